@@ -1,0 +1,65 @@
+import { z } from "zod";
+import { Digest } from "./digest.ts";
+
+export const Usd = z.number().nonnegative();
+
+/** USD per million tokens. Cache tokens with no price of their own cost the same as input. */
+export const Price = z.strictObject({ input: Usd, output: Usd, cacheRead: Usd.optional(), cacheWrite: Usd.optional() });
+export type Price = z.infer<typeof Price>;
+
+export const AgentKind = z.enum(["builtin", "command"]);
+export type AgentKind = z.infer<typeof AgentKind>;
+
+/** An agent as it travels with the work. It names credentials and never holds them. */
+export const AgentSettings = z.object({
+  kind: AgentKind,
+  /** `provider/model`. A command agent needs one only to have its tokens priced. */
+  model: z.string().optional(),
+  effort: z.enum(["low", "medium", "high"]).optional(),
+  maxOutputTokens: z.int().positive().optional(),
+  baseUrl: z.string().optional(),
+  apiKeyEnv: z.string().optional(),
+  command: z.array(z.string()).optional(),
+  /** The folder of files that `./` arguments name. */
+  files: Digest.optional(),
+  /** Names of the variables that the agent's processes may see. */
+  env: z.array(z.string()),
+  timeoutSeconds: z.number().positive(),
+  maxTurns: z.int().positive(),
+  maxUsd: Usd.optional(),
+  price: Price.optional(),
+});
+export type AgentSettings = z.infer<typeof AgentSettings>;
+
+/** What one attempt cost. Free is `usd: 0` and not `unknown`. */
+export const Spend = z.object({
+  /** The part whose price is known. */
+  usd: Usd,
+  /** Something may have been spent beyond `usd`: there was no price, or usage went unreported. */
+  unknown: z.boolean(),
+  /** Cached tokens included. */
+  inputTokens: z.int().nonnegative(),
+  outputTokens: z.int().nonnegative(),
+});
+export type Spend = z.infer<typeof Spend>;
+
+export const NO_SPEND: Spend = { usd: 0, unknown: false, inputTokens: 0, outputTokens: 0 };
+export const UNKNOWN_SPEND: Spend = { ...NO_SPEND, unknown: true };
+
+/** The setting at which an agent was stopped. */
+export const Limit = z.enum(["timeoutSeconds", "maxUsd", "maxTurns"]);
+export type Limit = z.infer<typeof Limit>;
+
+export const FailureKind = z.enum([
+  "error",
+  "rate-limit",
+  /** A refused key or an exhausted quota: no retry can help until a person acts. */
+  "credentials",
+  /** Stopped from outside, through no fault of the call. */
+  "interrupted",
+  /** A role other than the solver reached a limit before it replied. */
+  "limit",
+  /** The evidence could not be built, so no agent was called. */
+  "evidence",
+]);
+export type FailureKind = z.infer<typeof FailureKind>;

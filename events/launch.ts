@@ -1,0 +1,36 @@
+import { z } from "zod";
+import { AgentSettings, Usd } from "./agent.ts";
+import { Digest } from "./digest.ts";
+import { AgentName, MAX_K, Mode, PinnedTask, PoolPolicy, PromptName, TaskRules } from "./method.ts";
+
+export const RetryPolicy = z.object({ attempts: z.int().positive(), delaySeconds: z.number().nonnegative() });
+export type RetryPolicy = z.infer<typeof RetryPolicy>;
+
+/** The tasks of a launch in stream order, stored as a blob. */
+export const TaskStream = z.array(PinnedTask);
+export type TaskStream = z.infer<typeof TaskStream>;
+
+/** Everything that a launch reads from the user's machine, fixed before any spend. */
+export const LaunchPins = z.object({
+  methodVersion: z.int(),
+  k: z.int().min(1).max(MAX_K),
+  modes: z.array(Mode).min(1),
+  pool: PoolPolicy,
+  seed: z.int().nullable(),
+  tasks: Digest,
+  rules: TaskRules,
+  harness: Digest,
+  prompts: z.record(PromptName, Digest),
+  agents: z.record(AgentName, AgentSettings),
+  /** False turns the library and reflection off. */
+  library: z.boolean(),
+  /** The name under which runs share their lessons. */
+  libraryName: z.string().nullable(),
+  retry: RetryPolicy,
+  leaseSeconds: z.number().positive(),
+  /** Null means all. */
+  domainsAtOnce: z.int().positive().nullable(),
+  budgetUsd: Usd.nullable(),
+  keepStale: z.boolean(),
+});
+export type LaunchPins = z.infer<typeof LaunchPins>;

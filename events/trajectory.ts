@@ -1,0 +1,25 @@
+import { z } from "zod";
+
+/** One observation is cut here when it is shown as evidence. */
+export const MAX_OBSERVATION_CHARS = 50_000;
+
+/**
+ * One line of a trajectory, which is stored as JSON lines. Steps hold no time or random id, so equal
+ * behaviour has an equal digest. `by` names the subagent that acted.
+ */
+export const Step = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("text"), text: z.string(), by: z.string().optional() }),
+  z.object({
+    type: z.literal("tool"),
+    name: z.string(),
+    input: z.string(),
+    output: z.string(),
+    failed: z.boolean(),
+    by: z.string().optional(),
+  }),
+  /** Whole lines that a command agent printed. */
+  z.object({ type: z.literal("output"), text: z.string() }),
+  /** A remark of ours, such as that a hook blocked a tool. */
+  z.object({ type: z.literal("note"), text: z.string() }),
+]);
+export type Step = z.infer<typeof Step>;

@@ -1,0 +1,55 @@
+import type { AgentSettings, Limit, Spend } from "../../events/agent.ts";
+import type { Role } from "../../events/method.ts";
+import type { Step } from "../../events/trajectory.ts";
+
+export type Environment = Record<string, string | undefined>;
+
+/** The folders of one attempt. All exist, all are private to it, and all are removed afterwards. */
+export interface CallFolders {
+  /** The working directory: `input/`, `harness/` and `output/` for a solver, `context/` for other roles. */
+  workspace: string;
+  home: string;
+  tmp: string;
+  /** The files that `./` arguments name. */
+  files: string;
+}
+
+export interface AgentCall {
+  role: Role;
+  task: string;
+  mode: string;
+  label: string;
+  /** Already states the time limit. The agent enforces it. */
+  prompt: string;
+  settings: AgentSettings;
+  folders: CallFolders;
+  /** The worker's own environment, keys included. Only what the settings name may be passed on. */
+  environment: Environment;
+  /** Stops the call, which then ends as `interrupted`. */
+  signal: AbortSignal;
+  /** Adds to the trajectory. Await it: it slows an agent that floods. */
+  record(step: Step): Promise<void>;
+}
+
+export type Ending =
+  | { kind: "finished" }
+  | { kind: "stopped"; limit: Limit }
+  | {
+      kind: "failed";
+      failure: "error" | "rate-limit" | "credentials" | "interrupted";
+      message: string;
+      retryAfterSeconds?: number;
+    };
+
+export interface AgentResult {
+  ending: Ending;
+  reply: string;
+  spend: Spend;
+}
+
+export interface Agent {
+  /** What this machine lacks to run the agent, one line each with the fix. Calls no model. */
+  missing(settings: AgentSettings, environment: Environment): Promise<string[]>;
+  /** Returns once every process it started has ended. A failure is a result, with its spend. */
+  run(call: AgentCall): Promise<AgentResult>;
+}

@@ -1,0 +1,42 @@
+import type { z } from "zod";
+import { decode, encode } from "../../events/codec.ts";
+import type { Digest } from "../../events/digest.ts";
+
+export interface BlobWriter {
+  put(bytes: Uint8Array): Promise<Digest>;
+  /** Streams the file, whatever its size. */
+  putFile(path: string): Promise<{ digest: Digest; size: number }>;
+}
+
+/** Content-addressed storage. Every read is checked against its digest. */
+export interface Blobs extends BlobWriter {
+  get(digest: Digest): Promise<Uint8Array>;
+  /** For content of any size. */
+  read(digest: Digest): AsyncIterable<Uint8Array>;
+}
+
+export class DamagedBlobError extends Error {
+  override readonly name = "DamagedBlobError";
+  readonly digest: Digest;
+
+  constructor(digest: Digest) {
+    super(`blob ${digest} is missing or damaged; launch the run again to redo the work that made it`);
+    this.digest = digest;
+  }
+}
+
+export function putText(blobs: BlobWriter, text: string): Promise<Digest> {
+  return blobs.put(Buffer.from(text));
+}
+
+export async function getText(blobs: Blobs, digest: Digest): Promise<string> {
+  return new TextDecoder().decode(await blobs.get(digest));
+}
+
+export function putValue(blobs: BlobWriter, value: unknown): Promise<Digest> {
+  return blobs.put(encode(value));
+}
+
+export async function getValue<Value>(blobs: Blobs, schema: z.ZodType<Value>, digest: Digest): Promise<Value> {
+  return decode(schema, await blobs.get(digest));
+}

@@ -1,0 +1,79 @@
+import { createWriteStream } from "node:fs";
+import { mkdir, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import pLimit from "p-limit";
+import { z } from "zod";
+import { Digest } from "../../events/digest.ts";
+import { type Blobs, type BlobWriter, getValue, putValue } from "./blobs.ts";
+
+const FILES_AT_ONCE = 16;
+const STREAM_FROM_BYTES = 256 * 1024;
+
+/** Manifests come from workers and archives, so a path that leaves the folder is refused on reading. */
+const RelativePath = z
+  .string()
+  .refine((path) => !path.includes("\0") && path.split("/").every((part) => !["", ".", ".."].includes(part)));
+
+export const Manifest = z.array(
+  z.object({ path: RelativePath, digest: Digest, size: z.int(), executable: z.boolean() }),
+);
+export type Manifest = z.infer<typeof Manifest>;
+
+/** A regular file on disk (`source`) and its place in a folder (`path`, with forward slashes). */
+export interface SourceFile {
+  path: string;
+  source: string;
+  executable: boolean;
+}
+
+/** A small folder held in memory, by path. */
+export type Files = Map<string, Uint8Array>;
+
+export function putManifest(blobs: BlobWriter, manifest: Manifest): Promise<Digest> {
+  return putValue(
+    blobs,
+    manifest.toSorted((a, b) => (a.path < b.path ? -1 : 1)),
+  );
+}
+
+export function getManifest(blobs: Blobs, folder: Digest): Promise<Manifest> {
+  return getValue(blobs, Manifest, folder);
+}
+
+export async function putFolder(blobs: BlobWriter, files: SourceFile[]): Promise<Digest> {
+  const manifest = await pLimit(FILES_AT_ONCE).map(files, async ({ path, source, executable }) => ({
+    path,
+    executable,
+    ...(await blobs.putFile(source)),
+  }));
+  return putManifest(blobs, manifest);
+}
+
+/** A file that begins with `#!` is executable, since a model's file tools cannot set modes. */
+export async function putFiles(blobs: BlobWriter, files: Files): Promise<Digest> {
+  const manifest = await pLimit(FILES_AT_ONCE).map([...files], async ([path, bytes]) => ({
+    path,
+    executable: Buffer.from(bytes.subarray(0, 2)).toString() === "#!",
+    size: bytes.length,
+    digest: await blobs.put(bytes),
+  }));
+  return putManifest(blobs, manifest);
+}
+
+export async function getFiles(blobs: Blobs, folder: Digest): Promise<Files> {
+  const manifest = await getManifest(blobs, folder);
+  return new Map(await Promise.all(manifest.map(async (file) => [file.path, await blobs.get(file.digest)] as const)));
+}
+
+/** Writes copies, never links, so that no workspace can change what another one reads. */
+export async function writeFolder(blobs: Blobs, folder: Digest, directory: string): Promise<void> {
+  await mkdir(directory, { recursive: true });
+  await pLimit(FILES_AT_ONCE).map(await getManifest(blobs, folder), async ({ path, digest, size, executable }) => {
+    const target = join(directory, path);
+    const mode = executable ? 0o755 : 0o644;
+    if (path.includes("/")) await mkdir(dirname(target), { recursive: true });
+    if (size < STREAM_FROM_BYTES) await writeFile(target, await blobs.get(digest), { mode });
+    else await pipeline(blobs.read(digest), createWriteStream(target, { mode }));
+  });
+}

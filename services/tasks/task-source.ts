@@ -1,0 +1,25 @@
+import type { TaskRules } from "../../events/method.ts";
+import type { Files, SourceFile } from "../blobs/folder.ts";
+
+export interface TaskRef {
+  /** `<domain>/<task>`, with forward slashes. It may nest deeper. */
+  id: string;
+  domain: string;
+}
+
+/** What a solver may see of a task. It never holds grading material. */
+export interface TaskContent {
+  request: string;
+  input: SourceFile[];
+}
+
+/** Where tasks come from. Problems that the user can mend are thrown as `UserError`. */
+export interface TaskSource {
+  /** The first part of a run's default name. */
+  name: string;
+  rules: TaskRules;
+  /** The base harness when the user names none. */
+  defaultHarness(): Promise<Files>;
+  list(): Promise<TaskRef[]>;
+  read(task: TaskRef): Promise<TaskContent>;
+}
