@@ -1,0 +1,58 @@
+import { structuredPatch } from "diff";
+import type { Files } from "../blobs/folder.ts";
+import { textsOf } from "./texts.ts";
+
+/** Lines times edits, shared by the changed files. A count and not a clock, so a diff is the same on every machine. */
+const MAX_DIFF_STEPS = 20_000_000;
+const CONTEXT_LINES = 3;
+
+/** A unified diff whose headers name both sides. It is empty when the harnesses are equal. */
+export function diffHarness(before: Files, after: Files, labels: { before: string; after: string }): string {
+  const [oldTexts, newTexts] = [textsOf(before), textsOf(after)];
+  const changed = [...new Set([...oldTexts.keys(), ...newTexts.keys()])]
+    .filter((path) => oldTexts.get(path) !== newTexts.get(path))
+    .sort();
+  return changed
+    .flatMap((path) => [
+      `--- ${labels.before}/${path}${oldTexts.has(path) ? "" : "\t(absent)"}`,
+      `+++ ${labels.after}/${path}${newTexts.has(path) ? "" : "\t(absent)"}`,
+      ...hunks(oldTexts.get(path) ?? "", newTexts.get(path) ?? "", MAX_DIFF_STEPS / changed.length),
+    ])
+    .map((line) => `${line}\n`)
+    .join("");
+}
+
+/** A file with too many changes to align is shown as removed whole and added whole. */
+function hunks(before: string, after: string, maxSteps: number): string[] {
+  const [oldLines, newLines] = [linesOf(before), linesOf(after)];
+  const maxEditLength = Math.ceil(maxSteps / (oldLines.length + newLines.length + 1));
+  const patch =
+    before && after && structuredPatch("", "", before, after, "", "", { context: CONTEXT_LINES, maxEditLength });
+  if (patch) {
+    return patch.hunks.flatMap((hunk) => [
+      `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`,
+      ...hunk.lines,
+    ]);
+  }
+  if (!before && !after) return [];
+  return [
+    `@@ -${wholeRange(oldLines)} +${wholeRange(newLines)} @@`,
+    ...marked("-", oldLines),
+    ...marked("+", newLines),
+  ];
+}
+
+/** Each line keeps its line break. */
+function linesOf(text: string): string[] {
+  return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+}
+
+function wholeRange(lines: string[]): string {
+  return lines.length === 0 ? "0,0" : `1,${lines.length}`;
+}
+
+function marked(sign: string, lines: string[]): string[] {
+  return lines.map(
+    (line) => sign + (line.endsWith("\n") ? line.slice(0, -1) : `${line}\n\\ No newline at end of file`),
+  );
+}
