@@ -1,0 +1,85 @@
+import { join } from "node:path";
+import { NO_SPEND } from "../../../events/agent.ts";
+import type { Agent, AgentCall, AgentResult, Ending } from "../agent.ts";
+import { failed, INTERRUPTED, OUT_OF_TIME } from "../ending.ts";
+import { isInstalled, missingVariables } from "../process/environment.ts";
+import { Excerpt } from "../process/excerpt.ts";
+import { MAX_OUTPUT_BYTES, type ProcessEnd, runProcess } from "../process/run-process.ts";
+import { LineGroups } from "./line-groups.ts";
+import { readUsage } from "./usage-file.ts";
+
+const CREDENTIALS_EXIT_CODE = 77;
+const MAX_REPLY_BYTES = 2 ** 20;
+const STDERR_TAIL_CHARS = 600;
+
+/** Any program: the prompt goes to its stdin, and its stdout is both the trajectory and the reply. */
+export const commandAgent: Agent = {
+  async missing(settings, environment) {
+    const program = settings.command?.[0];
+    if (!program) return ["a command agent needs a program: add, for example, command: [node, ./my-agent.mjs]"];
+    const problems = missingVariables(settings, environment);
+    if (isPinned(program) || (await isInstalled(program, environment))) return problems;
+    const fix = "install it, or name a file beside the settings as ./FILE";
+    return [`the program ${JSON.stringify(program)} was not found or is not executable: ${fix}`, ...problems];
+  },
+  run,
+};
+
+function isPinned(argument: string): boolean {
+  return argument.startsWith("./");
+}
+
+async function run(call: AgentCall): Promise<AgentResult> {
+  const { settings, folders } = call;
+  const command = settings.command ?? [];
+  const usageFile = join(folders.tmp, "harness2-usage.json");
+  const groups = new LineGroups();
+  const reply = new Excerpt({ headChars: 0, tailChars: MAX_REPLY_BYTES });
+  const stderr = new Excerpt({ headChars: 0, tailChars: STDERR_TAIL_CHARS });
+  let printedBytes = 0;
+
+  const end = await runProcess(call, {
+    command: command.map((argument) => (isPinned(argument) ? join(folders.files, argument) : argument)),
+    input: call.prompt,
+    variables: { HARNESS2_USAGE_FILE: usageFile },
+    timeoutSeconds: settings.timeoutSeconds,
+    onStderr: (text) => stderr.add(text),
+    async onStdout(text) {
+      printedBytes += Buffer.byteLength(text);
+      reply.add(text);
+      for (const group of groups.add(text)) await call.record({ type: "output", text: group });
+    },
+  });
+  if (groups.rest) await call.record({ type: "output", text: groups.rest });
+
+  const spend = end.kind === "unstarted" ? NO_SPEND : await readUsage(usageFile, settings.price);
+  const ending = endingOf(end, command[0] ?? "", stderr.text.replaceAll(folders.files, ".").trim());
+  if (ending.kind === "finished" && call.role !== "solver" && printedBytes > MAX_REPLY_BYTES) {
+    const message = `${command[0]} replied with more than ${MAX_REPLY_BYTES / 2 ** 20} MB: send its logs to stderr`;
+    return { ending: failed("error", message), reply: "", spend };
+  }
+  return { ending, reply: reply.text, spend };
+}
+
+function endingOf(end: ProcessEnd, program: string, stderr: string): Ending {
+  const said = stderr ? `: ${stderr}` : "";
+  switch (end.kind) {
+    case "exited":
+      if (end.code === 0) return { kind: "finished" };
+      if (end.code !== CREDENTIALS_EXIT_CODE) return failed("error", `${program} exited with code ${end.code}${said}`);
+      return failed(
+        "credentials",
+        `${program} reported refused credentials or no quota (exit code ${end.code})${said}`,
+      );
+    case "killed":
+      return failed("error", `${program} was ended by ${end.signal}${said}`);
+    case "unstarted":
+      return failed("error", `${program} could not start (${end.reason}): check its #! line and that it is executable`);
+    case "flooded":
+      return failed("error", `${program} printed more than ${MAX_OUTPUT_BYTES / 2 ** 20} MB and was stopped`);
+    case "timed-out":
+      return OUT_OF_TIME;
+    case "aborted":
+      return INTERRUPTED;
+  }
+}

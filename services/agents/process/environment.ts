@@ -1,0 +1,41 @@
+import { access, constants, stat } from "node:fs/promises";
+import { delimiter, isAbsolute, join } from "node:path";
+import type { AgentSettings } from "../../../events/agent.ts";
+import type { AgentCall, Environment } from "../agent.ts";
+
+/** All that an agent's processes see of their surroundings. */
+export function processEnvironment({ settings, environment, folders, ...call }: AgentCall): Environment {
+  return {
+    ...Object.fromEntries(settings.env.map((name) => [name, environment[name]])),
+    PATH: environment.PATH,
+    HOME: folders.home,
+    TMPDIR: folders.tmp,
+    HARNESS2_ROLE: call.role,
+    HARNESS2_TASK: call.task,
+    HARNESS2_MODE: call.mode,
+    HARNESS2_LABEL: call.label,
+    HARNESS2_TIMEOUT_SECONDS: String(settings.timeoutSeconds),
+    HARNESS2_MAX_USD: settings.maxUsd?.toString(),
+  };
+}
+
+export function missingVariables(settings: AgentSettings, environment: Environment): string[] {
+  return settings.env
+    .filter((name) => environment[name] === undefined)
+    .map((name) => `${name} is listed in env but is not set: export it, put it in .env, or take it off the list`);
+}
+
+export async function isInstalled(program: string, environment: Environment): Promise<boolean> {
+  const folders = program.includes("/") ? [""] : (environment.PATH ?? "").split(delimiter);
+  const paths = folders.map((folder) => join(folder, program)).filter((path) => isAbsolute(path));
+  return (await Promise.all(paths.map(isExecutable))).includes(true);
+}
+
+async function isExecutable(path: string): Promise<boolean> {
+  try {
+    await access(path, constants.X_OK);
+    return (await stat(path)).isFile();
+  } catch {
+    return false;
+  }
+}

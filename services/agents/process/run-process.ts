@@ -1,0 +1,129 @@
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { once } from "node:events";
+import type { Readable } from "node:stream";
+import { messageOf } from "../../user-error.ts";
+import type { AgentCall, Environment } from "../agent.ts";
+import { timerMs } from "../ending.ts";
+import { processEnvironment } from "./environment.ts";
+import { startWatcher, type Watcher } from "./watcher.ts";
+
+export const MAX_OUTPUT_BYTES = 256 * 2 ** 20;
+/** How long a silent pipe is kept open after the tree has ended, in case something out of reach still holds it. */
+const DRAIN_MS = 3_000;
+
+/** The process waits while a returned promise is pending. */
+type Sink = (text: string) => void | Promise<void>;
+
+export interface ProcessRequest {
+  command: string[];
+  input?: string;
+  /** Beyond those that every process of the call gets. */
+  variables?: Environment;
+  timeoutSeconds: number;
+  onStdout: Sink;
+  onStderr: Sink;
+}
+
+export type ProcessEnd =
+  | { kind: "exited"; code: number }
+  | { kind: "killed"; signal: string }
+  | { kind: "unstarted"; reason: string }
+  | { kind: "timed-out" | "aborted" | "flooded" };
+
+/**
+ * The only place where an agent starts a process. It runs in the call's workspace, in a session of its own, and when
+ * this returns nothing that it started is left.
+ */
+export async function runProcess(call: AgentCall, request: ProcessRequest): Promise<ProcessEnd> {
+  const watcher = await startWatcher();
+  try {
+    if (call.signal.aborted) return { kind: "aborted" };
+    const [program = "", ...args] = request.command;
+    const env = { ...processEnvironment(call), ...request.variables, HARNESS2_PROCESS_TREE: watcher.mark };
+    let child: ChildProcessWithoutNullStreams;
+    try {
+      child = spawn(program, args, { cwd: call.folders.workspace, env, detached: true });
+      if (child.pid === undefined) await once(child, "spawn");
+      else watcher.watch(child.pid);
+    } catch (error) {
+      return { kind: "unstarted", reason: messageOf(error) };
+    }
+    return await supervise(child, watcher, request, call.signal);
+  } finally {
+    await watcher.endTree();
+  }
+}
+
+async function supervise(
+  child: ChildProcessWithoutNullStreams,
+  watcher: Watcher,
+  request: ProcessRequest,
+  signal: AbortSignal,
+): Promise<ProcessEnd> {
+  // A program need not read its input.
+  child.stdin.on("error", () => {}).end(request.input);
+  const outputs = [new Output(child.stdout, request.onStdout), new Output(child.stderr, request.onStderr)];
+  let release = () => {};
+  const end = await new Promise<ProcessEnd>((resolve) => {
+    const abort = () => resolve({ kind: "aborted" });
+    const deadline = setTimeout(resolve, timerMs(request.timeoutSeconds), { kind: "timed-out" });
+    signal.addEventListener("abort", abort);
+    release = () => {
+      clearTimeout(deadline);
+      signal.removeEventListener("abort", abort);
+    };
+    child.once("exit", (code, by) =>
+      resolve(code === null ? { kind: "killed", signal: `${by}` } : { kind: "exited", code }),
+    );
+    // Also when a sink throws: draining then passes its error on.
+    for (const output of outputs) output.copied.then((whole) => whole || resolve({ kind: "flooded" }), abort);
+  });
+  release();
+  await watcher.endTree();
+  child.stdin.destroy();
+  const whole = await Promise.all(outputs.map((output) => output.drain()));
+  return whole.includes(false) ? { kind: "flooded" } : end;
+}
+
+/** Copies a pipe to a sink, at the sink's pace. */
+class Output {
+  /** False when the pipe carried more than the limit. */
+  readonly copied: Promise<boolean>;
+  #busy = false;
+  #abandoned = false;
+
+  constructor(
+    private readonly pipe: Readable,
+    sink: Sink,
+  ) {
+    this.copied = this.#copy(sink);
+  }
+
+  drain(): Promise<boolean> {
+    // Pending reads come before the immediate, so a stalled event loop is not taken for a silent pipe.
+    const timer = setInterval(() => this.#busy || setImmediate(() => this.#abandonIfIdle()), DRAIN_MS);
+    return this.copied.finally(() => clearInterval(timer));
+  }
+
+  #abandonIfIdle(): void {
+    if (this.#busy) return;
+    this.#abandoned = true;
+    this.pipe.destroy();
+  }
+
+  async #copy(sink: Sink): Promise<boolean> {
+    let bytes = 0;
+    try {
+      for await (const text of this.pipe.setEncoding("utf8")) {
+        bytes += Buffer.byteLength(text);
+        if (bytes > MAX_OUTPUT_BYTES) return false;
+        this.#busy = true;
+        await sink(text);
+        this.#busy = false;
+      }
+    } catch (error) {
+      if (!this.#abandoned) throw error;
+    }
+    return true;
+  }
+}

@@ -1,0 +1,12 @@
+import type { AgentKind } from "../../events/agent.ts";
+import type { Agent } from "./agent.ts";
+
+const LOADERS: Record<AgentKind, () => Promise<Agent>> = {
+  builtin: async () => (await import("./builtin/builtin-agent.ts")).builtinAgent,
+  command: async () => (await import("./command/command-agent.ts")).commandAgent,
+};
+
+/** Loads only the kind asked for: the model SDKs are slow to import. */
+export function loadAgent(kind: AgentKind): Promise<Agent> {
+  return LOADERS[kind]();
+}

@@ -1,0 +1,62 @@
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Spend } from "../../events/agent.ts";
+import { Step } from "../../events/trajectory.ts";
+import { loadAgent } from "../../services/agents/registry.ts";
+
+const WAIT_MS = 60_000;
+
+const root = realpathSync(mkdtempSync(join(tmpdir(), "harness2-agents-")));
+process.on("exit", () => rmSync(root, { recursive: true, force: true }));
+
+/** A call in fresh folders. `files` are relative to the workspace; those that start with `#!` are executable. */
+export function prepareCall({ settings, files = {}, environment = {}, ...rest }) {
+  const base = mkdtempSync(join(root, "call-"));
+  const folders = Object.fromEntries(["workspace", "home", "tmp", "files"].map((name) => [name, join(base, name)]));
+  const at = (path) => join(folders.workspace, path);
+  const layout = (rest.role ?? "solver") === "solver" ? ["input", "harness", "output"] : ["context"];
+  for (const folder of [...Object.values(folders), ...layout.map(at)]) mkdirSync(folder);
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(at(path)), { recursive: true });
+    writeFileSync(at(path), content, { mode: String(content).startsWith("#!") ? 0o755 : 0o644 });
+  }
+  const steps = [];
+  const stop = new AbortController();
+  const call = {
+    role: "solver",
+    task: "tax/a",
+    mode: "base",
+    label: "base1",
+    prompt: "Do the task.",
+    settings: { env: [], timeoutSeconds: 120, maxTurns: 30, ...settings },
+    folders,
+    environment: { PATH: process.env.PATH, ...environment },
+    signal: stop.signal,
+    record: async (step) => void steps.push(Step.parse(step)),
+    ...rest,
+  };
+  const read = (path) => readFileSync(at(path), "utf8");
+  async function run() {
+    const result = await (await loadAgent(call.settings.kind)).run(call);
+    return { ...result, spend: Spend.parse(result.spend), steps, folders, at, read };
+  }
+  return { call, run, at, read, abort: () => stop.abort() };
+}
+
+export async function until(condition) {
+  for (const end = Date.now() + WAIT_MS; !condition(); await sleep(20)) {
+    if (Date.now() > end) throw new Error(`still false: ${condition}`);
+  }
+}
+
+/** A zombie has ended, whether or not anything reaps it. */
+export function isRunning(pid) {
+  try {
+    process.kill(Number(pid), 0);
+    return process.platform !== "linux" || !/\) Z /.test(readFileSync(`/proc/${Number(pid)}/stat`, "utf8"));
+  } catch {
+    return false;
+  }
+}
