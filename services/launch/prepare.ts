@@ -1,0 +1,109 @@
+import pLimit from "p-limit";
+import type { AgentSettings } from "../../events/agent.ts";
+import { LaunchPins, type TaskStream } from "../../events/launch.ts";
+import { AgentName, METHOD_VERSION } from "../../events/method.ts";
+import { type BlobWriter, putText, putValue } from "../blobs/blobs.ts";
+import { putFiles, putFolder } from "../blobs/folder.ts";
+import { loadBaseHarness } from "../harness/base-harness.ts";
+import { loadPrompts } from "../prompts/load.ts";
+import type { Location } from "../settings/location.ts";
+import { refusal } from "../settings/refusal.ts";
+import type { Settings } from "../settings/settings.ts";
+import { folderSource } from "../tasks/folder-source.ts";
+import { taskStream } from "../tasks/stream.ts";
+import type { TaskRef, TaskSource } from "../tasks/task-source.ts";
+import { listAgentFiles } from "./agent-files.ts";
+import { checkRunName, defaultRunName } from "./run-name.ts";
+
+const TASKS_AT_ONCE = 4;
+
+export interface PreparedLaunch {
+  run: string;
+  agents: Record<AgentName, AgentSettings>;
+  taskCount: number;
+  /** Stores all that the launch reads. The digests depend on content alone. */
+  pin(blobs: BlobWriter): Promise<{ pins: LaunchPins; tasks: TaskStream }>;
+}
+
+/** Makes every check that needs no server and no model, so that bad input is refused before any spend. */
+export async function prepareLaunch(location: Location, settings: Settings): Promise<PreparedLaunch> {
+  const { agents } = settings;
+  const source = folderSource(settings.tasks, settings.deliverable);
+  const run = checkRunName(location.run ?? defaultRunName(source.name, settings));
+  if (settings.budgetUsd !== undefined) checkPriced(agents);
+  const stream = await taskStream(source, settings);
+  // Read again when pinned, so that memory does not grow with the number of tasks.
+  for (const task of stream) await source.read(task);
+  const harness = await (settings.harness ? loadBaseHarness(settings.harness, source.rules) : source.defaultHarness());
+  const prompts = await loadPrompts(settings.prompts);
+  const grading = await source.grading();
+  const agentFiles = await mapValues(agents, ({ command = [] }, name) =>
+    listAgentFiles(`agents.${name}.command`, command, location.projectDirectory, grading),
+  );
+
+  async function pin(blobs: BlobWriter) {
+    const tasks = await pinTasks(blobs, source, stream);
+    const pins = LaunchPins.parse({
+      ...methodPins(settings),
+      tasks: await putValue(blobs, tasks),
+      rules: source.rules,
+      harness: await putFiles(blobs, harness),
+      prompts: await mapValues(prompts, (template) => putText(blobs, template)),
+      agents: await mapValues(agentFiles, async (files, name) =>
+        files.length > 0 ? { ...agents[name], files: await putFolder(blobs, files) } : agents[name],
+      ),
+    });
+    return { pins, tasks };
+  }
+
+  return { run, agents, taskCount: stream.length, pin };
+}
+
+/** A budget reserves each call's maximum, and the built-in agent needs a price to know when it is there. */
+function checkPriced(agents: Settings["agents"]): void {
+  for (const name of AgentName.options) {
+    const { kind, model, maxUsd, price } = agents[name];
+    if (maxUsd === undefined) {
+      throw refusal(`agents.${name}`, "a budget needs the most that one call may spend; set maxUsd in the settings");
+    }
+    if (kind !== "command" && !price) {
+      throw refusal(`agents.${name}`, `a budget needs a price; add "${model}: { input: …, output: … }" under prices`);
+    }
+  }
+}
+
+function pinTasks(blobs: BlobWriter, source: TaskSource, stream: TaskRef[]): Promise<TaskStream> {
+  const limit = pLimit(TASKS_AT_ONCE);
+  const pinned = limit.map(stream, async (task) => {
+    const { request, input } = await source.read(task);
+    return { ...task, request: await putText(blobs, request), input: await putFolder(blobs, input) };
+  });
+  return pinned.finally(() => limit.clearQueue());
+}
+
+function methodPins({ k, modes, pool, seed, library, retry, leaseSeconds, workers, budgetUsd, keepStale }: Settings) {
+  return {
+    methodVersion: METHOD_VERSION,
+    k,
+    modes,
+    pool,
+    seed: seed ?? null,
+    library: library !== false,
+    libraryName: typeof library === "string" ? library : null,
+    retry,
+    leaseSeconds,
+    domainsAtOnce: workers ?? null,
+    budgetUsd: budgetUsd ?? null,
+    keepStale,
+  };
+}
+
+/** One after another, so that the first problem reported is always the same. */
+async function mapValues<Key extends string, Value, Result>(
+  record: Record<Key, Value>,
+  map: (value: Value, key: Key) => Promise<Result>,
+): Promise<Record<Key, Result>> {
+  const results = {} as Record<Key, Result>;
+  for (const key of Object.keys(record) as Key[]) results[key] = await map(record[key], key);
+  return results;
+}

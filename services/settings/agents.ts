@@ -1,0 +1,96 @@
+import type { AgentSettings } from "../../events/agent.ts";
+import type { AgentName } from "../../events/method.ts";
+import type { AgentEntry } from "./agent-entry.ts";
+import { refusal } from "./refusal.ts";
+import type { SettingsFile } from "./settings-file.ts";
+
+const PROVIDER_NAMES = ["anthropic", "openai", "google", "vertex", "openai-compatible"];
+const DEFAULT_TIMEOUT_SECONDS = 2400;
+const DEFAULT_MAX_TURNS = 200;
+const BUILTIN_ONLY = ["effort", "maxOutputTokens", "baseUrl", "apiKeyEnv", "maxTurns"] as const;
+
+/** A model named by a flag or a variable, and which one that was. */
+export interface ModelChoice {
+  model: string;
+  place: string;
+}
+
+/** The improver falls back on the solver, and the selector on the improver. */
+export function resolveAgents(
+  file: SettingsFile,
+  choices: Partial<Record<AgentName, ModelChoice>>,
+): Record<AgentName, AgentSettings> {
+  const resolve = (name: AgentName, fallback: AgentEntry) => {
+    const choice = choices[name];
+    const entry = withModel(inherit(file.values.agents?.[name] ?? {}, fallback), choice?.model);
+    const placeOf = (key: string) => (key === "model" && choice?.place) || file.placeOf(["agents", name, key]);
+    return { entry, settings: complete(entry, file.values.prices, placeOf) };
+  };
+  const solver = resolve("solver", {});
+  const improver = resolve("improver", solver.entry);
+  const selector = resolve("selector", improver.entry);
+  return { solver: solver.settings, improver: improver.settings, selector: selector.settings };
+}
+
+function kindOf(entry: AgentEntry): AgentSettings["kind"] {
+  return entry.kind ?? (entry.command ? "command" : "builtin");
+}
+
+/** An entry that names no model or program of its own only adjusts the agent it falls back on. */
+function inherit(entry: AgentEntry, fallback: AgentEntry): AgentEntry {
+  const standsAlone = entry.model || entry.command || (entry.kind && entry.kind !== kindOf(fallback));
+  return standsAlone ? entry : { ...fallback, ...entry };
+}
+
+/** Another model leaves the old one's price behind; another provider is never sent the old one's key. */
+function withModel(entry: AgentEntry, model: string | undefined): AgentEntry {
+  if (model === undefined || entry.model === undefined) return model ? { ...entry, model } : entry;
+  if (model === entry.model) return entry;
+  const { price, baseUrl, apiKeyEnv, ...rest } = entry;
+  return providerOf(model) === providerOf(entry.model) ? { ...rest, baseUrl, apiKeyEnv, model } : { ...rest, model };
+}
+
+function providerOf(model: string): string {
+  return /^([^/]+)\/\S+$/.exec(model)?.[1] ?? "";
+}
+
+type PlaceOf = (key: string) => string;
+
+function complete(entry: AgentEntry, prices: SettingsFile["values"]["prices"], placeOf: PlaceOf): AgentSettings {
+  const kind = kindOf(entry);
+  if (kind === "command") checkCommand(entry, placeOf);
+  else checkBuiltin(entry, placeOf);
+  const price = entry.price ?? Object.entries(prices ?? {}).find(([model]) => model === entry.model)?.[1];
+  return {
+    timeoutSeconds: DEFAULT_TIMEOUT_SECONDS,
+    maxTurns: DEFAULT_MAX_TURNS,
+    ...entry,
+    ...(price && { price }),
+    kind,
+    env: [...new Set(entry.env)].sort(),
+  };
+}
+
+function checkCommand(entry: AgentEntry, placeOf: PlaceOf): void {
+  if (!entry.command) throw refusal(placeOf("command"), "is missing; name the program, such as [node, ./my-agent.mjs]");
+  const unused = BUILTIN_ONLY.find((key) => entry[key] !== undefined);
+  if (unused) throw refusal(placeOf(unused), "has no effect on a command agent; remove it");
+}
+
+function checkBuiltin({ command, model, baseUrl }: AgentEntry, placeOf: PlaceOf): void {
+  if (command) throw refusal(placeOf("command"), 'has no effect on a builtin agent; remove it, or set "kind: command"');
+  if (!model) {
+    throw refusal(placeOf("model"), 'no model is set; pass --model PROVIDER/MODEL, or start with "harness2 init"');
+  }
+  const provider = providerOf(model);
+  if (!PROVIDER_NAMES.includes(provider)) {
+    const problem = provider ? `unknown provider "${provider}"` : "must be PROVIDER/MODEL";
+    throw refusal(placeOf("model"), `${problem}; the providers are ${PROVIDER_NAMES.join(", ")}`);
+  }
+  if (provider === "openai-compatible" && !baseUrl) {
+    throw refusal(
+      placeOf("model"),
+      "an openai-compatible model needs the agent's baseUrl in the settings file; add it",
+    );
+  }
+}

@@ -1,0 +1,32 @@
+import { closest } from "fastest-levenshtein";
+import { UserError } from "../user-error.ts";
+
+const MAX_QUOTED_CHARACTERS = 120;
+
+/** File names and settings may hold line breaks or terminal codes, so those are spelled out. */
+export function refusal(place: string, problem: string): UserError {
+  const spelled = (character: string) => `\\x${character.charCodeAt(0).toString(16).padStart(2, "0")}`;
+  return new UserError(`${place}: ${problem}`.replace(/\p{Cc}/gu, spelled));
+}
+
+/** Says that a word is not one of those known, and which one comes nearest. */
+export function unknown(what: string, word: string, known: readonly string[]): string {
+  const quoted = word.slice(0, MAX_QUOTED_CHARACTERS);
+  const lowerCase = known.map((name) => name.toLowerCase());
+  const nearest = known[lowerCase.indexOf(closest(quoted.toLowerCase(), lowerCase))];
+  return `unknown ${what} "${quoted}"; did you mean "${nearest}"?`;
+}
+
+const FILE_PROBLEMS: Record<string, string> = {
+  ENOENT: "not found; check the path, and where it leads if it is a link",
+  ENOTDIR: "is not a folder; check the path",
+  EACCES: "permission denied; change its permissions",
+  ELOOP: "is a link that leads back to itself; remove it",
+};
+
+/** A `catch` handler for a file-system call on a path of the user's. */
+export function refuseFile(path: string): (error: NodeJS.ErrnoException) => never {
+  return (error) => {
+    throw refusal(path, FILE_PROBLEMS[error.code ?? ""] ?? error.message);
+  };
+}

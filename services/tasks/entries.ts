@@ -1,0 +1,40 @@
+import type { Stats } from "node:fs";
+import { readdir, realpath, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { refusal, refuseFile } from "../settings/refusal.ts";
+
+/** What systems, editors and tools leave in a folder by themselves. */
+const JUNK = /^(\.DS_Store|\._.*|__MACOSX|Thumbs\.db|desktop\.ini|\.git|node_modules|__pycache__|~\$.*|\.~lock\..*#)$/i;
+
+/** A file or folder, with links followed. */
+export interface Entry {
+  /** As the user knows it. */
+  path: string;
+  /** Where it really is. */
+  real: string;
+  stats: Stats;
+}
+
+export async function entryAt(path: string): Promise<Entry> {
+  const [real, stats] = await Promise.all([realpath(path), stat(path)]).catch(refuseFile(path));
+  return { path, real, stats };
+}
+
+export async function namesIn(directory: string): Promise<string[]> {
+  const names = await readdir(directory).catch(refuseFile(directory));
+  return names.filter((name) => !JUNK.test(name)).sort();
+}
+
+/** Finds a lower-case name in whatever letter case it was saved. */
+export function findName(directory: string, names: string[], wanted: string): string | undefined {
+  const [found, second] = names.filter((name) => name.toLowerCase() === wanted);
+  if (second) throw refusal(directory, `holds both ${found} and ${second}; keep one`);
+  return found && join(directory, found);
+}
+
+/** The real paths of the folders on the way down to this one, itself included. */
+export function descend(folder: Entry, above: string[], maxNesting: number): string[] {
+  if (above.includes(folder.real)) throw refusal(folder.path, "links to a folder that holds it; remove the link");
+  if (above.length > maxNesting) throw refusal(folder.path, `is more than ${maxNesting} folders deep; move it up`);
+  return [...above, folder.real];
+}

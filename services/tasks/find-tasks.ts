@@ -1,0 +1,70 @@
+import { join } from "node:path";
+import { refusal } from "../settings/refusal.ts";
+import { descend, type Entry, entryAt, findName, namesIn } from "./entries.ts";
+import { MAX_TASK_FOLDERS, MAX_TASK_NESTING, MAX_TASKS } from "./limits.ts";
+import type { TaskRef } from "./task-source.ts";
+
+export const DEFAULT_DOMAIN = "default";
+/** Signs that a folder was meant to be a task. */
+const TASK_PART = /^(input|grading|task\.(md.+|txt|markdown))$/i;
+
+export interface TaskFolder extends TaskRef {
+  directory: string;
+  names: string[];
+  requestFile: string;
+}
+
+export async function findTasks(root: string): Promise<TaskFolder[]> {
+  const tasks: TaskFolder[] = [];
+  let folders = 0;
+
+  async function visit(folder: Entry, segments: string[], above: string[]): Promise<void> {
+    const way = descend(folder, above, MAX_TASK_NESTING);
+    if (++folders > MAX_TASK_FOLDERS || tasks.length >= MAX_TASKS) {
+      throw refusal(root, `holds over ${MAX_TASKS} tasks or ${MAX_TASK_FOLDERS} folders; name a smaller folder`);
+    }
+    const names = await namesIn(folder.path);
+    const requestFile = findName(folder.path, names, "task.md");
+    if (requestFile) {
+      tasks.push({ ...refOf(folder.path, segments), directory: folder.path, names, requestFile });
+      return;
+    }
+    const before = tasks.length;
+    for (const name of names.filter((name) => !name.startsWith("."))) {
+      const entry = await entryAt(join(folder.path, name));
+      if (entry.stats.isDirectory()) await visit(entry, [...segments, name.normalize()], way);
+    }
+    const part = tasks.length === before && names.find((name) => TASK_PART.test(name));
+    if (part) throw refusal(folder.path, `has ${part} but no task.md; write the request in a file of that name`);
+  }
+
+  await visit(await entryAt(root), [], []);
+  refuseClashes(tasks);
+  return tasks;
+}
+
+function refOf(directory: string, segments: string[]): TaskRef {
+  const [first, second] = segments;
+  if (first === undefined) throw refusal(directory, "is one task; name the folder that holds it as the tasks folder");
+  const path = segments.join("/");
+  if (/[\p{Cc}\\]/u.test(path)) throw refusal(directory, "has a backslash or control character in its name; rename it");
+  return second === undefined
+    ? { id: `${DEFAULT_DOMAIN}/${path}`, domain: DEFAULT_DOMAIN }
+    : { id: path, domain: first };
+}
+
+/** Ids become folders of results, which must stay apart on file systems that ignore letter case. */
+function refuseClashes(tasks: TaskFolder[]): void {
+  const owners = new Map<string, { spelling: string; task: TaskFolder }>();
+  for (const task of tasks) {
+    const segments = task.id.split("/");
+    for (const spelling of segments.map((_, index) => segments.slice(0, index + 1).join("/"))) {
+      const folded = spelling.toUpperCase().toLowerCase();
+      const owner = owners.get(folded);
+      if (owner && (owner.spelling !== spelling || owner.task.id === spelling || task.id === spelling)) {
+        throw refusal(task.directory, `shares the name "${spelling}" with ${owner.task.directory}; rename one`);
+      }
+      owners.set(folded, { spelling, task });
+    }
+  }
+}

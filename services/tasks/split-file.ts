@@ -1,0 +1,46 @@
+import { z } from "zod";
+import { parseOrRefuse } from "../settings/fields.ts";
+import { refusal, unknown } from "../settings/refusal.ts";
+import { readTextFile } from "../settings/text-file.ts";
+import { messageOf } from "../user-error.ts";
+import { MAX_SPLIT_BYTES } from "./limits.ts";
+
+const idsError = { error: 'must be a list of task ids, such as ["tax/a"]' };
+const Ids = z.array(z.string(idsError).normalize(), idsError);
+const SplitFile = z.object(
+  { benchmark: z.string({ error: "must be text" }).normalize().optional(), train: Ids, test: Ids },
+  { error: 'must be a JSON object with the lists "train" and "test"' },
+);
+
+/** The two halves, checked against the tasks that there are. */
+export async function readSplitFile(file: string, sourceName: string, ids: string[]) {
+  const json = parseJson(file, await readTextFile(file, MAX_SPLIT_BYTES));
+  const { benchmark, train, test } = parseOrRefuse(SplitFile, json, ([key]) =>
+    key ? `${file}: ${String(key)}` : file,
+  );
+  if (benchmark !== undefined && benchmark !== sourceName.normalize()) {
+    throw refusal(
+      file,
+      `splits "${benchmark}" but these tasks are "${sourceName}"; use a split that was made for them`,
+    );
+  }
+  const known = new Set(ids);
+  const seen = new Set<string>();
+  for (const id of [...train, ...test]) {
+    if (!known.has(id)) throw refusal(file, unknown("task", id, ids));
+    if (seen.has(id)) throw refusal(file, `lists "${id}" twice; keep it once, in train or in test`);
+    seen.add(id);
+  }
+  return { train, test, all: [...seen] };
+}
+
+function parseJson(file: string, text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw refusal(
+      file,
+      `broken JSON (${messageOf(error).replace(/\s+/g, " ")}); check its commas, quotes and brackets`,
+    );
+  }
+}

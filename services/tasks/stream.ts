@@ -1,0 +1,76 @@
+import { refusal, unknown } from "../settings/refusal.ts";
+import { shuffled } from "./shuffle.ts";
+import { readSplitFile } from "./split-file.ts";
+import type { TaskRef, TaskSource } from "./task-source.ts";
+
+/** Which tasks a launch works on, and in what order. */
+export interface StreamChoice {
+  seed?: number;
+  split?: "all" | "train" | "test";
+  splitFile?: string;
+  onlyDomains?: string[];
+  onlyTasks?: string[];
+  /** Per domain. */
+  maxTasks?: number;
+}
+
+/** The filters come after the shuffle, so a pilot on a few tasks takes them in the order of the whole run. */
+export async function taskStream(source: TaskSource, choice: StreamChoice): Promise<TaskRef[]> {
+  const all = await source.list();
+  const domains = choice.onlyDomains && new Set(choice.onlyDomains.map((name) => domainNamed(name, all)));
+  const ids = choice.onlyTasks && new Set(choice.onlyTasks.map((name) => taskNamed(name, all)));
+  const wanted = ({ id, domain }: TaskRef) => (domains?.has(domain) ?? true) && (ids?.has(id) ?? true);
+  const stream = inOrder(await inSplit(all, source.name, choice), choice.seed).flatMap((tasks) =>
+    tasks.filter(wanted).slice(0, choice.maxTasks),
+  );
+  if (stream.length > 0) return stream;
+  const filters = [choice.splitFile && "--split", domains && "--only-domains", ids && "--only-tasks"];
+  throw refusal(filters.filter(Boolean).join(" with ") || source.name, "no task is left; widen the choice");
+}
+
+async function inSplit(all: TaskRef[], sourceName: string, { split = "all", splitFile }: StreamChoice) {
+  if (splitFile === undefined) {
+    if (split === "all") return all;
+    throw refusal(`--split ${split}`, "needs a file that lists the two halves; add --split-file FILE");
+  }
+  const ids = all.map(({ id }) => id);
+  const half = new Set((await readSplitFile(splitFile, sourceName, ids))[split]);
+  return all.filter(({ id }) => half.has(id));
+}
+
+/** The tasks of each domain. */
+function inOrder(tasks: TaskRef[], seed: number | undefined): TaskRef[][] {
+  const byDomain = new Map<string, TaskRef[]>(tasks.map(({ domain }) => [domain, []]));
+  for (const task of tasks.toSorted((a, b) => byCodePoint(a.id, b.id))) byDomain.get(task.domain)?.push(task);
+  const arrange = <Item>(items: Item[], name: string) =>
+    seed === undefined ? items : shuffled(items, `${seed}:${name}`);
+  const domains = [...byDomain].sort(([a], [b]) => byCodePoint(a, b));
+  return arrange(domains, "__domains__").map(([domain, own]) => arrange(own, domain));
+}
+
+/** UTF-8 bytes sort as code points do; JavaScript's own order differs beyond U+FFFF. */
+function byCodePoint(a: string, b: string): number {
+  return Buffer.compare(Buffer.from(a), Buffer.from(b));
+}
+
+/** A shell's completion leaves a slash after a folder's name. */
+function tidy(name: string): string {
+  return name.normalize().replace(/\/$/, "");
+}
+
+function domainNamed(typed: string, all: TaskRef[]): string {
+  const domains = [...new Set(all.map(({ domain }) => domain))];
+  if (domains.includes(tidy(typed))) return tidy(typed);
+  throw refusal("--only-domains", unknown("domain", typed, domains));
+}
+
+function taskNamed(typed: string, all: TaskRef[]): string {
+  const name = tidy(typed);
+  const ids = all.map(({ id }) => id);
+  if (ids.includes(name)) return name;
+  const lastName = (id: string) => id.slice(id.lastIndexOf("/") + 1);
+  const [found, second] = ids.filter((id) => lastName(id) === name);
+  if (second) throw refusal("--only-tasks", `"${name}" fits both ${found} and ${second}; give the whole id`);
+  if (found) return found;
+  throw refusal("--only-tasks", unknown("task", name, name.includes("/") ? ids : ids.map(lastName)));
+}
