@@ -1,10 +1,10 @@
 import type { AgentSettings } from "../../events/agent.ts";
 import type { AgentName } from "../../events/method.ts";
+import { PROVIDER_NAMES, parseModel } from "../agents/providers.ts";
 import type { AgentEntry } from "./agent-entry.ts";
 import { refusal } from "./refusal.ts";
 import type { SettingsFile } from "./settings-file.ts";
 
-const PROVIDER_NAMES = ["anthropic", "openai", "google", "vertex", "openai-compatible"];
 const DEFAULT_TIMEOUT_SECONDS = 2400;
 const DEFAULT_MAX_TURNS = 200;
 const BUILTIN_ONLY = ["effort", "maxOutputTokens", "baseUrl", "apiKeyEnv", "maxTurns"] as const;
@@ -47,11 +47,8 @@ function withModel(entry: AgentEntry, model: string | undefined): AgentEntry {
   if (model === undefined || entry.model === undefined) return model ? { ...entry, model } : entry;
   if (model === entry.model) return entry;
   const { price, baseUrl, apiKeyEnv, ...rest } = entry;
-  return providerOf(model) === providerOf(entry.model) ? { ...rest, baseUrl, apiKeyEnv, model } : { ...rest, model };
-}
-
-function providerOf(model: string): string {
-  return /^([^/]+)\/\S+$/.exec(model)?.[1] ?? "";
+  const sameProvider = parseModel(model)?.provider === parseModel(entry.model)?.provider;
+  return sameProvider ? { ...rest, baseUrl, apiKeyEnv, model } : { ...rest, model };
 }
 
 type PlaceOf = (key: string) => string;
@@ -82,9 +79,10 @@ function checkBuiltin({ command, model, baseUrl }: AgentEntry, placeOf: PlaceOf)
   if (!model) {
     throw refusal(placeOf("model"), 'no model is set; pass --model PROVIDER/MODEL, or start with "harness2 init"');
   }
-  const provider = providerOf(model);
-  if (!PROVIDER_NAMES.includes(provider)) {
-    const problem = provider ? `unknown provider "${provider}"` : "must be PROVIDER/MODEL";
+  const provider = parseModel(model)?.provider;
+  if (!provider || /\s/.test(model)) {
+    const prefix = /^([\w-]{1,20})\/\S+$/.exec(model)?.[1];
+    const problem = prefix ? `unknown provider "${prefix}"` : "must be PROVIDER/MODEL, with no spaces";
     throw refusal(placeOf("model"), `${problem}; the providers are ${PROVIDER_NAMES.join(", ")}`);
   }
   if (provider === "openai-compatible" && !baseUrl) {

@@ -21,6 +21,7 @@ const FILE_PROBLEMS: Record<string, string> = {
   ENOENT: "not found; check the path, and where it leads if it is a link",
   ENOTDIR: "is not a folder; check the path",
   EACCES: "permission denied; change its permissions",
+  EEXIST: "is in the way; move it, or choose another folder",
   ELOOP: "is a link that leads back to itself; remove it",
 };
 
