@@ -1,0 +1,100 @@
+import { constants, createReadStream } from "node:fs";
+import { access, lstat, readdir } from "node:fs/promises";
+import { join } from "node:path";
+import type { Digest } from "../../events/digest.ts";
+import type { BlobWriter } from "../blobs/blobs.ts";
+import { putFolder, type SourceFile } from "../blobs/folder.ts";
+import { figure, oneLine } from "./wording.ts";
+
+export const MAX_OUTPUT_FILES = 5_000;
+export const MAX_OUTPUT_DEPTH = 20;
+export const MAX_OUTPUT_BYTES = 512 * 1024 * 1024;
+export const MAX_LEFT_OUT_LINES = 20;
+const MAX_OUTPUT_FOLDERS = 5_000;
+
+/** What tools leave behind unasked. It is passed over without a word. */
+const JUNK = new Set([
+  ".cache",
+  ".ds_store",
+  ".git",
+  ".ipynb_checkpoints",
+  ".mypy_cache",
+  ".pytest_cache",
+  ".ruff_cache",
+  ".venv",
+  "__macosx",
+  "__pycache__",
+  "desktop.ini",
+  "node_modules",
+  "thumbs.db",
+]);
+const HIDDEN_OR_LOCK = /(^|\/)(\.|~\$)|\.(lock|lck)$|-lock\.(json|yaml)$/i;
+
+export interface CollectedOutput {
+  output: Digest;
+  delivered: boolean;
+  /** What was not stored and why, one line each. */
+  leftOut: string[];
+}
+
+interface Survey {
+  folders: string[];
+  files: SourceFile[];
+  bytes: number;
+  leftOut: string[];
+}
+
+/** Stores the regular files of a solver's `output/`. No link is followed, so nothing outside it is read. */
+export async function collectOutput(blobs: BlobWriter, directory: string): Promise<CollectedOutput> {
+  const { files, leftOut } = await surveyOutput(directory);
+  const unlisted = leftOut.splice(MAX_LEFT_OUT_LINES).length;
+  if (unlisted > 0) leftOut.push(`and ${figure(unlisted)} more`);
+  return { output: await putFolder(blobs, files), delivered: await holdsResult(files), leftOut };
+}
+
+/** Goes level by level, so that a limit costs the deepest files and spares the report at the top. */
+async function surveyOutput(root: string): Promise<Survey> {
+  const survey: Survey = { folders: [], files: [], bytes: 0, leftOut: [] };
+  const stats = await lstat(root).catch(() => null);
+  if (stats?.isDirectory()) survey.folders.push("");
+  else if (stats) survey.leftOut.push("output/: a link or a file, not a folder");
+
+  const leaveOut = (path: string, reason: string) => survey.leftOut.push(`output/${oneLine(path)}: ${reason}`);
+  for (const folder of survey.folders) {
+    const names = await readdir(join(root, folder)).catch(() => null);
+    if (!names) leaveOut(folder, "could not be read");
+    for (const name of names?.sort() ?? []) {
+      if (JUNK.has(name.toLowerCase())) continue;
+      const reason = await take(survey, root, folder + name).catch(() => "could not be read");
+      if (reason) leaveOut(folder + name, reason);
+    }
+  }
+  return survey;
+}
+
+/** Adds one file or folder to the survey, or says why not. */
+async function take(survey: Survey, root: string, path: string): Promise<string | null> {
+  const source = join(root, path);
+  const stats = await lstat(source);
+  if (stats.isDirectory()) {
+    if (path.split("/").length > MAX_OUTPUT_DEPTH) return `more than ${MAX_OUTPUT_DEPTH} folders deep`;
+    if (survey.folders.length > MAX_OUTPUT_FOLDERS) return `past the limit of ${figure(MAX_OUTPUT_FOLDERS)} folders`;
+    survey.folders.push(`${path}/`);
+    return null;
+  }
+  if (!stats.isFile()) return stats.isSymbolicLink() ? "a link" : "not a regular file";
+  if (survey.files.length >= MAX_OUTPUT_FILES) return `past the limit of ${figure(MAX_OUTPUT_FILES)} files`;
+  if (survey.bytes + stats.size > MAX_OUTPUT_BYTES) return `past the limit of ${MAX_OUTPUT_BYTES / 2 ** 20} MiB in all`;
+  await access(source, constants.R_OK);
+  survey.bytes += stats.size;
+  survey.files.push({ path, source, executable: (stats.mode & constants.S_IXUSR) !== 0 });
+  return null;
+}
+
+async function holdsResult(files: SourceFile[]): Promise<boolean> {
+  for (const { path, source } of files) {
+    if (HIDDEN_OR_LOCK.test(path)) continue;
+    for await (const text of createReadStream(source, "utf8")) if (/\S/.test(text)) return true;
+  }
+  return false;
+}

@@ -1,0 +1,27 @@
+const MAX_NAME_CHARS = 200;
+
+/** The same digits in every locale, since prompts must not vary by machine. */
+export function figure(value: number): string {
+  return String(value).replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
+export function counted(count: number, noun: string, plural = `${noun}s`): string {
+  return `${figure(count)} ${count === 1 ? noun : plural}`;
+}
+
+/** The start of a text, never ending on half a character. */
+export function startOf(text: string, maxChars: number): string {
+  return text.length <= maxChars ? text : text.slice(0, maxChars).replace(/[\ud800-\udbff]$/, "");
+}
+
+/** Someone else's text as part of one of our lines, where it cannot start a heading or an item of its own. */
+export function oneLine(text: string, maxChars = MAX_NAME_CHARS): string {
+  const line = text.replace(/[\s\p{Cc}]+/gu, " ").trim();
+  return line.length <= maxChars ? line : `${startOf(line, maxChars - 1)}…`;
+}
+
+/** Someone else's text as a Markdown code block. Unlike a fence, nothing in the text can close it. */
+export function indented(text: string): string {
+  const lines = text.replaceAll("\0", "␀").replace(/\r?\n$/, "");
+  return `    ${lines.replace(/\r\n?|\n/g, "\n    ")}\n`;
+}

@@ -1,0 +1,123 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { Brief, EditorBrief, ReflectorBrief, SelectorBrief, SolverBrief } from "../../events/brief.ts";
+import type { Digest } from "../../events/digest.ts";
+import { Library } from "../../events/library.ts";
+import { type Blobs, getText, getValue } from "../blobs/blobs.ts";
+import { getManifest, writeFolder } from "../blobs/folder.ts";
+import { renderPrompt } from "../prompts/render.ts";
+import { renderCandidate } from "./candidate-text.ts";
+import { checkContext } from "./context-check.ts";
+import { writeLibrary } from "./library-folder.ts";
+import { writeBase, writeStage } from "./rollout-evidence.ts";
+import { writeTrajectory } from "./trajectory-text.ts";
+import { counted, figure, oneLine } from "./wording.ts";
+
+export const MAX_NAMES_LISTED = 20;
+
+interface Workspace {
+  blobs: Blobs;
+  root: string;
+  context: string;
+}
+
+/**
+ * Fills an empty workspace from a brief and returns the prompt. Equal briefs give equal bytes. Each step below
+ * returns its own items for the prompt's list, so the list names only what was written.
+ */
+export async function prepareWorkspace(
+  blobs: Blobs,
+  brief: Brief,
+  workspace: string,
+  limits: { timeoutSeconds: number },
+): Promise<string> {
+  const space = { blobs, root: workspace, context: join(workspace, "context") };
+  const template = await getText(blobs, brief.prompt.template);
+  const request = await getText(blobs, brief.task.request);
+  if (brief.role === "solver") {
+    return renderPrompt(template, brief, { ...limits, request, contents: await writeForSolver(space, brief) });
+  }
+  await mkdir(space.context, { recursive: true });
+  await writeFile(join(space.context, "task.md"), request);
+  const contents = [
+    "`context/task.md`: the request",
+    await place(space, brief.task.input, "context/source/", "the task's inputs"),
+    ...(await writeForRole(space, brief)),
+  ];
+  await checkContext(space.context, brief.rules.answerKeyPaths);
+  return renderPrompt(template, brief, { ...limits, contents });
+}
+
+async function writeForSolver(space: Workspace, { task, harness }: SolverBrief): Promise<string[]> {
+  await mkdir(join(space.root, "output"), { recursive: true });
+  return [
+    await place(space, task.input, "input/", "the task's inputs"),
+    await place(space, harness, "harness/", "your harness"),
+    "`output/`: empty",
+  ];
+}
+
+function writeForRole(space: Workspace, brief: Exclude<Brief, SolverBrief>): Promise<string[]> {
+  if (brief.role === "selector") return writeForSelector(space, brief);
+  if (brief.role === "reflector") return writeForReflector(space, brief);
+  return writeForEditor(space, brief);
+}
+
+async function writeForEditor(space: Workspace, brief: EditorBrief): Promise<string[]> {
+  const contents = [
+    await place(space, brief.harness, "context/harness/", "the harness to edit"),
+    ...(await writeRollouts(space, brief)),
+  ];
+  const library = brief.library === null ? [] : await getValue(space.blobs, Library, brief.library);
+  if (library.length === 0) return contents;
+  await writeLibrary(space.blobs, library, join(space.context, "library"));
+  return [...contents, `\`context/library/INDEX.md\`: ${counted(library.length, "lesson")} from earlier tasks`];
+}
+
+async function writeForSelector({ blobs, context }: Workspace, brief: SelectorBrief): Promise<string[]> {
+  const contents: string[] = [];
+  for (const { id, content } of brief.candidates) {
+    const folder = join(context, "candidates", id);
+    const item = `\`context/candidates/${id}.md\``;
+    if (brief.shownAs === "transcripts") {
+      await writeTrajectory(blobs, { title: `Candidate ${id}`, trajectory: content }, `${folder}.md`);
+      contents.push(`${item}: the record of candidate ${id}`);
+    } else {
+      const manifest = await getManifest(blobs, content);
+      await writeFolder(blobs, content, folder);
+      await writeFile(`${folder}.md`, await renderCandidate(id, manifest, folder));
+      const originals = `${counted(manifest.length, "file")} in \`context/candidates/${id}/\``;
+      contents.push(`${item}: candidate ${id} as text; ${originals}`);
+    }
+  }
+  return contents;
+}
+
+async function writeForReflector(space: Workspace, brief: ReflectorBrief): Promise<string[]> {
+  const { label, ids, why } = brief.adoption;
+  const sortedIds = Object.fromEntries(Object.entries(ids).sort(([a], [b]) => (a < b ? -1 : 1)));
+  const adoption = JSON.stringify({ label, ids: sortedIds, why }, null, 2);
+  await writeFile(join(space.context, "adoption.json"), `${adoption}\n`);
+  return [
+    `\`context/adoption.json\`: why ${label} was adopted`,
+    await place(space, brief.harness, "context/harness/", "the adopted harness"),
+    await place(space, brief.baseHarness, "context/base-harness/", "the harness before any edit"),
+    ...(await writeRollouts(space, brief)),
+  ];
+}
+
+async function writeRollouts({ blobs, context }: Workspace, brief: EditorBrief | ReflectorBrief): Promise<string[]> {
+  const contents: string[] = [];
+  for (const base of brief.bases) contents.push(await writeBase(blobs, base, context));
+  for (const stage of brief.pool) contents.push(await writeStage(blobs, stage, context));
+  return contents;
+}
+
+/** Writes a stored folder at `path` in the workspace, and describes it. */
+async function place({ blobs, root }: Workspace, folder: Digest, path: string, what: string): Promise<string> {
+  await writeFolder(blobs, folder, join(root, path));
+  const manifest = await getManifest(blobs, folder);
+  const names = manifest.slice(0, MAX_NAMES_LISTED).map((file) => `\n  - \`${oneLine(file.path)}\``);
+  if (manifest.length > names.length) names.push(`\n  - and ${figure(manifest.length - names.length)} more`);
+  return `\`${path}\`: ${what}, ${counted(manifest.length, "file")}${names.join("")}`;
+}
