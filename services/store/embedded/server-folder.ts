@@ -1,0 +1,49 @@
+import { randomBytes } from "node:crypto";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { ANY_PORT } from "./config.ts";
+
+/** What lies in `<home>/server/` beside the server's own `jetstream/`. Only the holder of the lock writes there. */
+export const FILES = {
+  lock: "lock",
+  socket: "supervisor.sock",
+  config: "nats.conf",
+  password: "password",
+  port: "port",
+  log: "server.log",
+} as const;
+
+export const OWNER_ONLY = { mode: 0o600 };
+
+const MAX_PORT = 65_535;
+
+export function prepareServerFolder(home: string): string {
+  const folder = resolve(home, "server");
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const ignoreFile = join(home, ".gitignore");
+  if (!existsSync(ignoreFile)) writeFileSync(ignoreFile, "*\n");
+  return folder;
+}
+
+/** The password outlasts a supervisor, so that clients can reconnect under the next one. */
+export function keptPassword(folder: string): string {
+  const file = join(folder, FILES.password);
+  const kept = readIfPresent(file);
+  if (kept) return kept;
+  const password = randomBytes(24).toString("hex");
+  writeFileSync(file, password, OWNER_ONLY);
+  return password;
+}
+
+export function keptPort(folder: string): number {
+  const port = Number.parseInt(readIfPresent(join(folder, FILES.port)), 10);
+  return port > 0 && port <= MAX_PORT ? port : ANY_PORT;
+}
+
+export function keepPort(folder: string, port: number): void {
+  writeFileSync(join(folder, FILES.port), String(port));
+}
+
+function readIfPresent(file: string): string {
+  return existsSync(file) ? readFileSync(file, "utf8").trim() : "";
+}

@@ -1,0 +1,128 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { closeSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
+import { connect, type Socket } from "node:net";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+import { packagePath } from "../../package-path.ts";
+import { UserError } from "../../user-error.ts";
+import { tryLock } from "./lock.ts";
+import { parseNotice, START_LIMIT_MS, STARTER_DESCRIPTOR } from "./protocol.ts";
+import { restartLimit } from "./restart-limit.ts";
+import { FILES } from "./server-folder.ts";
+
+const RETRY_MS = 20;
+const MAX_SOCKET_PATH_BYTES = 100;
+const LEAVE_LIMIT_MS = 30_000;
+
+/** An open socket to a supervisor whose server is ready. */
+export interface SupervisorLink {
+  port: number;
+  /** Settles when the socket closes: with the failure, if the supervisor gave up on its server. */
+  closed: Promise<UserError | undefined>;
+  leave(): Promise<void>;
+}
+
+/** Joins the folder's supervisor, or starts it. One that is starting or stopping just now is waited for. */
+export async function linkToSupervisor(folder: string, findBinary: () => Promise<string>): Promise<SupervisorLink> {
+  const mayStart = restartLimit();
+  let binary: string | undefined;
+  for (let waitedMs = 0; waitedMs < START_LIMIT_MS; waitedMs += RETRY_MS) {
+    let socket = await dial(folder);
+    if (!socket) {
+      binary ??= await findBinary();
+      socket = startSupervisor(folder, binary);
+      if (socket && !mayStart()) {
+        socket.destroy();
+        throw serverFailure(folder, "its supervisor keeps ending as it starts");
+      }
+    }
+    const link = socket && (await awaitReady(socket, folder));
+    if (link) return link;
+    await sleep(RETRY_MS);
+  }
+  throw new UserError(
+    `${join(folder, FILES.lock)} is held by a process that does not answer: end it, or use another --home`,
+  );
+}
+
+/** A socket's address is short, so a deep folder is reached through a link that lasts only for the call. */
+async function dial(folder: string): Promise<Socket | undefined> {
+  const path = join(folder, FILES.socket);
+  if (Buffer.byteLength(path) <= MAX_SOCKET_PATH_BYTES) return tryConnect(path);
+  const shortcut = mkdtempSync("/tmp/harness2-");
+  try {
+    symlinkSync(path, join(shortcut, FILES.socket));
+    return await tryConnect(join(shortcut, FILES.socket));
+  } finally {
+    rmSync(shortcut, { recursive: true });
+  }
+}
+
+async function tryConnect(path: string): Promise<Socket | undefined> {
+  const socket = connect(path);
+  return once(socket, "connect").then(
+    () => socket,
+    () => undefined,
+  );
+}
+
+/** The supervisor is born holding the lock and with this process as its first client, so it is never left idle. */
+function startSupervisor(folder: string, binary: string): Socket | undefined {
+  const lock = tryLock(join(folder, FILES.lock));
+  if (lock === undefined) return undefined;
+  try {
+    const program = packagePath("dist", "services", "store", "embedded", "supervisor.js");
+    const supervisor = spawn(process.execPath, [program, binary], {
+      cwd: folder,
+      env: {},
+      detached: true,
+      stdio: ["ignore", "ignore", "ignore", lock, "pipe"],
+    });
+    const socket = supervisor.stdio[STARTER_DESCRIPTOR] as Socket;
+    supervisor.on("error", () => socket.destroy()).unref();
+    return socket;
+  } finally {
+    closeSync(lock);
+  }
+}
+
+/** Gives nothing if the supervisor goes away without a word, as one does that was already stopping. */
+async function awaitReady(socket: Socket, folder: string): Promise<SupervisorLink | undefined> {
+  let failure: UserError | undefined;
+  const closed = new Promise<UserError | undefined>((resolve) => socket.once("close", () => resolve(failure)));
+  const ready = new Promise<number>((resolve) => {
+    const notices = createInterface({ input: socket }).on("error", () => socket.destroy());
+    notices.on("line", (line) => {
+      const notice = parseNotice(line);
+      if (notice.kind === "ready") resolve(notice.port);
+      else failure = serverFailure(folder, notice.reason);
+    });
+  });
+  socket.on("error", () => socket.destroy());
+  socket.on("timeout", () => {
+    failure = serverFailure(folder, "its supervisor does not answer");
+    socket.destroy();
+  });
+
+  socket.setTimeout(2 * START_LIMIT_MS);
+  const port = await Promise.race([ready, closed]);
+  if (port instanceof UserError) throw port;
+  if (port === undefined) return undefined;
+  socket.setTimeout(0).unref();
+  return {
+    port,
+    closed,
+    async leave() {
+      socket.ref().setTimeout(LEAVE_LIMIT_MS).end();
+      await closed;
+    },
+  };
+}
+
+function serverFailure(folder: string, reason: string): UserError {
+  return new UserError(
+    `The embedded nats-server failed (${reason}): see ${join(folder, FILES.log)}, or pass --nats URL`,
+  );
+}
