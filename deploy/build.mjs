@@ -1,6 +1,13 @@
 // Compiles the source to dist/, file for file. Types are checked apart, so a build takes under a second.
+// With --types it also writes the declarations that a package needs.
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+
+const SOURCE_FOLDERS = ["events", "machines", "services"];
 
 const emittedImports = {
   name: "emitted-imports",
@@ -11,15 +18,45 @@ const emittedImports = {
   },
 };
 
-await build({
-  absWorkingDir: fileURLToPath(new URL("..", import.meta.url)),
-  entryPoints: ["events/**/*.ts", "machines/**/*.ts", "services/**/*.ts"],
+function filesIn(folder, extension) {
+  const names = existsSync(folder) ? readdirSync(folder, { recursive: true }) : [];
+  return names.filter((name) => name.endsWith(extension)).map((name) => resolve(folder, name));
+}
+
+/** Unchanged files are left alone, so that building never disturbs a process that is running from dist/. */
+function emit({ path, text }) {
+  if (existsSync(path) && readFileSync(path, "utf8") === text) return;
+  mkdirSync(dirname(path), { recursive: true });
+  rmSync(path, { force: true });
+  writeFileSync(path, text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
+}
+
+function removeOrphans(outputs) {
+  const current = new Set(outputs.map(({ path }) => path));
+  for (const path of [...filesIn("dist", ".js"), ...filesIn("dist", ".d.ts")]) {
+    if (!current.has(path.replace(/\.d\.ts$/, ".js"))) rmSync(path);
+  }
+}
+
+process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+
+const { outputFiles } = await build({
+  absWorkingDir: process.cwd(),
+  entryPoints: SOURCE_FOLDERS.flatMap((folder) => filesIn(folder, ".ts")),
   outdir: "dist",
   outbase: ".",
   bundle: true,
+  write: false,
   format: "esm",
   platform: "node",
   target: "node20",
   plugins: [emittedImports],
   logLevel: "warning",
 });
+outputFiles.forEach(emit);
+removeOrphans(outputFiles);
+
+if (process.argv.includes("--types")) {
+  const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");
+  execFileSync(process.execPath, [tsc, "--emitDeclarationOnly", "--noCheck"], { stdio: "inherit" });
+}

@@ -1,0 +1,65 @@
+// Runs every test file, or those whose path contains one of the arguments: `npm test -- store admission`.
+import { readdirSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import pLimit from "p-limit";
+import { findServerBinary } from "../services/store/embedded/binary.ts";
+import { messageOf } from "../services/user-error.ts";
+import { type FileResult, runTestFile } from "./support/test-file.ts";
+
+const FILE_LIMIT_MS = 300_000;
+const MAX_FILES_AT_ONCE = 6;
+const INTERRUPTED = 130;
+
+function testFiles(filters: string[]): string[] {
+  return readdirSync("tests", { recursive: true, encoding: "utf8" })
+    .map((name) => join("tests", name))
+    .filter((file) => file.endsWith(".test.ts") && !file.startsWith("tests/bench/"))
+    .filter((file) => filters.length === 0 || filters.some((filter) => file.includes(filter)))
+    .sort();
+}
+
+/** Without a server the pure suites are still worth running; the others fail with this same message. */
+async function serverVariable(): Promise<NodeJS.ProcessEnv> {
+  try {
+    return { HARNESS2_NATS_SERVER: (await findServerBinary({ report: console.log })).path };
+  } catch (error) {
+    console.log(messageOf(error));
+    return {};
+  }
+}
+
+function counts(results: FileResult[]): string {
+  const sum = (key: "passed" | "failed" | "skipped") => results.reduce((total, result) => total + result[key], 0);
+  return `${sum("passed")} passed, ${sum("failed")} failed${sum("skipped") > 0 ? `, ${sum("skipped")} skipped` : ""}`;
+}
+
+async function runAndShow(file: string): Promise<FileResult> {
+  const start = performance.now();
+  const result = await runTestFile(file, { env, limitMs: FILE_LIMIT_MS, signal: interruption.signal });
+  const seconds = ((performance.now() - start) / 1000).toFixed(1).padStart(6);
+  const verdict = result.problem ?? `(${result.passed}${result.skipped > 0 ? `, skipped ${result.skipped}` : ""})`;
+  console.log(`${result.problem ? "FAIL" : "ok  "}${seconds} s  ${file} ${verdict}`);
+  const notes = result.problem ? [result.output] : (result.output.match(/Skipping .*/g) ?? []);
+  for (const note of notes) console.log(note);
+  return result;
+}
+
+const interruption = new AbortController();
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+  process.on(signal, () => {
+    interruption.abort();
+    process.exit(INTERRUPTED);
+  });
+}
+
+const filters = process.argv.slice(2);
+const files = testFiles(filters);
+if (files.length === 0) console.log(`No test file matches "${filters.join(" ")}"`);
+const env = { ...process.env, ...(await serverVariable()) };
+const results = await pLimit(Math.min(availableParallelism() + 1, MAX_FILES_AT_ONCE)).map(files, runAndShow);
+
+const failing = files.filter((_, index) => results[index]?.problem);
+if (failing.length > 0) console.log(`\nFailing files:\n${failing.join("\n")}`);
+console.log(`\n${counts(results)}`);
+process.exitCode = failing.length === 0 && results.some(({ passed }) => passed > 0) ? 0 : 1;

@@ -1,0 +1,73 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { stripVTControlCharacters } from "node:util";
+
+const MAX_OUTPUT_CHARACTERS = 200_000;
+const OUTPUT_GRACE_MS = 1000;
+
+export interface FileResult {
+  passed: number;
+  failed: number;
+  skipped: number;
+  /** Why the file counts as failed, if it does. */
+  problem: string | undefined;
+  output: string;
+}
+
+export interface FileOptions {
+  env: NodeJS.ProcessEnv;
+  limitMs: number;
+  signal?: AbortSignal;
+}
+
+/** Runs one uvu file in a process group of its own, which ends with it. */
+export async function runTestFile(file: string, { env, limitMs, signal }: FileOptions): Promise<FileResult> {
+  const child = spawn(process.execPath, ["--import", "tsx", file], {
+    env,
+    detached: true,
+    stdio: ["ignore", "pipe", "pipe"],
+  });
+  let output = "";
+  for (const stream of [child.stdout, child.stderr]) {
+    stream.setEncoding("utf8").on("data", (text) => {
+      output = (output + text).slice(-MAX_OUTPUT_CHARACTERS);
+    });
+  }
+
+  let timedOut = false;
+  const endGroup = () => killGroup(child.pid);
+  const timer = setTimeout(() => {
+    timedOut = true;
+    endGroup();
+  }, limitMs);
+  signal?.addEventListener("abort", endGroup);
+  const closed = once(child, "close");
+  const [code, killedBy] = await once(child, "exit");
+  clearTimeout(timer);
+  signal?.removeEventListener("abort", endGroup);
+  endGroup();
+  // A process that left the group may still hold the pipes.
+  setTimeout(() => [child.stdout.destroy(), child.stderr.destroy()], OUTPUT_GRACE_MS).unref();
+  await closed;
+
+  const ending = code === 0 ? undefined : `ended with ${killedBy ?? `code ${code}`}`;
+  return tally(stripVTControlCharacters(output), timedOut ? `was stopped after ${limitMs / 1000} s` : ending);
+}
+
+function killGroup(pid: number | undefined): void {
+  try {
+    if (pid) process.kill(-pid, "SIGKILL");
+  } catch {
+    // The group is already empty.
+  }
+}
+
+/** uvu prints no count of failures, and exits 0 when nothing ran. */
+function tally(output: string, ending: string | undefined): FileResult {
+  const summary = [...output.matchAll(/Total: +(\d+)\s+Passed: +(\d+)\s+Skipped: +(\d+)/g)].at(-1);
+  const [total = 0, passed = 0, skipped = 0] = summary?.slice(1).map(Number) ?? [];
+  const failures = total - passed;
+  const idle = total + skipped === 0 ? "ran no test to its end; is test.run() missing?" : undefined;
+  const problem = failures > 0 ? `failed ${failures} of ${total}` : (ending ?? idle);
+  return { passed, failed: problem ? Math.max(failures, 1) : 0, skipped, problem, output };
+}
