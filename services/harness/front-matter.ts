@@ -1,10 +1,12 @@
-import { parse } from "yaml";
+import { Lexer, parse } from "yaml";
 import { z } from "zod";
 import { messageOf } from "../user-error.ts";
 import { MAX_DESCRIPTION_CHARS, MAX_FRONT_MATTER_CHARS } from "./limits.ts";
 import { brief } from "./problems.ts";
 
 const FENCE = /^---[ \t]*$/;
+/** Room for about 50 fields. Thousands of nested lists exhaust the parser's stack, which can end the process. */
+const MAX_YAML_TOKENS = 256;
 const NEEDS_DESCRIPTION = "front matter needs a description: text that says when to use this";
 const Fields = z.object(
   {
@@ -31,6 +33,9 @@ export function parseFrontMatter(text: string): FrontMatter | { problems: string
   const source = lines.slice(0, end).join("\n");
   if (source.length > MAX_FRONT_MATTER_CHARS) {
     return { problems: [`shorten the front matter to at most ${MAX_FRONT_MATTER_CHARS} characters`] };
+  }
+  if ([...new Lexer().lex(source)].filter((token) => token.trim()).length > MAX_YAML_TOKENS) {
+    return { problems: ["simplify the front matter; a name and a description are all that it needs"] };
   }
   try {
     // In the failsafe schema every value is text, so a skill may be named 1040 or 007.

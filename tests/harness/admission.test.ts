@@ -107,6 +107,8 @@ test("front matter is real YAML", async () => {
     ["---\ndescription: null\n---\n", /needs a description/],
     ['---\ndescription: "  "\n---\n', /needs a description/],
     ["---\ndescription: [a]\n---\n", /needs a description/],
+    [`---\na: ${"[".repeat(7_000)}\n---\n`, /simplify the front matter/],
+    [`---\n${"- ".repeat(3_000)}\n---\n`, /simplify the front matter/],
     ["---\n---\n", /needs a description/],
     [`---\ndescription: ${"x".repeat(2_000)}\n---\n`, /shorten the description/],
     ["---\nname: a\ndescription: Use when: totals differ\n---\n", /not valid YAML .*line 3/],

@@ -43,7 +43,7 @@ test("without python3 only new and changed Python is refused", async () => {
   process.env.PATH = folderWith({});
   try {
     const { problems } = await admit(directory, RULES, inMemory(start));
-    assertProblems(problems, /^scripts\/changed.py: .*python3 is not installed/, /^scripts\/new.py: /);
+    assertProblems(problems, /^scripts\/changed.py: .*Python is not installed/, /^scripts\/new.py: /);
   } finally {
     process.env.PATH = PATH;
   }
