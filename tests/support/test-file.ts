@@ -4,6 +4,8 @@ import { stripVTControlCharacters } from "node:util";
 
 const MAX_OUTPUT_CHARACTERS = 200_000;
 const OUTPUT_GRACE_MS = 1000;
+const EXIT_LIMIT_MS = 30_000;
+const SUMMARY = /Total: +(\d+)\s+Passed: +(\d+)\s+Skipped: +(\d+)/g;
 
 export interface FileResult {
   passed: number;
@@ -27,31 +29,37 @@ export async function runTestFile(file: string, { env, limitMs, signal }: FileOp
     detached: true,
     stdio: ["ignore", "pipe", "pipe"],
   });
-  let output = "";
-  for (const stream of [child.stdout, child.stderr]) {
-    stream.setEncoding("utf8").on("data", (text) => {
-      output = (output + text).slice(-MAX_OUTPUT_CHARACTERS);
-    });
-  }
-
-  let timedOut = false;
+  let overrun: string | undefined;
   const endGroup = () => killGroup(child.pid);
-  const timer = setTimeout(() => {
-    timedOut = true;
-    endGroup();
-  }, limitMs);
+  const stopAfter = (delayMs: number, reason: string) =>
+    setTimeout(() => {
+      overrun = reason;
+      endGroup();
+    }, delayMs);
+  let timer = stopAfter(limitMs, `was stopped after ${limitMs / 1000} s`);
+
+  let output = "";
+  const collect = (text: string) => {
+    output = (output + stripVTControlCharacters(text)).slice(-MAX_OUTPUT_CHARACTERS);
+    if (!text.includes("Skipped: ")) return;
+    // A failed test often leaves a connection open, which would hold the file until its limit.
+    clearTimeout(timer);
+    timer = stopAfter(EXIT_LIMIT_MS, "left something open, and did not exit after its last test");
+  };
+  for (const stream of [child.stdout, child.stderr]) stream.setEncoding("utf8").on("data", collect);
+
   signal?.addEventListener("abort", endGroup);
   const closed = once(child, "close");
   const [code, killedBy] = await once(child, "exit");
-  clearTimeout(timer);
   signal?.removeEventListener("abort", endGroup);
   endGroup();
   // A process that left the group may still hold the pipes.
   setTimeout(() => [child.stdout.destroy(), child.stderr.destroy()], OUTPUT_GRACE_MS).unref();
   await closed;
+  clearTimeout(timer);
 
   const ending = code === 0 ? undefined : `ended with ${killedBy ?? `code ${code}`}`;
-  return tally(stripVTControlCharacters(output), timedOut ? `was stopped after ${limitMs / 1000} s` : ending);
+  return tally(output, overrun ?? ending);
 }
 
 function killGroup(pid: number | undefined): void {
@@ -64,7 +72,7 @@ function killGroup(pid: number | undefined): void {
 
 /** uvu prints no count of failures, and exits 0 when nothing ran. */
 function tally(output: string, ending: string | undefined): FileResult {
-  const summary = [...output.matchAll(/Total: +(\d+)\s+Passed: +(\d+)\s+Skipped: +(\d+)/g)].at(-1);
+  const summary = [...output.matchAll(SUMMARY)].at(-1);
   const [total = 0, passed = 0, skipped = 0] = summary?.slice(1).map(Number) ?? [];
   const failures = total - passed;
   const idle = total + skipped === 0 ? "ran no test to its end; is test.run() missing?" : undefined;
