@@ -4,6 +4,7 @@ import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { messageOf, UserError } from "../../user-error.ts";
+import type { ServerSource } from "./server-source.ts";
 import { isSupportedVersion, MIN_SERVER_VERSION } from "./version.ts";
 
 const VERSION_LIMIT_MS = 20_000;
@@ -11,12 +12,6 @@ const VERSION_LIMIT_MS = 20_000;
 export interface ServerBinary {
   path: string;
   version: string;
-}
-
-/** A place to get a server from. `unpack` fills an empty folder and returns the program's path in it. */
-export interface ServerSource {
-  name: string;
-  unpack(folder: string): Promise<string>;
 }
 
 export interface BinaryOptions {

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { execa } from "execa";
-import type { ServerSource } from "./binary.ts";
+import type { ServerSource } from "./server-source.ts";
 
 /** The first Debian release whose nats-server is recent enough. Its program also runs on the release before. */
 const SUITE = "trixie";

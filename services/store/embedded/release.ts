@@ -3,7 +3,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { extract } from "tar";
 import { messageOf } from "../../user-error.ts";
-import type { ServerSource } from "./binary.ts";
+import type { ServerSource } from "./server-source.ts";
 
 const RELEASE = "v2.10.27";
 const RELEASES_URL = "https://github.com/nats-io/nats-server/releases/download";

@@ -1,0 +1,5 @@
+/** A place to get a server from. `unpack` fills an empty folder and returns the program's path in it. */
+export interface ServerSource {
+  name: string;
+  unpack(folder: string): Promise<string>;
+}
