@@ -28,6 +28,7 @@ const EDITOR: Placeholders<EditorBrief> = {
   "previous-round": ({ round }) => round - 1,
   "earlier-rounds": ({ round }) => round > 1,
   "last-round": ({ mode, round, k }) => mode === "parallel" || round === k,
+  repair: ({ problems }) => problems.length > 0,
   library: ({ library }) => library !== null,
   "required-phrases": ({ rules }) => rules.requiredPhrases.map((phrase) => `"${phrase}"`).join(", "),
   "reserved-paths": ({ rules }) => rules.answerKeyPaths.map((pattern) => `\`${pattern}\``).join(", "),

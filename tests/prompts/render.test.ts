@@ -46,6 +46,13 @@ test("earlier and later rounds are mentioned only where there are some", async (
   assert.match(await round(3, 3), "No round follows");
 });
 
+test("a composer that repairs its edit is not told that the folder is untouched", async () => {
+  for (const name of ["compose", "compose-round"]) {
+    assert.match(await promptOf(name), /holds (none|neither) of/);
+    assert.not.match(await promptOf(name, { problems: ["hooks.json: bad"] }), /holds (none|neither) of/);
+  }
+});
+
 test("the library is mentioned only when there is one", async () => {
   const library = await putValue(blobs, [await libraryItem("tax/first")]);
   assert.not.match(await promptOf("propose-domain"), /library/i);
