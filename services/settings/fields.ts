@@ -23,9 +23,18 @@ export function seconds(min: number, max: number) {
 export const seed = numeric("must be a whole number, such as 42", Number.isSafeInteger);
 export const dollars = numeric("must be a number of dollars, 0 or more, such as 2.50", (value) => value >= 0);
 export const text = z.string({ error: "must be text" }).trim().min(1, { error: "must not be empty" });
-export const toggle = z.union([z.boolean(), z.string().trim().pipe(z.stringbool())], {
-  error: "must be true or false",
-});
+export const toggle = z.union(
+  [
+    z.boolean(),
+    z
+      .string()
+      .trim()
+      .pipe(z.stringbool({ truthy: ["true", "yes", "on"], falsy: ["false", "no", "off"] })),
+  ],
+  {
+    error: "must be true or false",
+  },
+);
 
 /** One of a few words, in any letter case. */
 export function word<const Word extends string>(words: readonly Word[], aliases: Record<string, Word> = {}) {

@@ -33,9 +33,10 @@ export interface SettingsFile {
 
 export async function readSettingsFile(file: string | undefined): Promise<SettingsFile> {
   if (file === undefined) return { values: {}, placeOf: () => CONFIG_NAME };
+  const source = await readTextFile(file, MAX_SETTINGS_BYTES);
   const lineCounter = new LineCounter();
   // Scalars stay text until a field says what they are, so a folder named 007 or an argument 3.10 is kept as typed.
-  const document = parseDocument(await readTextFile(file, MAX_SETTINGS_BYTES), {
+  const document = parseDocument(source, {
     schema: "failsafe",
     customTags: ["null"],
     merge: true,
@@ -44,6 +45,10 @@ export async function readSettingsFile(file: string | undefined): Promise<Settin
     lineCounter,
   });
   const lineAt = (offset: number) => `${file}:${lineCounter.linePos(offset).line}`;
+  for (const [mark, problem] of PASTE_MARKS) {
+    const offset = source.search(mark);
+    if (offset >= 0) throw refusal(lineAt(offset), problem);
+  }
   const [broken] = document.errors;
   if (broken) throw refusal(lineAt(broken.pos[0]), `broken YAML: ${describe(broken)}`);
   const placeOf = (path: KeyPath, unknownKey?: string) => {
@@ -53,6 +58,12 @@ export async function readSettingsFile(file: string | undefined): Promise<Settin
   };
   return { values: parseOrRefuse(FileValues, contentOf(document, file), placeOf), placeOf };
 }
+
+/** Left by copying from a web page. YAML would misread them, or blame something else. */
+const PASTE_MARKS: [RegExp, string][] = [
+  [/^ *([\w./-]+:)?\u00a0/m, "has a no-break space; type an ordinary space in its place"],
+  [/^```/m, "is a Markdown fence; remove the lines of backticks"],
+];
 
 const YAML_FIXES: Partial<Record<YAMLError["code"], string>> = {
   DUPLICATE_KEY: "this key is set twice; keep one",

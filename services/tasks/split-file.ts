@@ -8,7 +8,7 @@ import { MAX_SPLIT_BYTES } from "./limits.ts";
 const idsError = { error: 'must be a list of task ids, such as ["tax/a"]' };
 const Ids = z.array(z.string(idsError).normalize(), idsError);
 const SplitFile = z.object(
-  { benchmark: z.string({ error: "must be text" }).normalize().optional(), train: Ids, test: Ids },
+  { benchmark: z.string({ error: "must be text" }).trim().nullish(), train: Ids, test: Ids },
   { error: 'must be a JSON object with the lists "train" and "test"' },
 );
 
@@ -18,7 +18,7 @@ export async function readSplitFile(file: string, sourceName: string, ids: strin
   const { benchmark, train, test } = parseOrRefuse(SplitFile, json, ([key]) =>
     key ? `${file}: ${String(key)}` : file,
   );
-  if (benchmark !== undefined && benchmark !== sourceName.normalize()) {
+  if (benchmark && benchmark.localeCompare(sourceName, "en", { sensitivity: "accent" }) !== 0) {
     throw refusal(
       file,
       `splits "${benchmark}" but these tasks are "${sourceName}"; use a split that was made for them`,

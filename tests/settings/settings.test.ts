@@ -112,6 +112,8 @@ for (const [yaml, pattern] of [
   ["k: 1\nk: 2", /yaml:2: .*set twice/],
   ["agents:\n\tsolver: {}", /yaml:2: .*spaces, not tabs/],
   ["tasks: *all", /broken YAML: .*quotes/],
+  ["k: 1\nmode:\u00a0seq", /yaml:2: has a no-break space/],
+  ["```yaml\nk: 1\n```", /yaml:1: is a Markdown fence/],
   ["- k", /yaml:1: must be "key: value" pairs/],
   ["retry: {attempts:2}", /space after its colon/],
   ["prices:\n  a/b: { input: -1, output: 1 }", /yaml:2: prices\.a\/b\.input: must be a number of dollars/],

@@ -48,7 +48,7 @@ test("a filter that names nothing, or leaves nothing, is refused", async () => {
 });
 
 test("a split gives either half or their union", async () => {
-  const file = splitFile('\ufeff{ "benchmark": "mine",\r\n"train": ["tax/a"], "test": ["law/b"] }');
+  const file = splitFile('\ufeff{ "benchmark": " Mine",\r\n"train": ["tax/a"], "test": ["law/b"] }');
   assert.is(await stream({ splitFile: file, split: "train" }), "tax/a");
   assert.is(await stream({ splitFile: file, split: "test" }), "law/b");
   assert.is(await stream({ splitFile: file }), "law/b tax/a");
