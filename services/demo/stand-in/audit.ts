@@ -2,16 +2,15 @@ import { PRACTICES, type Practice } from "./practices.ts";
 import { reportOf } from "./report.ts";
 import type { Request } from "./request.ts";
 import { type InputFile, linesOf, rowsOf } from "./rows.ts";
+import { MULTIPLE_FILES } from "./skills.ts";
 
 export interface Source {
   request: Request;
   files: InputFile[];
 }
 
-export const UNREAD_FILES = "unread-files";
-
 /** What a deliverable can get wrong: a file that was never read, or a practice, by its name. */
-const SLIPS = [UNREAD_FILES, ...PRACTICES.map(({ name }) => name)];
+const SLIPS = [MULTIPLE_FILES, ...PRACTICES.map(({ name }) => name)];
 
 /** Every combination of slips, the shortest first. */
 const EXPLANATIONS = SLIPS.reduce<string[][]>(
@@ -41,7 +40,7 @@ export function describeSlips(slips: string[]): string {
 }
 
 function reportWith(slips: string[], { request, files }: Source): string {
-  const read = slips.includes(UNREAD_FILES) ? files.slice(0, 1) : files;
+  const read = slips.includes(MULTIPLE_FILES) ? files.slice(0, 1) : files;
   const followed = PRACTICES.filter(({ name }) => !slips.includes(name));
   return reportOf(request, read, followed);
 }

@@ -21,3 +21,6 @@ export function requestIn(text: string): Request | undefined {
   const where = whereColumn && value ? { column: whereColumn, value } : undefined;
   return { measure: measure as Request["measure"], column, groupBy, where, file, header };
 }
+
+export const NOT_UNDERSTOOD =
+  "I am the demo's rule-based stand-in. I follow only requests that are worded like the demo's; use a real model for others.";
