@@ -7,10 +7,7 @@ import { messageOf } from "../../user-error.ts";
 import { Message, nextTurn } from "./conversation.ts";
 import { standIn } from "./roles.ts";
 
-const ChatRequest = z.object({ messages: z.array(Message), stream: z.boolean().optional() });
-
-/** Rules use no tokens, and saying so keeps the calls from counting as unpriced. */
-const USAGE = { prompt_tokens: 0, completion_tokens: 0, total_tokens: 0 };
+const ChatRequest = z.object({ messages: z.array(Message) });
 
 export interface StandInServer {
   baseUrl: string;
@@ -30,19 +27,14 @@ export async function serveStandIn(): Promise<StandInServer> {
 }
 
 async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
-  const { messages, stream } = ChatRequest.parse(await json(request));
-  const { message, finish_reason } = completionOf(messages);
-  if (!stream) return sendJson(response, 200, { choices: [{ index: 0, message, finish_reason }], usage: USAGE });
-  const chunk = { choices: [{ index: 0, delta: message, finish_reason }], usage: USAGE };
-  response.writeHead(200, { "content-type": "text/event-stream" });
-  response.end(`data: ${JSON.stringify(chunk)}\n\ndata: [DONE]\n\n`);
+  const { messages } = ChatRequest.parse(await json(request));
+  sendJson(response, 200, { choices: [{ index: 0, ...completionOf(messages) }] });
 }
 
 function completionOf(messages: Message[]) {
   const turn = nextTurn(standIn, messages);
   if (typeof turn === "string") return { message: { role: "assistant", content: turn }, finish_reason: "stop" };
   const tool_calls = turn.map(({ name, input }, index) => ({
-    index,
     id: `call-${messages.length}-${index}`,
     type: "function",
     function: { name, arguments: JSON.stringify(input) },

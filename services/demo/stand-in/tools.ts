@@ -1,6 +1,5 @@
 import type { ToolInput, ToolName } from "../../agents/builtin/tool-inputs.ts";
 import type { ToolCall } from "./conversation.ts";
-import { linesOf } from "./rows.ts";
 
 export function call<Name extends ToolName>(name: Name, input: ToolInput<Name>): ToolCall {
   return { name, input };
@@ -12,5 +11,5 @@ export const write = (path: string, content: string) => call("write", { path, co
 
 /** The files in what `list` answered, by their path inside the listed folder. */
 export function listed(listing: string, folder: string): string[] {
-  return linesOf(listing);
+  return [...listing.matchAll(/^(.+) \(\d+ bytes\)$/gm)].map(([, path = ""]) => path.slice(folder.length + 1));
 }
