@@ -3,7 +3,8 @@ import type { Turns } from "./conversation.ts";
 import { trialsIn } from "./probes.ts";
 import { NOT_UNDERSTOOD } from "./request.ts";
 
-const EVIDENCE = /^(deliverables|harness\/skills)\/|^pool\/(inv|dom)\d+\/(harness\.diff|harness\/skills\/|deliverables\/)/;
+const EVIDENCE =
+  /^(deliverables|harness\/skills)\/|^pool\/(inv|dom)\d+\/(harness\.diff|harness\/skills\/|deliverables\/)/;
 
 /** Merges every proposed skill whose probe did better than the bases. */
 export function* compose(): Turns<string> {

@@ -2,7 +2,7 @@ import { type Source, slipsIn } from "./audit.ts";
 import type { ToolCall, Turns } from "./conversation.ts";
 import { requestIn } from "./request.ts";
 import type { Skill } from "./skills.ts";
-import { listed, list, read, write } from "./tools.ts";
+import { list, listed, read, write } from "./tools.ts";
 
 /** The evidence that a role has read: text by its path under `context/`. */
 export type Context = Map<string, string>;

@@ -44,5 +44,8 @@ function pairsOf(line: string): Record<string, string> {
 }
 
 function unquoted(value: string): string {
-  return value.replace(/^"(.*)"$/, "$1").replaceAll('""', '"').trim();
+  return value
+    .replace(/^"(.*)"$/, "$1")
+    .replaceAll('""', '"')
+    .trim();
 }

@@ -14,5 +14,5 @@ export function* select(): Turns<string> {
   }));
   const [best] = candidates.toSorted((a, b) => a.slips.length - b.slips.length);
   const why = candidates.map(({ id, slips }) => `${id} ${describeSlips(slips)}.`).join(" ");
-  return `<why>${why}</why>\n<choice>${best?.id}</choice>`;
+  return `<why>${why} ${best?.id} is the first with the fewest slips.</why>\n<choice>${best?.id}</choice>`;
 }
