@@ -1,0 +1,84 @@
+import { z } from "zod";
+import { Spend, Usd } from "./agent.ts";
+import { Digest } from "./digest.ts";
+import { Mode, PromptName, Role } from "./method.ts";
+import { Outcome } from "./outcome.ts";
+
+/** Short digests of the parts of a call's key. They let a changed key be explained. */
+export const Reads = z.object({
+  promptName: PromptName,
+  prompt: z.string(),
+  request: z.string(),
+  input: z.string(),
+  agent: z.string(),
+  harness: z.string(),
+  library: z.string(),
+  evidence: z.string(),
+});
+export type Reads = z.infer<typeof Reads>;
+
+export const Limits = z.object({ timeoutSeconds: z.number(), maxTurns: z.int(), maxUsd: Usd.nullable() });
+export type Limits = z.infer<typeof Limits>;
+
+/** The prompt as it was sent and all that the agent did, for audit. */
+export const Transcript = z.object({ prompt: Digest, trajectory: Digest.nullable() });
+export type Transcript = z.infer<typeof Transcript>;
+
+const call = { generation: z.int(), call: z.string() };
+const attempt = { ...call, attempt: z.int() };
+const opening = {
+  ...call,
+  role: Role,
+  mode: z.union([Mode, z.literal("base")]),
+  label: z.string(),
+  key: Digest,
+  reads: Reads,
+  reason: z.string(),
+};
+
+export const callEvents = [
+  z
+    .object({ type: z.literal("call.requested"), ...opening })
+    .describe("No earlier result serves, so an agent is needed."),
+  z
+    .object({ type: z.literal("call.reused"), ...opening, from: z.int(), outcome: Outcome })
+    .describe("The result of generation `from` serves again."),
+  z
+    .object({
+      type: z.literal("call.claimed"),
+      ...attempt,
+      launch: z.int(),
+      worker: z.string(),
+      claim: z.string(),
+      /** The worker shares a process with its launcher, so it cannot outlive this launch. */
+      attached: z.boolean(),
+      limits: Limits,
+    })
+    .describe("A worker holds the lease. `attempt` is the fencing token."),
+  z
+    .object({
+      type: z.literal("call.reported"),
+      ...attempt,
+      outcome: Outcome,
+      spend: Spend,
+      transcript: Transcript.nullable(),
+    })
+    .describe("The holder of the lease brought a result, which may be a failure."),
+  z.object({ type: z.literal("call.lost"), ...attempt }).describe("The lease ran out."),
+  z
+    .object({ type: z.literal("call.refused"), ...attempt, spend: Spend })
+    .describe("A result came from a replaced attempt. It counts only as spend."),
+  z.object({ type: z.literal("call.ended"), ...call, outcome: Outcome }).describe("The one outcome that counts."),
+] as const;
+
+export interface AttemptRef {
+  task: string;
+  generation: number;
+  call: string;
+  attempt: number;
+}
+
+/** Unique in a run. */
+export function attemptId({ task, generation, call, attempt }: AttemptRef): string {
+  return `${generation}:${call}:${attempt}:${task}`;
+}

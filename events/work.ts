@@ -1,0 +1,78 @@
+// What coordinators and workers say to each other. None of it is truth until a coordinator has logged it.
+import { z } from "zod";
+import { AgentSettings, Spend } from "./agent.ts";
+import { Brief } from "./brief.ts";
+import { Transcript } from "./call-events.ts";
+import { Role } from "./method.ts";
+import { Outcome } from "./outcome.ts";
+
+const call = { task: z.string(), generation: z.int(), call: z.string() };
+
+/** Tells workers what it takes to serve one role of a live run. */
+export const Queue = z.object({
+  run: z.string(),
+  launch: z.int(),
+  role: Role,
+  agent: AgentSettings,
+  leaseSeconds: z.number().positive(),
+});
+export type Queue = z.infer<typeof Queue>;
+
+/** A hint that a call waits. It may be stale or repeated. */
+export const Offer = z.object(call);
+export type Offer = z.infer<typeof Offer>;
+
+export const ClaimCall = z.object({
+  type: z.literal("claimCall"),
+  ...call,
+  /** The launch whose queue the worker judged itself fit for. */
+  launch: z.int(),
+  worker: z.string(),
+  /** Makes a repeated claim recognisable. */
+  claim: z.string(),
+  attached: z.boolean(),
+});
+export type ClaimCall = z.infer<typeof ClaimCall>;
+
+export const ReportCall = z.object({
+  type: z.literal("reportCall"),
+  ...call,
+  attempt: z.int(),
+  outcome: Outcome,
+  spend: Spend,
+  transcript: Transcript.nullable(),
+});
+export type ReportCall = z.infer<typeof ReportCall>;
+
+export const WorkerCommand = z.discriminatedUnion("type", [ClaimCall, ReportCall]);
+export type WorkerCommand = z.infer<typeof WorkerCommand>;
+
+export const Grant = z.object({
+  type: z.literal("granted"),
+  claim: z.string(),
+  run: z.string(),
+  ...call,
+  attempt: z.int(),
+  brief: Brief,
+  agent: AgentSettings,
+});
+export type Grant = z.infer<typeof Grant>;
+
+export const Answer = z.discriminatedUnion("type", [
+  Grant,
+  z.object({ type: z.literal("declined"), claim: z.string() }),
+  z.object({ type: z.literal("revoked"), claim: z.string() }),
+]);
+export type Answer = z.infer<typeof Answer>;
+
+export const Heartbeat = z.object({
+  worker: z.string(),
+  host: z.string(),
+  concurrency: z.int(),
+  /** The claims whose leases this renews. */
+  claims: z.array(z.string()),
+  serves: z.array(z.object({ run: z.string(), role: Role })),
+  /** Queues that it passed over, and what it lacks for each. */
+  lacks: z.array(z.object({ run: z.string(), role: Role, problem: z.string() })),
+});
+export type Heartbeat = z.infer<typeof Heartbeat>;

@@ -1,0 +1,113 @@
+import type { BaseEvidence } from "../events/brief.ts";
+import type { Digest } from "../events/digest.ts";
+import type { Mode, PromptName } from "../events/method.ts";
+import { isOk, type Outcome, type Rollout } from "../events/outcome.ts";
+import type { Candidate, PassInputs, TaskEvent, TaskEventOf } from "../events/task-events.ts";
+import { baseLabels, type Round, roundsOf, stageLabels } from "./labels.ts";
+import { asRollout, whyNotOk } from "./rollouts.ts";
+
+type StageStarted = TaskEventOf<"stage.started">;
+type StageEnded = TaskEventOf<"stage.ended">;
+
+/** What one mode has come to so far. */
+export interface Track {
+  rounds: Round[];
+  round: number;
+  /** Undefined until the task's turn has come. */
+  library?: Digest | null;
+  stages: Record<string, StageEnded>;
+  selection?: TaskEventOf<"selection.made">;
+  reflection?: Outcome;
+}
+
+export interface TaskContext {
+  generation: number;
+  inputs: PassInputs;
+  bases: Record<string, Rollout>;
+  parallel: Track;
+  sequential: Track;
+}
+
+export function initialContext({ generation, inputs }: TaskEventOf<"pass.opened">): TaskContext {
+  const track = (mode: Mode): Track => ({ rounds: roundsOf(mode, inputs.k), round: 1, stages: {} });
+  return { generation, inputs, bases: {}, parallel: track("parallel"), sequential: track("sequential") };
+}
+
+export function basesOf({ inputs, bases }: TaskContext): BaseEvidence[] {
+  return baseLabels(inputs.k).map((label) => ({ label, rollout: asRollout(bases[label]) }));
+}
+
+export function stagesOf(track: Track, labels: string[] = stageLabels(track.rounds)): StageEnded[] {
+  return labels.flatMap((label) => track.stages[label] ?? []);
+}
+
+export function currentRound({ rounds, round }: Track): Round {
+  return rounds[round - 1] as Round;
+}
+
+/** A round starts from the last round's composition, and the first from the base harness. */
+function stagesToStart(context: TaskContext, mode: Mode, labels: string[], prompt: PromptName): StageStarted[] {
+  const { generation, inputs, [mode]: track } = context;
+  const earlier = stageLabels(track.rounds.slice(0, track.round - 1));
+  const start = stagesOf(track, earlier).at(-1)?.harness ?? inputs.harness;
+  const { invariant, domain, compositions } = currentRound(track);
+  return labels.map((label) => {
+    const role = compositions.includes(label) ? "composer" : "proposer";
+    const sees = role === "composer" ? [...earlier, ...invariant, ...domain] : earlier;
+    return { type: "stage.started", generation, mode, label, role, prompt, round: track.round, start, sees };
+  });
+}
+
+export function proposalsOf(context: TaskContext, mode: Mode): StageStarted[] {
+  const { invariant, domain } = currentRound(context[mode]);
+  return [
+    ...stagesToStart(context, mode, invariant, "propose-invariant"),
+    ...stagesToStart(context, mode, domain, "propose-domain"),
+  ];
+}
+
+export function compositionsOf(context: TaskContext, mode: Mode): StageStarted[] {
+  const prompt = mode === "parallel" ? "compose" : "compose-round";
+  return stagesToStart(context, mode, currentRound(context[mode]).compositions, prompt);
+}
+
+export function poolOf(context: TaskContext, mode: Mode): Candidate[] {
+  const { inputs, [mode]: track } = context;
+  const labels = track.rounds.flatMap((round) => round.compositions);
+  const finals = stagesOf(track, labels).map(({ label, harness, rollout }) => ({ label, harness, rollout }));
+  const bases = inputs.pool === "with-base" ? basesOf(context) : [];
+  return [...finals, ...bases.map((base) => ({ ...base, harness: inputs.harness }))];
+}
+
+/** What leaves a task partial. An edit that was received and rejected is not among them. */
+function errorsOf(context: TaskContext, mode: Mode): string[] {
+  const { selection, reflection } = context[mode];
+  const failedStages = stagesOf(context[mode]).filter((stage) => stage.callFailed);
+  const reflectorFailed = reflection?.kind === "failed" && reflection.failure !== "evidence";
+  return [
+    ...failedStages.map(({ label, error }) => `${mode}/${label}: ${error}`),
+    ...(selection?.ok ? [] : [`${mode}/select: ${selection?.why}`]),
+    ...(reflectorFailed ? [`${mode}/reflect: the call failed: ${reflection.message}`] : []),
+  ];
+}
+
+export function modeEnding(context: TaskContext, mode: Mode): TaskEvent {
+  const { reflection } = context[mode];
+  const errors = errorsOf(context, mode);
+  const lesson = reflection?.kind === "lesson" ? reflection.entry : null;
+  return { type: "mode.ended", generation: context.generation, mode, ok: errors.length === 0, lesson, errors };
+}
+
+export function anyBaseIsOk(context: TaskContext): boolean {
+  return Object.values(context.bases).some(isOk);
+}
+
+export function baseFailure(context: TaskContext): TaskEvent {
+  const errors = basesOf(context).map(({ label, rollout }) => `${label}: ${whyNotOk(rollout)}`);
+  return { type: "task.ended", generation: context.generation, status: "base-failed", errors };
+}
+
+export function taskEnding(context: TaskContext): TaskEvent {
+  const errors = context.inputs.modes.flatMap((mode) => errorsOf(context, mode));
+  return { type: "task.ended", generation: context.generation, status: errors.length > 0 ? "partial" : "ok", errors };
+}
