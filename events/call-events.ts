@@ -20,7 +20,7 @@ export type Reads = z.infer<typeof Reads>;
 export const Limits = z.object({ timeoutSeconds: z.number(), maxTurns: z.int(), maxUsd: Usd.nullable() });
 export type Limits = z.infer<typeof Limits>;
 
-/** The prompt as it was sent and all that the agent did, for audit. */
+/** The prompt as it was sent and all that the agent did, for audit. An attempt in which no agent ran has none. */
 export const Transcript = z.object({ prompt: Digest, trajectory: Digest.nullable() });
 export type Transcript = z.infer<typeof Transcript>;
 
@@ -66,7 +66,7 @@ export const callEvents = [
     .describe("The holder of the lease brought a result, which may be a failure."),
   z.object({ type: z.literal("call.lost"), ...attempt }).describe("The lease ran out."),
   z
-    .object({ type: z.literal("call.refused"), ...attempt, spend: Spend })
+    .object({ type: z.literal("call.refused"), ...attempt, spend: Spend, transcript: Transcript.nullable() })
     .describe("A result came from a replaced attempt. It counts only as spend."),
   z.object({ type: z.literal("call.ended"), ...call, outcome: Outcome }).describe("The one outcome that counts."),
 ] as const;

@@ -24,6 +24,14 @@ export type TaskMessage = z.infer<typeof TaskMessage>;
 /** The events of one decision. They are stored together or not at all. */
 export type Message = RunMessage | TaskMessage;
 
+/** Where a subject's chain stands: its last message's place in the stream, and the hash of its stored bytes. */
+export interface Head {
+  seq: number;
+  hash: Digest;
+}
+
+export type LoggedMessage = Message & Head;
+
 export class FormatError extends Error {
   override readonly name = "FormatError";
 }

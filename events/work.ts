@@ -6,7 +6,7 @@ import { Transcript } from "./call-events.ts";
 import { Role } from "./method.ts";
 import { Outcome } from "./outcome.ts";
 
-const call = { task: z.string(), generation: z.int(), call: z.string() };
+const attempt = { task: z.string(), generation: z.int(), call: z.string(), attempt: z.int() };
 
 /** Tells workers what it takes to serve one role of a live run. */
 export const Queue = z.object({
@@ -18,13 +18,13 @@ export const Queue = z.object({
 });
 export type Queue = z.infer<typeof Queue>;
 
-/** A hint that a call waits. It may be stale or repeated. */
-export const Offer = z.object(call);
+/** A hint that an attempt waits for a worker. It may be stale or repeated. */
+export const Offer = z.object(attempt);
 export type Offer = z.infer<typeof Offer>;
 
 export const ClaimCall = z.object({
   type: z.literal("claimCall"),
-  ...call,
+  ...attempt,
   /** The launch whose queue the worker judged itself fit for. */
   launch: z.int(),
   worker: z.string(),
@@ -36,8 +36,7 @@ export type ClaimCall = z.infer<typeof ClaimCall>;
 
 export const ReportCall = z.object({
   type: z.literal("reportCall"),
-  ...call,
-  attempt: z.int(),
+  ...attempt,
   outcome: Outcome,
   spend: Spend,
   transcript: Transcript.nullable(),
@@ -51,8 +50,7 @@ export const Grant = z.object({
   type: z.literal("granted"),
   claim: z.string(),
   run: z.string(),
-  ...call,
-  attempt: z.int(),
+  ...attempt,
   brief: Brief,
   agent: AgentSettings,
 });

@@ -13,7 +13,12 @@ function evidenceOf(track: Track, labels?: string[]): StageEvidence[] {
 /** Everything that a call reads. What is not named here cannot reach the agent. */
 export function briefOf(context: TaskContext, request: CallRequest): Brief {
   const { task, rules, k, prompts } = context.inputs;
-  const common = (name: PromptName) => ({ task, rules, label: request.label, prompt: { name, template: prompts[name] } });
+  const common = (name: PromptName) => ({
+    task,
+    rules,
+    label: request.label,
+    prompt: { name, template: prompts[name] },
+  });
   switch (request.role) {
     case "solver":
       return { ...common("solve"), role: request.role, mode: request.mode, harness: request.harness };
@@ -33,7 +38,11 @@ export function briefOf(context: TaskContext, request: CallRequest): Brief {
       const { selection } = context[mode];
       if (!selection?.chosen) throw new IllegalEventError("a reflection was asked for before any selection");
       const { chosen, ids, why } = selection;
-      const evidence = { baseHarness: context.inputs.harness, bases: basesOf(context), pool: evidenceOf(context[mode]) };
+      const evidence = {
+        baseHarness: context.inputs.harness,
+        bases: basesOf(context),
+        pool: evidenceOf(context[mode]),
+      };
       const adoption = { label: chosen.label, ids, why };
       return { ...common("reflect"), role, mode, k, harness: chosen.harness, adoption, ...evidence };
     }

@@ -1,7 +1,6 @@
 import { assign, setup } from "xstate";
 import type { RetryPolicy } from "../events/launch.ts";
 import type { FailedOutcome, Outcome } from "../events/outcome.ts";
-import type { TaskEventOf } from "../events/task-events.ts";
 import { type TimedEvent, type Wanting, wantsEvent } from "./wants.ts";
 
 /** A call that has taken this many workers down with it, in one launch, is given up. */
@@ -80,7 +79,15 @@ export const callMachine = setup({
   },
 }).createMachine({
   id: "call",
-  context: ({ input }) => ({ ...input, attempt: 0, failures: 0, rateLimits: 0, losses: 0, notBefore: 0, outcome: LOST }),
+  context: ({ input }) => ({
+    ...input,
+    attempt: 0,
+    failures: 0,
+    rateLimits: 0,
+    losses: 0,
+    notBefore: 0,
+    outcome: LOST,
+  }),
   initial: "new",
   on: { "pass.kept": { actions: "forgiveLosses" } },
   states: {

@@ -56,7 +56,12 @@ const recording = { "selection.made": "recorded" } as const;
 
 /** The blind choice of one output among a mode's candidates. */
 export const selectionMachine = setup({
-  types: {} as { input: SelectionInput; context: SelectionContext; events: TimedEvent; meta: Wanting<SelectionContext> },
+  types: {} as {
+    input: SelectionInput;
+    context: SelectionContext;
+    events: TimedEvent;
+    meta: Wanting<SelectionContext>;
+  },
   guards: {
     noCandidate: ({ context }) => context.eligible.length === 0,
     unopposed: ({ context }) => context.unopposed,
@@ -77,7 +82,11 @@ export const selectionMachine = setup({
   initial: "screening",
   states: {
     screening: {
-      always: [{ guard: "noCandidate", target: "empty" }, { guard: "unopposed", target: "trivial" }, { target: "asking" }],
+      always: [
+        { guard: "noCandidate", target: "empty" },
+        { guard: "unopposed", target: "trivial" },
+        { target: "asking" },
+      ],
     },
     asking: {
       meta: wantsCalls(({ mode, eligible, shownAs }) => {

@@ -43,7 +43,8 @@ const task = setup({
     basesEnded: ({ context }) => Object.keys(context.bases).length === context.inputs.k,
     anyBaseIsOk: ({ context }) => anyBaseIsOk(context),
     awaitsLibrary: ({ context, event }) =>
-      "mode" in event && context.inputs.modes.some((mode) => mode === event.mode && context[mode].library === undefined),
+      "mode" in event &&
+      context.inputs.modes.some((mode) => mode === event.mode && context[mode].library === undefined),
     notRequested: ({ context }, mode: Mode) => !context.inputs.modes.includes(mode),
     turnHasCome: ({ context }, mode: Mode) => context[mode].library !== undefined,
     ofThisMode: ({ event }, mode: Mode) => "mode" in event && event.mode === mode,

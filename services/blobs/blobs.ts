@@ -15,6 +15,11 @@ export interface Blobs extends BlobWriter {
   read(digest: Digest): AsyncIterable<Uint8Array>;
 }
 
+export interface CheckedBlobs extends Blobs {
+  /** Reads a blob whole, past any cache, and says whether it is there and intact. */
+  check(digest: Digest): Promise<boolean>;
+}
+
 export class DamagedBlobError extends Error {
   override readonly name = "DamagedBlobError";
   readonly digest: Digest;

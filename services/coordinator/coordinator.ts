@@ -1,0 +1,217 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { AGENT_OF_ROLE, type Mode, Role } from "../../events/method.ts";
+import type { WorkerCommand } from "../../events/work.ts";
+import { type CheckedBlobs, putValue } from "../blobs/blobs.ts";
+import { libraryFor } from "../projections/library.ts";
+import { launchNumber, sealOf } from "../projections/run-record.ts";
+import type { Scope } from "../projections/scope.ts";
+import type { Store } from "../store/connection.ts";
+import { answers, type Delivery, inbox, queues } from "../store/work.ts";
+import { admissionOf } from "./admission.ts";
+import { type Agenda, agendaOf } from "./core/agenda.ts";
+import { answerTo, decideCommand, type TaskCommand } from "./core/commands.ts";
+import { type Cursors, newCursors, type Turn } from "./core/turns.ts";
+import type { Journal } from "./journal.ts";
+import { LeaseWatch, LOOKS_PER_LEASE } from "./leases.ts";
+import { Offering } from "./offering.ts";
+
+const MAX_SWEEP_INTERVAL_MS = 2_000;
+
+export interface CoordinatorParts {
+  store: Store;
+  journal: Journal;
+  blobs: CheckedBlobs;
+  scope: Scope;
+}
+
+/**
+ * Drives one launch of one run. All that it does is read from the agenda, which is pure; it adds only I/O and time.
+ * Any number may drive the same launch, since every append is conditional.
+ */
+class Coordinator {
+  readonly #parts: CoordinatorParts;
+  readonly #run: string;
+  readonly #cursors: Cursors;
+  readonly #offering: Offering;
+  readonly #stopped = new AbortController();
+  readonly #working = new Set<Promise<void>>();
+  /** What has been started and must not be started again, by name. */
+  readonly #underWay = new Set<string>();
+  #failure: { error: unknown } | undefined;
+  #inboxDrained = false;
+  #tickDue = false;
+  #backoff: NodeJS.Timeout | undefined;
+
+  constructor(parts: CoordinatorParts) {
+    this.#parts = parts;
+    this.#run = parts.journal.state.record.name;
+    this.#cursors = newCursors(parts.scope);
+    this.#offering = new Offering(parts.store, this.#run);
+  }
+
+  async drive(leave: AbortSignal): Promise<void> {
+    const { journal } = this.#parts;
+    const stop = () => this.#stopped.abort();
+    const wake = () => this.#wake();
+    journal.on("message", wake);
+    leave.addEventListener("abort", stop);
+    if (leave.aborted) stop();
+    await this.#openQueues();
+    this.#spawn(journal.read(this.#stopped.signal));
+    this.#spawn(this.#serveInbox());
+    this.#spawn(this.#sweep());
+    while (this.#working.size > 0) await Promise.all(this.#working);
+    clearTimeout(this.#backoff);
+    journal.off("message", wake);
+    leave.removeEventListener("abort", stop);
+    if (this.#failure) throw this.#failure.error;
+  }
+
+  async #openQueues(): Promise<void> {
+    const { store, scope } = this.#parts;
+    const { agents, leaseSeconds } = scope.pins;
+    const queue = (role: Role) => ({ run: this.#run, launch: scope.launch, role, agent: agents[AGENT_OF_ROLE[role]], leaseSeconds });
+    await Promise.all([inbox.open(store, this.#run), ...Role.options.map((role) => queues.open(store, queue(role)))]);
+  }
+
+  #spawn(work: Promise<unknown>): void {
+    const settled: Promise<void> = work
+      .catch((error: unknown) => {
+        this.#failure ??= { error };
+        this.#stopped.abort();
+      })
+      .then(() => void this.#working.delete(settled));
+    this.#working.add(settled);
+  }
+
+  /** Starts `work` unless work of this name is under way. */
+  #once(name: string, work: () => Promise<unknown>): void {
+    if (this.#underWay.has(name)) return;
+    this.#underWay.add(name);
+    this.#spawn(
+      work().then(() => {
+        this.#underWay.delete(name);
+        this.#wake();
+      }),
+    );
+  }
+
+  /** Many changes in one turn of the event loop lead to one look at the agenda. */
+  #wake(): void {
+    if (this.#tickDue || this.#stopped.signal.aborted) return;
+    this.#tickDue = true;
+    this.#spawn(new Promise(setImmediate).then(() => this.#tick()));
+  }
+
+  #agenda(): Agenda | undefined {
+    const { journal, scope } = this.#parts;
+    const { record } = journal.state;
+    const live = launchNumber(record) === scope.launch && record.run.snapshot.hasTag("live");
+    return live ? agendaOf(journal.state, scope, this.#cursors) : undefined;
+  }
+
+  #tick(): void {
+    this.#tickDue = false;
+    if (!this.#inboxDrained || this.#stopped.signal.aborted) return;
+    const { store, journal } = this.#parts;
+    const agenda = this.#agenda();
+    if (!agenda) {
+      this.#stopped.abort();
+      return;
+    }
+    for (const turn of agenda.turns) this.#once(`turn ${turn.task.id}`, () => this.#takeTurn(turn));
+    for (const command of agenda.commands) this.#once(`command ${command.task}`, () => this.#carryOut(command));
+    for (const { worker, claim } of agenda.revoke.filter(({ claim }) => !this.#underWay.has(claim))) {
+      this.#underWay.add(claim);
+      this.#spawn(answers.send(store, worker, { type: "revoked", claim }));
+    }
+    if (agenda.runEvents.length > 0) this.#once("run", () => journal.appendToRun(() => this.#agenda()?.runEvents ?? []));
+    if (agenda.end) this.#once("run", () => this.#endLaunch());
+    this.#offerWhatIsDue(agenda);
+  }
+
+  #offerWhatIsDue({ offers }: Agenda): void {
+    const now = Date.now();
+    const later = offers.reduce((soonest, { notBefore }) => (notBefore > now ? Math.min(soonest, notBefore) : soonest), Infinity);
+    clearTimeout(this.#backoff);
+    if (later < Infinity) this.#backoff = setTimeout(() => this.#wake(), later - now);
+    this.#spawn(this.#offering.offer(offers.filter(({ notBefore }) => notBefore <= now)));
+  }
+
+  #carryOut(command: TaskCommand): Promise<boolean> {
+    const { journal, scope } = this.#parts;
+    return journal.appendToTask(command.task, (time) => decideCommand(journal.state, scope, command, time));
+  }
+
+  async #takeTurn(turn: Turn): Promise<void> {
+    const { journal, blobs, scope } = this.#parts;
+    const { record } = journal.state;
+    const task = turn.task.id;
+    const libraryOf = (mode: Mode) => libraryFor(record, scope, turn.task, mode);
+    if (turn.kind === "admit") {
+      const admission = await admissionOf(blobs, scope, turn.task, record.tasks.get(task), libraryOf);
+      // An unfinished pass that goes on will read its libraries again, so any damage to them is mended here.
+      const goesOn = admission.type === "pass.kept" && journal.state.open.has(task);
+      if (goesOn) await Promise.all(scope.pins.modes.map((mode) => putValue(blobs, libraryOf(mode))));
+      await this.#carryOut({ type: "admitTask", task, admission });
+    } else {
+      const entries = libraryOf(turn.mode);
+      const library = entries.length === 0 ? null : await putValue(blobs, entries);
+      await this.#carryOut({ type: "pinLibrary", task, mode: turn.mode, library });
+    }
+  }
+
+  async #serveInbox(): Promise<void> {
+    for await (const delivery of inbox.receive(this.#parts.store, this.#run, this.#stopped.signal)) {
+      this.#spawn(this.#hear(delivery));
+    }
+  }
+
+  async #hear({ value: command, done }: Delivery<WorkerCommand>): Promise<void> {
+    const { store, journal, scope } = this.#parts;
+    if (!(await this.#carryOut(command))) {
+      // A refusal counts only on the whole log: another coordinator may have written what the command answers.
+      await journal.read();
+      await this.#carryOut(command);
+    }
+    if (command.type === "claimCall") await answers.send(store, command.worker, answerTo(journal.state, scope, command));
+    done();
+  }
+
+  /** Results that waited in the inbox count before anything else is decided, and before any lease is given up. */
+  async #sweep(): Promise<void> {
+    const { store, journal, scope } = this.#parts;
+    const { signal } = this.#stopped;
+    const watch = new LeaseWatch(store, scope.pins.leaseSeconds);
+    const intervalMs = Math.min((scope.pins.leaseSeconds * 1000) / LOOKS_PER_LEASE, MAX_SWEEP_INTERVAL_MS);
+    await inbox.drained(store, this.#run, signal);
+    this.#inboxDrained = true;
+    this.#wake();
+    while (await sleep(intervalMs, true, { signal }).catch(() => false)) {
+      const expired = await watch.look([...journal.state.record.ledger.inFlight.values()].map(({ lease }) => lease));
+      if (expired.length > 0) await inbox.drained(store, this.#run, signal);
+      if (signal.aborted) return;
+      await Promise.all(expired.map((lease) => this.#carryOut({ type: "loseLease", task: lease.task, lease })));
+      await this.#offering.forgetMissing();
+      this.#wake();
+    }
+  }
+
+  async #endLaunch(): Promise<void> {
+    const { store, journal, blobs, scope } = this.#parts;
+    await inbox.drained(store, this.#run, this.#stopped.signal);
+    await journal.read();
+    if (!this.#agenda()?.end) return;
+    await queues.close(store, this.#run);
+    const seal = await putValue(blobs, sealOf(journal.state.record));
+    await journal.appendToRun(() => {
+      const status = this.#agenda()?.end;
+      return status ? [{ type: "launch.ended", launch: scope.launch, status, seal }] : [];
+    });
+  }
+}
+
+/** Resolves when the launch has ended or been replaced, or when `leave` aborts. */
+export function coordinate(parts: CoordinatorParts, leave: AbortSignal): Promise<void> {
+  return new Coordinator(parts).drive(leave);
+}

@@ -1,0 +1,39 @@
+import type { Lease } from "../projections/ledger.ts";
+import type { Store } from "../store/connection.ts";
+import { heartbeats } from "../store/work.ts";
+
+/** Heartbeats are looked at this many times in a lease. */
+export const LOOKS_PER_LEASE = 4;
+
+/**
+ * Times the silence of each lease on this process's own clock, so machines need not agree on the time.
+ * Only time in which heartbeats could be read counts: an outage or a freeze starts every clock again.
+ */
+export class LeaseWatch {
+  readonly #store: Store;
+  readonly #leaseMs: number;
+  #heard = new Map<string, { seq: number; at: number }>();
+  #lookedAt = performance.now();
+
+  constructor(store: Store, leaseSeconds: number) {
+    this.#store = store;
+    this.#leaseMs = leaseSeconds * 1000;
+  }
+
+  /** The leases that have run out. */
+  async look(leases: Lease[]): Promise<Lease[]> {
+    const workers = [...new Set(leases.map(({ worker }) => worker))];
+    const beats = await Promise.all(workers.map((worker) => heartbeats.latest(this.#store, worker))).catch(() => undefined);
+    const now = performance.now();
+    if (!beats || now - this.#lookedAt > this.#leaseMs) this.#heard.clear();
+    this.#lookedAt = now;
+    const renewedAt = new Map(beats?.flatMap((beat) => beat?.claims.map((claim) => [claim, beat.seq] as const) ?? []));
+    this.#heard = new Map(
+      leases.map(({ claim }) => {
+        const [heard, seq = 0] = [this.#heard.get(claim), renewedAt.get(claim)];
+        return [claim, heard && seq <= heard.seq ? heard : { seq, at: now }];
+      }),
+    );
+    return leases.filter(({ claim }) => now - (this.#heard.get(claim)?.at ?? now) >= this.#leaseMs);
+  }
+}

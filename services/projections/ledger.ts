@@ -1,0 +1,78 @@
+import { attemptId } from "../../events/call-events.ts";
+import type { Role } from "../../events/method.ts";
+import type { TaskEvent, TaskEventOf } from "../../events/task-events.ts";
+import { addTo, chargeFor, chargeForLost, emptyTally, type Tally } from "./spend.ts";
+import type { TaskRecord } from "./task-record.ts";
+
+/** A claim with the task that it was logged on. */
+export type Lease = TaskEventOf<"call.claimed"> & { task: string };
+
+interface OpenAttempt {
+  lease: Lease;
+  /** Every sum that this attempt counts in. */
+  tallies: Tally[];
+}
+
+/** The one account of a run's money: every attempt of every role, whether it succeeded, failed or was lost. */
+export interface Ledger {
+  total: Tally;
+  byLaunch: Map<number, Tally>;
+  byRole: Map<Role, Tally>;
+  inFlight: Map<string, OpenAttempt>;
+  /** Charged their maximum until a late result says otherwise. */
+  lost: Map<string, OpenAttempt>;
+}
+
+export function emptyLedger(): Ledger {
+  return { total: emptyTally(), byLaunch: new Map(), byRole: new Map(), inFlight: new Map(), lost: new Map() };
+}
+
+function tallyOf<Key>(tallies: Map<Key, Tally>, key: Key): Tally {
+  const tally = tallies.get(key) ?? emptyTally();
+  tallies.set(key, tally);
+  return tally;
+}
+
+function lose(ledger: Ledger, id: string): void {
+  const open = ledger.inFlight.get(id);
+  if (!open) return;
+  ledger.inFlight.delete(id);
+  ledger.lost.set(id, open);
+  for (const tally of open.tallies) addTo(tally, chargeForLost(open.lease.limits.maxUsd));
+}
+
+function settle(ledger: Ledger, id: string, event: TaskEventOf<"call.reported" | "call.refused">): void {
+  const open = ledger.inFlight.get(id) ?? ledger.lost.get(id);
+  if (!open) return;
+  const { maxUsd } = open.lease.limits;
+  const agentRan = event.transcript !== null;
+  for (const tally of open.tallies) {
+    if (ledger.lost.has(id)) addTo(tally, chargeForLost(maxUsd), -1);
+    if (agentRan) addTo(tally, chargeFor(event.spend, maxUsd));
+  }
+  ledger.inFlight.delete(id);
+  ledger.lost.delete(id);
+}
+
+export function applyToLedger(ledger: Ledger, task: TaskRecord, event: TaskEvent): void {
+  switch (event.type) {
+    case "call.claimed": {
+      const call = task.pass?.calls.get(event.call);
+      const lease = { ...event, task: task.id };
+      const ofCall = call ? [call.cost, tallyOf(ledger.byRole, call.role)] : [];
+      const tallies = [ledger.total, tallyOf(ledger.byLaunch, event.launch), ...ofCall];
+      ledger.inFlight.set(attemptId(lease), { lease, tallies });
+      return;
+    }
+    case "call.reported":
+    case "call.refused":
+      settle(ledger, attemptId({ ...event, task: task.id }), event);
+      return;
+    case "call.lost":
+      lose(ledger, attemptId({ ...event, task: task.id }));
+      return;
+    case "pass.opened":
+    case "task.halted":
+      for (const [id, { lease }] of ledger.inFlight) if (lease.task === task.id) lose(ledger, id);
+  }
+}

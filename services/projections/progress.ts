@@ -1,0 +1,43 @@
+import type { Role } from "../../events/method.ts";
+import type { RunStatus } from "../../machines/run.ts";
+import type { RunRecord } from "./run-record.ts";
+import type { Scope } from "./scope.ts";
+import { type RunSummary, summarizeSpend } from "./summary.ts";
+import type { CallRecord, PassRecord } from "./task-record.ts";
+
+export interface Progress {
+  run: string;
+  status: RunStatus;
+  tasks: { total: number; ended: number; notOk: number };
+  /** The tasks under way, each with what its open calls are doing. */
+  active: { id: string; phase: string }[];
+  callsInFlight: number;
+  spend: RunSummary["spend"];
+}
+
+const DOING: Record<Role, string> = {
+  solver: "rolling out",
+  proposer: "proposing",
+  composer: "composing",
+  selector: "selecting",
+  reflector: "reflecting",
+};
+
+function phaseOf(pass: PassRecord): string {
+  const describe = ({ mode, role }: CallRecord) => (mode === "base" ? "bases" : `${mode}: ${DOING[role]}`);
+  const open = [...pass.calls.values()].filter(({ outcome }) => !outcome);
+  return [...new Set(open.map(describe))].sort().join(", ") || "waiting for its turn";
+}
+
+export function progressOf(record: RunRecord, scope: Scope): Progress {
+  const passes = [...record.tasks.values()].flatMap(({ pass }) => (pass?.launch === scope.launch ? [pass] : []));
+  const ended = passes.filter(({ status }) => status !== null);
+  return {
+    run: record.name,
+    status: record.run.snapshot.context.status,
+    tasks: { total: scope.tasks.length, ended: ended.length, notOk: ended.filter(({ status }) => status !== "ok").length },
+    active: passes.filter(({ status }) => status === null).map((pass) => ({ id: pass.inputs.task.id, phase: phaseOf(pass) })),
+    callsInFlight: record.ledger.inFlight.size,
+    spend: summarizeSpend(record, scope),
+  };
+}

@@ -1,0 +1,54 @@
+import { type Spend, UNKNOWN_SPEND } from "../../events/agent.ts";
+
+/** A sum over attempts. An attempt is priced, free or unpriced, and the three are never mixed up. */
+export interface Tally {
+  /** What is known to have been spent, plus `assumedUsd`. */
+  usd: number;
+  /** The part of `usd` that is not measured: an attempt of unknown cost is charged its `maxUsd`. */
+  assumedUsd: number;
+  calls: number;
+  freeCalls: number;
+  unpricedCalls: number;
+  inputTokens: number;
+  outputTokens: number;
+}
+
+const FIELDS = ["usd", "assumedUsd", "calls", "freeCalls", "unpricedCalls", "inputTokens", "outputTokens"] as const;
+
+/** Dollars are kept to nine places, so that a sum does not depend on the order of its terms. */
+export function roundUsd(usd: number): number {
+  return Math.round(usd * 1e9) / 1e9 + 0;
+}
+
+export function emptyTally(): Tally {
+  return { usd: 0, assumedUsd: 0, calls: 0, freeCalls: 0, unpricedCalls: 0, inputTokens: 0, outputTokens: 0 };
+}
+
+export function chargeFor({ usd, unknown, inputTokens, outputTokens }: Spend, maxUsd: number | null): Tally {
+  const assumedUsd = unknown ? Math.max((maxUsd ?? 0) - usd, 0) : 0;
+  return {
+    usd: roundUsd(usd + assumedUsd),
+    assumedUsd: roundUsd(assumedUsd),
+    calls: 1,
+    freeCalls: !unknown && usd === 0 ? 1 : 0,
+    unpricedCalls: unknown ? 1 : 0,
+    inputTokens,
+    outputTokens,
+  };
+}
+
+export function chargeForLost(maxUsd: number | null): Tally {
+  return chargeFor(UNKNOWN_SPEND, maxUsd);
+}
+
+export function addTo(tally: Tally, charge: Tally, sign: 1 | -1 = 1): void {
+  for (const field of FIELDS) tally[field] += sign * charge[field];
+  tally.usd = roundUsd(tally.usd);
+  tally.assumedUsd = roundUsd(tally.assumedUsd);
+}
+
+export function sumOf(tallies: Iterable<Tally>): Tally {
+  const sum = emptyTally();
+  for (const tally of tallies) addTo(sum, tally);
+  return sum;
+}

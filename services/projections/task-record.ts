@@ -1,0 +1,146 @@
+import type { Limits, Reads } from "../../events/call-events.ts";
+import { type Digest, digestOf } from "../../events/digest.ts";
+import { Mode, type Role } from "../../events/method.ts";
+import type { Outcome } from "../../events/outcome.ts";
+import type { PassInputs, TaskEvent, TaskEventOf, TaskStatus } from "../../events/task-events.ts";
+import { emptyTally, type Tally } from "./spend.ts";
+
+export interface CallRecord {
+  id: string;
+  role: Role;
+  mode: Mode | "base";
+  key: Digest;
+  reads: Reads;
+  /** The generation in which an agent really ran. */
+  from: number;
+  /** All its attempts. A reused call shares the tally of the call that it reuses. */
+  cost: Tally;
+  limits?: Limits;
+  outcome?: Outcome;
+  /** The modes that failed in the last finished pass that used it. */
+  failedModes?: readonly Mode[];
+  damaged?: true;
+}
+
+export interface ModeRecord {
+  library: Digest | null;
+  calls: CallRecord[];
+  stages: Map<string, Omit<TaskEventOf<"stage.ended">, "rollout">>;
+  selection?: TaskEventOf<"selection.made">;
+  ending?: TaskEventOf<"mode.ended">;
+}
+
+export interface PassRecord {
+  generation: number;
+  /** The last launch that opened or kept it. */
+  launch: number;
+  /** The last launch in which one of its calls was claimed. */
+  workedIn: number | null;
+  inputs: PassInputs;
+  /** Null until the pass has ended. */
+  status: TaskStatus | "halted" | null;
+  errors: string[];
+  stale: string[];
+  calls: Map<string, CallRecord>;
+  /** A mode appears once its turn has come. */
+  modes: Partial<Record<Mode, ModeRecord>>;
+}
+
+export interface TaskRecord {
+  id: string;
+  pass: PassRecord | null;
+  /** The resume projection: the latest result for each call key, over all passes, oldest first. */
+  results: Map<Digest, CallRecord>;
+}
+
+export function newTaskRecord(id: string): TaskRecord {
+  return { id, pass: null, results: new Map() };
+}
+
+/** A finished mode that the new pass was not asked for still stands, as long as nothing that it read has changed. */
+function modesCarriedOver(before: PassRecord | null, inputs: PassInputs): PassRecord["modes"] {
+  const essence = ({ modes: _m, retry: _r, ...read }: PassInputs): Digest => digestOf(read);
+  if (!before || essence(before.inputs) !== essence(inputs)) return {};
+  const others = Mode.options.filter((mode) => !inputs.modes.includes(mode) && before.modes[mode]?.ending);
+  return Object.fromEntries(others.map((mode) => [mode, before.modes[mode]]));
+}
+
+function openPass(task: TaskRecord, { generation, launch, inputs, damaged }: TaskEventOf<"pass.opened">): void {
+  const modes = modesCarriedOver(task.pass, inputs);
+  task.pass = { generation, launch, inputs, modes, workedIn: null, status: null, errors: [], stale: [], calls: new Map() };
+  for (const key of damaged) {
+    const result = task.results.get(key);
+    if (result) result.damaged = true;
+  }
+}
+
+function openCall(task: TaskRecord, pass: PassRecord, event: TaskEventOf<"call.requested" | "call.reused">): void {
+  const { call: id, role, mode, key, reads, generation } = event;
+  const reused = event.type === "call.reused" ? task.results.get(key) : undefined;
+  const call = reused ?? { id, role, mode, key, reads, from: generation, cost: emptyTally() };
+  pass.calls.set(id, call);
+  if (mode !== "base") pass.modes[mode]?.calls.push(call);
+}
+
+function applyToCall(task: TaskRecord, pass: PassRecord, event: TaskEventOf<"call.claimed" | "call.ended">): void {
+  const call = pass.calls.get(event.call);
+  if (!call) return;
+  if (event.type === "call.claimed") {
+    call.limits = event.limits;
+    pass.workedIn = event.launch;
+    return;
+  }
+  call.outcome = event.outcome;
+  task.results.delete(call.key);
+  task.results.set(call.key, call);
+}
+
+function applyToMode(mode: ModeRecord, event: TaskEventOf<"stage.ended" | "selection.made" | "mode.ended">): void {
+  if (event.type === "selection.made") mode.selection = event;
+  else if (event.type === "mode.ended") mode.ending = event;
+  else mode.stages.set(event.label, event);
+}
+
+function endPass(pass: PassRecord, { status, errors }: TaskEventOf<"task.ended">): void {
+  pass.status = status;
+  pass.errors = errors;
+  const failedModes =
+    status === "base-failed" ? Mode.options : pass.inputs.modes.filter((mode) => !pass.modes[mode]?.ending?.ok);
+  for (const call of pass.calls.values()) call.failedModes = failedModes;
+}
+
+export function applyToTask(task: TaskRecord, event: TaskEvent): void {
+  if (event.type === "pass.opened") openPass(task, event);
+  const { pass } = task;
+  if (pass?.generation !== event.generation) return;
+  switch (event.type) {
+    case "pass.kept":
+      pass.launch = event.launch;
+      pass.stale = event.stale;
+      break;
+    case "library.pinned":
+      pass.modes[event.mode] = { library: event.library, calls: [], stages: new Map() };
+      break;
+    case "call.requested":
+    case "call.reused":
+      openCall(task, pass, event);
+      break;
+    case "call.claimed":
+    case "call.ended":
+      applyToCall(task, pass, event);
+      break;
+    case "stage.ended":
+    case "selection.made":
+    case "mode.ended": {
+      const mode = pass.modes[event.mode];
+      if (mode) applyToMode(mode, event);
+      break;
+    }
+    case "task.ended":
+      endPass(pass, event);
+      break;
+    case "task.halted":
+      pass.status = "halted";
+      pass.errors = [event.reason];
+  }
+}

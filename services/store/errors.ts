@@ -1,0 +1,52 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { ErrorCode, NatsError } from "nats";
+import { UserError } from "../user-error.ts";
+
+/** How long a restart, a failover or a partition is waited out. */
+export const MAX_OUTAGE_SECONDS = 600;
+export const RETRY_DELAY_MS = 200;
+
+/** JetStream's own error codes. */
+export const API = {
+  temporarilyUnavailable: 10008,
+  consumerNotFound: 10014,
+  noMessage: 10037,
+  streamExists: 10058,
+  streamNotFound: 10059,
+  wrongLastSequence: 10071,
+  storeFailed: 10077,
+  streamOffline: 10118,
+} as const;
+
+export function isApiError(error: unknown, ...codes: number[]): error is NatsError {
+  return error instanceof NatsError && codes.includes(error.api_error?.err_code ?? 0);
+}
+
+/** For `catch`: the thing asked for is not there, which is an answer. */
+export function orAbsent(error: unknown): undefined {
+  if (isApiError(error, API.noMessage, API.streamNotFound, API.consumerNotFound)) return undefined;
+  throw error;
+}
+
+const PASSING: string[] = [ErrorCode.Timeout, ErrorCode.NoResponders, ErrorCode.Disconnect, ErrorCode.JetStream408RequestTimeout];
+
+export function isPassing(error: unknown): boolean {
+  if (!(error instanceof NatsError)) return false;
+  return error.api_error ? isApiError(error, API.temporarilyUnavailable, API.streamOffline) : PASSING.includes(error.code);
+}
+
+/** Repeats an operation through an outage. It must be safe to repeat, since a timeout may hide a success. */
+export async function throughOutage<Result>(operation: () => Promise<Result>): Promise<Result> {
+  const deadline = performance.now() + MAX_OUTAGE_SECONDS * 1000;
+  for (;;) {
+    try {
+      return await operation();
+    } catch (error) {
+      if (!isPassing(error)) throw error;
+      if (performance.now() > deadline) {
+        throw new UserError(`The NATS server has not answered for ${MAX_OUTAGE_SECONDS} s; once it is back, launch the run again`);
+      }
+      await sleep(RETRY_DELAY_MS, undefined, { ref: false });
+    }
+  }
+}

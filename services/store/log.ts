@@ -1,0 +1,103 @@
+import { ZodError } from "zod";
+import { digestOfBytes } from "../../events/digest.ts";
+import { decodeMessage, FormatError, type LoggedMessage } from "../../events/message.ts";
+import { ensureStream, type Store, streamInfo } from "./connection.ts";
+import { API, isApiError, isPassing, orAbsent, throughOutage } from "./errors.ts";
+import { LOG_STREAM_PREFIX, streams, subjects } from "./names.ts";
+import { type ReadOptions, readStream } from "./reading.ts";
+
+export interface LogReading extends Omit<ReadOptions, "subject"> {
+  /** One subject only: a task's, or with null the run's own. */
+  task?: string | null;
+  /** Passes over a message unread. */
+  skip?(seq: number): boolean;
+}
+
+export function parseLogged(seq: number, bytes: Uint8Array): LoggedMessage {
+  try {
+    return Object.assign(decodeMessage(bytes), { seq, hash: digestOfBytes(bytes) });
+  } catch (error) {
+    if (error instanceof FormatError) throw error;
+    throw new FormatError(`message ${seq} ${error instanceof ZodError ? "fits no schema" : "cannot be decoded"}`);
+  }
+}
+
+/** One run's append-only log: a stream with a subject for each task and one for the run. */
+export class Log {
+  readonly run: string;
+  readonly #store: Store;
+  readonly #stream: string;
+
+  constructor(store: Store, run: string) {
+    this.run = run;
+    this.#store = store;
+    this.#stream = streams.log(run);
+  }
+
+  async create(): Promise<void> {
+    await ensureStream(this.#store, {
+      name: this.#stream,
+      subjects: [subjects.wholeLog(this.run)],
+      metadata: { run: this.run },
+      deny_delete: true,
+      deny_purge: true,
+    });
+  }
+
+  /** 0 for an empty log, and undefined for none. */
+  async lastSeq(): Promise<number | undefined> {
+    return (await streamInfo(this.#store, this.#stream))?.state.last_seq;
+  }
+
+  /**
+   * Appends only if `after` is still the last sequence on the subject. Returns undefined on a conflict or a
+   * timeout. Either way the message may have landed, so the caller reads the log and decides again.
+   */
+  async append(task: string | null, bytes: Uint8Array, after: number): Promise<number | undefined> {
+    const expect = { lastSubjectSequence: after };
+    try {
+      return (await this.#store.jetStream.publish(subjects.log(this.run, task), bytes, { expect })).seq;
+    } catch (error) {
+      if (isPassing(error) || isApiError(error, API.wrongLastSequence)) return undefined;
+      throw error;
+    }
+  }
+
+  async *read({ task, skip, ...options }: LogReading = {}): AsyncGenerator<LoggedMessage> {
+    const subject = task === undefined ? undefined : subjects.log(this.run, task);
+    for await (const { seq, data } of readStream(this.#store, this.#stream, { ...options, subject })) {
+      if (!skip?.(seq)) yield parseLogged(seq, data);
+    }
+  }
+}
+
+export interface StoredRun {
+  run: string;
+  /** When its log was last written, in ISO form. */
+  updated: string;
+  bytes: number;
+}
+
+/** The runs that have been launched, the latest first. */
+export async function listRuns(store: Store): Promise<StoredRun[]> {
+  const infos = await throughOutage(async () => {
+    const found = [];
+    for await (const info of store.manager.streams.list()) found.push(info);
+    return found;
+  });
+  const bytes = new Map(infos.map(({ config, state }) => [config.name, state.bytes]));
+  const runs = infos.flatMap(({ config, state }) => {
+    const run = config.metadata?.run;
+    if (!config.name.startsWith(LOG_STREAM_PREFIX) || run === undefined || state.messages === 0) return [];
+    const updated = new Date(state.last_ts).toISOString();
+    return [{ run, updated, bytes: state.bytes + (bytes.get(streams.blobs(run)) ?? 0) }];
+  });
+  return runs.sort((a, b) => b.updated.localeCompare(a.updated));
+}
+
+/** The log goes first: blobs with no log are only waste, while a log with no blobs is a damaged run. */
+export async function deleteRunStreams({ manager }: Store, run: string): Promise<void> {
+  for (const stream of [streams.log(run), streams.blobs(run)]) {
+    await throughOutage(() => manager.streams.delete(stream)).catch(orAbsent);
+  }
+}

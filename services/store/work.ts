@@ -1,0 +1,170 @@
+// The streams between coordinators and workers. They hold no truth: all in them can be made again or goes to the log.
+import { setTimeout as sleep } from "node:timers/promises";
+import { AckPolicy, type Consumer, type JsMsg, nanos, RetentionPolicy } from "nats";
+import type { z } from "zod";
+import { decode, encode } from "../../events/codec.ts";
+import { Role } from "../../events/method.ts";
+import { Answer, Heartbeat, Offer, Queue, WorkerCommand } from "../../events/work.ts";
+import { ensureStream, type Store, streamInfo } from "./connection.ts";
+import { orAbsent, throughOutage } from "./errors.ts";
+import { consumers, streams, subjects } from "./names.ts";
+import { pull, readStream } from "./reading.ts";
+
+/** A message that its taker did not settle comes again after this long. A repeat does no harm. */
+const REDELIVERY_MS = 3_000;
+const INBOX_BATCH = 128;
+const DRAIN_POLL_MS = 25;
+const KEPT_FOR_MS = 10 * 60_000;
+
+export interface Delivery<Value> {
+  value: Value;
+  /** Removes the message. */
+  done(): void;
+  /** Passes it on to another taker. */
+  decline(): void;
+}
+
+export async function createWorkStreams(store: Store): Promise<void> {
+  const queue = { retention: RetentionPolicy.Workqueue };
+  const latest = { max_msgs_per_subject: 1 };
+  const passing = { max_age: nanos(KEPT_FOR_MS) };
+  await Promise.all([
+    ensureStream(store, { name: streams.queues, subjects: ["h2.queue.>"], ...latest }),
+    ensureStream(store, { name: streams.offers, subjects: ["h2.offer.>"], ...queue }),
+    ensureStream(store, { name: streams.inbox, subjects: ["h2.inbox.>"], ...queue }),
+    ensureStream(store, { name: streams.answers, subjects: ["h2.answer.>"], ...passing }),
+    ensureStream(store, { name: streams.heartbeats, subjects: ["h2.heartbeat.>"], ...latest, ...passing }),
+  ]);
+}
+
+async function send(store: Store, subject: string, value: unknown): Promise<void> {
+  const bytes = encode(value);
+  await throughOutage(() => store.jetStream.publish(subject, bytes));
+}
+
+/** Anyone with a worker's rights may have written it, so a message that does not parse is passed over. */
+function parsed<Value>(schema: z.ZodType<Value>, bytes: Uint8Array): Value | undefined {
+  try {
+    return decode(schema, bytes);
+  } catch {
+    return undefined;
+  }
+}
+
+function deliveryOf<Value>(schema: z.ZodType<Value>, message: JsMsg): Delivery<Value> | undefined {
+  const value = parsed(schema, message.data);
+  if (value !== undefined) return { value, done: () => message.ack(), decline: () => message.nak() };
+  message.term();
+  return undefined;
+}
+
+async function ensureConsumer(store: Store, stream: string, name: string, subject: string): Promise<Consumer> {
+  const config = { durable_name: name, filter_subject: subject, ack_policy: AckPolicy.Explicit, ack_wait: nanos(REDELIVERY_MS) };
+  return store.jetStream.consumers.getPullConsumerFor(await throughOutage(() => store.manager.consumers.add(stream, config)));
+}
+
+/** Calls wait in one queue for each role of a live run. */
+export const queues = {
+  async open(store: Store, queue: Queue): Promise<void> {
+    const { run, role } = queue;
+    await ensureConsumer(store, streams.offers, consumers.offers(run, role), subjects.offer(run, role));
+    await send(store, subjects.queue(run, role), queue);
+  },
+
+  async close(store: Store, run: string): Promise<void> {
+    await Promise.all(Role.options.map((role) => send(store, subjects.queue(run, role), null)));
+    await throughOutage(() => store.manager.streams.purge(streams.offers, { filter: subjects.offer(run, "*") }));
+  },
+
+  /** Every queue as it opens and closes, under a name that stays the same for a run and role. */
+  async *watch(store: Store, run: string | undefined, follow: AbortSignal): AsyncGenerator<[string, Queue | undefined]> {
+    const subject = run === undefined ? undefined : subjects.queue(run, "*");
+    for await (const message of readStream(store, streams.queues, { subject, follow })) {
+      yield [message.subject, parsed(Queue, message.data)];
+    }
+  },
+};
+
+export const offers = {
+  send: (store: Store, run: string, role: Role, offer: Offer) => send(store, subjects.offer(run, role), offer),
+
+  /** How many are queued and not yet taken. */
+  async count(store: Store, run: string, role: Role): Promise<number> {
+    const info = await store.manager.consumers.info(streams.offers, consumers.offers(run, role));
+    return info.num_pending + info.num_ack_pending;
+  },
+
+  /** A function that waits a short while for the next offer in a queue. */
+  async taker(store: Store, { run, role }: Queue): Promise<(signal: AbortSignal) => Promise<Delivery<Offer> | undefined>> {
+    const consumer = await throughOutage(() => store.jetStream.consumers.get(streams.offers, consumers.offers(run, role)));
+    return async (signal) => {
+      for await (const message of pull(store, consumer, 1, signal)) return deliveryOf(Offer, message);
+      return undefined;
+    };
+  },
+};
+
+/** Claims and results wait here, on disk, until a coordinator has dealt with them. */
+export const inbox = {
+  send: (store: Store, run: string, command: WorkerCommand) => send(store, subjects.inbox(run), command),
+
+  open: (store: Store, run: string) => ensureConsumer(store, streams.inbox, consumers.inbox(run), subjects.inbox(run)),
+
+  async *receive(store: Store, run: string, signal: AbortSignal): AsyncGenerator<Delivery<WorkerCommand>> {
+    const consumer = await inbox.open(store, run);
+    while (!signal.aborted) {
+      for await (const message of pull(store, consumer, INBOX_BATCH, signal)) {
+        const delivery = deliveryOf(WorkerCommand, message);
+        if (delivery) yield delivery;
+      }
+    }
+  },
+
+  /** Resolves once all that is in the inbox now has been dealt with, by any coordinator. */
+  async drained(store: Store, run: string, signal: AbortSignal): Promise<void> {
+    const last = (await streamInfo(store, streams.inbox))?.state.last_seq ?? 0;
+    while (!signal.aborted) {
+      const info = await throughOutage(() => store.manager.consumers.info(streams.inbox, consumers.inbox(run)));
+      if (info.num_pending + info.num_ack_pending === 0 || info.ack_floor.stream_seq >= last) return;
+      await sleep(DRAIN_POLL_MS);
+    }
+  },
+};
+
+export const answers = {
+  send: (store: Store, worker: string, answer: Answer) => send(store, subjects.answer(worker), answer),
+
+  async *receive(store: Store, worker: string, follow: AbortSignal): AsyncGenerator<Answer> {
+    for await (const { data } of readStream(store, streams.answers, { subject: subjects.answer(worker), follow })) {
+      const answer = parsed(Answer, data);
+      if (answer) yield answer;
+    }
+  },
+};
+
+/** Neither sending nor reading waits out an outage: both sides need to know of one. */
+export const heartbeats = {
+  /** Null says that the worker has left. */
+  async send(store: Store, worker: string, heartbeat: Heartbeat | null): Promise<void> {
+    await store.jetStream.publish(subjects.heartbeat(worker), encode(heartbeat));
+  },
+
+  async latest(store: Store, worker: string): Promise<(Heartbeat & { seq: number }) | undefined> {
+    const query = { last_by_subj: subjects.heartbeat(worker) };
+    const stored = await store.manager.streams.getMessage(streams.heartbeats, query).catch(orAbsent);
+    const heartbeat = stored && parsed(Heartbeat, stored.data);
+    return heartbeat && { ...heartbeat, seq: stored.seq };
+  },
+};
+
+/** Removes every trace of a run from the shared streams. */
+export async function forgetWork(store: Store, run: string): Promise<void> {
+  const { streams: streamApi, consumers: consumerApi } = store.manager;
+  await queues.close(store, run);
+  await Promise.all([
+    ...Role.options.map((role) => consumerApi.delete(streams.offers, consumers.offers(run, role)).catch(orAbsent)),
+    consumerApi.delete(streams.inbox, consumers.inbox(run)).catch(orAbsent),
+    streamApi.purge(streams.inbox, { filter: subjects.inbox(run) }),
+    streamApi.purge(streams.queues, { filter: subjects.queue(run, "*") }),
+  ]);
+}
