@@ -32,7 +32,10 @@ async function entryIsIntact(blobs: CheckedBlobs, entry: Digest): Promise<boolea
 async function outcomeIsIntact(blobs: CheckedBlobs, outcome: Outcome | undefined): Promise<boolean> {
   switch (outcome?.kind) {
     case "rollout":
-      return allIntact([folderIsIntact(blobs, outcome.output), ...(outcome.trajectory ? [blobs.check(outcome.trajectory)] : [])]);
+      return allIntact([
+        folderIsIntact(blobs, outcome.output),
+        ...(outcome.trajectory ? [blobs.check(outcome.trajectory)] : []),
+      ]);
     case "edit":
       return allIntact([folderIsIntact(blobs, outcome.harness), blobs.check(outcome.notes)]);
     case "lesson":
@@ -44,10 +47,13 @@ async function outcomeIsIntact(blobs: CheckedBlobs, outcome: Outcome | undefined
 
 /** Of a finished pass only what it delivered is read again. An unfinished one may yet read any of its results. */
 function passIsIntact(blobs: CheckedBlobs, pass: PassRecord): Promise<boolean> {
-  if (pass.status === null) return allIntact([...pass.calls.values()].map(({ outcome }) => outcomeIsIntact(blobs, outcome)));
+  if (pass.status === null)
+    return allIntact([...pass.calls.values()].map(({ outcome }) => outcomeIsIntact(blobs, outcome)));
   return allIntact(
     Object.values(pass.modes).flatMap(({ selection, ending }) => [
-      ...(selection?.chosen ? [selection.chosen.output, selection.chosen.harness] : []).map((folder) => folderIsIntact(blobs, folder)),
+      ...(selection?.chosen ? [selection.chosen.output, selection.chosen.harness] : []).map((folder) =>
+        folderIsIntact(blobs, folder),
+      ),
       ...(ending?.lesson ? [entryIsIntact(blobs, ending.lesson)] : []),
     ]),
   );
@@ -61,7 +67,12 @@ async function damagedKeys(blobs: CheckedBlobs, task: TaskRecord | undefined): P
 
 export type LibraryOf = (mode: Mode) => Library;
 
-export async function libraryChanges(blobs: CheckedBlobs, scope: Scope, pass: PassRecord, libraryOf: LibraryOf): Promise<string[]> {
+export async function libraryChanges(
+  blobs: CheckedBlobs,
+  scope: Scope,
+  pass: PassRecord,
+  libraryOf: LibraryOf,
+): Promise<string[]> {
   const changes = new Set<string>();
   for (const mode of scope.pins.modes) {
     const read = pass.modes[mode]?.library;

@@ -70,7 +70,13 @@ class Coordinator {
   async #openQueues(): Promise<void> {
     const { store, scope } = this.#parts;
     const { agents, leaseSeconds } = scope.pins;
-    const queue = (role: Role) => ({ run: this.#run, launch: scope.launch, role, agent: agents[AGENT_OF_ROLE[role]], leaseSeconds });
+    const queue = (role: Role) => ({
+      run: this.#run,
+      launch: scope.launch,
+      role,
+      agent: agents[AGENT_OF_ROLE[role]],
+      leaseSeconds,
+    });
     await Promise.all([inbox.open(store, this.#run), ...Role.options.map((role) => queues.open(store, queue(role)))]);
   }
 
@@ -125,14 +131,18 @@ class Coordinator {
       this.#underWay.add(claim);
       this.#spawn(answers.send(store, worker, { type: "revoked", claim }));
     }
-    if (agenda.runEvents.length > 0) this.#once("run", () => journal.appendToRun(() => this.#agenda()?.runEvents ?? []));
+    if (agenda.runEvents.length > 0)
+      this.#once("run", () => journal.appendToRun(() => this.#agenda()?.runEvents ?? []));
     if (agenda.end) this.#once("run", () => this.#endLaunch());
     this.#offerWhatIsDue(agenda);
   }
 
   #offerWhatIsDue({ offers }: Agenda): void {
     const now = Date.now();
-    const later = offers.reduce((soonest, { notBefore }) => (notBefore > now ? Math.min(soonest, notBefore) : soonest), Infinity);
+    const later = offers.reduce(
+      (soonest, { notBefore }) => (notBefore > now ? Math.min(soonest, notBefore) : soonest),
+      Infinity,
+    );
     clearTimeout(this.#backoff);
     if (later < Infinity) this.#backoff = setTimeout(() => this.#wake(), later - now);
     this.#spawn(this.#offering.offer(offers.filter(({ notBefore }) => notBefore <= now)));
@@ -174,7 +184,8 @@ class Coordinator {
       await journal.read();
       await this.#carryOut(command);
     }
-    if (command.type === "claimCall") await answers.send(store, command.worker, answerTo(journal.state, scope, command));
+    if (command.type === "claimCall")
+      await answers.send(store, command.worker, answerTo(journal.state, scope, command));
     done();
   }
 

@@ -105,6 +105,8 @@ export class Journal extends EventEmitter<{ message: [LoggedMessage] }> {
         this.#decided.delete(hash);
       }
     }
-    throw new UserError(`The log of run "${this.#log.run}" refused ${MAX_APPEND_TRIES} appends in a row; check the NATS server`);
+    throw new UserError(
+      `The log of run "${this.#log.run}" refused ${MAX_APPEND_TRIES} appends in a row; check the NATS server`,
+    );
   }
 }

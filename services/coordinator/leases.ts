@@ -23,7 +23,9 @@ export class LeaseWatch {
   /** The leases that have run out. */
   async look(leases: Lease[]): Promise<Lease[]> {
     const workers = [...new Set(leases.map(({ worker }) => worker))];
-    const beats = await Promise.all(workers.map((worker) => heartbeats.latest(this.#store, worker))).catch(() => undefined);
+    const beats = await Promise.all(workers.map((worker) => heartbeats.latest(this.#store, worker))).catch(
+      () => undefined,
+    );
     const now = performance.now();
     if (!beats || now - this.#lookedAt > this.#leaseMs) this.#heard.clear();
     this.#lookedAt = now;

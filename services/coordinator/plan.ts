@@ -58,14 +58,23 @@ function countsOf(count: (role: Role) => number): Counts {
 const NONE = countsOf(() => 0);
 
 /** Runs the real machines on earlier results alone, until they ask for what is not there. */
-function rehearse(record: RunRecord, scope: Scope, opened: TaskEventOf<"pass.opened">, libraryOf: LibraryOf): TaskEvent[] {
+function rehearse(
+  record: RunRecord,
+  scope: Scope,
+  opened: TaskEventOf<"pass.opened">,
+  libraryOf: LibraryOf,
+): TaskEvent[] {
   const { generation, inputs, damaged } = opened;
   const recall = recallFrom(record.tasks.get(inputs.task.id), scope.pins, damaged);
   const pins = inputs.modes.map((mode): TaskEvent => {
     return { type: "library.pinned", generation, mode, library: libraryDigest(libraryOf(mode)) };
   });
   const events: TaskEvent[] = [];
-  for (let next = decide(openPass(opened), pins, 0, recall); next.events.length > 0; next = decide(next.pass, [], 0, recall)) {
+  for (
+    let next = decide(openPass(opened), pins, 0, recall);
+    next.events.length > 0;
+    next = decide(next.pass, [], 0, recall)
+  ) {
     events.push(...next.events);
   }
   return events;
@@ -85,7 +94,8 @@ async function outlookOf(
   const task = record.tasks.get(id);
   const admission = await admissionOf(blobs, scope, pinned, task, libraryOf);
   const causes = admission.type === "pass.opened" ? admission.reasons : ["it is unfinished"];
-  if (!task?.pass) return { task: { id, domain, action: "will run", causes }, min: planned, max: planned, lessons: new Map() };
+  if (!task?.pass)
+    return { task: { id, domain, action: "will run", causes }, min: planned, max: planned, lessons: new Map() };
 
   const stands = admission.type === "pass.kept" && task.pass.status !== null;
   if (stands && (doubts.size === 0 || mayKeepStale(task.pass, scope.pins))) {
@@ -94,14 +104,23 @@ async function outlookOf(
   }
 
   const inputs = inputsFor(scope, pinned);
-  const events = rehearse(record, scope, { damaged: [], ...admission, type: "pass.opened", inputs, reasons: [] }, libraryOf);
+  const events = rehearse(
+    record,
+    scope,
+    { damaged: [], ...admission, type: "pass.opened", inputs, reasons: [] },
+    libraryOf,
+  );
   const certain = (mode: Mode | "base") => mode === "base" || !doubts.has(mode);
   const requested = events.filter((event) => event.type === "call.requested");
-  const reused = events.filter((event) => event.type === "call.reused").filter(({ call, mode }) => certain(mode) && !call.endsWith("/repair"));
+  const reused = events
+    .filter((event) => event.type === "call.reused")
+    .filter(({ call, mode }) => certain(mode) && !call.endsWith("/repair"));
   const endings = events.filter((event) => event.type === "mode.ended").filter(({ mode }) => certain(mode));
   const lessons = new Map(endings.map(({ mode, lesson }) => [mode, lesson]));
   const min = countsOf((role) => requested.filter((call) => call.role === role).length);
-  const max = countsOf((role) => Math.max(planned[role] - reused.filter((call) => call.role === role).length, min[role]));
+  const max = countsOf((role) =>
+    Math.max(planned[role] - reused.filter((call) => call.role === role).length, min[role]),
+  );
   if (requested.length > 0) {
     const all = new Set([...causes, ...(await libraryChanges(blobs, scope, task.pass, libraryOf))]);
     return { task: { id, domain, action: "will run", causes: [...all] }, min, max, lessons };
@@ -118,8 +137,14 @@ function weigh(counts: Counts[], weight: (role: Role) => number): number {
 
 function rangeOf(outlooks: Outlook[], weight: (role: Role) => number): Range {
   return {
-    min: weigh(outlooks.map(({ min }) => min), weight),
-    max: weigh(outlooks.map(({ max }) => max), weight),
+    min: weigh(
+      outlooks.map(({ min }) => min),
+      weight,
+    ),
+    max: weigh(
+      outlooks.map(({ max }) => max),
+      weight,
+    ),
   };
 }
 
@@ -133,7 +158,14 @@ export async function planOf(blobs: CheckedBlobs, record: RunRecord, scope: Scop
   for (const tasks of scope.domains.values()) {
     const doubts = new Map<Mode, string>();
     for (const task of tasks) {
-      const outlook = await outlookOf(blobs, record, scope, task, (mode) => libraryFor(record, scope, task, mode, lessonOf), doubts);
+      const outlook = await outlookOf(
+        blobs,
+        record,
+        scope,
+        task,
+        (mode) => libraryFor(record, scope, task, mode, lessonOf),
+        doubts,
+      );
       outlooks.set(task.id, outlook);
       const unsure = scope.pins.library ? scope.pins.modes.filter((mode) => !outlook.lessons.has(mode)) : [];
       for (const mode of unsure) if (!doubts.has(mode)) doubts.set(mode, task.id);

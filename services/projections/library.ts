@@ -56,7 +56,8 @@ export function lessonsOf(record: RunRecord, tasks: PinnedTask[]): Lesson[] {
 }
 
 export function describeLibraryChanges(before: Library, after: Library): string[] {
-  const entries = (library: Library, task: string) => library.filter((item) => item.task === task).map((item) => item.entry);
+  const entries = (library: Library, task: string) =>
+    library.filter((item) => item.task === task).map((item) => item.entry);
   const tasks = new Set([...after, ...before].map(({ task }) => task));
   const changes = [...tasks].flatMap((task) => {
     const [was, is] = [entries(before, task), entries(after, task)];

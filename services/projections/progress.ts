@@ -35,8 +35,14 @@ export function progressOf(record: RunRecord, scope: Scope): Progress {
   return {
     run: record.name,
     status: record.run.snapshot.context.status,
-    tasks: { total: scope.tasks.length, ended: ended.length, notOk: ended.filter(({ status }) => status !== "ok").length },
-    active: passes.filter(({ status }) => status === null).map((pass) => ({ id: pass.inputs.task.id, phase: phaseOf(pass) })),
+    tasks: {
+      total: scope.tasks.length,
+      ended: ended.length,
+      notOk: ended.filter(({ status }) => status !== "ok").length,
+    },
+    active: passes
+      .filter(({ status }) => status === null)
+      .map((pass) => ({ id: pass.inputs.task.id, phase: phaseOf(pass) })),
     callsInFlight: record.ledger.inFlight.size,
     spend: summarizeSpend(record, scope),
   };

@@ -20,7 +20,10 @@ function isUsable(outcome: Outcome, { rules }: LaunchPins): boolean {
 }
 
 /** Why a result must not serve again although its key is the same. */
-export function whyRedo({ outcome, limits, role, failedModes, damaged }: CallRecord, pins: LaunchPins): string | undefined {
+export function whyRedo(
+  { outcome, limits, role, failedModes, damaged }: CallRecord,
+  pins: LaunchPins,
+): string | undefined {
   if (!outcome) return undefined;
   if (damaged) return DAMAGED;
   const limit = "stoppedAt" in outcome ? outcome.stoppedAt : undefined;

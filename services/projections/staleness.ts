@@ -33,7 +33,10 @@ export function changesBetween(before: PassInputs, now: PassInputs): { inputs: s
     [before.harness !== now.harness, "the base harness changed"],
     [digestOf(before.rules) !== digestOf(now.rules), "the kind of deliverable or the source's rules changed"],
     [before.library !== now.library, `the library was turned ${now.library ? "on" : "off"}`],
-    ...AgentName.options.map((name): [boolean, string] => [before.agents[name] !== now.agents[name], `the ${name} changed`]),
+    ...AgentName.options.map((name): [boolean, string] => [
+      before.agents[name] !== now.agents[name],
+      `the ${name} changed`,
+    ]),
   ];
   return {
     inputs: differences.filter(([differs]) => differs).map(([, words]) => words),

@@ -85,7 +85,14 @@ function summarizeMode({ inputs }: PassRecord, mode: Mode, record: ModeRecord): 
   const stages = stageLabels(roundsOf(mode, inputs.k)).flatMap((label) => record.stages.get(label) ?? []);
   return {
     stages: stages.map(({ label, attempts, error, start, harness, rejections }) => {
-      return { label, attempts, fellBack: error !== null, keptBase: error === null && harness === start, error, rejections };
+      return {
+        label,
+        attempts,
+        fellBack: error !== null,
+        keptBase: error === null && harness === start,
+        error,
+        rejections,
+      };
     }),
     selection: selection
       ? {
@@ -118,7 +125,9 @@ export function standingPass(record: RunRecord, scope: Scope, task: PinnedTask):
 export function summarizeTask(record: RunRecord, scope: Scope, task: PinnedTask): TaskSummary {
   const pass = standingPass(record, scope, task);
   const current = pass?.launch === scope.launch;
-  const modes = Mode.options.flatMap((mode) => (pass?.modes[mode] ? [[mode, summarizeMode(pass, mode, pass.modes[mode])]] : []));
+  const modes = Mode.options.flatMap((mode) =>
+    pass?.modes[mode] ? [[mode, summarizeMode(pass, mode, pass.modes[mode])]] : [],
+  );
   return {
     id: task.id,
     domain: task.domain,

@@ -67,7 +67,17 @@ function modesCarriedOver(before: PassRecord | null, inputs: PassInputs): PassRe
 
 function openPass(task: TaskRecord, { generation, launch, inputs, damaged }: TaskEventOf<"pass.opened">): void {
   const modes = modesCarriedOver(task.pass, inputs);
-  task.pass = { generation, launch, inputs, modes, workedIn: null, status: null, errors: [], stale: [], calls: new Map() };
+  task.pass = {
+    generation,
+    launch,
+    inputs,
+    modes,
+    workedIn: null,
+    status: null,
+    errors: [],
+    stale: [],
+    calls: new Map(),
+  };
   for (const key of damaged) {
     const result = task.results.get(key);
     if (result) result.damaged = true;

@@ -20,7 +20,8 @@ export async function isLit({ nats }: Store, beacon: string): Promise<boolean> {
     await nats.request(subjects.beacon(beacon), undefined, { timeout: PING_TIMEOUT_MS });
     return true;
   } catch (error) {
-    if (!(error instanceof NatsError) || ![ErrorCode.NoResponders, ErrorCode.Timeout].includes(error.code as ErrorCode)) throw error;
+    if (!(error instanceof NatsError) || ![ErrorCode.NoResponders, ErrorCode.Timeout].includes(error.code as ErrorCode))
+      throw error;
     return error.code === ErrorCode.Timeout;
   }
 }

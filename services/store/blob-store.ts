@@ -68,7 +68,8 @@ export class BlobStore implements CheckedBlobs {
   }
 
   async putFile(path: string): Promise<{ digest: Digest; size: number }> {
-    if ((await stat(path)).size > CHUNK_BYTES) return this.putStream(createReadStream(path, { highWaterMark: CHUNK_BYTES }));
+    if ((await stat(path)).size > CHUNK_BYTES)
+      return this.putStream(createReadStream(path, { highWaterMark: CHUNK_BYTES }));
     const bytes = await readFile(path);
     return { digest: await this.put(bytes), size: bytes.length };
   }
@@ -143,13 +144,17 @@ export class BlobStore implements CheckedBlobs {
       .request(`$JS.API.DIRECT.GET.${stream}.${subject}`, undefined, { timeout: DIRECT_GET_TIMEOUT_MS })
       .catch(() => undefined);
     if (direct?.headers && !direct.headers.hasError) return { data: direct.data, chunked: direct.headers.has(CHUNKED) };
-    const stored = await throughOutage(() => this.#store.manager.streams.getMessage(stream, { last_by_subj: subject })).catch(orAbsent);
+    const stored = await throughOutage(() =>
+      this.#store.manager.streams.getMessage(stream, { last_by_subj: subject }),
+    ).catch(orAbsent);
     return stored && { data: stored.data, chunked: stored.header.has(CHUNKED) };
   }
 
   async #write(digest: Digest, bytes: Uint8Array, marks?: MsgHdrs): Promise<void> {
     try {
-      await throughOutage(() => this.#store.jetStream.publish(subjects.blob(this.#run, digest), bytes, { headers: marks }));
+      await throughOutage(() =>
+        this.#store.jetStream.publish(subjects.blob(this.#run, digest), bytes, { headers: marks }),
+      );
     } catch (error) {
       const exists = isApiError(error, API.storeFailed) && error.message.includes("maximum messages per subject");
       if (!exists) throw error;

@@ -51,7 +51,9 @@ async function connectTo({ url, user, password }: Server): Promise<NatsConnectio
   const { version = "", jetstream } = nats.info ?? {};
   if (jetstream && isSupportedVersion(version)) return nats;
   await nats.close();
-  const lack = jetstream ? `is version ${version}; use ${MIN_SERVER_VERSION} or newer` : "has no JetStream; start it with --jetstream";
+  const lack = jetstream
+    ? `is version ${version}; use ${MIN_SERVER_VERSION} or newer`
+    : "has no JetStream; start it with --jetstream";
   throw new UserError(`The NATS server at ${url} ${lack}`);
 }
 

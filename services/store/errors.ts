@@ -28,11 +28,18 @@ export function orAbsent(error: unknown): undefined {
   throw error;
 }
 
-const PASSING: string[] = [ErrorCode.Timeout, ErrorCode.NoResponders, ErrorCode.Disconnect, ErrorCode.JetStream408RequestTimeout];
+const PASSING: string[] = [
+  ErrorCode.Timeout,
+  ErrorCode.NoResponders,
+  ErrorCode.Disconnect,
+  ErrorCode.JetStream408RequestTimeout,
+];
 
 export function isPassing(error: unknown): boolean {
   if (!(error instanceof NatsError)) return false;
-  return error.api_error ? isApiError(error, API.temporarilyUnavailable, API.streamOffline) : PASSING.includes(error.code);
+  return error.api_error
+    ? isApiError(error, API.temporarilyUnavailable, API.streamOffline)
+    : PASSING.includes(error.code);
 }
 
 /** Repeats an operation through an outage. It must be safe to repeat, since a timeout may hide a success. */
@@ -44,7 +51,9 @@ export async function throughOutage<Result>(operation: () => Promise<Result>): P
     } catch (error) {
       if (!isPassing(error)) throw error;
       if (performance.now() > deadline) {
-        throw new UserError(`The NATS server has not answered for ${MAX_OUTAGE_SECONDS} s; once it is back, launch the run again`);
+        throw new UserError(
+          `The NATS server has not answered for ${MAX_OUTAGE_SECONDS} s; once it is back, launch the run again`,
+        );
       }
       await sleep(RETRY_DELAY_MS, undefined, { ref: false });
     }

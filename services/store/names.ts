@@ -8,7 +8,9 @@ const MAX_TOKEN_CHARS = 100;
  * two hex digits. A long token ends in `__` and a hash, which no short one holds, so no two texts collide.
  */
 export function token(text: string): string {
-  const escaped = text.replace(/[^a-z0-9-]/gu, (character) => Buffer.from(character).toString("hex").replace(/../g, "_$&"));
+  const escaped = text.replace(/[^a-z0-9-]/gu, (character) =>
+    Buffer.from(character).toString("hex").replace(/../g, "_$&"),
+  );
   if (escaped.length > 0 && escaped.length <= MAX_TOKEN_CHARS) return escaped;
   return `${escaped.slice(0, MAX_TOKEN_CHARS - 66)}__${digestOfBytes(text)}`;
 }

@@ -9,7 +9,12 @@ const READ_BATCH = 256;
 const READER_IDLE_MS = 30_000;
 
 /** One pull request. It ends early when aborted, and quietly when the server is in trouble. */
-export async function* pull(store: Store, consumer: Consumer, count: number, signal?: AbortSignal): AsyncGenerator<JsMsg> {
+export async function* pull(
+  store: Store,
+  consumer: Consumer,
+  count: number,
+  signal?: AbortSignal,
+): AsyncGenerator<JsMsg> {
   if (signal?.aborted) return;
   const batch = await consumer.fetch({ max_messages: count, expires: PULL_MS });
   const stop = () => batch.stop();

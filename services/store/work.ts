@@ -59,8 +59,15 @@ function deliveryOf<Value>(schema: z.ZodType<Value>, message: JsMsg): Delivery<V
 }
 
 async function ensureConsumer(store: Store, stream: string, name: string, subject: string): Promise<Consumer> {
-  const config = { durable_name: name, filter_subject: subject, ack_policy: AckPolicy.Explicit, ack_wait: nanos(REDELIVERY_MS) };
-  return store.jetStream.consumers.getPullConsumerFor(await throughOutage(() => store.manager.consumers.add(stream, config)));
+  const config = {
+    durable_name: name,
+    filter_subject: subject,
+    ack_policy: AckPolicy.Explicit,
+    ack_wait: nanos(REDELIVERY_MS),
+  };
+  return store.jetStream.consumers.getPullConsumerFor(
+    await throughOutage(() => store.manager.consumers.add(stream, config)),
+  );
 }
 
 /** Calls wait in one queue for each role of a live run. */
@@ -77,7 +84,11 @@ export const queues = {
   },
 
   /** Every queue as it opens and closes, under a name that stays the same for a run and role. */
-  async *watch(store: Store, run: string | undefined, follow: AbortSignal): AsyncGenerator<[string, Queue | undefined]> {
+  async *watch(
+    store: Store,
+    run: string | undefined,
+    follow: AbortSignal,
+  ): AsyncGenerator<[string, Queue | undefined]> {
     const subject = run === undefined ? undefined : subjects.queue(run, "*");
     for await (const message of readStream(store, streams.queues, { subject, follow })) {
       yield [message.subject, parsed(Queue, message.data)];
@@ -95,8 +106,13 @@ export const offers = {
   },
 
   /** A function that waits a short while for the next offer in a queue. */
-  async taker(store: Store, { run, role }: Queue): Promise<(signal: AbortSignal) => Promise<Delivery<Offer> | undefined>> {
-    const consumer = await throughOutage(() => store.jetStream.consumers.get(streams.offers, consumers.offers(run, role)));
+  async taker(
+    store: Store,
+    { run, role }: Queue,
+  ): Promise<(signal: AbortSignal) => Promise<Delivery<Offer> | undefined>> {
+    const consumer = await throughOutage(() =>
+      store.jetStream.consumers.get(streams.offers, consumers.offers(run, role)),
+    );
     return async (signal) => {
       for await (const message of pull(store, consumer, 1, signal)) return deliveryOf(Offer, message);
       return undefined;

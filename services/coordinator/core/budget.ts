@@ -41,7 +41,9 @@ export function reserve(state: State, scope: Scope, waiting: Waiting[], capUsd: 
 
   const reserved: Reservation[] = [];
   const unreserved = waiting.filter((call) => !state.reservations.has(attemptId(call)));
-  for (const { task, generation, call, attempt, role } of unreserved.sort((a, b) => +started.has(b.task) - +started.has(a.task))) {
+  for (const { task, generation, call, attempt, role } of unreserved.sort(
+    (a, b) => +started.has(b.task) - +started.has(a.task),
+  )) {
     const usd = maxUsdOf(scope, role);
     if (roundUsd(room - usd) < 0) continue;
     if (!started.has(task)) {
