@@ -8,38 +8,40 @@ const GRACE_TENTHS = 20;
 const MAX_KILL_SWEEPS = 10;
 const SYSTEM_PATH = "/usr/bin:/bin";
 
-// A descendant can leave the process group but still inherits the mark, by which /proc finds it on Linux.
+// Linux shows which members of the session still live, and finds those that left it by the mark they inherited.
+// Elsewhere the tree is the process group.
 const SCRIPT = `
-read -r group mark || exit 0
+read -r leader mark || exit 0
 read -r closed
-send() {
-  reached=1
-  kill -s "$1" -- "-$group" && reached=0
-  for file in $(grep -lsF "$mark" /proc/[0-9]*/environ); do
-    pid=\${file#/proc/}; pid=\${pid%/environ}
-    read -r stat < "/proc/$pid/stat" || continue
-    case \${stat##*) } in ?" "*" $group $group "*) continue ;; esac
-    kill -s "$1" "$pid" && reached=0
-  done
-  return $reached
+members() {
+  if [ -e /proc/self/stat ]; then
+    {
+      grep -ls ") [^Z] [0-9]* [0-9]* $leader " /proc/[0-9]*/stat
+      grep -lsF "$mark" /proc/[0-9]*/environ
+    } | cut -d/ -f3 | sort -u
+  elif kill -s 0 -- "-$leader"; then
+    echo "-$leader"
+  fi
 }
-repeat() {
-  left=$2
-  while [ "$left" -gt 0 ]; do
-    send "$1" || exit 0
-    left=$((left - 1))
-    sleep "$3"
+sweep() {
+  signal=$1 times=$2 pause=$3
+  while [ "$times" -gt 0 ]; do
+    living=$(members)
+    [ -n "$living" ] || return 0
+    kill -s "$signal" -- $living
+    times=$((times - 1))
+    sleep "$pause"
   done
+  return 1
 }
-repeat TERM 1 0.01
-repeat 0 ${GRACE_TENTHS} 0.1
-repeat KILL ${MAX_KILL_SWEEPS} 0.02
+sweep TERM 1 0.01 || sweep 0 ${GRACE_TENTHS} 0.1 || { kill -s KILL -- "-$leader"; sweep KILL ${MAX_KILL_SWEEPS} 0.02; }
 `;
 
 export interface Watcher {
   /** Goes into the environment of the process to watch. */
   mark: string;
-  watch(processGroup: number): void;
+  /** Takes the id of a process that leads its own session. */
+  watch(leader: number): void;
   /** Resolves once the tree has ended. */
   endTree(): Promise<void>;
 }
@@ -57,7 +59,7 @@ export async function startWatcher(): Promise<Watcher> {
   shell.stdin.on("error", () => {});
   return {
     mark,
-    watch: (processGroup) => void shell.stdin.write(`${processGroup} ${mark}\n`),
+    watch: (leader) => void shell.stdin.write(`${leader} ${mark}\n`),
     async endTree() {
       shell.stdin.end();
       await exited;

@@ -1,0 +1,114 @@
+import { type AgentSettings, NO_SPEND, type Spend } from "../../../events/agent.ts";
+import type { Ending } from "../agent.ts";
+import { INTERRUPTED, OUT_OF_TIME, timerMs } from "../ending.ts";
+import { spendOf, TOKENS_PER_PRICE, type Tokens } from "../spend.ts";
+
+/** The model is warned when this share of its time, turns or money is left. */
+const WARNING_SHARE = 0.2;
+/** A request that could pay for less than this is not worth its input. */
+const MIN_OUTPUT_TOKENS = 256;
+/** The limit on one answer under `maxUsd`, unless the settings give one. Current models all accept it. */
+const CAPPED_OUTPUT_TOKENS = 16_384;
+
+/** Ends the call from any depth, a subagent's included. */
+export class Halt extends Error {
+  constructor(readonly ending: Ending) {
+    super("The call ended before this was done.");
+  }
+}
+
+export const OUT_OF_MONEY: Ending = { kind: "stopped", limit: "maxUsd" };
+
+/** The time, turns and money of one call, which its subagents share. */
+export class Allowance {
+  /** Fires at the deadline, or when the call is stopped from outside. */
+  readonly signal: AbortSignal;
+  readonly #stop = new AbortController();
+  readonly #timer: NodeJS.Timeout;
+  readonly #startedMs = performance.now();
+  #spend = NO_SPEND;
+  /** The most that requests with no reported usage can have cost. */
+  #unreportedUsd = 0;
+  #turns = 0;
+
+  constructor(
+    private readonly settings: AgentSettings,
+    private readonly outside: AbortSignal,
+  ) {
+    this.signal = AbortSignal.any([outside, this.#stop.signal]);
+    this.#timer = setTimeout(() => this.#stop.abort(), timerMs(settings.timeoutSeconds));
+  }
+
+  get spend(): Spend {
+    return this.#spend;
+  }
+
+  get secondsLeft(): number {
+    return this.settings.timeoutSeconds - (performance.now() - this.#startedMs) / 1000;
+  }
+
+  get isOver(): boolean {
+    return this.signal.aborted || this.#turns === this.settings.maxTurns;
+  }
+
+  /** What is nearly used up, if anything. */
+  get shortage(): string | undefined {
+    const { timeoutSeconds, maxTurns, maxUsd = 0 } = this.settings;
+    if (this.secondsLeft <= timeoutSeconds * WARNING_SHARE) return `time (${Math.floor(this.secondsLeft)} s left)`;
+    if (maxTurns - this.#turns <= maxTurns * WARNING_SHARE) return `turns (${maxTurns - this.#turns} left)`;
+    return this.#usdLeft <= maxUsd * WARNING_SHARE ? "money" : undefined;
+  }
+
+  get #usdLeft(): number {
+    return (this.settings.maxUsd ?? Number.POSITIVE_INFINITY) - this.#spend.usd - this.#unreportedUsd;
+  }
+
+  haltIfOver(): void {
+    if (this.signal.aborted) throw new Halt(this.outside.aborted ? INTERRUPTED : OUT_OF_TIME);
+  }
+
+  takeTurn(): void {
+    this.haltIfOver();
+    if (this.#turns === this.settings.maxTurns) throw new Halt({ kind: "stopped", limit: "maxTurns" });
+    this.#turns += 1;
+  }
+
+  /** The longest answer that keeps a request within `maxUsd`, even if none of its input comes from the cache. */
+  outputLimit(inputTokens: number, wanted: number | undefined): { tokens: number | undefined; byMoney: boolean } {
+    const { price, maxUsd } = this.settings;
+    if (!price || maxUsd === undefined) return { tokens: wanted, byMoney: false };
+    const usdForOutput = this.#usdLeft - this.#mostUsd({ input: inputTokens, output: 0 });
+    const most = wanted ?? CAPPED_OUTPUT_TOKENS;
+    const affordable = price.output === 0 ? most : Math.floor((usdForOutput * TOKENS_PER_PRICE) / price.output);
+    if (usdForOutput < 0 || affordable < Math.min(most, MIN_OUTPUT_TOKENS)) throw new Halt(OUT_OF_MONEY);
+    return { tokens: Math.min(most, affordable), byMoney: affordable < most };
+  }
+
+  charge(tokens: Tokens): void {
+    const added = spendOf(tokens, this.settings.price);
+    this.#spend = {
+      usd: this.#spend.usd + added.usd,
+      unknown: this.#spend.unknown || added.unknown,
+      inputTokens: this.#spend.inputTokens + added.inputTokens,
+      outputTokens: this.#spend.outputTokens + added.outputTokens,
+    };
+  }
+
+  /** The cap counts such a request at its maximum. With a free model nothing is in doubt. */
+  chargeUnreported(most: Tokens): void {
+    const usd = this.#mostUsd(most);
+    this.#unreportedUsd += usd;
+    const { price } = this.settings;
+    if (!price || usd > 0 || price.output > 0) this.#spend = { ...this.#spend, unknown: true };
+  }
+
+  close(): void {
+    clearTimeout(this.#timer);
+  }
+
+  #mostUsd(tokens: Tokens): number {
+    const { price } = this.settings;
+    const dearest = price && { ...price, input: Math.max(price.input, price.cacheRead ?? 0, price.cacheWrite ?? 0) };
+    return spendOf(tokens, dearest).usd;
+  }
+}

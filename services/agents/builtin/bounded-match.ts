@@ -1,0 +1,15 @@
+import { createContext, Script } from "node:vm";
+
+const MAX_MATCH_MS = 1_000;
+
+const context = createContext();
+const script = new Script("texts.map((text) => text.search(pattern))");
+
+/** Where a model's pattern first matches in each text, or -1. A pattern can backtrack for ever, so it is timed. */
+export function boundedMatch(pattern: RegExp, texts: string[]): number[] {
+  try {
+    return script.runInContext(Object.assign(context, { pattern, texts }), { timeout: MAX_MATCH_MS });
+  } catch {
+    throw new Error(`The pattern ${pattern.source} takes too long to match. Use a simpler one.`);
+  }
+}

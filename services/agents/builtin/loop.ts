@@ -1,0 +1,105 @@
+import type { ToolResultPart } from "ai";
+import { messageOf } from "../../user-error.ts";
+import type { AgentCall } from "../agent.ts";
+import { failed } from "../ending.ts";
+import { type Allowance, Halt, OUT_OF_MONEY } from "./allowance.ts";
+import { Conversation } from "./conversation.ts";
+import type { Interceptor } from "./hooks.ts";
+import type { Model, ToolCall } from "./model.ts";
+import { findNamed, type Tool, type ToolResult } from "./tools.ts";
+
+const MAX_CUT_ANSWERS = 2;
+const ASK_FOR_SHORTER =
+  "Your answer was cut off at the output limit. Give it again, shorter, or work in smaller steps.";
+
+/** What a call's agent and its subagents share. */
+export interface Session {
+  /** Its signal also fires at the deadline. */
+  call: AgentCall;
+  model: Model;
+  allowance: Allowance;
+}
+
+export interface Actor {
+  /** Only a subagent has one. */
+  name?: string;
+  instructions: string;
+  tools: Tool[];
+  intercept?: Interceptor;
+}
+
+/** Lets the model use tools until it answers without one, and returns that answer. Any other end is a `Halt`. */
+export async function converse(session: Session, actor: Actor, prompt: string): Promise<string> {
+  const { call, model, allowance } = session;
+  const conversation = new Conversation(actor.instructions, actor.tools);
+  conversation.add({ role: "user", content: prompt });
+  let hasActed = false;
+  let isWarned = false;
+  let cutAnswers = 0;
+  for (;;) {
+    allowance.takeTurn();
+    const { text, toolCalls, cutBy } = await model.ask(conversation);
+    if (text.trim()) await call.record({ type: "text", text, by: actor.name });
+    if (toolCalls.length > 0) {
+      hasActed = true;
+      conversation.add({ role: "tool", content: await useTools(session, actor, toolCalls) });
+    } else if (cutBy === "maxUsd") {
+      throw new Halt(OUT_OF_MONEY);
+    } else if (cutBy) {
+      if (++cutAnswers > MAX_CUT_ANSWERS)
+        throw fault(call, "keeps running past its output limit: raise maxOutputTokens");
+      conversation.add({ role: "user", content: ASK_FOR_SHORTER });
+    } else {
+      if (!text.trim() && !hasActed && !actor.name) throw fault(call, "gave an empty answer and did nothing");
+      return text;
+    }
+    isWarned ||= await warnOfShortage(session, conversation);
+  }
+}
+
+function fault(call: AgentCall, what: string): Halt {
+  return new Halt(failed("error", `${call.settings.model} ${what}`));
+}
+
+async function warnOfShortage({ call, allowance }: Session, conversation: Conversation): Promise<boolean> {
+  const { shortage } = allowance;
+  if (!shortage || allowance.isOver) return false;
+  const content = `You are running out of ${shortage}. Save your work now and give your final answer.`;
+  conversation.add({ role: "user", content });
+  await call.record({ type: "note", text: "The agent was told that it was near a limit and should save its work." });
+  return true;
+}
+
+/** In order, since a later call may rely on an earlier one. */
+async function useTools({ call, allowance }: Session, actor: Actor, toolCalls: ToolCall[]): Promise<ToolResultPart[]> {
+  const parts: ToolResultPart[] = [];
+  for (const { toolCallId, toolName, input } of toolCalls) {
+    allowance.haltIfOver();
+    let halt: Halt | undefined;
+    const use = async (): Promise<ToolResult> => {
+      try {
+        allowance.haltIfOver();
+        return { output: await findNamed("tool", actor.tools, toolName).run(input), failed: false };
+      } catch (error) {
+        if (error instanceof Halt) halt = error;
+        // The workspace's path differs from one attempt to the next.
+        return { output: messageOf(error).replaceAll(`${call.folders.workspace}/`, ""), failed: true };
+      }
+    };
+    const result = await (actor.intercept?.(toolName, input, use) ?? use());
+    // Half a surrogate pair, left by a cut, makes providers refuse the whole request.
+    const output = Buffer.from(result.output).toString();
+    await call.record({
+      type: "tool",
+      name: toolName,
+      input: JSON.stringify(input ?? {}),
+      ...result,
+      output,
+      by: actor.name,
+    });
+    if (halt) throw halt;
+    const type = result.failed ? "error-text" : "text";
+    parts.push({ type: "tool-result", toolCallId, toolName, output: { type, value: output } });
+  }
+  return parts;
+}

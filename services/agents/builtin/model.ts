@@ -1,0 +1,128 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { generateText, type LanguageModelUsage } from "ai";
+import { z } from "zod";
+import type { AgentCall, Ending } from "../agent.ts";
+import { failed } from "../ending.ts";
+import { type Allowance, Halt } from "./allowance.ts";
+import type { Connection } from "./connect.ts";
+import type { Conversation } from "./conversation.ts";
+import type { Endpoint } from "./endpoint.ts";
+import { faultOf, type RequestFault } from "./request-fault.ts";
+
+/** Retrying here keeps the turns that were already paid for. Longer waits are the coordinator's. */
+const RETRY_DELAYS_SECONDS = [0.25, 0.75, 2];
+const MAX_RETRY_AFTER_SECONDS = 60;
+/** Before the first answer there is nothing to lose by giving the worker back. */
+const MAX_FIRST_RETRY_AFTER_SECONDS = 2;
+/** Local servers take keys such as "x", which also occur in ordinary words. */
+const MIN_SECRET_CHARS = 8;
+
+const Count = z.int().nonnegative();
+const ReportedTokens = z.object({
+  input: Count.positive(),
+  output: Count,
+  cacheRead: Count.optional(),
+  cacheWrite: Count.optional(),
+});
+
+// The SDK would print its warnings to stdout, where results go.
+globalThis.AI_SDK_LOG_WARNINGS = false;
+
+export interface ToolCall {
+  toolCallId: string;
+  toolName: string;
+  input: unknown;
+}
+
+export interface Answer {
+  text: string;
+  toolCalls: ToolCall[];
+  cutBy: "maxUsd" | "maxOutputTokens" | undefined;
+}
+
+/** One call's line to its model: metered, and retried where that can help. */
+export class Model {
+  #hasAnswered = false;
+
+  constructor(
+    private readonly call: AgentCall,
+    private readonly endpoint: Endpoint,
+    private readonly connection: Connection,
+    private readonly allowance: Allowance,
+  ) {}
+
+  /** Adds the model's next answer to the conversation. */
+  async ask(conversation: Conversation): Promise<Answer> {
+    const delays = [...RETRY_DELAYS_SECONDS];
+    for (;;) {
+      const result = await this.#request(conversation);
+      if (!("kind" in result)) return result;
+      this.allowance.haltIfOver();
+      if (result.kind === "too-long" && conversation.makeRoom()) {
+        await this.call.record({
+          type: "note",
+          text: "The model's context was full: older tool results were dropped.",
+        });
+      } else {
+        await this.#waitToRetry(result, delays.shift());
+      }
+    }
+  }
+
+  async #request(conversation: Conversation): Promise<Answer | RequestFault> {
+    const { allowance, connection } = this;
+    allowance.haltIfOver();
+    const input = conversation.mostInputTokens;
+    const limit = allowance.outputLimit(input, this.call.settings.maxOutputTokens ?? connection.maxOutputTokens);
+    const most = { input, output: limit.tokens ?? 0 };
+    const options = { maxOutputTokens: limit.tokens, maxRetries: 0, abortSignal: allowance.signal };
+    try {
+      const answer = await generateText({ ...connection, ...conversation.request, ...options });
+      this.#hasAnswered = true;
+      const tokens = tokensOf(answer.usage);
+      if (tokens) {
+        allowance.charge(tokens);
+        conversation.mostInputTokens = tokens.input + tokens.output;
+      } else allowance.chargeUnreported(most);
+      conversation.add(...answer.response.messages.filter(({ role }) => role === "assistant"));
+      const cutBy = limit.byMoney ? "maxUsd" : "maxOutputTokens";
+      return {
+        text: answer.text,
+        toolCalls: answer.toolCalls,
+        cutBy: answer.finishReason === "length" ? cutBy : undefined,
+      };
+    } catch (error) {
+      const fault = faultOf(error);
+      if (fault.maybeBilled) allowance.chargeUnreported(most);
+      return fault;
+    }
+  }
+
+  async #waitToRetry(fault: RequestFault, delaySeconds: number | undefined): Promise<void> {
+    const asked = fault.retryAfterSeconds ?? 0;
+    const patience = this.#hasAnswered ? MAX_RETRY_AFTER_SECONDS : MAX_FIRST_RETRY_AFTER_SECONDS;
+    const mayPass = fault.kind === "rate-limit" || fault.kind === "transient";
+    const seconds = Math.max(asked, delaySeconds ?? Number.POSITIVE_INFINITY);
+    // A wait that ran into the deadline would pass the provider's fault off as the agent's slowness.
+    if (!mayPass || seconds > Math.min(patience, this.allowance.secondsLeft)) throw new Halt(this.#endingOf(fault));
+    await sleep(seconds * 1000, undefined, { signal: this.allowance.signal }).catch(() => {});
+  }
+
+  #endingOf({ kind, message, retryAfterSeconds }: RequestFault): Ending {
+    const { key } = this.endpoint;
+    const { model } = this.call.settings;
+    const said =
+      key && key.value.length >= MIN_SECRET_CHARS ? message.replaceAll(key.value, `$${key.variable}`) : message;
+    if (kind === "credentials") {
+      const fix = key ? `check ${key.variable} and the account's credit` : "sign in, or name a key with apiKeyEnv";
+      return failed(kind, `${model} refused access: ${fix} (${said})`);
+    }
+    if (kind === "rate-limit") return { ...failed(kind, `${model} is busy: ${said}`), retryAfterSeconds };
+    return failed("error", `${model}: ${said}`);
+  }
+}
+
+function tokensOf({ inputTokens, outputTokens, inputTokenDetails }: LanguageModelUsage) {
+  const { cacheReadTokens: cacheRead, cacheWriteTokens: cacheWrite } = inputTokenDetails;
+  return ReportedTokens.safeParse({ input: inputTokens, output: outputTokens, cacheRead, cacheWrite }).data;
+}

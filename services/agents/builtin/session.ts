@@ -1,0 +1,27 @@
+import { messageOf } from "../../user-error.ts";
+import type { AgentCall, AgentResult } from "../agent.ts";
+import { failed } from "../ending.ts";
+import { Allowance, Halt } from "./allowance.ts";
+import { CONNECTORS } from "./connect.ts";
+import type { Endpoint } from "./endpoint.ts";
+import { converse } from "./loop.ts";
+import { Model } from "./model.ts";
+import { reviewer } from "./reviewer.ts";
+import { solver } from "./solver.ts";
+
+export async function runSession(request: AgentCall, endpoint: Endpoint): Promise<AgentResult> {
+  const connection = await CONNECTORS[endpoint.provider](endpoint, request.settings.effort, request.environment);
+  const allowance = new Allowance(request.settings, request.signal);
+  const call = { ...request, signal: allowance.signal };
+  const session = { call, allowance, model: new Model(call, endpoint, connection, allowance) };
+  try {
+    const actor = call.role === "solver" ? await solver(session) : await reviewer(call);
+    const reply = await converse(session, actor, call.prompt);
+    return { ending: { kind: "finished" }, reply, spend: allowance.spend };
+  } catch (error) {
+    const ending = error instanceof Halt ? error.ending : failed("error", messageOf(error));
+    return { ending, reply: "", spend: allowance.spend };
+  } finally {
+    allowance.close();
+  }
+}

@@ -1,0 +1,72 @@
+import { chmod } from "node:fs/promises";
+import { join } from "node:path";
+import { type Components, type DescribedComponent, readComponents } from "../../harness/components.ts";
+import { readHarnessFolder } from "../../harness/read-folder.ts";
+import { readingTools, writingTools } from "./file-tools.ts";
+import { withHooks } from "./hooks.ts";
+import { type Actor, converse, type Session } from "./loop.ts";
+import { bashTool } from "./shell.ts";
+import { defineTool, findNamed } from "./tools.ts";
+import { Workspace } from "./workspace.ts";
+
+const GROUND_RULES =
+  "You work alone in a workspace, through tools, and nobody can answer questions. Paths are relative to the " +
+  "workspace. Your first answer without a tool call is your last.";
+
+/** The solver under the harness in its workspace. */
+export async function solver(session: Session): Promise<Actor> {
+  const { call } = session;
+  const components = await loadHarness(join(call.folders.workspace, "harness"));
+  const { alwaysOn, skills, subagents } = components;
+  const workspace = await Workspace.open(call.folders.workspace, ".");
+  const intercept = withHooks(call, components.hooks);
+  const tools = [
+    ...readingTools(workspace, call.signal),
+    ...writingTools(workspace),
+    bashTool(call),
+    defineTool("skill", "Load the instructions of a listed skill.", async ({ name }) => {
+      return `${findNamed("skill", skills, name).body}\n\n[This skill's files are in harness/skills/${name}/.]`;
+    }),
+  ];
+  const delegate = defineTool(
+    "delegate",
+    "Hand a job to a listed subagent. It shares your files but not this conversation, and returns its answer.",
+    async ({ name, prompt }) => {
+      const instructions = instruct([findNamed("subagent", subagents, name).body], { ...components, subagents: [] });
+      return (
+        (await converse(session, { name, instructions, tools, intercept }, prompt)) || "The subagent said nothing."
+      );
+    },
+  );
+  const instructions = instruct(
+    alwaysOn.map(({ text }) => text),
+    components,
+  );
+  return { instructions, tools: [...tools, delegate], intercept };
+}
+
+async function loadHarness(folder: string): Promise<Components> {
+  const { files, problems } = await readHarnessFolder(folder);
+  if (problems.length > 0) throw new Error(`the solver's harness cannot be used: ${problems[0]}`);
+  const components = readComponents(files);
+  await Promise.all(components.scripts.map((script) => chmod(join(folder, script), 0o755)));
+  return components;
+}
+
+function instruct(texts: string[], { skills, subagents, scripts }: Components): string {
+  const described = ({ name, description }: DescribedComponent) => `${name}: ${description}`;
+  return [
+    GROUND_RULES,
+    ...texts.map((text) => text.trim()),
+    ...section("Skills. When one applies, load it with the skill tool before you start:", skills.map(described)),
+    ...section("Subagents, for the delegate tool:", subagents.map(described)),
+    ...section(
+      "Scripts, to run with the bash tool:",
+      scripts.map((script) => `harness/${script}`),
+    ),
+  ].join("\n\n");
+}
+
+function section(heading: string, items: string[]): string[] {
+  return items.length > 0 ? [[heading, ...items].join("\n- ")] : [];
+}

@@ -1,0 +1,37 @@
+import { z } from "zod";
+import { TOOL_INPUTS, type ToolInput, type ToolName } from "./tool-inputs.ts";
+
+export interface Tool {
+  name: ToolName;
+  description: string;
+  /** What it throws goes back to the model as a failed result. */
+  run(input: unknown): Promise<string>;
+}
+
+export interface ToolResult {
+  output: string;
+  failed: boolean;
+}
+
+export function defineTool<Name extends ToolName>(
+  name: Name,
+  description: string,
+  run: (input: ToolInput<Name>) => Promise<string>,
+): Tool {
+  return {
+    name,
+    description,
+    async run(input) {
+      const parsed = TOOL_INPUTS[name].safeParse(input);
+      if (!parsed.success) throw new Error(`The arguments do not fit ${name}:\n${z.prettifyError(parsed.error)}`);
+      return run(parsed.data as ToolInput<Name>);
+    },
+  };
+}
+
+export function findNamed<Item extends { name: string }>(kind: string, items: Item[], name: string): Item {
+  const item = items.find((candidate) => candidate.name === name);
+  if (item) return item;
+  const known = items.map((candidate) => candidate.name).join(", ") || "none";
+  throw new Error(`There is no ${kind} named ${JSON.stringify(name)}. Available: ${known}.`);
+}

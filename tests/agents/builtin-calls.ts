@@ -1,0 +1,32 @@
+import { inOrder, startModelServer } from "../support/model-server.ts";
+import { prepareCall } from "./calls.ts";
+
+export const KEY = "made-up-key-0123456789";
+export const PRICE = { input: 2, output: 10, cacheRead: 0.5 };
+/** The scripted usage at that price: 600 fresh, 400 cached and 50 output tokens. */
+export const USD_PER_REQUEST = 0.0019;
+
+/** Runs the built-in agent against a script, or against a list of steps played in order. */
+export async function runBuiltin(script, { settings = {}, environment = {}, before, ...rest } = {}) {
+  let prepared;
+  const play = Array.isArray(script) ? inOrder(...script) : script;
+  const server = await startModelServer((request) => play(request, prepared));
+  try {
+    const defaults = { model: "openai-compatible/scripted", apiKeyEnv: "TEST_KEY", price: PRICE };
+    prepared = prepareCall({
+      settings: { kind: "builtin", ...defaults, baseUrl: server.baseUrl, ...settings },
+      environment: { TEST_KEY: KEY, ...environment },
+      ...rest,
+    });
+    await before?.(prepared, server);
+    const result = await prepared.run();
+    return { ...result, requests: server.requests, uses: result.steps.filter(({ type }) => type === "tool") };
+  } finally {
+    await server.close();
+  }
+}
+
+/** The results of these tool calls, made one per turn. */
+export function useTools(calls, options) {
+  return runBuiltin([...calls.map(([tool, args]) => ({ tool, args })), { text: "Done." }], options);
+}
