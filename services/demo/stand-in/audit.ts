@@ -13,10 +13,7 @@ export interface Source {
 const SLIPS = [MULTIPLE_FILES, ...PRACTICES.map(({ name }) => name)];
 
 /** Every combination of slips, the shortest first. */
-const EXPLANATIONS = SLIPS.reduce<string[][]>(
-  (found, slip) => [...found, ...found.map((slips) => [...slips, slip])],
-  [[]],
-).sort((a, b) => a.length - b.length);
+const EXPLANATIONS = subsetsOf(SLIPS).sort((a, b) => a.length - b.length);
 
 /**
  * Checks a deliverable against the source: the fewest slips that reproduce its figures.
@@ -43,4 +40,8 @@ function reportWith(slips: string[], { request, files }: Source): string {
   const read = slips.includes(MULTIPLE_FILES) ? files.slice(0, 1) : files;
   const followed = PRACTICES.filter(({ name }) => !slips.includes(name));
   return reportOf(request, read, followed);
+}
+
+function subsetsOf([first, ...rest]: string[]): string[][] {
+  return first === undefined ? [[]] : subsetsOf(rest).flatMap((subset) => [subset, [first, ...subset]]);
 }
