@@ -36,7 +36,7 @@ export class FormatError extends Error {
   override readonly name = "FormatError";
 }
 
-const Header = z.looseObject({ version: z.int(), task: z.string().nullable() });
+const Header = z.looseObject({ version: z.int() });
 
 export function encodeMessage(message: Message): Uint8Array {
   return encode(message);

@@ -30,7 +30,7 @@ export function keyOf(brief: Brief, agent: Digest): { key: Digest; reads: Reads 
   };
   const short = Object.entries(parts).map(([part, digest]) => [part, digest.slice(0, SHORT_DIGEST_CHARS)]);
   return {
-    key: digestOf([METHOD_VERSION, task.id, parts]),
+    key: digestOf([METHOD_VERSION, task.id, task.domain, parts]),
     reads: { ...(Object.fromEntries(short) as typeof parts), promptName: prompt.name },
   };
 }

@@ -117,7 +117,7 @@ export const callMachine = setup({
     lost: { always: [{ guard: "lostTooOften", target: "failed" }, { target: "waiting" }] },
     blocked: {
       meta: { wants: ({ outcome }) => [{ kind: "pause", reason: failureIn(outcome)?.message ?? "" }] },
-      on: { "pass.kept": "waiting" },
+      on: { "pass.kept": { target: "waiting", actions: "forgiveLosses" } },
     },
     reused: { meta: ending, on: { "call.ended": "ended" } },
     answered: { meta: ending, on: { "call.ended": "ended" } },

@@ -6,6 +6,9 @@ import type { Candidate, PassInputs, TaskEvent, TaskEventOf } from "../events/ta
 import { baseLabels, type Round, roundsOf, stageLabels } from "./labels.ts";
 import { asRollout, whyNotOk } from "./rollouts.ts";
 
+/** An ending repeats up to 6k errors and must fit one message. Each error's own event holds it in full. */
+const MAX_ERROR_CHARS = 600;
+
 type StageStarted = TaskEventOf<"stage.started">;
 type StageEnded = TaskEventOf<"stage.ended">;
 
@@ -79,16 +82,30 @@ export function poolOf(context: TaskContext, mode: Mode): Candidate[] {
   return [...finals, ...bases.map((base) => ({ ...base, harness: inputs.harness }))];
 }
 
+function whyReflectorFailed(reflection: Outcome | undefined): string | undefined {
+  if (!reflection || reflection.kind === "lesson" || reflection.kind === "no-lesson") return undefined;
+  if (reflection.kind !== "failed") return `a reflection was expected, but the result was of kind ${reflection.kind}`;
+  return reflection.failure === "evidence" ? undefined : `the call failed: ${reflection.message}`;
+}
+
+/** Keeps both ends: the start names the stage, and the end holds the last cause. */
+function abridged(error: string): string {
+  const characters = [...error];
+  if (characters.length <= MAX_ERROR_CHARS) return error;
+  const half = MAX_ERROR_CHARS / 2;
+  return `${characters.slice(0, half).join("")}…${characters.slice(1 - half).join("")}`;
+}
+
 /** What leaves a task partial. An edit that was received and rejected is not among them. */
 function errorsOf(context: TaskContext, mode: Mode): string[] {
   const { selection, reflection } = context[mode];
   const failedStages = stagesOf(context[mode]).filter((stage) => stage.callFailed);
-  const reflectorFailed = reflection?.kind === "failed" && reflection.failure !== "evidence";
+  const reflectorFault = whyReflectorFailed(reflection);
   return [
     ...failedStages.map(({ label, error }) => `${mode}/${label}: ${error}`),
     ...(selection?.ok ? [] : [`${mode}/select: ${selection?.why}`]),
-    ...(reflectorFailed ? [`${mode}/reflect: the call failed: ${reflection.message}`] : []),
-  ];
+    ...(reflectorFault ? [`${mode}/reflect: ${reflectorFault}`] : []),
+  ].map(abridged);
 }
 
 export function modeEnding(context: TaskContext, mode: Mode): TaskEvent {
