@@ -19,6 +19,12 @@ export class Halt extends Error {
 
 export const OUT_OF_MONEY: Ending = { kind: "stopped", limit: "maxUsd" };
 
+export interface OutputLimit {
+  tokens: number | undefined;
+  /** Lower than the settings or the provider would have it. */
+  byMoney: boolean;
+}
+
 /** The time, turns and money of one call, which its subagents share. */
 export class Allowance {
   /** Fires at the deadline, or when the call is stopped from outside. */
@@ -73,14 +79,17 @@ export class Allowance {
     this.#turns += 1;
   }
 
-  /** The longest answer that keeps a request within `maxUsd`, even if none of its input comes from the cache. */
-  outputLimit(inputTokens: number, wanted: number | undefined): { tokens: number | undefined; byMoney: boolean } {
+  /**
+   * The longest answer that keeps a request within `maxUsd`, even if none of its input comes from the cache.
+   * Undefined when the money left buys no useful answer.
+   */
+  outputLimit(inputTokens: number, wanted: number | undefined): OutputLimit | undefined {
     const { price, maxUsd } = this.settings;
     if (!price || maxUsd === undefined) return { tokens: wanted, byMoney: false };
     const usdForOutput = this.#usdLeft - this.#mostUsd({ input: inputTokens, output: 0 });
     const most = wanted ?? CAPPED_OUTPUT_TOKENS;
     const affordable = price.output === 0 ? most : Math.floor((usdForOutput * TOKENS_PER_PRICE) / price.output);
-    if (usdForOutput < 0 || affordable < Math.min(most, MIN_OUTPUT_TOKENS)) throw new Halt(OUT_OF_MONEY);
+    if (usdForOutput < 0 || affordable < Math.min(most, MIN_OUTPUT_TOKENS)) return undefined;
     return { tokens: Math.min(most, affordable), byMoney: affordable < most };
   }
 

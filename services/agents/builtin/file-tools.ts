@@ -54,7 +54,8 @@ function read(workspace: Workspace, { path, page = 1 }: ToolInput<"read">): Prom
     if (page > pages) throw new Error(`${path} ends at page ${pages}.`);
     const text = await readPage(file, size, page);
     if (text === undefined) throw new Error(`${path} is not UTF-8 text (${size} bytes), so it cannot be shown.`);
-    return pages > 1 ? `${text}\n[Page ${page} of ${pages}.]` : text || "The file is empty.";
+    const shown = text.includes("\uFFFD") ? `${text}\n[Bytes that are not UTF-8 are shown as \uFFFD.]` : text;
+    return pages > 1 ? `${shown}\n[Page ${page} of ${pages}.]` : shown || "The file is empty.";
   });
 }
 

@@ -6,9 +6,13 @@ import { type Allowance, Halt, OUT_OF_MONEY } from "./allowance.ts";
 import { Conversation } from "./conversation.ts";
 import type { Interceptor } from "./hooks.ts";
 import type { Model, ToolCall } from "./model.ts";
+import type { ToolName } from "./tool-inputs.ts";
 import { findNamed, type Tool, type ToolResult } from "./tools.ts";
 
+/** In a row. */
 const MAX_CUT_ANSWERS = 2;
+/** Models often fall silent once their work is saved. Silence after mere reading is no result. */
+const ACTING_TOOLS: string[] = ["write", "edit", "remove", "bash", "delegate"] satisfies ToolName[];
 const ASK_FOR_SHORTER =
   "Your answer was cut off at the output limit. Give it again, shorter, or work in smaller steps.";
 
@@ -41,19 +45,17 @@ export async function converse(session: Session, actor: Actor, prompt: string): 
     const { text, toolCalls, cutBy } = await model.ask(conversation);
     if (text.trim()) await call.record({ type: "text", text, by: actor.name });
     if (toolCalls.length > 0) {
-      hasActed = true;
+      hasActed ||= toolCalls.some(({ toolName }) => ACTING_TOOLS.includes(toolName));
       conversation.add({ role: "tool", content: await useTools(session, actor, toolCalls) });
-    } else if (cutBy === "maxUsd") {
-      throw new Halt(OUT_OF_MONEY);
-    } else if (cutBy) {
-      if (++cutAnswers > MAX_CUT_ANSWERS)
-        throw fault(call, "keeps running past its output limit: raise maxOutputTokens");
-      conversation.add({ role: "user", content: ASK_FOR_SHORTER });
-    } else {
-      if (!text.trim() && !hasActed && !actor.name) throw fault(call, "gave an empty answer and did nothing");
+    } else if (!cutBy) {
+      if (!text.trim() && !hasActed && !actor.name) throw fault(call, "gave an empty answer and changed nothing");
       return text;
     }
-    isWarned ||= await warnOfShortage(session, conversation);
+    if (cutBy === "maxUsd") throw new Halt(OUT_OF_MONEY);
+    cutAnswers = cutBy ? cutAnswers + 1 : 0;
+    if (cutAnswers > MAX_CUT_ANSWERS) throw fault(call, "keeps running past its output limit: raise maxOutputTokens");
+    if (cutBy) conversation.add({ role: "user", content: ASK_FOR_SHORTER });
+    if (!isWarned) isWarned = await warnOfShortage(session, conversation);
   }
 }
 

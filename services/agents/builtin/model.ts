@@ -3,11 +3,11 @@ import { generateText, type LanguageModelUsage } from "ai";
 import { z } from "zod";
 import type { AgentCall, Ending } from "../agent.ts";
 import { failed } from "../ending.ts";
-import { type Allowance, Halt } from "./allowance.ts";
+import { type Allowance, Halt, OUT_OF_MONEY, type OutputLimit } from "./allowance.ts";
 import type { Connection } from "./connect.ts";
 import type { Conversation } from "./conversation.ts";
 import type { Endpoint } from "./endpoint.ts";
-import { faultOf, type RequestFault } from "./request-fault.ts";
+import { faultOf, faultOfAnswer, type RequestFault } from "./request-fault.ts";
 
 /** Retrying here keeps the turns that were already paid for. Longer waits are the coordinator's. */
 const RETRY_DELAYS_SECONDS = [0.25, 0.75, 2];
@@ -54,10 +54,17 @@ export class Model {
   /** Adds the model's next answer to the conversation. */
   async ask(conversation: Conversation): Promise<Answer> {
     const delays = [...RETRY_DELAYS_SECONDS];
+    const wanted = this.call.settings.maxOutputTokens ?? this.connection.maxOutputTokens;
+    let unaffordable = OUT_OF_MONEY;
     for (;;) {
-      const result = await this.#request(conversation);
+      this.allowance.haltIfOver();
+      const limit = this.allowance.outputLimit(conversation.mostInputTokens, wanted);
+      if (!limit) throw new Halt(unaffordable);
+      const result = await this.#request(conversation, limit);
       if (!("kind" in result)) return result;
       this.allowance.haltIfOver();
+      // A call stopped at its limit counts as the agent's own work, which money lost to a fault is not.
+      unaffordable = this.#endingOf(result);
       if (result.kind === "too-long" && conversation.makeRoom()) {
         await this.call.record({
           type: "note",
@@ -69,12 +76,9 @@ export class Model {
     }
   }
 
-  async #request(conversation: Conversation): Promise<Answer | RequestFault> {
+  async #request(conversation: Conversation, limit: OutputLimit): Promise<Answer | RequestFault> {
     const { allowance, connection } = this;
-    allowance.haltIfOver();
-    const input = conversation.mostInputTokens;
-    const limit = allowance.outputLimit(input, this.call.settings.maxOutputTokens ?? connection.maxOutputTokens);
-    const most = { input, output: limit.tokens ?? 0 };
+    const most = { input: conversation.mostInputTokens, output: limit.tokens ?? 0 };
     const options = { maxOutputTokens: limit.tokens, maxRetries: 0, abortSignal: allowance.signal };
     try {
       const answer = await generateText({ ...connection, ...conversation.request, ...options });
@@ -84,6 +88,8 @@ export class Model {
         allowance.charge(tokens);
         conversation.mostInputTokens = tokens.input + tokens.output;
       } else allowance.chargeUnreported(most);
+      const fault = faultOfAnswer(answer.finishReason, answer.rawFinishReason);
+      if (fault) return fault;
       conversation.add(...answer.response.messages.filter(({ role }) => role === "assistant"));
       const cutBy = limit.byMoney ? "maxUsd" : "maxOutputTokens";
       return {
@@ -117,8 +123,11 @@ export class Model {
       const fix = key ? `check ${key.variable} and the account's credit` : "sign in, or name a key with apiKeyEnv";
       return failed(kind, `${model} refused access: ${fix} (${said})`);
     }
-    if (kind === "rate-limit") return { ...failed(kind, `${model} is busy: ${said}`), retryAfterSeconds };
-    return failed("error", `${model}: ${said}`);
+    if (kind !== "rate-limit") return failed("error", `${model}: ${said}`);
+    return {
+      ...failed(kind, `${model} is busy: ${said}`),
+      ...(retryAfterSeconds !== undefined && { retryAfterSeconds }),
+    };
   }
 }
 

@@ -1,4 +1,4 @@
-import { APICallError } from "ai";
+import { APICallError, type FinishReason } from "ai";
 import { messageOf } from "../../user-error.ts";
 
 const CREDENTIALS_STATUSES = [401, 402, 403];
@@ -34,19 +34,31 @@ export function faultOf(error: unknown): RequestFault {
     : { kind: "transient", message: `the answer was cut off or unreadable (${message})`, maybeBilled: true };
 }
 
+/** An answer can arrive with status 200, and with its usage, and still say that it failed. */
+export function faultOfAnswer(reason: FinishReason, stated: string | undefined): RequestFault | undefined {
+  if (reason === "content-filter") {
+    return { kind: "refused", message: `the provider withheld the answer (${stated})`, maybeBilled: false };
+  }
+  // Gateways say "error", which the SDK files under "other".
+  if (reason !== "error" && stated !== "error") return undefined;
+  return { kind: "transient", message: `the answer ended in an error (${stated})`, maybeBilled: false };
+}
+
 function refusalOf({ statusCode = 0, message, responseBody = "", responseHeaders }: APICallError): RequestFault {
   const retryAfterSeconds = retryAfterOf(responseHeaders ?? {}, responseBody);
   // Gemini words a limit per minute as OpenAI words an empty account, but adds how long to wait.
   const outOfQuota = OUT_OF_QUOTA.test(responseBody) && retryAfterSeconds === undefined;
   const kind = outOfQuota ? "credentials" : kindOf(statusCode, responseBody);
   const gatewayGaveUp = statusCode === 504;
-  return { kind, message: `HTTP ${statusCode}: ${message}`, maybeBilled: gatewayGaveUp, retryAfterSeconds };
+  const fix = statusCode === 404 ? "; check the model's name and baseUrl" : "";
+  return { kind, message: `HTTP ${statusCode}: ${message}${fix}`, maybeBilled: gatewayGaveUp, retryAfterSeconds };
 }
 
 function kindOf(status: number, body: string): RequestFault["kind"] {
   if (CREDENTIALS_STATUSES.includes(status) || NEEDS_A_PERSON.test(body)) return "credentials";
-  if (RATE_LIMIT_STATUSES.includes(status) || body.includes("overloaded_error")) return "rate-limit";
+  // Before the rate limits: OpenAI sends 429 for one request that is larger than a whole minute's allowance.
   if (status === 413 || TOO_LONG.test(body)) return "too-long";
+  if (RATE_LIMIT_STATUSES.includes(status) || body.includes("overloaded_error")) return "rate-limit";
   return status >= 500 || TRANSIENT_STATUSES.includes(status) ? "transient" : "refused";
 }
 

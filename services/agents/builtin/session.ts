@@ -10,11 +10,11 @@ import { reviewer } from "./reviewer.ts";
 import { solver } from "./solver.ts";
 
 export async function runSession(request: AgentCall, endpoint: Endpoint): Promise<AgentResult> {
-  const connection = await CONNECTORS[endpoint.provider](endpoint, request.settings.effort, request.environment);
   const allowance = new Allowance(request.settings, request.signal);
   const call = { ...request, signal: allowance.signal };
-  const session = { call, allowance, model: new Model(call, endpoint, connection, allowance) };
   try {
+    const connection = await CONNECTORS[endpoint.provider](endpoint, call.settings.effort, call.environment);
+    const session = { call, allowance, model: new Model(call, endpoint, connection, allowance) };
     const actor = call.role === "solver" ? await solver(session) : await reviewer(call);
     const reply = await converse(session, actor, call.prompt);
     return { ending: { kind: "finished" }, reply, spend: allowance.spend };

@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { NO_SPEND } from "../../../events/agent.ts";
+import { NO_SPEND, type Spend } from "../../../events/agent.ts";
+import { messageOf } from "../../user-error.ts";
 import type { Agent, AgentCall, AgentResult, Ending } from "../agent.ts";
 import { failed, INTERRUPTED, OUT_OF_TIME } from "../ending.ts";
 import { isInstalled, missingVariables } from "../process/environment.ts";
@@ -11,6 +12,7 @@ import { readUsage } from "./usage-file.ts";
 const CREDENTIALS_EXIT_CODE = 77;
 const MAX_REPLY_BYTES = 2 ** 20;
 const STDERR_TAIL_CHARS = 600;
+const USAGE_FILE_NAME = "harness2-usage.json";
 
 /** Any program: the prompt goes to its stdin, and its stdout is both the trajectory and the reply. */
 export const commandAgent: Agent = {
@@ -22,17 +24,28 @@ export const commandAgent: Agent = {
     const fix = "install it, or name a file beside the settings as ./FILE";
     return [`the program ${JSON.stringify(program)} was not found or is not executable: ${fix}`, ...problems];
   },
-  run,
+
+  async run(call) {
+    const usageFile = join(call.folders.tmp, USAGE_FILE_NAME);
+    const result = await runProgram(call, usageFile).catch((error: unknown) => ({
+      ending: failed("error", messageOf(error)),
+      reply: "",
+    }));
+    return { spend: await readUsage(usageFile, call.settings.price), ...result };
+  },
 };
 
 function isPinned(argument: string): boolean {
   return argument.startsWith("./");
 }
 
-async function run(call: AgentCall): Promise<AgentResult> {
+/** Has a spend only when the program never ran. */
+type ProgramResult = Omit<AgentResult, "spend"> & { spend?: Spend };
+
+async function runProgram(call: AgentCall, usageFile: string): Promise<ProgramResult> {
+  if (call.signal.aborted) return { ending: INTERRUPTED, reply: "", spend: NO_SPEND };
   const { settings, folders } = call;
   const command = settings.command ?? [];
-  const usageFile = join(folders.tmp, "harness2-usage.json");
   const groups = new LineGroups();
   const reply = new Excerpt({ headChars: 0, tailChars: MAX_REPLY_BYTES });
   const stderr = new Excerpt({ headChars: 0, tailChars: STDERR_TAIL_CHARS });
@@ -52,13 +65,13 @@ async function run(call: AgentCall): Promise<AgentResult> {
   });
   if (groups.rest) await call.record({ type: "output", text: groups.rest });
 
-  const spend = end.kind === "unstarted" ? NO_SPEND : await readUsage(usageFile, settings.price);
   const ending = endingOf(end, command[0] ?? "", stderr.text.replaceAll(folders.files, ".").trim());
+  if (end.kind === "unstarted") return { ending, reply: "", spend: NO_SPEND };
   if (ending.kind === "finished" && call.role !== "solver" && printedBytes > MAX_REPLY_BYTES) {
     const message = `${command[0]} replied with more than ${MAX_REPLY_BYTES / 2 ** 20} MB: send its logs to stderr`;
-    return { ending: failed("error", message), reply: "", spend };
+    return { ending: failed("error", message), reply: "" };
   }
-  return { ending, reply: reply.text, spend };
+  return { ending, reply: reply.text };
 }
 
 function endingOf(end: ProcessEnd, program: string, stderr: string): Ending {
