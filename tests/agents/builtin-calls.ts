@@ -8,7 +8,7 @@ export const USD_PER_REQUEST = 0.0019;
 
 /** Runs the built-in agent against a script, or against a list of steps played in order. */
 export async function runBuiltin(script, { settings = {}, environment = {}, before, ...rest } = {}) {
-  let prepared;
+  let prepared: ReturnType<typeof prepareCall>;
   const play = Array.isArray(script) ? inOrder(...script) : script;
   const server = await startModelServer((request) => play(request, prepared));
   try {
@@ -24,6 +24,11 @@ export async function runBuiltin(script, { settings = {}, environment = {}, befo
   } finally {
     await server.close();
   }
+}
+
+/** Plays one step a request, refused requests included, and then repeats the last. */
+export function byRequest(...steps) {
+  return () => (steps.length > 1 ? steps.shift() : steps[0]);
 }
 
 /** The results of these tool calls, made one per turn. */

@@ -1,19 +1,13 @@
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { Spend } from "../../events/agent.ts";
 import { Step } from "../../events/trajectory.ts";
 import { loadAgent } from "../../services/agents/registry.ts";
-
-const WAIT_MS = 60_000;
-
-const root = realpathSync(mkdtempSync(join(tmpdir(), "harness2-agents-")));
-process.on("exit", () => rmSync(root, { recursive: true, force: true }));
+import { scratch } from "../support/scratch.ts";
 
 /** A call in fresh folders. `files` are relative to the workspace; those that start with `#!` are executable. */
 export function prepareCall({ settings, files = {}, environment = {}, ...rest }) {
-  const base = mkdtempSync(join(root, "call-"));
+  const base = scratch("call");
   const folders = Object.fromEntries(["workspace", "home", "tmp", "files"].map((name) => [name, join(base, name)]));
   const at = (path) => join(folders.workspace, path);
   const layout = (rest.role ?? "solver") === "solver" ? ["input", "harness", "output"] : ["context"];
@@ -45,12 +39,6 @@ export function prepareCall({ settings, files = {}, environment = {}, ...rest })
   return { call, run, at, read, abort: () => stop.abort() };
 }
 
-export async function until(condition) {
-  for (const end = Date.now() + WAIT_MS; !condition(); await sleep(20)) {
-    if (Date.now() > end) throw new Error(`still false: ${condition}`);
-  }
-}
-
 /** A zombie has ended, whether or not anything reaps it. */
 export function isRunning(pid) {
   try {
@@ -59,4 +47,9 @@ export function isRunning(pid) {
   } catch {
     return false;
   }
+}
+
+/** A command agent that is this shell script. */
+export function prepareScript(script, { settings, ...rest } = {}) {
+  return prepareCall({ settings: { kind: "command", command: ["sh", "-c", script], ...settings }, ...rest });
 }

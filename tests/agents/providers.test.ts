@@ -1,6 +1,6 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { parseModel } from "../../services/agents/providers.ts";
+import { PROVIDERS, parseModel } from "../../services/agents/providers.ts";
 import { loadAgent } from "../../services/agents/registry.ts";
 import { KEY, runBuiltin, USD_PER_REQUEST } from "./builtin-calls.ts";
 
@@ -63,6 +63,25 @@ for (const [model, format, variable, header, effort, limitField] of WIRES) {
     assert.match(requests[1].toolResults[1], "do not fit read");
   });
 }
+
+test("OpenAI's own address gets the responses API, and is asked to store nothing", async () => {
+  const { baseUrl } = PROVIDERS.openai;
+  try {
+    const { reply, spend, requests } = await runBuiltin(
+      [{ tool: "read", args: { path: "input/a" } }, { text: "Hi." }],
+      {
+        settings: { model: "openai/gpt-5", effort: "low" },
+        files: { "input/a": "café" },
+        before: (_, server) => Object.assign(PROVIDERS.openai, { baseUrl: server.baseUrl }),
+      },
+    );
+    const { format, body, toolResults } = requests[1];
+    assert.equal([reply, format, toolResults], ["Hi.", "responses", ["café"]]);
+    assert.equal([body.store, body.reasoning.effort, spend.usd], [false, "low", 2 * USD_PER_REQUEST]);
+  } finally {
+    PROVIDERS.openai.baseUrl = baseUrl;
+  }
+});
 
 test("Anthropic is asked to cache the instructions and the latest message, and cache writes are priced", async () => {
   const usage = { input: 1000, cacheWrite: 1000, output: 0 };

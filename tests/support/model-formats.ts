@@ -12,7 +12,7 @@ const chat = {
   path: /\/chat\/completions$/,
   messages: (body) => body.messages.map(({ role, content }) => ({ role: roleOf(role), text: textOf(content) })),
   tools: (body) => (body.tools ?? []).map((tool) => tool.function?.name),
-  answer({ id, model, text, calls, usage, truncated }) {
+  answer({ id, model, text, calls, usage, truncated, finish }) {
     const toolCalls = calls.map((call, index) => ({
       index,
       id: call.id,
@@ -20,7 +20,7 @@ const chat = {
       function: { name: call.tool, arguments: call.json },
     }));
     const message = { role: "assistant", content: text || null, tool_calls: calls.length ? toolCalls : undefined };
-    const finish_reason = truncated ? "length" : calls.length ? "tool_calls" : "stop";
+    const finish_reason = finish ?? (truncated ? "length" : calls.length ? "tool_calls" : "stop");
     const counts = usage && {
       prompt_tokens: usage.input,
       prompt_tokens_details: { cached_tokens: usage.cacheRead ?? 0 },
@@ -91,13 +91,13 @@ const anthropic = {
     ),
   ],
   tools: (body) => (body.tools ?? []).map((tool) => tool.name),
-  answer({ id, model, text, calls, usage = { input: 0, output: 0 }, truncated }) {
+  answer({ id, model, text, calls, usage = { input: 0, output: 0 }, truncated, finish }) {
     const { input, output, cacheRead = 0, cacheWrite = 0 } = usage;
     const content = [
       ...(text ? [{ type: "text", text }] : []),
       ...calls.map((call) => ({ type: "tool_use", id: call.id, name: call.tool, input: call.args })),
     ];
-    const stop_reason = truncated ? "max_tokens" : calls.length ? "tool_use" : "end_turn";
+    const stop_reason = finish ?? (truncated ? "max_tokens" : calls.length ? "tool_use" : "end_turn");
     const counts = {
       input_tokens: input - cacheRead - cacheWrite,
       cache_read_input_tokens: cacheRead,
@@ -141,13 +141,13 @@ const gemini = {
     ),
   ],
   tools: (body) => (body.tools ?? []).flatMap((group) => group.functionDeclarations ?? []).map((tool) => tool.name),
-  answer({ text, calls, usage, truncated }) {
+  answer({ text, calls, usage, truncated, finish }) {
     const parts = [
       ...(text ? [{ text }] : []),
       ...calls.map(({ tool, args }) => ({ functionCall: { name: tool, args } })),
     ];
     const whole = {
-      candidates: [{ content: { role: "model", parts }, finishReason: truncated ? "MAX_TOKENS" : "STOP" }],
+      candidates: [{ content: { role: "model", parts }, finishReason: finish ?? (truncated ? "MAX_TOKENS" : "STOP") }],
       usageMetadata: usage && {
         promptTokenCount: usage.input,
         cachedContentTokenCount: usage.cacheRead ?? 0,

@@ -32,6 +32,8 @@ export interface ModelStep {
   usage?: { input: number; output: number; cacheRead?: number; cacheWrite?: number } | null;
   /** The answer stopped at the output limit. */
   truncated?: boolean;
+  /** The reason for stopping, in the format's own words. Not for OpenAI responses. */
+  finish?: string;
   /** Refuses with this HTTP status, and with `headers` and the error's `message` and `code` if given. */
   status?: number;
   headers?: Record<string, string>;

@@ -1,0 +1,7 @@
+// A worker in miniature, for a test to kill. It runs the script in its first argument, in the folder in its second.
+import { prepareScript } from "./calls.ts";
+
+const [script, folder] = process.argv.slice(2);
+const { call, run } = prepareScript(script);
+call.folders.workspace = folder;
+await run();
