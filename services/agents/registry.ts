@@ -6,6 +6,8 @@ const LOADERS: Record<AgentKind, () => Promise<Agent>> = {
   command: async () => (await import("./command/command-agent.ts")).commandAgent,
 };
 
+export type AgentLoader = (kind: AgentKind) => Promise<Agent>;
+
 /** Loads only the kind asked for: the model SDKs are slow to import. */
 export function loadAgent(kind: AgentKind): Promise<Agent> {
   return LOADERS[kind]();

@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import { decode, encode } from "../../events/codec.ts";
 import type { Digest } from "../../events/digest.ts";
+import { UserError } from "../user-error.ts";
 
 export interface BlobWriter {
   put(bytes: Uint8Array): Promise<Digest>;
@@ -20,8 +21,7 @@ export interface CheckedBlobs extends Blobs {
   check(digest: Digest): Promise<boolean>;
 }
 
-export class DamagedBlobError extends Error {
-  override readonly name = "DamagedBlobError";
+export class DamagedBlobError extends UserError {
   readonly digest: Digest;
 
   constructor(digest: Digest) {

@@ -66,14 +66,18 @@ export async function getFiles(blobs: Blobs, folder: Digest): Promise<Files> {
   return new Map(await Promise.all(manifest.map(async (file) => [file.path, await blobs.get(file.digest)] as const)));
 }
 
+export async function writeStoredFile(blobs: Blobs, file: Manifest[number], target: string): Promise<void> {
+  const mode = file.executable ? 0o755 : 0o644;
+  if (file.size < STREAM_FROM_BYTES) await writeFile(target, await blobs.get(file.digest), { mode });
+  else await pipeline(blobs.read(file.digest), createWriteStream(target, { mode }));
+}
+
 /** Writes copies, never links, so that no workspace can change what another one reads. */
 export async function writeFolder(blobs: Blobs, folder: Digest, directory: string): Promise<void> {
   await mkdir(directory, { recursive: true });
-  await pLimit(FILES_AT_ONCE).map(await getManifest(blobs, folder), async ({ path, digest, size, executable }) => {
-    const target = join(directory, path);
-    const mode = executable ? 0o755 : 0o644;
-    if (path.includes("/")) await mkdir(dirname(target), { recursive: true });
-    if (size < STREAM_FROM_BYTES) await writeFile(target, await blobs.get(digest), { mode });
-    else await pipeline(blobs.read(digest), createWriteStream(target, { mode }));
+  await pLimit(FILES_AT_ONCE).map(await getManifest(blobs, folder), async (file) => {
+    const target = join(directory, file.path);
+    if (file.path.includes("/")) await mkdir(dirname(target), { recursive: true });
+    await writeStoredFile(blobs, file, target);
   });
 }

@@ -1,10 +1,11 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { AGENT_OF_ROLE, type Mode, Role } from "../../events/method.ts";
 import type { WorkerCommand } from "../../events/work.ts";
 import { type CheckedBlobs, putValue } from "../blobs/blobs.ts";
+import { Chores } from "../chores.ts";
 import { libraryFor } from "../projections/library.ts";
 import { launchNumber, sealOf } from "../projections/run-record.ts";
 import type { Scope } from "../projections/scope.ts";
+import { following, rest } from "../signals.ts";
 import type { Store } from "../store/connection.ts";
 import { answers, type Delivery, inbox, queues } from "../store/work.ts";
 import { admissionOf } from "./admission.ts";
@@ -33,38 +34,34 @@ class Coordinator {
   readonly #run: string;
   readonly #cursors: Cursors;
   readonly #offering: Offering;
-  readonly #stopped = new AbortController();
-  readonly #working = new Set<Promise<void>>();
+  readonly #stopped: AbortController;
+  readonly #chores = new Chores(() => this.#stopped.abort());
   /** What has been started and must not be started again, by name. */
   readonly #underWay = new Set<string>();
-  #failure: { error: unknown } | undefined;
   #inboxDrained = false;
   #tickDue = false;
   #backoff: NodeJS.Timeout | undefined;
 
-  constructor(parts: CoordinatorParts) {
+  constructor(parts: CoordinatorParts, leave: AbortSignal) {
+    this.#stopped = following(leave);
     this.#parts = parts;
     this.#run = parts.journal.state.record.name;
     this.#cursors = newCursors(parts.scope);
     this.#offering = new Offering(parts.store, this.#run);
   }
 
-  async drive(leave: AbortSignal): Promise<void> {
+  async drive(): Promise<void> {
     const { journal } = this.#parts;
-    const stop = () => this.#stopped.abort();
     const wake = () => this.#wake();
-    journal.on("message", wake);
-    leave.addEventListener("abort", stop);
-    if (leave.aborted) stop();
     await this.#openQueues();
-    this.#spawn(journal.read(this.#stopped.signal));
-    this.#spawn(this.#serveInbox());
-    this.#spawn(this.#sweep());
-    while (this.#working.size > 0) await Promise.all(this.#working);
-    clearTimeout(this.#backoff);
-    journal.off("message", wake);
-    leave.removeEventListener("abort", stop);
-    if (this.#failure) throw this.#failure.error;
+    journal.on("message", wake);
+    this.#chores.add(journal.read(this.#stopped.signal));
+    this.#chores.add(this.#serveInbox());
+    this.#chores.add(this.#sweep());
+    await this.#chores.finished().finally(() => {
+      clearTimeout(this.#backoff);
+      journal.off("message", wake);
+    });
   }
 
   async #openQueues(): Promise<void> {
@@ -80,21 +77,11 @@ class Coordinator {
     await Promise.all([inbox.open(store, this.#run), ...Role.options.map((role) => queues.open(store, queue(role)))]);
   }
 
-  #spawn(work: Promise<unknown>): void {
-    const settled: Promise<void> = work
-      .catch((error: unknown) => {
-        this.#failure ??= { error };
-        this.#stopped.abort();
-      })
-      .then(() => void this.#working.delete(settled));
-    this.#working.add(settled);
-  }
-
   /** Starts `work` unless work of this name is under way. */
   #once(name: string, work: () => Promise<unknown>): void {
     if (this.#underWay.has(name)) return;
     this.#underWay.add(name);
-    this.#spawn(
+    this.#chores.add(
       work().then(() => {
         this.#underWay.delete(name);
         this.#wake();
@@ -106,7 +93,7 @@ class Coordinator {
   #wake(): void {
     if (this.#tickDue || this.#stopped.signal.aborted) return;
     this.#tickDue = true;
-    this.#spawn(new Promise(setImmediate).then(() => this.#tick()));
+    this.#chores.add(new Promise(setImmediate).then(() => this.#tick()));
   }
 
   #agenda(): Agenda | undefined {
@@ -129,7 +116,7 @@ class Coordinator {
     for (const command of agenda.commands) this.#once(`command ${command.task}`, () => this.#carryOut(command));
     for (const { worker, claim } of agenda.revoke.filter(({ claim }) => !this.#underWay.has(claim))) {
       this.#underWay.add(claim);
-      this.#spawn(answers.send(store, worker, { type: "revoked", claim }));
+      this.#chores.add(answers.send(store, worker, { type: "revoked", claim }));
     }
     if (agenda.runEvents.length > 0)
       this.#once("run", () => journal.appendToRun(() => this.#agenda()?.runEvents ?? []));
@@ -145,7 +132,7 @@ class Coordinator {
     );
     clearTimeout(this.#backoff);
     if (later < Infinity) this.#backoff = setTimeout(() => this.#wake(), later - now);
-    this.#spawn(this.#offering.offer(offers.filter(({ notBefore }) => notBefore <= now)));
+    this.#chores.add(this.#offering.offer(offers.filter(({ notBefore }) => notBefore <= now)));
   }
 
   #carryOut(command: TaskCommand): Promise<boolean> {
@@ -173,7 +160,7 @@ class Coordinator {
 
   async #serveInbox(): Promise<void> {
     for await (const delivery of inbox.receive(this.#parts.store, this.#run, this.#stopped.signal)) {
-      this.#spawn(this.#hear(delivery));
+      this.#chores.add(this.#hear(delivery));
     }
   }
 
@@ -198,7 +185,7 @@ class Coordinator {
     await inbox.drained(store, this.#run, signal);
     this.#inboxDrained = true;
     this.#wake();
-    while (await sleep(intervalMs, true, { signal }).catch(() => false)) {
+    while (await rest(intervalMs, signal)) {
       const expired = await watch.look([...journal.state.record.ledger.inFlight.values()].map(({ lease }) => lease));
       if (expired.length > 0) await inbox.drained(store, this.#run, signal);
       if (signal.aborted) return;
@@ -224,5 +211,5 @@ class Coordinator {
 
 /** Resolves when the launch has ended or been replaced, or when `leave` aborts. */
 export function coordinate(parts: CoordinatorParts, leave: AbortSignal): Promise<void> {
-  return new Coordinator(parts).drive(leave);
+  return new Coordinator(parts, leave).drive();
 }

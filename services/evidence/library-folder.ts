@@ -1,10 +1,8 @@
-import { mkdir, writeFile } from "node:fs/promises";
-import { join } from "node:path";
 import pLimit from "p-limit";
 import { digestOfBytes } from "../../events/digest.ts";
 import { type Library, LibraryEntry } from "../../events/library.ts";
 import { type Blobs, getValue } from "../blobs/blobs.ts";
-import { writeFolder } from "../blobs/folder.ts";
+import { type Layout, writeLayout } from "../blobs/layout.ts";
 import { counted, oneLine } from "./wording.ts";
 
 /** No page of the index is longer, however large the library grows. */
@@ -19,22 +17,27 @@ const ENTRIES_AT_ONCE = 4;
 
 const VERDICT_LINE = /^(.+?)\s?(?:[:|=—–]| -|->)\s?(helped|hurt|no observed effect|confounded)(?![\w/-])/i;
 
-/** Writes the index, newest entry first, and for each entry a folder with `lesson.md` and `harness/`. */
-export async function writeLibrary(blobs: Blobs, library: Library, directory: string): Promise<void> {
-  await mkdir(directory, { recursive: true });
+/** The index, newest entry first, and for each entry a folder with `lesson.md` and `harness/`. */
+export async function libraryLayout(blobs: Blobs, library: Library): Promise<Layout> {
+  const layout: Layout = new Map();
   const taken = new Set<string>();
   const placed = library.map(({ task, entry }) => ({ digest: entry, folder: claimFolder(task, taken) }));
   const items = await pLimit(ENTRIES_AT_ONCE).map(placed, async ({ digest, folder }) => {
     const entry = await getValue(blobs, LibraryEntry, digest);
-    await writeFolder(blobs, entry.harness, join(directory, folder, "harness"));
-    await writeFile(join(directory, folder, "lesson.md"), renderEntry(entry));
+    layout.set(`${folder}/harness`, { folder: entry.harness });
+    layout.set(`${folder}/lesson.md`, { text: renderEntry(entry) });
     return indexItem(entry, folder);
   });
   const pages = paginate(items.reverse());
   for (const [index, page] of pages.entries()) {
     const next = index + 1 < pages.length ? `\nOlder entries: [${pageName(index + 1)}](${pageName(index + 1)})\n` : "";
-    await writeFile(join(directory, pageName(index)), pageHeading(library.length, index, pages.length) + page + next);
+    layout.set(pageName(index), { text: pageHeading(library.length, index, pages.length) + page + next });
   }
+  return layout;
+}
+
+export async function writeLibrary(blobs: Blobs, library: Library, directory: string): Promise<void> {
+  await writeLayout(blobs, await libraryLayout(blobs, library), directory);
 }
 
 export function renderEntry(entry: LibraryEntry): string {

@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import type { AgentSettings } from "../../events/agent.ts";
 import { LaunchPins, type TaskStream } from "../../events/launch.ts";
-import { AgentName, METHOD_VERSION } from "../../events/method.ts";
+import { AgentName, METHOD_VERSION, type PinnedTask } from "../../events/method.ts";
 import { type BlobWriter, putText, putValue } from "../blobs/blobs.ts";
 import { putFiles, putFolder } from "../blobs/folder.ts";
 import { loadBaseHarness } from "../harness/base-harness.ts";
@@ -17,18 +17,27 @@ import { checkRunName, defaultRunName } from "./run-name.ts";
 
 const TASKS_AT_ONCE = 4;
 
+export interface Pinned {
+  pins: LaunchPins;
+  tasks: TaskStream;
+}
+
 export interface PreparedLaunch {
   run: string;
   agents: Record<AgentName, AgentSettings>;
   taskCount: number;
-  /** Stores all that the launch reads. The digests depend on content alone. */
-  pin(blobs: BlobWriter): Promise<{ pins: LaunchPins; tasks: TaskStream }>;
+  /** Stores all that the launch reads, but for the tasks in `stored`. The digests depend on content alone. */
+  pin(blobs: BlobWriter, stored?: PinnedTask[]): Promise<Pinned>;
+  pinWithoutTasks(blobs: BlobWriter): Promise<LaunchPins>;
 }
 
 /** Makes every check that needs no server and no model, so that bad input is refused before any spend. */
-export async function prepareLaunch(location: Location, settings: Settings): Promise<PreparedLaunch> {
+export async function prepareLaunch(
+  location: Location,
+  settings: Settings,
+  source: TaskSource = folderSource(settings.tasks, settings.deliverable),
+): Promise<PreparedLaunch> {
   const { agents } = settings;
-  const source = folderSource(settings.tasks, settings.deliverable);
   const run = checkRunName(location.run ?? defaultRunName(source.name, settings));
   if (settings.budgetUsd !== undefined) checkPriced(agents);
   const stream = await taskStream(source, settings);
@@ -36,14 +45,13 @@ export async function prepareLaunch(location: Location, settings: Settings): Pro
   for (const task of stream) await source.read(task);
   const harness = await (settings.harness ? loadBaseHarness(settings.harness, source.rules) : source.defaultHarness());
   const prompts = await loadPrompts(settings.prompts);
-  const grading = await source.grading();
+  const grading = (await source.grading?.()) ?? new Set<string>();
   const agentFiles = await mapValues(agents, ({ command = [] }, name) =>
     listAgentFiles(`agents.${name}.command`, command, location.projectDirectory, grading),
   );
 
-  async function pin(blobs: BlobWriter) {
-    const tasks = await pinTasks(blobs, source, stream);
-    const pins = LaunchPins.parse({
+  async function pinsFor(blobs: BlobWriter, tasks: TaskStream): Promise<LaunchPins> {
+    return LaunchPins.parse({
       ...methodPins(settings),
       tasks: await putValue(blobs, tasks),
       rules: source.rules,
@@ -53,14 +61,18 @@ export async function prepareLaunch(location: Location, settings: Settings): Pro
         files.length > 0 ? { ...agents[name], files: await putFolder(blobs, files) } : agents[name],
       ),
     });
-    return { pins, tasks };
   }
 
-  return { run, agents, taskCount: stream.length, pin };
+  async function pin(blobs: BlobWriter, stored: PinnedTask[] = []): Promise<Pinned> {
+    const tasks = await pinTasks(blobs, source, stream, stored);
+    return { pins: await pinsFor(blobs, tasks), tasks };
+  }
+
+  return { run, agents, taskCount: stream.length, pin, pinWithoutTasks: (blobs) => pinsFor(blobs, []) };
 }
 
 /** A budget reserves each call's maximum, and the built-in agent needs a price to know when it is there. */
-function checkPriced(agents: Settings["agents"]): void {
+export function checkPriced(agents: Settings["agents"]): void {
   for (const name of AgentName.options) {
     const { kind, model, maxUsd, price } = agents[name];
     if (maxUsd === undefined) {
@@ -72,11 +84,19 @@ function checkPriced(agents: Settings["agents"]): void {
   }
 }
 
-function pinTasks(blobs: BlobWriter, source: TaskSource, stream: TaskRef[]): Promise<TaskStream> {
+function pinTasks(blobs: BlobWriter, source: TaskSource, stream: TaskRef[], stored: PinnedTask[]): Promise<TaskStream> {
+  const storedById = new Map(stored.map((task) => [task.id, task]));
   const limit = pLimit(TASKS_AT_ONCE);
   const pinned = limit.map(stream, async (task) => {
+    const known = storedById.get(task.id);
+    if (known) return known;
     const { request, input } = await source.read(task);
-    return { ...task, request: await putText(blobs, request), input: await putFolder(blobs, input) };
+    return {
+      id: task.id,
+      domain: task.domain,
+      request: await putText(blobs, request),
+      input: await putFolder(blobs, input),
+    };
   });
   return pinned.finally(() => limit.clearQueue());
 }

@@ -11,7 +11,7 @@ import { readSettingsFile, type SettingsFile } from "./settings-file.ts";
 
 export { RunOptions } from "./run-options.ts";
 
-const DEFAULT_CONCURRENCY = 8;
+export const DEFAULT_CONCURRENCY = 8;
 const DEFAULT_LEASE_SECONDS = 30;
 const DEFAULT_RETRY: RetryPolicy = { attempts: 2, delaySeconds: 5 };
 

@@ -84,3 +84,7 @@ export async function ensureStream(store: Store, config: Partial<StreamConfig> &
     if (!isApiError(error, API.streamExists)) throw error;
   });
 }
+
+export function serverVersion({ nats }: Store): string {
+  return nats.info?.version ?? "of an unknown version";
+}

@@ -71,7 +71,7 @@ export class Log {
   }
 }
 
-export interface StoredRun {
+export interface RunListing {
   run: string;
   /** When its log was last written, in ISO form. */
   updated: string;
@@ -79,7 +79,7 @@ export interface StoredRun {
 }
 
 /** The runs that have been launched, the latest first. */
-export async function listRuns(store: Store): Promise<StoredRun[]> {
+export async function listRuns(store: Store): Promise<RunListing[]> {
   const infos = await throughOutage(async () => {
     const found = [];
     for await (const info of store.manager.streams.list()) found.push(info);

@@ -105,14 +105,15 @@ export const offers = {
     return info.num_pending + info.num_ack_pending;
   },
 
-  /** A function that waits a short while for the next offer in a queue. */
+  /** A function that waits a short while for the next offer in a queue. Undefined if the run was deleted. */
   async taker(
     store: Store,
     { run, role }: Queue,
-  ): Promise<(signal: AbortSignal) => Promise<Delivery<Offer> | undefined>> {
+  ): Promise<((signal: AbortSignal) => Promise<Delivery<Offer> | undefined>) | undefined> {
     const consumer = await throughOutage(() =>
       store.jetStream.consumers.get(streams.offers, consumers.offers(run, role)),
-    );
+    ).catch(orAbsent);
+    if (!consumer) return undefined;
     return async (signal) => {
       for await (const message of pull(store, consumer, 1, signal)) return deliveryOf(Offer, message);
       return undefined;

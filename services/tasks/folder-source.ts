@@ -10,13 +10,8 @@ import { listInputFiles, refuseWithheld, type Withheld } from "./input-files.ts"
 import { MAX_REQUEST_BYTES } from "./limits.ts";
 import type { TaskContent, TaskSource } from "./task-source.ts";
 
-export interface FolderSource extends TaskSource {
-  /** Where every task's grading material really is. */
-  grading(): Promise<Withheld>;
-}
-
 /** A user's own tasks: `<domain>/<task>/task.md`, with `input/` and `grading/` beside it. */
-export function folderSource(directory: string, deliverable: TaskRules["deliverable"]): FolderSource {
+export function folderSource(directory: string, deliverable: TaskRules["deliverable"]): TaskSource {
   let scanned: ReturnType<typeof scan> | undefined;
   const found = () => {
     scanned ??= scan(directory);

@@ -22,4 +22,6 @@ export interface TaskSource {
   defaultHarness(): Promise<Files>;
   list(): Promise<TaskRef[]>;
   read(task: TaskRef): Promise<TaskContent>;
+  /** The real paths of all grading material, which no other file of a launch may lead to. */
+  grading?(): Promise<ReadonlySet<string>>;
 }

@@ -1,0 +1,92 @@
+import type { AgentSettings } from "../../events/agent.ts";
+import type { Brief } from "../../events/brief.ts";
+import { digestOf } from "../../events/digest.ts";
+import type { LaunchPins } from "../../events/launch.ts";
+import { AgentName } from "../../events/method.ts";
+import { type Blobs, putText } from "../blobs/blobs.ts";
+import { putFiles } from "../blobs/folder.ts";
+import { MemoryBlobs } from "../blobs/memory-blobs.ts";
+import { counted } from "../evidence/wording.ts";
+import type { PreparedLaunch } from "../launch/prepare.ts";
+import type { RunOptions } from "../settings/settings.ts";
+import { serverVersion } from "../store/connection.ts";
+import { UserError } from "../user-error.ts";
+import { perform } from "../worker/attempt.ts";
+import { prepare } from "./launching.ts";
+import type { Session } from "./session.ts";
+
+const LIVE_REQUEST = "This only checks that you can be reached. Use no tool and change no file: reply with one word.\n";
+const LIVE_LIMITS = { timeoutSeconds: 120, maxTurns: 3 };
+
+export interface Finding {
+  name: string;
+  ok: boolean;
+  detail: string;
+}
+
+async function finding(name: string, look: () => Promise<string>): Promise<Finding> {
+  try {
+    return { name, ok: true, detail: await look() };
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return { name, ok: false, detail: error.message };
+  }
+}
+
+/** The smallest real call of an agent's first role. */
+async function tinyBrief(blobs: Blobs, name: AgentName, { rules, harness }: LaunchPins): Promise<Brief> {
+  const request = await putText(blobs, LIVE_REQUEST);
+  const input = await putFiles(blobs, new Map());
+  const task = { id: "check", domain: "check", request, input };
+  const common = { task, rules, label: "check", prompt: { name: "solve", template: request }, harness } as const;
+  if (name === "solver") return { ...common, role: "solver", mode: "base" };
+  const mode = "parallel";
+  if (name === "selector") {
+    return { ...common, role: "selector", mode, shownAs: "files", candidates: [{ id: "A", content: harness }] };
+  }
+  return { ...common, role: "proposer", mode, k: 1, round: 1, problems: [], bases: [], pool: [], library: null };
+}
+
+function describe({ kind, model, command }: AgentSettings): string {
+  return `${kind} ${command?.join(" ") ?? model ?? ""}`.trim();
+}
+
+async function checkAgents(session: Session, prepared: PreparedLaunch, live: boolean): Promise<Finding[]> {
+  const { environment } = session.location;
+  const blobs = new MemoryBlobs();
+  const pins = await prepared.pinWithoutTasks(blobs);
+  const calls = new Map<string, Promise<string>>();
+
+  async function call(name: AgentName): Promise<string> {
+    const settings = { ...pins.agents[name], ...LIVE_LIMITS };
+    const [agent, brief] = await Promise.all([session.agentOf(settings.kind), tinyBrief(blobs, name, pins)]);
+    const { signal } = new AbortController();
+    const { outcome, spend } = await perform({ brief, settings, agent, blobs, environment, signal });
+    if (outcome.kind === "failed") throw new UserError(outcome.message);
+    return `; it answered, for ${spend.unknown ? "an unknown cost" : `$${spend.usd.toFixed(4)}`}`;
+  }
+
+  const findings = AgentName.options.map((name) =>
+    finding(name, async () => {
+      const settings = pins.agents[name];
+      const problems = await (await session.agentOf(settings.kind)).missing(settings, environment);
+      if (problems.length > 0) throw new UserError(problems.join("; "));
+      const same = digestOf(settings);
+      if (live && !calls.has(same)) calls.set(same, call(name));
+      return describe(settings) + ((await calls.get(same)) ?? "");
+    }),
+  );
+  return Promise.all(findings);
+}
+
+/** All that a run needs, found out with no spend but for the tiny calls that `live` asks for. */
+export async function check(session: Session, options: RunOptions, live: boolean): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  const project = await finding("settings and tasks", async () => {
+    const [settings, prepared] = await prepare(session, options);
+    findings.push(...(await checkAgents(session, prepared, live)));
+    return `${counted(prepared.taskCount, "task")}, k=${settings.k}, ${settings.modes.join(" and ")}`;
+  });
+  const server = await finding("server", async () => `nats-server ${serverVersion(await session.store())}`);
+  return [project, ...findings, server];
+}

@@ -1,0 +1,102 @@
+import type { Mode } from "../../events/method.ts";
+import type { Blobs } from "../blobs/blobs.ts";
+import type { Plan } from "../coordinator/plan.ts";
+import type { LogEvent } from "../projections/events.ts";
+import type { RunSummary } from "../projections/summary.ts";
+import { type Location, locate } from "../settings/location.ts";
+import type { RunOptions } from "../settings/settings.ts";
+import type { Finding } from "./check.ts";
+import type { ResumeOptions } from "./launching.ts";
+import type { LibraryLesson } from "./lessons.ts";
+import type { RunHooks } from "./onlookers.ts";
+import { type EventQuery, events, openRun, type RunOverview, runs, status } from "./reading.ts";
+import { type ConnectOptions, Session } from "./session.ts";
+
+/**
+ * Starts, controls and reads runs. A method that reads or controls takes the run named in `connect`, or else the
+ * latest. Each loads its own code when first called, so that reading a status does not load a model's SDK.
+ */
+export class Client {
+  readonly location: Location;
+  readonly #session: Session;
+
+  constructor(session: Session) {
+    this.#session = session;
+    this.location = session.location;
+  }
+
+  /** Starts or resumes a run from the project's files, and resolves when it stops. */
+  async run(options: RunOptions = {}, hooks: RunHooks = {}): Promise<RunSummary> {
+    return (await import("./launching.ts")).run(this.#session, options, hooks);
+  }
+
+  /** What `run` would do. It spends and records nothing. */
+  async plan(options: RunOptions = {}): Promise<Plan> {
+    return (await import("./launching.ts")).plan(this.#session, options);
+  }
+
+  /** Goes on with a run as it was last launched, whatever the project's files say now. */
+  async resume(options: ResumeOptions = {}, hooks: RunHooks = {}): Promise<RunSummary> {
+    return (await import("./launching.ts")).resume(this.#session, options, hooks);
+  }
+
+  async check(options: RunOptions = {}, { live = false } = {}): Promise<Finding[]> {
+    return (await import("./check.ts")).check(this.#session, options, live);
+  }
+
+  /** Starts no more calls, and resolves when those in flight have ended. */
+  async pause(): Promise<RunSummary> {
+    return (await import("./control.ts")).stop(this.#session, "paused");
+  }
+
+  /** Also stops the calls in flight. All that is finished is kept. */
+  async cancel(): Promise<RunSummary> {
+    return (await import("./control.ts")).stop(this.#session, "cancelled");
+  }
+
+  /** Removes a run's log, blobs and results. */
+  async delete(run: string): Promise<void> {
+    return (await import("./control.ts")).deleteRun(this.#session, run);
+  }
+
+  status(): Promise<RunSummary> {
+    return status(this.#session);
+  }
+
+  /** The latest first. */
+  runs(): Promise<RunOverview[]> {
+    return runs(this.#session);
+  }
+
+  events(query: EventQuery = {}): AsyncIterable<LogEvent> {
+    return events(this.#session, query);
+  }
+
+  /** Reads what events cite by digest. */
+  async blobs(): Promise<Blobs> {
+    return (await openRun(this.#session)).blobs;
+  }
+
+  async library(): Promise<LibraryLesson[]> {
+    return (await import("./lessons.ts")).library(this.#session);
+  }
+
+  /** From the next launch on, no task reads the lesson that this task left. */
+  async retire(task: string, mode?: Mode): Promise<LibraryLesson[]> {
+    return (await import("./lessons.ts")).retire(this.#session, task, mode);
+  }
+
+  resultsOf(run: string): string {
+    return this.#session.resultsOf(run);
+  }
+
+  /** The embedded server stops when its last client has closed. */
+  close(): Promise<void> {
+    return this.#session.close();
+  }
+}
+
+export async function connect(options: ConnectOptions = {}): Promise<Client> {
+  const { cwd = process.cwd(), environment = process.env } = options;
+  return new Client(new Session(await locate(options, cwd, environment), cwd, options));
+}

@@ -1,0 +1,37 @@
+import { rm } from "node:fs/promises";
+import { coordinate } from "../coordinator/coordinator.ts";
+import { checkRunName } from "../launch/run-name.ts";
+import { isBeingDriven, loadRun, readJournal } from "../launch/stored-run.ts";
+import { type RunSummary, summarizeRun } from "../projections/summary.ts";
+import { refusal } from "../settings/refusal.ts";
+import { deleteRunStreams, Log } from "../store/log.ts";
+import { createWorkStreams, forgetWork } from "../store/work.ts";
+import type { Session } from "./session.ts";
+
+/** Asks a live launch to stop, and coordinates it to its end, since its own coordinator may be gone. */
+export async function stop(session: Session, as: "paused" | "cancelled"): Promise<RunSummary> {
+  const { store, run: name } = await session.findRun();
+  const run = await loadRun(store, name);
+  const { journal, record, scope } = run;
+  if (record.run.snapshot.hasTag("live")) {
+    await journal.appendToRun(() => [{ type: "launch.stopping", launch: scope.launch, as, reason: "it was asked to" }]);
+    await coordinate(run, new AbortController().signal);
+  }
+  return summarizeRun(record, scope);
+}
+
+export async function deleteRun(session: Session, name: string): Promise<void> {
+  const { store, run } = await session.findRun(checkRunName(name.normalize()));
+  if ((await new Log(store, run).lastSeq()) === undefined) {
+    throw refusal(`run "${run}"`, 'does not exist; "harness2 runs" lists those that do');
+  }
+  // A log that cannot be read can have no live launch, and must not bar its own removal.
+  const journal = await readJournal(store, run).catch(() => undefined);
+  if (journal && (await isBeingDriven(store, journal.state.record))) {
+    throw refusal(`run "${run}"`, 'is running; stop it first with "harness2 cancel"');
+  }
+  await createWorkStreams(store);
+  await forgetWork(store, run);
+  await deleteRunStreams(store, run);
+  await rm(session.resultsOf(run), { recursive: true, force: true });
+}

@@ -1,0 +1,67 @@
+import { Chores } from "../chores.ts";
+import { coordinate } from "../coordinator/coordinator.ts";
+import type { Started } from "../launch/start.ts";
+import type { StoredRun } from "../launch/stored-run.ts";
+import { type RunSummary, summarizeRun } from "../projections/summary.ts";
+import { writeResults } from "../results/results-folder.ts";
+import { refuseFile } from "../settings/refusal.ts";
+import { following } from "../signals.ts";
+import { work } from "../worker/worker.ts";
+import { keepInformed, type RunHooks } from "./onlookers.ts";
+import type { Session } from "./session.ts";
+
+export interface Driving {
+  run: StoredRun;
+  started: Started;
+  concurrency: number;
+  hooks: RunHooks;
+}
+
+/** A coordinator and a worker side by side, as on a cluster, until the launch ends or the user interrupts it. */
+async function coordinateAndWork(session: Session, { run, started, concurrency, hooks }: Driving): Promise<void> {
+  const { store, journal, record, scope } = run;
+  const leave = following();
+  const stopCalls = following(hooks.signal, leave.signal);
+  const chores = new Chores(() => leave.abort());
+  const { agentOf, location } = session;
+  const attachedTo = { run: record.name, launch: scope.launch };
+
+  async function workUntilStopped(): Promise<void> {
+    const options = { concurrency, agentOf, environment: location.environment, attachedTo };
+    const abort = stopCalls.signal;
+    if (concurrency > 0) await work(store, options, { abort });
+    else if (!abort.aborted) await new Promise((resolve) => abort.addEventListener("abort", resolve));
+    if (leave.signal.aborted) return;
+    // The calls have been reported by now, so what they spent is in the log before it is sealed.
+    if (started.joined) return leave.abort();
+    const reason = "it was interrupted";
+    await journal.appendToRun(() => [{ type: "launch.stopping", launch: scope.launch, as: "interrupted", reason }]);
+  }
+
+  chores.add(coordinate(run, leave.signal).then(() => leave.abort()));
+  chores.add(workUntilStopped());
+  await chores.finished();
+}
+
+export async function saveResults(session: Session, run: StoredRun): Promise<void> {
+  const directory = session.resultsOf(run.record.name);
+  await writeResults(run, directory).catch((error: NodeJS.ErrnoException) => {
+    if (error.syscall) refuseFile(error.path ?? directory)(error);
+    throw error;
+  });
+}
+
+export async function drive(session: Session, driving: Driving): Promise<RunSummary> {
+  const { run, started, hooks } = driving;
+  const stopInforming = keepInformed(run, session.resultsOf(run.record.name), hooks);
+  try {
+    await coordinateAndWork(session, driving);
+  } finally {
+    started.leave();
+    await stopInforming();
+  }
+  await saveResults(session, run);
+  const summary = summarizeRun(run.record, run.scope);
+  const leftEarly = run.record.run.snapshot.hasTag("live");
+  return leftEarly ? { ...summary, status: "interrupted", reason: "the run goes on in another process" } : summary;
+}

@@ -1,0 +1,39 @@
+import pLimit from "p-limit";
+import type { Digest } from "../../events/digest.ts";
+import { LibraryEntry } from "../../events/library.ts";
+import type { Mode } from "../../events/method.ts";
+import { getValue } from "../blobs/blobs.ts";
+import type { StoredRun } from "../launch/stored-run.ts";
+import { type Lesson, lessonsOf } from "../projections/library.ts";
+import { writeLibraries } from "../results/results-folder.ts";
+import { refusal } from "../settings/refusal.ts";
+import { openRun } from "./reading.ts";
+import type { Session } from "./session.ts";
+
+const ENTRIES_AT_ONCE = 16;
+
+export type LibraryLesson = LibraryEntry & { entry: Digest; retired: boolean };
+
+function withEntries({ blobs }: StoredRun, lessons: Lesson[]): Promise<LibraryLesson[]> {
+  return pLimit(ENTRIES_AT_ONCE).map(lessons, async ({ entry, retired }) => {
+    return { ...(await getValue(blobs, LibraryEntry, entry)), entry, retired };
+  });
+}
+
+export async function library(session: Session): Promise<LibraryLesson[]> {
+  const run = await openRun(session);
+  return withEntries(run, lessonsOf(run.record, run.scope.tasks));
+}
+
+export async function retire(session: Session, task: string, mode?: Mode): Promise<LibraryLesson[]> {
+  const run = await openRun(session);
+  const { journal, record, scope } = run;
+  const named = () =>
+    lessonsOf(record, scope.tasks).filter((lesson) => lesson.task === task && lesson.mode === (mode ?? lesson.mode));
+  if (named().length === 0) throw refusal(task, 'has left no such lesson; "harness2 library list" shows them all');
+  await journal.appendToRun(() =>
+    named().flatMap(({ mode, entry, retired }) => (retired ? [] : [{ type: "entry.retired", task, mode, entry }])),
+  );
+  await writeLibraries(run, session.resultsOf(record.name));
+  return withEntries(run, named());
+}

@@ -1,0 +1,59 @@
+import type { LoggedMessage } from "../../events/message.ts";
+import type { Plan } from "../coordinator/plan.ts";
+import type { StoredRun } from "../launch/stored-run.ts";
+import { eventsIn, type LogEvent } from "../projections/events.ts";
+import { type Progress, progressOf } from "../projections/progress.ts";
+import { writeTaskResults } from "../results/results-folder.ts";
+
+const PROGRESS_INTERVAL_MS = 200;
+const CHANGES_RESULTS: string[] = ["pass.opened", "mode.ended", "task.ended", "task.halted"];
+
+export interface RunHooks {
+  /** Interrupts the run as Ctrl-C does. The result then has the status `interrupted`. */
+  signal?: AbortSignal;
+  /** Before any spend. */
+  onPlan?(plan: Plan): void;
+  /** A few times a second at most. */
+  onProgress?(progress: Progress): void;
+  onEvent?(event: LogEvent): void;
+}
+
+/** Keeps the hooks and the results folder in step with the log, until the returned function is called. */
+export function keepInformed(run: StoredRun, directory: string, hooks: RunHooks): () => Promise<void> {
+  const { journal, record, scope } = run;
+  const tasks = new Map(scope.tasks.map((task) => [task.id, task]));
+  const unwritten = new Set<string>();
+  let writing = Promise.resolve();
+  let timer: NodeJS.Timeout | undefined;
+
+  function showProgress(): void {
+    clearTimeout(timer);
+    timer = undefined;
+    hooks.onProgress?.(progressOf(record, scope));
+  }
+
+  function writeSoon(id: string): void {
+    const task = tasks.get(id);
+    if (!task || unwritten.has(id)) return;
+    unwritten.add(id);
+    writing = writing.then(async () => {
+      // The run goes on without its folder. All is written again at the end, and a failure then is reported.
+      if (unwritten.delete(id)) await writeTaskResults(run, task, directory).catch(() => {});
+    });
+  }
+
+  function hear(message: LoggedMessage): void {
+    if (hooks.onEvent) for (const event of eventsIn(record.name, message)) hooks.onEvent(event);
+    if (hooks.onProgress) timer ??= setTimeout(showProgress, PROGRESS_INTERVAL_MS);
+    if (message.task && message.events.some(({ type }) => CHANGES_RESULTS.includes(type))) writeSoon(message.task);
+  }
+
+  journal.on("message", hear);
+  showProgress();
+  return async () => {
+    journal.off("message", hear);
+    showProgress();
+    unwritten.clear();
+    await writing;
+  };
+}

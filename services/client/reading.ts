@@ -1,0 +1,54 @@
+import { isBeingDriven, loadRun, type StoredRun } from "../launch/stored-run.ts";
+import { eventsIn, type LogEvent, SEQ_PER_MESSAGE } from "../projections/events.ts";
+import { type RunSummary, summarizeRun } from "../projections/summary.ts";
+import { refusal } from "../settings/refusal.ts";
+import { Log, listRuns, type RunListing } from "../store/log.ts";
+import { UserError } from "../user-error.ts";
+import type { Session } from "./session.ts";
+
+export interface RunOverview extends RunListing {
+  status: RunSummary["status"] | "unreadable";
+  tasks: number;
+  usd: number;
+}
+
+export interface EventQuery {
+  /** The first `seq` wanted. */
+  from?: number;
+  task?: string;
+  type?: string;
+}
+
+export async function openRun(session: Session, name?: string): Promise<StoredRun> {
+  const { store, run } = await session.findRun(name);
+  return loadRun(store, run);
+}
+
+export async function status(session: Session, name?: string): Promise<RunSummary> {
+  const { store, record, scope } = await openRun(session, name);
+  const summary = summarizeRun(record, scope);
+  const abandoned = record.run.snapshot.hasTag("live") && !(await isBeingDriven(store, record));
+  return abandoned ? { ...summary, status: "interrupted", reason: "its process is gone" } : summary;
+}
+
+export async function runs(session: Session): Promise<RunOverview[]> {
+  const store = await session.existingStore();
+  const overviews: RunOverview[] = [];
+  for (const listing of store ? await listRuns(store) : []) {
+    const summary = await status(session, listing.run).catch((error: unknown) => {
+      if (!(error instanceof UserError)) throw error;
+    });
+    const { tasks = [], spend } = summary ?? {};
+    overviews.push({ ...listing, status: summary?.status ?? "unreadable", tasks: tasks.length, usd: spend?.usd ?? 0 });
+  }
+  return overviews;
+}
+
+export async function* events(session: Session, { from = 0, task, type }: EventQuery): AsyncGenerator<LogEvent> {
+  const { store, run } = await session.findRun();
+  const log = new Log(store, run);
+  if (!(await log.lastSeq())) throw refusal("--run", `there is no run "${run}"; "harness2 runs" lists them`);
+  for await (const message of log.read({ task, from: Math.max(Math.floor(from / SEQ_PER_MESSAGE), 1) })) {
+    yield* eventsIn(run, message).filter((event) => event.seq >= from && (type ?? event.type) === event.type);
+  }
+}

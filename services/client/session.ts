@@ -1,0 +1,73 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { AgentKind } from "../../events/agent.ts";
+import type { Agent, Environment } from "../agents/agent.ts";
+import { type AgentLoader, loadAgent } from "../agents/registry.ts";
+import type { Location, LocationOptions } from "../settings/location.ts";
+import { refusal } from "../settings/refusal.ts";
+import { openStore, type Store } from "../store/connection.ts";
+import { listRuns } from "../store/log.ts";
+import type { TaskSource } from "../tasks/task-source.ts";
+
+export interface ConnectOptions extends LocationOptions {
+  /** What relative paths start from. The process's own by default. */
+  cwd?: string;
+  environment?: Environment;
+  /** Hears of things worth a line, such as that a server is being fetched. */
+  onNotice?(line: string): void;
+  /** Your own implementation of a kind of agent, for the calls that this process makes. */
+  agents?: Partial<Record<AgentKind, Agent>>;
+  /** Your own tasks, in place of a folder or a benchmark. */
+  source?: TaskSource;
+}
+
+/** What all of a client's operations share: where the project is, and one connection, opened on first use. */
+export class Session {
+  readonly location: Location;
+  readonly cwd: string;
+  readonly source: TaskSource | undefined;
+  readonly agentOf: AgentLoader;
+  readonly notice: (line: string) => void;
+  #store: Promise<Store> | undefined;
+
+  constructor(location: Location, cwd: string, { agents, source, onNotice }: ConnectOptions) {
+    this.location = location;
+    this.cwd = cwd;
+    this.source = source;
+    this.agentOf = async (kind) => agents?.[kind] ?? loadAgent(kind);
+    this.notice = onNotice ?? (() => {});
+  }
+
+  store(): Promise<Store> {
+    this.#store ??= openStore(this.location, this.notice).catch((error: unknown) => {
+      this.#store = undefined;
+      throw error;
+    });
+    return this.#store;
+  }
+
+  /** Undefined where no run was ever launched, so that a command that only reads makes no home. */
+  async existingStore(): Promise<Store | undefined> {
+    const { natsUrl, home } = this.location;
+    return natsUrl || existsSync(join(home, "server")) ? this.store() : undefined;
+  }
+
+  /** The run that was named, or else the latest. */
+  async findRun(name = this.location.run): Promise<{ store: Store; run: string }> {
+    const store = await this.existingStore();
+    const run = name ?? (store && (await listRuns(store))[0]?.run);
+    if (store && run !== undefined) return { store, run };
+    const place = store && this.location.natsUrl ? "--nats" : this.location.home;
+    throw refusal(place, 'holds no run yet; start one with "harness2 run", or name another store with --home');
+  }
+
+  resultsOf(run: string): string {
+    return join(this.location.runsDirectory, run);
+  }
+
+  async close(): Promise<void> {
+    const store = await this.#store?.catch(() => undefined);
+    this.#store = undefined;
+    await store?.close();
+  }
+}

@@ -1,0 +1,61 @@
+import { join } from "node:path";
+import pLimit from "p-limit";
+import type { Library } from "../../events/library.ts";
+import { Mode, type PinnedTask } from "../../events/method.ts";
+import type { Blobs } from "../blobs/blobs.ts";
+import type { Layout } from "../blobs/layout.ts";
+import { libraryLayout } from "../evidence/library-folder.ts";
+import { lessonsOf } from "../projections/library.ts";
+import type { RunRecord } from "../projections/run-record.ts";
+import type { Scope } from "../projections/scope.ts";
+import { standingPass, summarizeTask } from "../projections/summary.ts";
+import { syncLayout } from "./sync.ts";
+
+const TASKS_AT_ONCE = 8;
+
+export interface RunContents {
+  record: RunRecord;
+  scope: Scope;
+  blobs: Blobs;
+}
+
+function taskLayout({ record, scope }: RunContents, task: PinnedTask): Layout {
+  const { reused: _, ...summary } = summarizeTask(record, scope, task);
+  const layout: Layout = new Map([["summary.json", { text: `${JSON.stringify(summary, null, 2)}\n` }]]);
+  const pass = standingPass(record, scope, task);
+  for (const mode of Mode.options) {
+    const chosen = pass?.modes[mode]?.selection?.chosen;
+    if (!chosen) continue;
+    layout.set(`${mode}/output`, { folder: chosen.output });
+    layout.set(`${mode}/harness`, { folder: chosen.harness });
+  }
+  return layout;
+}
+
+async function librariesLayout({ record, scope, blobs }: RunContents): Promise<Layout> {
+  const libraries = new Map<string, Library>();
+  for (const { mode, domain, task, entry, retired } of lessonsOf(record, scope.tasks)) {
+    const library = libraries.get(`${mode}/${domain}`) ?? [];
+    if (!retired) library.push({ task, entry });
+    libraries.set(`${mode}/${domain}`, library);
+  }
+  const layout: Layout = new Map();
+  for (const [folder, library] of libraries) {
+    for (const [path, part] of await libraryLayout(blobs, library)) layout.set(`${folder}/${path}`, part);
+  }
+  return layout;
+}
+
+export function writeTaskResults(run: RunContents, task: PinnedTask, directory: string): Promise<void> {
+  return syncLayout(run.blobs, taskLayout(run, task), join(directory, "tasks", task.id), directory);
+}
+
+export async function writeLibraries(run: RunContents, directory: string): Promise<void> {
+  await syncLayout(run.blobs, await librariesLayout(run), join(directory, "library"), directory);
+}
+
+/** The results folder is a projection: the same log gives the same bytes. Only `tasks/` and `library/` are touched. */
+export async function writeResults(run: RunContents, directory: string): Promise<void> {
+  await pLimit(TASKS_AT_ONCE).map(run.scope.tasks, (task) => writeTaskResults(run, task, directory));
+  await writeLibraries(run, directory);
+}

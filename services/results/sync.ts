@@ -1,0 +1,63 @@
+import { randomUUID } from "node:crypto";
+import { lstat, mkdir, readdir, rename, rm, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import pLimit from "p-limit";
+import { digestOfBytes } from "../../events/digest.ts";
+import type { Blobs } from "../blobs/blobs.ts";
+import { digestOfFile } from "../blobs/digests.ts";
+import { getManifest, type Manifest, writeStoredFile } from "../blobs/folder.ts";
+import type { Layout } from "../blobs/layout.ts";
+
+const FILES_AT_ONCE = 8;
+
+type WantedFile = Manifest[number] & { text?: string };
+
+async function filesOf(blobs: Blobs, layout: Layout): Promise<WantedFile[]> {
+  const parts = await pLimit(FILES_AT_ONCE).map([...layout], async ([path, part]): Promise<WantedFile[]> => {
+    if ("folder" in part) {
+      return (await getManifest(blobs, part.folder)).map((file) => ({ ...file, path: `${path}/${file.path}` }));
+    }
+    const { text } = part;
+    return [{ path, text, digest: digestOfBytes(text), size: Buffer.byteLength(text), executable: false }];
+  });
+  return parts.flat();
+}
+
+/** Removes all that is not wanted, links included, so that nothing is ever written through one. */
+async function prune(root: string, folder: string, files: Set<string>, folders: Set<string>): Promise<void> {
+  for (const entry of await readdir(join(root, folder), { withFileTypes: true }).catch(() => [])) {
+    const path = folder ? `${folder}/${entry.name}` : entry.name;
+    if (entry.isDirectory() && folders.has(path)) await prune(root, path, files, folders);
+    else if (!entry.isFile() || !files.has(path)) await rm(join(root, path), { recursive: true, force: true });
+  }
+}
+
+async function isInPlace(file: WantedFile, target: string): Promise<boolean> {
+  const stats = await lstat(target).catch(() => undefined);
+  return stats?.size === file.size && (await digestOfFile(target)).digest === file.digest;
+}
+
+/**
+ * Makes `directory` hold exactly the layout, and leaves alone what is right already. A file is written in `staging`
+ * and then moved, so that a reader never sees half of one and two writers do not disturb each other.
+ */
+export async function syncLayout(blobs: Blobs, layout: Layout, directory: string, staging: string): Promise<void> {
+  const files = await filesOf(blobs, layout);
+  const folders = new Set<string>();
+  for (const { path } of files)
+    for (let above = dirname(path); above !== "."; above = dirname(above)) folders.add(above);
+  await prune(directory, "", new Set(files.map(({ path }) => path)), folders);
+  await pLimit(FILES_AT_ONCE).map(files, async (file) => {
+    const target = join(directory, file.path);
+    if (await isInPlace(file, target)) return;
+    const draft = join(staging, `.${randomUUID()}.part`);
+    await mkdir(dirname(target), { recursive: true });
+    try {
+      await (file.text === undefined ? writeStoredFile(blobs, file, draft) : writeFile(draft, file.text));
+      await rename(draft, target);
+    } catch (error) {
+      await rm(draft, { force: true });
+      throw error;
+    }
+  });
+}

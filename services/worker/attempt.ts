@@ -1,0 +1,66 @@
+import { join } from "node:path";
+import { type AgentSettings, NO_SPEND, UNKNOWN_SPEND } from "../../events/agent.ts";
+import type { Brief } from "../../events/brief.ts";
+import type { Outcome } from "../../events/outcome.ts";
+import type { ReportCall } from "../../events/work.ts";
+import type { Agent, AgentResult, Environment } from "../agents/agent.ts";
+import { failed, INTERRUPTED } from "../agents/ending.ts";
+import { type Blobs, putText } from "../blobs/blobs.ts";
+import { writeFolder } from "../blobs/folder.ts";
+import { EvidenceError } from "../evidence/evidence-error.ts";
+import { prepareWorkspace } from "../evidence/workspace.ts";
+import { messageOf } from "../user-error.ts";
+import { type AttemptFolders, withAttemptFolders } from "./attempt-folders.ts";
+import { outcomeOf } from "./outcomes.ts";
+import { TrajectoryFile } from "./trajectory-file.ts";
+
+export interface Attempt {
+  brief: Brief;
+  settings: AgentSettings;
+  agent: Agent;
+  blobs: Blobs;
+  environment: Environment;
+  signal: AbortSignal;
+}
+
+export type AttemptResult = Pick<ReportCall, "outcome" | "spend" | "transcript">;
+
+export function withoutCall(outcome: Outcome): AttemptResult {
+  return { outcome, spend: NO_SPEND, transcript: null };
+}
+
+function failureOf(error: unknown): Outcome {
+  const failure = failed("error", messageOf(error));
+  return error instanceof EvidenceError ? { ...failure, failure: "evidence" } : failure;
+}
+
+/** Builds the workspace, runs the agent and stores what it left. Whatever goes wrong is a result, with its spend. */
+export function perform(attempt: Attempt): Promise<AttemptResult> {
+  return withAttemptFolders(async (folders) => {
+    const { brief, settings, blobs, signal } = attempt;
+    if (settings.files) await writeFolder(blobs, settings.files, folders.files);
+    const prompt = await prepareWorkspace(blobs, brief, folders.workspace, settings);
+    return signal.aborted ? withoutCall(INTERRUPTED) : callAgent(attempt, folders, prompt);
+  }).catch((error: unknown) => withoutCall(failureOf(error)));
+}
+
+async function callAgent(attempt: Attempt, folders: AttemptFolders, prompt: string): Promise<AttemptResult> {
+  const { brief, settings, agent, blobs, environment, signal } = attempt;
+  const { role, mode, label, task } = brief;
+  // The attempt's own folder has a random name, which would make equal behaviour look different.
+  const clean = (text: string) => text.replaceAll(folders.root, "");
+  const trajectory = new TrajectoryFile(join(folders.root, "trajectory.jsonl"), clean);
+  const record = trajectory.record.bind(trajectory);
+  const promptDigest = await putText(blobs, prompt);
+  const { ending, reply, spend } = await agent
+    .run({ role, mode, label, task: task.id, prompt, settings, folders, environment, signal, record })
+    .catch((error): AgentResult => ({ ending: failed("error", messageOf(error)), reply: "", spend: UNKNOWN_SPEND }));
+  const aftermath = { ending, reply: clean(reply), spend, blobs, trajectory, workspace: folders.workspace };
+  const outcome = await outcomeOf(brief, aftermath).catch(failureOf);
+  const stored = outcome.kind === "rollout" ? outcome.trajectory : await trajectory.store(blobs).catch(() => null);
+  return {
+    outcome: outcome.kind === "failed" ? { ...outcome, message: clean(outcome.message) } : outcome,
+    spend,
+    transcript: { prompt: promptDigest, trajectory: stored },
+  };
+}

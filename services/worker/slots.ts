@@ -1,0 +1,41 @@
+/** Counts the calls that may still start, and serves those who wait in order. */
+export class Slots {
+  #free: number;
+  readonly #takers = new Set<() => void>();
+  readonly #watchers = new Set<() => void>();
+
+  constructor(count: number) {
+    this.#free = count;
+  }
+
+  /** Resolves once a slot is free, without taking it, or once `signal` aborts. */
+  async vacancy(signal: AbortSignal): Promise<void> {
+    if (this.#free === 0) await waitIn(this.#watchers, signal);
+  }
+
+  /** Resolves to false if no slot came free before `signal` aborted. */
+  async take(signal: AbortSignal): Promise<boolean> {
+    if (this.#free === 0) return waitIn(this.#takers, signal);
+    this.#free--;
+    return true;
+  }
+
+  release(): void {
+    const [taker] = this.#takers;
+    if (!taker) this.#free++;
+    for (const wake of taker ? [taker] : [...this.#watchers]) wake();
+  }
+}
+
+function waitIn(line: Set<() => void>, signal: AbortSignal): Promise<boolean> {
+  if (signal.aborted) return Promise.resolve(false);
+  return new Promise((resolve) => {
+    const leave = () => {
+      line.delete(leave);
+      signal.removeEventListener("abort", leave);
+      resolve(!signal.aborted);
+    };
+    line.add(leave);
+    signal.addEventListener("abort", leave);
+  });
+}

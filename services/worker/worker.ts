@@ -1,0 +1,162 @@
+import { randomBytes } from "node:crypto";
+import { hostname } from "node:os";
+import { digestOf } from "../../events/digest.ts";
+import type { Role } from "../../events/method.ts";
+import type { Heartbeat, Offer, Queue } from "../../events/work.ts";
+import type { Agent, Environment } from "../agents/agent.ts";
+import type { AgentLoader } from "../agents/registry.ts";
+import { Chores } from "../chores.ts";
+import { following, rest } from "../signals.ts";
+import { BlobStore } from "../store/blob-store.ts";
+import type { Store } from "../store/connection.ts";
+import { heartbeats, offers, queues } from "../store/work.ts";
+import { perform } from "./attempt.ts";
+import { Claims } from "./claims.ts";
+import { Slots } from "./slots.ts";
+
+const BEATS_PER_LEASE = 4;
+const MAX_BEAT_INTERVAL_MS = 5_000;
+/** An offer that came when the last slot had just gone waits this long for the next, and then goes to others. */
+const HOLD_MS = 250;
+
+export interface WorkerOptions {
+  concurrency: number;
+  environment: Environment;
+  agentOf: AgentLoader;
+  /** All, when left out. */
+  roles?: Role[];
+  /** The launch that it shares a process with. It then serves no other. */
+  attachedTo?: { run: string; launch: number };
+}
+
+export interface WorkerSignals {
+  /** Takes no more work, and ends when its calls have. */
+  drain?: AbortSignal;
+  /** Also stops its calls, and reports them as interrupted. */
+  abort: AbortSignal;
+}
+
+interface Post {
+  queue: Queue;
+  /** What this machine lacks to serve the queue. */
+  problem: string | undefined;
+  closed: AbortController;
+}
+
+/** Takes calls from every queue that it is fit for. It shares nothing with a coordinator but JetStream. */
+class Worker {
+  readonly #store: Store;
+  readonly #options: WorkerOptions;
+  readonly #id = `${hostname()}-${randomBytes(4).toString("hex")}`;
+  readonly #slots: Slots;
+  readonly #claims: Claims;
+  readonly #aborted: AbortController;
+  readonly #draining: AbortController;
+  readonly #chores = new Chores(() => this.#aborted.abort());
+  readonly #posts = new Map<string, Post>();
+  readonly #blobs = new Map<string, BlobStore>();
+  #leaseMs = Number.POSITIVE_INFINITY;
+  #beatNow = new AbortController();
+
+  constructor(store: Store, options: WorkerOptions, signals: WorkerSignals) {
+    this.#store = store;
+    this.#options = options;
+    this.#slots = new Slots(options.concurrency);
+    this.#claims = new Claims(store, { worker: this.#id, attached: options.attachedTo !== undefined });
+    this.#aborted = following(signals.abort);
+    this.#draining = following(signals.drain, this.#aborted.signal);
+  }
+
+  async work(): Promise<void> {
+    const ended = following();
+    const upkeep = new Chores(() => this.#aborted.abort());
+    upkeep.add(this.#claims.listen(ended.signal));
+    upkeep.add(this.#beat(ended.signal));
+    this.#chores.add(this.#watchQueues());
+    await this.#chores.finished().finally(() => {
+      ended.abort();
+      this.#aborted.abort();
+      return upkeep.finished();
+    });
+  }
+
+  async #watchQueues(): Promise<void> {
+    const { attachedTo, roles } = this.#options;
+    for await (const [name, queue] of queues.watch(this.#store, attachedTo?.run, this.#draining.signal)) {
+      const post = this.#posts.get(name);
+      if (post && queue && digestOf(post.queue) === digestOf(queue)) continue;
+      post?.closed.abort();
+      this.#posts.delete(name);
+      if (post) this.#blobs.delete(post.queue.run);
+      const wanted = queue && (roles?.includes(queue.role) ?? true) && (attachedTo ?? queue).launch === queue.launch;
+      if (wanted) this.#posts.set(name, await this.#takePost(queue));
+      this.#beatNow.abort();
+    }
+  }
+
+  async #takePost(queue: Queue): Promise<Post> {
+    const { agentOf, environment } = this.#options;
+    const agent = await agentOf(queue.agent.kind);
+    const [problem] = await agent.missing(queue.agent, environment);
+    const closed = following(this.#draining.signal);
+    this.#leaseMs = Math.min(this.#leaseMs, queue.leaseSeconds * 1000);
+    if (!problem) this.#chores.add(this.#serve(queue, agent, closed.signal));
+    return { queue, problem, closed };
+  }
+
+  async #serve(queue: Queue, agent: Agent, closed: AbortSignal): Promise<void> {
+    const nextOffer = await offers.taker(this.#store, queue);
+    while (nextOffer && !closed.aborted) {
+      await this.#slots.vacancy(closed);
+      const offer = await nextOffer(closed);
+      if (!offer) continue;
+      if (closed.aborted || !(await this.#slots.take(AbortSignal.timeout(HOLD_MS)))) {
+        offer.decline();
+        continue;
+      }
+      offer.done();
+      this.#chores.add(this.#pursue(queue, agent, offer.value).finally(() => this.#slots.release()));
+    }
+  }
+
+  #pursue(queue: Queue, agent: Agent, offer: Offer): Promise<void> {
+    const { environment } = this.#options;
+    const blobs = this.#blobs.get(queue.run) ?? new BlobStore(this.#store, queue.run);
+    this.#blobs.set(queue.run, blobs);
+    return this.#claims.pursue(queue, offer, this.#aborted.signal, async ({ brief, agent: settings }, revoked) => {
+      const call = following(this.#aborted.signal, revoked);
+      const result = await perform({ brief, settings, agent, blobs, environment, signal: call.signal });
+      call.abort();
+      return result;
+    });
+  }
+
+  async #beat(ended: AbortSignal): Promise<void> {
+    // A beat that fails is not repeated: the next one says the same.
+    const send = (heartbeat: Heartbeat | null) => heartbeats.send(this.#store, this.#id, heartbeat).catch(() => {});
+    while (!ended.aborted) {
+      this.#beatNow = following(ended);
+      void send(this.#heartbeat());
+      await rest(Math.min(this.#leaseMs / BEATS_PER_LEASE, MAX_BEAT_INTERVAL_MS), this.#beatNow.signal);
+      this.#beatNow.abort();
+    }
+    await send(null);
+  }
+
+  #heartbeat(): Heartbeat {
+    const posts = this.#draining.signal.aborted ? [] : [...this.#posts.values()];
+    return {
+      worker: this.#id,
+      host: hostname(),
+      concurrency: this.#options.concurrency,
+      claims: this.#claims.held,
+      serves: posts.flatMap(({ queue: { run, role }, problem }) => (problem ? [] : [{ run, role }])),
+      lacks: posts.flatMap(({ queue: { run, role }, problem }) => (problem ? [{ run, role, problem }] : [])),
+    };
+  }
+}
+
+/** Resolves when the worker has been told to stop, and every result of its calls is on disk. */
+export function work(store: Store, options: WorkerOptions, signals: WorkerSignals): Promise<void> {
+  return new Worker(store, options, signals).work();
+}
