@@ -1,5 +1,5 @@
 import { Library, LibraryEntry } from "../../events/library.ts";
-import type { TaskEvent, TaskEventOf } from "../../events/task-events.ts";
+import { TaskEvent, type TaskEventOf } from "../../events/task-events.ts";
 import { type Blobs, getText, getValue } from "../blobs/blobs.ts";
 import { oneLine } from "../evidence/wording.ts";
 
@@ -13,6 +13,17 @@ type Stage = TaskRecord<TaskEventOf<"stage.ended">>;
 export interface Episode {
   title: string;
   facts: [label: string, text: string][];
+}
+
+export async function taskRecordsIn(
+  events: AsyncIterable<{ task: string | null; type: string; data: object }>,
+): Promise<TaskRecord[]> {
+  const records: TaskRecord[] = [];
+  for await (const { task, type, data } of events) {
+    const event = TaskEvent.safeParse({ ...data, type }).data;
+    if (task && event) records.push({ ...event, task });
+  }
+  return records;
 }
 
 /** What is worth a look in a run, told from its log alone. What did not happen is left out. */

@@ -1,0 +1,27 @@
+import { type Flags, LESSON_FLAGS, PLAN_FLAGS, RESUME_FLAGS, RUN_FLAGS } from "./flags.ts";
+
+export type CommandEntry = [usage: string, summary: string, flags?: Flags];
+
+/**
+ * `library show <task>` runs the `main` of commands/library-show.ts, which is loaded only then.
+ * A group of commands comes before its members, and has no file.
+ */
+export const COMMANDS: CommandEntry[] = [
+  ["demo [dir]", "run the whole method on bundled tasks, with no key"],
+  ["init [dir]", "write settings, an example task and a base harness"],
+  ["check", "check the settings, tasks, agents and server", { ...PLAN_FLAGS, "--live": "make a tiny call per agent" }],
+  ["run", "start or resume a run (the default command)", RUN_FLAGS],
+  ["plan", "show what a run would reuse, redo and cost", PLAN_FLAGS],
+  ["status", "show a run's state, results and spend"],
+  ["pause", "let the calls under way finish, then stop the run"],
+  ["resume", "continue a run on the inputs of its last launch", RESUME_FLAGS],
+  ["cancel", "stop a run and its calls now"],
+  ["runs", "list the runs"],
+  ["delete <run>", "remove a run and its results", { "-y, --yes": "do not ask" }],
+  ["library", "list, show and retire lessons"],
+  ["library list", "list a run's lessons", LESSON_FLAGS],
+  ["library show <task>", "print a task's lessons in full", LESSON_FLAGS],
+  ["library retire <task>", "keep a task's lessons from later launches", LESSON_FLAGS],
+];
+
+export const DEFAULT_COMMANDS = ["run", "library list"];

@@ -1,0 +1,20 @@
+import { resolve } from "node:path";
+import { initProject } from "../../init/init.ts";
+import { refusal } from "../../settings/refusal.ts";
+import type { Invocation } from "../invocation.ts";
+import { show } from "../terminal.ts";
+
+export async function main({ global, operands: [typed = "."] }: Invocation) {
+  if (global.config) throw refusal("--config", 'init writes harness2.yaml; name its folder, as in "harness2 init DIR"');
+  const directory = resolve(typed);
+  const { written, kept } = await initProject(directory, process.env);
+  show(global, { directory, written, kept }, [
+    ...written.map((path) => `wrote  ${path}`),
+    ...kept.map((path) => `kept   ${path}`),
+    "",
+    `Next, in ${directory}:`,
+    "  1. Choose a model in harness2.yaml, and put its key in the environment or in .env",
+    "  2. harness2 check",
+    "  3. harness2 run",
+  ]);
+}

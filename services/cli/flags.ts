@@ -1,0 +1,42 @@
+/** Flags by their usage. None has a default here, since a default would win over the settings file. */
+export type Flags = Record<string, string>;
+
+export const GLOBAL_FLAGS: Flags = {
+  "--config <file>": "the settings (default: harness2.yaml)",
+  "--home <dir>": "the store (default: .harness2 beside the settings)",
+  "--nats <url>": "use this NATS server instead of a private one",
+  "--run <name>": "the run (default: named after its settings; when reading, the latest)",
+  "--json": "print the result as JSON",
+};
+
+export const RESUME_FLAGS: Flags = {
+  "--concurrency <n>": "calls at once in this process (default: 8)",
+  "--budget-usd <dollars>": "pause before the run's total spend passes this",
+};
+
+export const PLAN_FLAGS: Flags = {
+  "--tasks <path>": "the folder of tasks (default: tasks)",
+  "--harness <dir>": "the base harness",
+  "--model <provider/model>": "the solver's model",
+  "--k <n>": "the width of the search (default: 1)",
+  "--mode <list>": "parallel, sequential or both (default: parallel)",
+  "--modes <list>": "another spelling of --mode",
+  "--pool <pool>": "what the selector picks from: finals or with-base",
+  "--seed <n>": "shuffle the order of domains and tasks",
+  "--split <half>": "train, test or all of the split file",
+  "--split-file <file>": "a JSON file that lists train and test tasks",
+  "--only-domains <list>": "keep only these domains",
+  "--only-tasks <list>": "keep only these tasks",
+  "--max-tasks <n>": "keep the first n tasks of each domain",
+  "--workers <n>": "domains at once (default: all)",
+  ...RESUME_FLAGS,
+  "--library <name>": "share lessons with other runs under this name",
+  "--no-library": "neither write nor read lessons",
+  "--extend": "accept tasks added to an existing run",
+  "--keep-stale": "keep finished tasks whose prompts or library changed",
+  "--sandbox <kind>": "auto or none",
+};
+
+export const RUN_FLAGS: Flags = { ...PLAN_FLAGS, "--dry-run": "print the plan and stop" };
+
+export const LESSON_FLAGS: Flags = { "--mode <list>": "only the lessons of this mode" };

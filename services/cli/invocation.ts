@@ -1,0 +1,12 @@
+import type { LocationOptions } from "../settings/location.ts";
+
+export interface GlobalFlags extends LocationOptions {
+  json?: boolean;
+}
+
+/** What a command's `main` is given. It may return an exit code. */
+export interface Invocation<Flags = object> {
+  operands: string[];
+  flags: Flags;
+  global: GlobalFlags;
+}

@@ -1,0 +1,79 @@
+import { readFileSync } from "node:fs";
+import { Command, InvalidArgumentError, Option } from "commander";
+import { packagePath } from "../package-path.ts";
+import { UserError } from "../user-error.ts";
+import { COMMANDS, DEFAULT_COMMANDS } from "./command-list.ts";
+import { type Flags, GLOBAL_FLAGS } from "./flags.ts";
+import type { Invocation } from "./invocation.ts";
+import { complain } from "./terminal.ts";
+
+const EXIT_CODES = "\nExit codes: 0 all ok, 1 bad input, 2 a task is not ok, 3 paused or cancelled, 130 interrupted.";
+
+export function buildProgram(): Command {
+  const { name, description, version } = JSON.parse(readFileSync(packagePath("package.json"), "utf8"));
+  const program = new Command(name)
+    .description(description)
+    .version(version)
+    .exitOverride()
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: (text) => complain(usageProblem(text)) })
+    .addHelpText("after", EXIT_CODES);
+  addFlags(program, GLOBAL_FLAGS);
+
+  const groups = new Map([["", program]]);
+  for (const [usage, summary, flags = {}] of COMMANDS) {
+    const words = usage.split(" ").filter((word) => /^\w/.test(word));
+    const path = words.join(" ");
+    const groupPath = words.slice(0, -1).join(" ");
+    const isDefault = DEFAULT_COMMANDS.includes(path);
+    const group = groups.get(groupPath) ?? program;
+    const command = group.command(usage.slice(groupPath.length).trim(), { isDefault }).description(summary);
+    addFlags(command, flags);
+    if (COMMANDS.some(([other]) => other.startsWith(`${path} `))) groups.set(path, command);
+    // A mistyped command reaches the default one as an operand.
+    else command.allowExcessArguments(isDefault).action(() => perform(words.join("-"), command, program));
+  }
+  return program;
+}
+
+function addFlags(command: Command, flags: Flags): void {
+  for (const [usage, summary] of Object.entries(flags)) {
+    const option = new Option(usage, summary);
+    if (option.required) option.argParser(usage.endsWith("<list>") ? joinedValues : singleValue);
+    command.addOption(option);
+  }
+}
+
+function singleValue(value: string): string {
+  if (value.trim() === "" || value.startsWith("--")) throw new InvalidArgumentError("Put its value after it");
+  return value;
+}
+
+/** A list flag that is given twice means both lists. */
+function joinedValues(value: string, earlier: string | undefined): string {
+  return earlier === undefined ? singleValue(value) : `${earlier},${singleValue(value)}`;
+}
+
+function usageProblem(text: string): string {
+  const problem = text.replace(/^error: |\.?\s*$/g, "");
+  const suggested = problem.replace(/\n\(Did you mean (.*)\)$/, "; did you mean $1");
+  return suggested === problem ? `${problem}; see "harness2 help COMMAND"` : suggested;
+}
+
+async function perform(file: string, command: Command, program: Command): Promise<void> {
+  const stray = command.args[command.registeredArguments.length];
+  if (stray !== undefined) throw new UserError(await strayWordProblem(stray, command));
+  const { main }: { main(invocation: Invocation): Promise<unknown> } = await import(
+    new URL(`commands/${file}.js`, import.meta.url).href
+  );
+  const code = await main({ operands: command.args, flags: command.opts(), global: program.opts() });
+  if (typeof code === "number") process.exitCode = code;
+}
+
+async function strayWordProblem(word: string, command: Command): Promise<string> {
+  const { unknown } = await import("../settings/refusal.ts");
+  const names = command.parent?.commands.map((sibling) => sibling.name()) ?? [];
+  if (names.includes(word)) return `"${word}" is out of place; name one command, before its flags`;
+  if (command.parent?.args[0] === word) return unknown("command", word, names);
+  return `"${word}" belongs to no flag; put its flag before it, or write a list as a,b with no space`;
+}

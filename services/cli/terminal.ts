@@ -1,0 +1,60 @@
+// All that the commands write goes through here, so that no task name or model reply can steer a terminal.
+import { EXIT } from "./exit-codes.ts";
+
+/** Control characters, and those that reorder a line. */
+const STEERING = /[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
+
+const codeOf = (character: string) => character.charCodeAt(0).toString(16);
+
+/** The text as one line, with every character that a terminal would obey spelled out. */
+export function inert(text: string): string {
+  return text.replace(STEERING, (character) => {
+    const code = codeOf(character);
+    return code.length > 2 ? `\\u${code}` : `\\x${code.padStart(2, "0")}`;
+  });
+}
+
+/** A result, on stdout. */
+export function print(lines: string[]): void {
+  process.stdout.write(lines.map((line) => `${inert(line)}\n`).join(""));
+}
+
+export function printJson(value: unknown): void {
+  const escaped = (character: string) => (character === "\n" ? "\n" : `\\u${codeOf(character).padStart(4, "0")}`);
+  process.stdout.write(`${JSON.stringify(value, null, 2).replace(STEERING, escaped)}\n`);
+}
+
+/** A result in the form that was asked for. */
+export function show({ json }: { json?: boolean }, value: unknown, lines: string[]): void {
+  if (json) printJson(value);
+  else print(lines);
+}
+
+const toStderr = (line: string): void => void process.stderr.write(`${line}\n`);
+let writeNote = toStderr;
+
+/** A remark, on stderr. */
+export function note(line: string): void {
+  writeNote(inert(line));
+}
+
+/** Lets live progress keep remarks above itself. With no argument they go straight to stderr again. */
+export function divertNotes(write = toStderr): void {
+  writeNote = write;
+}
+
+export function complain(line: string): void {
+  note(/^\s/.test(line) ? line : `harness2: ${line}`);
+}
+
+/** A reader may go away, as `head` or a closed terminal does, without ending a run. */
+export function outliveReaders(): void {
+  process.stderr.on("error", () => {});
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code === "EPIPE" || error.code === "EIO") return;
+    complain(`stdout: ${error.message}; send it elsewhere`);
+    process.once("exit", () => {
+      process.exitCode ||= EXIT.badInput;
+    });
+  });
+}

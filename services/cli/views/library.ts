@@ -1,0 +1,34 @@
+import type { LibraryEntry } from "../../../events/library.ts";
+import { oneLine } from "../../evidence/wording.ts";
+import { table } from "./table.ts";
+
+const MAX_CUE_CHARS = 100;
+
+export type Lesson = LibraryEntry & { retired: boolean };
+
+export function lessonTable(lessons: Lesson[]): string[] {
+  if (lessons.length === 0) return ["There are no lessons."];
+  const rows = lessons.map(({ task, mode, retired, cue }) => [
+    task,
+    mode,
+    retired ? "retired" : "active",
+    oneLine(cue, MAX_CUE_CHARS),
+  ]);
+  return table([["TASK", "MODE", "STATE", "CUE"], ...rows]);
+}
+
+export function lessonText(lesson: Lesson): string[] {
+  const sections = {
+    Cue: lesson.cue,
+    Lesson: lesson.lesson,
+    Evidence: lesson.evidence,
+    Confidence: lesson.confidence,
+    Edits: lesson.edits,
+    [`Why ${lesson.label} was adopted`]: lesson.why,
+  };
+  const indented = (text: string) => text.split(/\r?\n/).map((line) => `    ${line.replaceAll("\t", "  ")}`);
+  return [
+    `${lesson.task}, ${lesson.mode} mode${lesson.retired ? " (retired)" : ""}`,
+    ...Object.entries(sections).flatMap(([title, text]) => (text ? [`  ${title}`, ...indented(text)] : [])),
+  ];
+}

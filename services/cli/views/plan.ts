@@ -1,0 +1,43 @@
+import type { Plan, Range } from "../../coordinator/plan.ts";
+import { counted, figure } from "../../evidence/wording.ts";
+import { dollars } from "./money.ts";
+import { firstFew, table } from "./table.ts";
+
+const MAX_CAUSES = 5;
+const ACTIONS = ["reused", "will run", "may run"] as const;
+
+function span({ min, max }: Range, format: (value: number) => string): string {
+  return format(min) === format(max) ? format(max) : `${format(min)} to ${format(max)}`;
+}
+
+function headline({ run, tasks }: Plan): string {
+  const counts = ACTIONS.flatMap((action) => {
+    const count = tasks.filter((task) => task.action === action).length;
+    return count > 0 ? [`${count} ${action}`] : [];
+  });
+  return `Plan for ${run}: ${counted(tasks.length, "task")} (${counts.join(", ")})`;
+}
+
+function forecast({ calls, usd, ceilingUsd, spentUsd, budgetUsd }: Plan): string {
+  if (calls.max === 0) return "No agent call is needed.";
+  return [
+    `Calls: ${span(calls, figure)}, before repairs and retries.`,
+    usd ? `Cost: about ${span(usd, dollars)}.` : "Cost: no priced calls to go by yet.",
+    ceilingUsd !== null && `At every call's maxUsd: ${dollars(ceilingUsd)}.`,
+    budgetUsd !== null && `Budget: ${dollars(budgetUsd)}, of which ${dollars(spentUsd)} is spent.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+export function shortPlan(plan: Plan): string[] {
+  const counts = new Map<string, number>();
+  for (const cause of plan.tasks.flatMap(({ causes }) => causes)) counts.set(cause, (counts.get(cause) ?? 0) + 1);
+  const causes = [...counts].sort(([, a], [, b]) => b - a).map(([cause, n]) => `  ${counted(n, "task")}: ${cause}`);
+  return [headline(plan), ...firstFew(causes, MAX_CAUSES), forecast(plan)];
+}
+
+export function fullPlan(plan: Plan): string[] {
+  const rows = plan.tasks.map(({ id, action, calls, causes }) => [id, action, span(calls, figure), causes.join("; ")]);
+  return [headline(plan), "", ...table([["TASK", "ACTION", "CALLS", "WHY"], ...rows]), "", forecast(plan)];
+}

@@ -1,0 +1,24 @@
+import { TaskEvent } from "../../../events/task-events.ts";
+import { counted } from "../../evidence/wording.ts";
+import type { Progress } from "../../projections/progress.ts";
+import { spendText } from "./money.ts";
+import { firstFew, table } from "./table.ts";
+
+const MAX_ACTIVE_ROWS = 10;
+
+export function progressLines({ status, tasks, active, callsInFlight, spend }: Progress): string[] {
+  const notOk = tasks.notOk > 0 ? ` (${tasks.notOk} not ok)` : "";
+  const done = `${tasks.ended} of ${counted(tasks.total, "task")} ended${notOk}`;
+  const rows = table(active.map(({ id, phase }) => [`  ${id}`, phase]));
+  return [
+    `[${status}] ${done}, ${counted(callsInFlight, "call")} under way, spent ${spendText(spend)}`,
+    ...firstFew(rows, MAX_ACTIVE_ROWS),
+  ];
+}
+
+/** The line that stays when a task ends. Other events have none. */
+export function endingLine({ task, type, data }: { task: string | null; type: string; data: object }) {
+  if (type !== "task.ended") return undefined;
+  const event = TaskEvent.parse({ ...data, type });
+  return event.type === type ? `${task}: ${event.status}` : undefined;
+}

@@ -1,0 +1,47 @@
+import { Mode } from "../../../events/method.ts";
+import { counted, oneLine } from "../../evidence/wording.ts";
+import type { ModeSummary, RunSummary, TaskSummary } from "../../projections/summary.ts";
+import { costText, dollars, spendText } from "./money.ts";
+import { firstFew, table } from "./table.ts";
+
+const MAX_PROBLEM_ROWS = 20;
+const MAX_PROBLEM_CHARS = 400;
+const STOPPED: RunSummary["status"][] = ["paused", "interrupted", "cancelled"];
+
+function modeCell(mode: ModeSummary | undefined): string {
+  if (!mode?.selection) return "-";
+  const { label, fallback } = mode.selection;
+  return `${label ?? "no result"}${fallback ? " (fallback)" : ""}${mode.lesson ? " + lesson" : ""}`;
+}
+
+function problemsOf({ id, errors, stale }: TaskSummary): string[] {
+  const problems = [...errors, ...stale.map((change) => `kept, though ${change}`)];
+  return problems.map((problem) => `  ${id}: ${oneLine(problem, MAX_PROBLEM_CHARS)}`);
+}
+
+export function headline({ run, status, reason, tasks }: RunSummary): string {
+  const ok = tasks.filter((task) => task.status === "ok").length;
+  return `Run ${run}: ${status}${reason ? ` (${reason})` : ""}, ${ok} of ${counted(tasks.length, "task")} ok`;
+}
+
+export function summaryLines(summary: RunSummary, results: string): string[] {
+  const { tasks, spend, status } = summary;
+  const modes = Mode.options.filter((mode) => tasks.some((task) => task.modes[mode]));
+  const rows = tasks.map((task) => [
+    task.id,
+    task.reused ? `${task.status} (reused)` : task.status,
+    ...modes.map((mode) => modeCell(task.modes[mode])),
+    costText(task.cost),
+  ]);
+  const problems = firstFew(tasks.flatMap(problemsOf), MAX_PROBLEM_ROWS);
+  return [
+    headline(summary),
+    "",
+    ...table([["TASK", "STATUS", ...modes.map((mode) => mode.toUpperCase()), "COST"], ...rows]),
+    "",
+    ...(problems.length > 0 ? ["Problems", ...problems, ""] : []),
+    `Spent: ${spendText(spend)}; in the last launch, ${dollars(spend.newUsd)} in ${counted(spend.newCalls, "call")}`,
+    `Results: ${results}`,
+    ...(STOPPED.includes(status) ? ['To continue, repeat the command that started it, or use "harness2 resume".'] : []),
+  ];
+}

@@ -1,0 +1,78 @@
+import type { Client } from "../client/index.ts";
+import type { Progress } from "../projections/progress.ts";
+import type { RunSummary } from "../projections/summary.ts";
+import { interruption } from "./interruption.ts";
+import { divertNotes, inert, note } from "./terminal.ts";
+import { shortPlan } from "./views/plan.ts";
+import { endingLine, progressLines } from "./views/progress.ts";
+
+/** The least time between two plain lines of progress. */
+const PLAIN_INTERVAL_MS = 5000;
+
+type Hooks = NonNullable<Parameters<Client["run"]>[1]>;
+
+interface Display {
+  update(progress: Progress): void;
+  close(): void;
+}
+
+/** Shows a launch's plan and progress on stderr, and lets Ctrl-C stop it. */
+export async function watchLaunch(launch: (hooks: Hooks) => Promise<RunSummary>): Promise<RunSummary> {
+  const display = process.stderr.isTTY && process.env.TERM !== "dumb" ? await liveDisplay() : plainDisplay();
+  try {
+    return await launch({
+      signal: interruption(),
+      onPlan: (plan) => shortPlan(plan).forEach(note),
+      onProgress: display.update,
+      onEvent(event) {
+        const line = endingLine(event);
+        if (line) note(line);
+      },
+    });
+  } finally {
+    display.close();
+  }
+}
+
+async function liveDisplay(): Promise<Display> {
+  const { createLogUpdate } = await import("log-update");
+  // A hidden cursor would stay hidden after a kill.
+  const draw = createLogUpdate(process.stderr, { showCursor: true });
+  let frame = "";
+  divertNotes((line) => {
+    draw.clear();
+    process.stderr.write(`${line}\n`);
+    if (frame) draw(frame);
+  });
+  return {
+    update(progress) {
+      frame = progressLines(progress).map(inert).join("\n");
+      draw(frame);
+    },
+    close() {
+      divertNotes();
+      draw.clear();
+    },
+  };
+}
+
+function plainDisplay(): Display {
+  let shown = "";
+  let resting: NodeJS.Timeout | undefined;
+  let latest: Progress;
+  function write(): void {
+    resting = undefined;
+    const lines = progressLines(latest);
+    if (lines.join() === shown) return;
+    shown = lines.join();
+    lines.forEach(note);
+    resting = setTimeout(write, PLAIN_INTERVAL_MS);
+  }
+  return {
+    update(progress) {
+      latest = progress;
+      if (!resting && (shown || progress.active.length > 0)) write();
+    },
+    close: () => clearTimeout(resting),
+  };
+}

@@ -1,0 +1,16 @@
+import { type Client, connect } from "../client/index.ts";
+import type { GlobalFlags } from "./invocation.ts";
+import { note } from "./terminal.ts";
+
+export async function withClient<Result>(
+  { json, ...location }: GlobalFlags,
+  use: (client: Client) => Promise<Result>,
+  environment = process.env,
+): Promise<Result> {
+  const client = await connect({ ...location, environment, onNotice: note });
+  try {
+    return await use(client);
+  } finally {
+    await client.close();
+  }
+}
