@@ -29,7 +29,7 @@ export function buildProgram(): Command {
     const group = groups.get(groupPath) ?? program;
     const command = group.command(usage.slice(groupPath.length).trim(), { isDefault }).description(summary);
     addFlags(command, flags);
-    if (COMMANDS.some(([other]) => other.startsWith(`${path} `))) groups.set(path, command);
+    if (COMMANDS.some(([other]) => other.startsWith(`${usage} `))) groups.set(path, command);
     // A mistyped command reaches the default one as an operand.
     else command.allowExcessArguments(isDefault).action(() => perform(words.join("-"), command, program));
   }

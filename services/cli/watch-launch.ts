@@ -1,4 +1,4 @@
-import type { Client } from "../client/index.ts";
+import type { RunHooks } from "../client/index.ts";
 import type { Progress } from "../projections/progress.ts";
 import type { RunSummary } from "../projections/summary.ts";
 import { interruption } from "./interruption.ts";
@@ -9,15 +9,13 @@ import { endingLine, progressLines } from "./views/progress.ts";
 /** The least time between two plain lines of progress. */
 const PLAIN_INTERVAL_MS = 5000;
 
-type Hooks = NonNullable<Parameters<Client["run"]>[1]>;
-
 interface Display {
   update(progress: Progress): void;
   close(): void;
 }
 
 /** Shows a launch's plan and progress on stderr, and lets Ctrl-C stop it. */
-export async function watchLaunch(launch: (hooks: Hooks) => Promise<RunSummary>): Promise<RunSummary> {
+export async function watchLaunch(launch: (hooks: RunHooks) => Promise<RunSummary>): Promise<RunSummary> {
   const display = process.stderr.isTTY && process.env.TERM !== "dumb" ? await liveDisplay() : plainDisplay();
   try {
     return await launch({
