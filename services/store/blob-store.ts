@@ -156,7 +156,8 @@ export class BlobStore implements CheckedBlobs {
         this.#store.jetStream.publish(subjects.blob(this.#run, digest), bytes, { headers: marks }),
       );
     } catch (error) {
-      const exists = isApiError(error, API.storeFailed) && error.message.includes("maximum messages per subject");
+      const exists =
+        isApiError(error, API.storeFailed) && error.api_error?.description.includes("maximum messages per subject");
       if (!exists) throw error;
       if (this.#mends && !(await this.check(digest))) await this.#write(digest, bytes, marks);
     }

@@ -3,9 +3,9 @@ import { join, relative } from "node:path";
 import { Brief } from "../../events/brief.ts";
 import { putText, putValue } from "../../services/blobs/blobs.ts";
 import { putFiles } from "../../services/blobs/folder.ts";
+import { MemoryBlobs } from "../../services/blobs/memory-blobs.ts";
 import { prepareWorkspace } from "../../services/evidence/workspace.ts";
 import { loadPrompts } from "../../services/prompts/load.ts";
-import { MemoryBlobs } from "../support/memory-blobs.ts";
 import { scratch } from "../support/scratch.ts";
 
 const packaged = await loadPrompts();

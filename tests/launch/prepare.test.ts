@@ -5,11 +5,11 @@ import * as assert from "uvu/assert";
 import { TaskStream } from "../../events/launch.ts";
 import { getText, getValue } from "../../services/blobs/blobs.ts";
 import { getManifest } from "../../services/blobs/folder.ts";
+import { MemoryBlobs } from "../../services/blobs/memory-blobs.ts";
 import { missingForAgents } from "../../services/launch/missing.ts";
 import { prepareLaunch } from "../../services/launch/prepare.ts";
 import { locate } from "../../services/settings/location.ts";
 import { project, refused, settingsIn } from "../settings/project.ts";
-import { memoryBlobs } from "../support/memory-blobs.ts";
 
 const solver = (fields) => ({ "harness2.yaml": `agents:\n  solver: { ${fields} }` });
 const FILES = {
@@ -24,10 +24,10 @@ const FILES = {
 async function prepare(cwd, options = {}) {
   return prepareLaunch(await locate(options, cwd, {}), await settingsIn(cwd, options));
 }
-const pinsOf = async (cwd) => (await (await prepare(cwd)).pin(memoryBlobs())).pins;
+const pinsOf = async (cwd) => (await (await prepare(cwd)).pin(new MemoryBlobs())).pins;
 
 test("pins the tasks and the agent's files, and no grading material", async () => {
-  const blobs = memoryBlobs();
+  const blobs = new MemoryBlobs();
   const launch = await prepare(project(FILES), { k: "2", seed: "7", library: "team" });
   const { pins, tasks } = await launch.pin(blobs);
   const paths = async (folder) => (await getManifest(blobs, folder)).map(({ path }) => path);
@@ -58,7 +58,7 @@ test("any folder of tasks gives a usable run name", async () => {
 
 test("a budget needs only maxUsd of a command agent", async () => {
   const launch = await prepare(project({ ...FILES, ...solver("command: [cat], maxUsd: 1") }), { budgetUsd: 5 });
-  assert.is((await launch.pin(memoryBlobs())).pins.budgetUsd, 5);
+  assert.is((await launch.pin(new MemoryBlobs())).pins.budgetUsd, 5);
 });
 
 for (const [name, files, options, pattern] of [
