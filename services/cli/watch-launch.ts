@@ -4,7 +4,7 @@ import type { RunSummary } from "../projections/summary.ts";
 import { interruption } from "./interruption.ts";
 import { divertNotes, inert, note } from "./terminal.ts";
 import { shortPlan } from "./views/plan.ts";
-import { endingLine, progressLines } from "./views/progress.ts";
+import { progressLines } from "./views/progress.ts";
 
 /** The least time between two plain lines of progress. */
 const PLAIN_INTERVAL_MS = 5000;
@@ -23,8 +23,7 @@ export async function watchLaunch(launch: (hooks: RunHooks) => Promise<RunSummar
       onPlan: (plan) => shortPlan(plan).forEach(note),
       onProgress: display.update,
       onEvent(event) {
-        const line = endingLine(event);
-        if (line) note(line);
+        if (event.type === "task.ended") note(`${event.task}: ${event.data.status}`);
       },
     });
   } finally {

@@ -2,6 +2,7 @@ import { Library, LibraryEntry } from "../../events/library.ts";
 import { TaskEvent, type TaskEventOf } from "../../events/task-events.ts";
 import { type Blobs, getText, getValue } from "../blobs/blobs.ts";
 import { oneLine } from "../evidence/wording.ts";
+import type { LogEvent } from "../projections/events.ts";
 
 const MAX_QUOTED_CHARS = 400;
 
@@ -15,13 +16,10 @@ export interface Episode {
   facts: [label: string, text: string][];
 }
 
-export async function taskRecordsIn(
-  events: AsyncIterable<{ task: string | null; type: string; data: object }>,
-): Promise<TaskRecord[]> {
+export async function taskRecordsIn(events: AsyncIterable<LogEvent>): Promise<TaskRecord[]> {
   const records: TaskRecord[] = [];
   for await (const { task, type, data } of events) {
-    const event = TaskEvent.safeParse({ ...data, type }).data;
-    if (task && event) records.push({ ...event, task });
+    if (task !== null) records.push({ ...TaskEvent.parse({ ...data, type }), task });
   }
   return records;
 }

@@ -9,7 +9,7 @@ import { assertRefused, callsIn, harness2, scriptedProject, start } from "./comm
 
 const CASES = [
   ["k=0", ["--k", "0"], {}, /--k: .*1 to 32/],
-  ["a mistyped mode", ["run", "--mode", "paralel"], {}, /--mode: .*"parallel"/],
+  ["a mistyped mode", ["run", "--mode", "paralel"], {}, /--mode: .*use parallel or sequential/],
   ["an unknown key", [], { "harness2.yaml": "k: 1\nmdoe: parallel\n" }, /harness2\.yaml.*2.*"mode"/],
   ["broken YAML", [], { "harness2.yaml": "k: [1\nmode: parallel\n" }, /harness2\.yaml.*\d/],
   ["no tasks", ["--tasks", "none"], { "none/notes.txt": "" }, /none: .*task\.md/],
@@ -17,7 +17,7 @@ const CASES = [
   ["an invalid base harness", ["--harness", "base"], { "base/skills/x/SKILL.md": "Bare" }, /base.*SKILL\.md/],
   ["a missing key", [], { "harness2.yaml": "model: anthropic/some-model\n" }, /ANTHROPIC_API_KEY/],
   ["an incomplete split file", ["--split-file", "s.json"], { "s.json": '{"train":["tax/a"]}' }, /s\.json.*test/],
-  ["domains that differ only by case", [], { "tasks/Tax/b/task.md": "Add." }, /Tax.*case/],
+  ["domains that differ only by case", [], { "tasks/Tax/b/task.md": "Add." }, /tax\/a.*Tax\/b; rename one/],
   ["a mistyped command", ["stauts"], {}, /unknown command "stauts"; did you mean "status"/],
   ["a mistyped command in a group", ["--json", "library", "shwo", "a"], {}, /did you mean "show"/],
   ["a mistyped flag", ["run", "--max-task", "1"], {}, /'--max-task'; did you mean --max-tasks/],

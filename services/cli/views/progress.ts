@@ -1,4 +1,3 @@
-import { TaskEvent } from "../../../events/task-events.ts";
 import { counted } from "../../evidence/wording.ts";
 import type { Progress } from "../../projections/progress.ts";
 import { spendText } from "./money.ts";
@@ -14,11 +13,4 @@ export function progressLines({ status, tasks, active, callsInFlight, spend }: P
     `[${status}] ${done}, ${counted(callsInFlight, "call")} under way, spent ${spendText(spend)}`,
     ...firstFew(rows, MAX_ACTIVE_ROWS),
   ];
-}
-
-/** The line that stays when a task ends. Other events have none. */
-export function endingLine({ task, type, data }: { task: string | null; type: string; data: object }) {
-  if (type !== "task.ended") return undefined;
-  const event = TaskEvent.parse({ ...data, type });
-  return event.type === type ? `${task}: ${event.status}` : undefined;
 }
