@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { serversOf } from "../support/embedded-server.ts";
 import { until } from "../support/wait.ts";
 import { callsIn, harness2, json, scriptedProject, start } from "./command-line.ts";
 
@@ -24,7 +25,8 @@ test("cancel from another process ends the run with exit 3", async () => {
   const { ended } = start(directory, []);
   await until(() => callsIn(directory).length > 0);
   assert.is((await json(directory, "cancel")).status, "cancelled");
-  assert.is((await ended).code, 3);
+  const { code, stderr } = await ended;
+  assert.is(code, 3, stderr);
 });
 
 test("pause lets the calls under way finish", async () => {
@@ -36,6 +38,20 @@ test("pause lets the calls under way finish", async () => {
   rmSync(join(directory, "hold"));
   const { status, spend } = await pausing;
   assert.equal([status, spend.unpricedCalls, (await ended).code], ["paused", 0, 3]);
+});
+
+test("a second Ctrl-C exits even while the server is frozen", async () => {
+  const directory = scriptedProject({ hold: "" });
+  const { child } = start(directory, []);
+  await until(() => callsIn(directory).length > 0);
+  const [server] = serversOf(join(directory, ".harness2"));
+  process.kill(server, "SIGSTOP");
+  try {
+    await until(() => !child.kill("SIGINT"));
+  } finally {
+    process.kill(server, "SIGCONT");
+  }
+  assert.is(child.exitCode, 130);
 });
 
 test.run();
