@@ -34,7 +34,7 @@ export const PLAN_FLAGS: Flags = {
   "--no-library": "neither write nor read lessons",
   "--extend": "accept tasks added to an existing run",
   "--keep-stale": "keep finished tasks whose prompts or library changed",
-  "--sandbox <kind>": "auto or none",
+  "--sandbox <kind>": "auto or none; checked, and has no effect",
 };
 
 export const RUN_FLAGS: Flags = { ...PLAN_FLAGS, "--dry-run": "print the plan and stop" };
