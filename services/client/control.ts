@@ -14,8 +14,9 @@ export async function stop(session: Session, as: "paused" | "cancelled"): Promis
   const run = await loadRun(store, name);
   const { journal, record, scope } = run;
   if (record.run.snapshot.hasTag("live")) {
+    const abandoned = !(await isBeingDriven(store, record));
     await journal.appendToRun(() => [{ type: "launch.stopping", launch: scope.launch, as, reason: "it was asked to" }]);
-    await coordinate(run, new AbortController().signal);
+    await coordinate({ ...run, abandoned }, new AbortController().signal);
   }
   return summarizeRun(record, scope);
 }

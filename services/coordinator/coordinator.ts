@@ -2,6 +2,7 @@ import { AGENT_OF_ROLE, type Mode, Role } from "../../events/method.ts";
 import type { WorkerCommand } from "../../events/work.ts";
 import { type CheckedBlobs, putValue } from "../blobs/blobs.ts";
 import { Chores } from "../chores.ts";
+import type { Lease } from "../projections/ledger.ts";
 import { libraryFor } from "../projections/library.ts";
 import { launchNumber, sealOf } from "../projections/run-record.ts";
 import type { Scope } from "../projections/scope.ts";
@@ -23,6 +24,8 @@ export interface CoordinatorParts {
   journal: Journal;
   blobs: CheckedBlobs;
   scope: Scope;
+  /** Every process of the launch is gone, and with them their own workers. */
+  abandoned?: boolean;
 }
 
 /**
@@ -176,20 +179,29 @@ class Coordinator {
     done();
   }
 
+  #leases(): Lease[] {
+    return [...this.#parts.journal.state.record.ledger.inFlight.values()].map(({ lease }) => lease);
+  }
+
+  async #lose(leases: Lease[]): Promise<void> {
+    await Promise.all(leases.map((lease) => this.#carryOut({ type: "loseLease", task: lease.task, lease })));
+  }
+
   /** Results that waited in the inbox count before anything else is decided, and before any lease is given up. */
   async #sweep(): Promise<void> {
-    const { store, journal, scope } = this.#parts;
+    const { store, scope } = this.#parts;
     const { signal } = this.#stopped;
     const watch = new LeaseWatch(store, scope.pins.leaseSeconds);
     const intervalMs = Math.min((scope.pins.leaseSeconds * 1000) / LOOKS_PER_LEASE, MAX_SWEEP_INTERVAL_MS);
     await inbox.drained(store, this.#run, signal);
     this.#inboxDrained = true;
+    if (this.#parts.abandoned) await this.#lose(this.#leases().filter(({ attached }) => attached));
     this.#wake();
     while (await rest(intervalMs, signal)) {
-      const expired = await watch.look([...journal.state.record.ledger.inFlight.values()].map(({ lease }) => lease));
+      const expired = await watch.look(this.#leases());
       if (expired.length > 0) await inbox.drained(store, this.#run, signal);
       if (signal.aborted) return;
-      await Promise.all(expired.map((lease) => this.#carryOut({ type: "loseLease", task: lease.task, lease })));
+      await this.#lose(expired);
       await this.#offering.forgetMissing();
       this.#wake();
     }
