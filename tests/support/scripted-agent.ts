@@ -5,6 +5,7 @@ import { appendFileSync, existsSync, readdirSync, readFileSync, statSync, writeF
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { until } from "./wait.ts";
 
 /** Hands the call to the test's own process, and prints and exits as it is told. */
 export const AGENT_PROGRAM = `#!/usr/bin/env bash
@@ -87,6 +88,13 @@ export async function startScriptedAgent(host = "127.0.0.1") {
   await once(server.listen(0, host).unref(), "listening");
   agent.address = `${host}:${server.address().port}`;
   return agent;
+}
+
+/** Waits until the processes of these calls have ended. Their sockets alone do not keep a test alive. */
+export async function allGone(calls): Promise<void> {
+  const left = new Set(calls);
+  for (const call of calls) call.gone.then(() => left.delete(call));
+  await until(() => left.size === 0, "the agents' processes to end");
 }
 
 export function countByRole(calls): Record<string, number> {
