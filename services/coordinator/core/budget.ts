@@ -26,33 +26,41 @@ function stillToPay({ record }: State, scope: Scope, task: string): number {
   return Role.options.reduce((usd, role) => usd + Math.max(left[role], 0) * maxUsdOf(scope, role), 0);
 }
 
+/** The tasks with a claim on money: those that have started, the nearest to its end first, and then those that wait. */
+function inLine(state: State, scope: Scope, waiting: Waiting[], byTask: Map<string, number>): Set<string> {
+  const hasWorked = (task: string) => byTask.has(task) || state.record.tasks.get(task)?.pass?.workedIn != null;
+  const started = [...state.open.keys()]
+    .filter(hasWorked)
+    .map((task) => ({ task, usd: stillToPay(state, scope, task) }))
+    .sort((a, b) => a.usd - b.usd);
+  return new Set([...started, ...waiting].map(({ task }) => task));
+}
+
 /**
- * The reservations that fit under the cap. Tasks that have started go first, and another starts only with money
- * that they cannot need, so that a budget buys finished tasks and not many beginnings.
+ * The reservations that fit under the cap. A task gets only money that those ahead of it cannot need,
+ * so that a budget buys finished tasks and not many beginnings.
  */
 export function reserve(state: State, scope: Scope, waiting: Waiting[], capUsd: number): Reservation[] {
   const byTask = promised(state);
-  let room = capUsd - state.record.ledger.total.usd - [...byTask.values()].reduce((sum, usd) => sum + usd, 0);
-  const hasWorked = (task: string) => byTask.has(task) || state.record.tasks.get(task)?.pass?.workedIn != null;
-  const started = new Set([...state.open.keys()].filter(hasWorked));
-  const needOf = (task: string) => Math.max(stillToPay(state, scope, task) - (byTask.get(task) ?? 0), 0);
-  const anyMoves = byTask.size > 0 || waiting.some(({ task }) => started.has(task));
-  let spare = anyMoves ? [...started].reduce((usd, task) => usd - needOf(task), room) : room;
-
+  const room = capUsd - state.record.ledger.total.usd - [...byTask.values()].reduce((sum, usd) => sum + usd, 0);
+  const unreserved = new Map<string, Waiting[]>();
+  for (const call of waiting.filter((call) => !state.reservations.has(attemptId(call)))) {
+    unreserved.set(call.task, [...(unreserved.get(call.task) ?? []), call]);
+  }
   const reserved: Reservation[] = [];
-  const unreserved = waiting.filter((call) => !state.reservations.has(attemptId(call)));
-  for (const { task, generation, call, attempt, role } of unreserved.sort(
-    (a, b) => +started.has(b.task) - +started.has(a.task),
-  )) {
-    const usd = maxUsdOf(scope, role);
-    if (roundUsd(room - usd) < 0) continue;
-    if (!started.has(task)) {
-      if (roundUsd(spare - usd) < 0) continue;
-      started.add(task);
-      spare -= needOf(task);
+  let spare = room;
+  for (const task of inLine(state, scope, waiting, byTask)) {
+    let need = stillToPay(state, scope, task) - (byTask.get(task) ?? 0);
+    for (const { generation, call, attempt, role } of unreserved.get(task) ?? []) {
+      const usd = maxUsdOf(scope, role);
+      // With nothing else moving, those ahead cannot use their share: they may be waiting for this very task.
+      const isIdle = byTask.size + reserved.length === 0;
+      if (roundUsd((isIdle ? room : spare) - usd) < 0) continue;
+      spare -= usd;
+      need -= usd;
+      reserved.push({ type: "budget.reserved", launch: scope.launch, task, generation, call, attempt, usd });
     }
-    room -= usd;
-    reserved.push({ type: "budget.reserved", launch: scope.launch, task, generation, call, attempt, usd });
+    spare -= Math.max(need, 0);
   }
   return reserved;
 }
