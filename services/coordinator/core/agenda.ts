@@ -39,11 +39,12 @@ function pausing({ launch }: Scope, reason: string): RunEvent[] {
 function underBudget(state: State, scope: Scope, agenda: Agenda, capUsd: number): Agenda {
   const waiting = agenda.offers;
   const offers = waiting.filter((call) => state.reservations.has(attemptId(call)));
-  const runEvents = reserve(state, scope, waiting, capUsd).slice(0, MAX_EVENTS_PER_MESSAGE);
+  const isBusy = agenda.turns.length + agenda.commands.length > 0;
+  const runEvents = reserve(state, scope, waiting, capUsd, isBusy).slice(0, MAX_EVENTS_PER_MESSAGE);
   const { inFlight, total } = state.record.ledger;
-  const moving = offers.length + runEvents.length + inFlight.size + agenda.turns.length + agenda.commands.length;
+  const moving = offers.length + runEvents.length + inFlight.size;
   const [next] = waiting;
-  if (moving > 0 || !next) return { ...agenda, offers, runEvents };
+  if (isBusy || moving > 0 || !next) return { ...agenda, offers, runEvents };
   const spent = `$${total.usd.toFixed(2)} of the $${capUsd} budget is spent`;
   const reason = `${spent}, and the next call may cost $${maxUsdOf(scope, next.role)}; raise --budget-usd to go on`;
   return { ...agenda, offers, runEvents: pausing(scope, reason) };

@@ -26,21 +26,27 @@ function stillToPay({ record }: State, scope: Scope, task: string): number {
   return Role.options.reduce((usd, role) => usd + Math.max(left[role], 0) * maxUsdOf(scope, role), 0);
 }
 
-/** The tasks with a claim on money: those that have started, the nearest to its end first, and then those that wait. */
+/** The tasks with a claim on money: those that have started, the one that needs least first, and then those that wait. */
 function inLine(state: State, scope: Scope, waiting: Waiting[], byTask: Map<string, number>): Set<string> {
   const hasWorked = (task: string) => byTask.has(task) || state.record.tasks.get(task)?.pass?.workedIn != null;
   const started = [...state.open.keys()]
     .filter(hasWorked)
-    .map((task) => ({ task, usd: stillToPay(state, scope, task) }))
+    .map((task) => ({ task, usd: stillToPay(state, scope, task) - (byTask.get(task) ?? 0) }))
     .sort((a, b) => a.usd - b.usd);
   return new Set([...started, ...waiting].map(({ task }) => task));
 }
 
 /**
  * The reservations that fit under the cap. A task gets only money that those ahead of it cannot need,
- * so that a budget buys finished tasks and not many beginnings.
+ * so that a budget buys finished tasks and not many beginnings. `isBusy` says that more calls may be about to wait.
  */
-export function reserve(state: State, scope: Scope, waiting: Waiting[], capUsd: number): Reservation[] {
+export function reserve(
+  state: State,
+  scope: Scope,
+  waiting: Waiting[],
+  capUsd: number,
+  isBusy: boolean,
+): Reservation[] {
   const byTask = promised(state);
   const room = capUsd - state.record.ledger.total.usd - [...byTask.values()].reduce((sum, usd) => sum + usd, 0);
   const unreserved = new Map<string, Waiting[]>();
@@ -54,7 +60,7 @@ export function reserve(state: State, scope: Scope, waiting: Waiting[], capUsd: 
     for (const { generation, call, attempt, role } of unreserved.get(task) ?? []) {
       const usd = maxUsdOf(scope, role);
       // With nothing else moving, those ahead cannot use their share: they may be waiting for this very task.
-      const isIdle = byTask.size + reserved.length === 0;
+      const isIdle = !isBusy && byTask.size + reserved.length === 0;
       if (roundUsd((isIdle ? room : spare) - usd) < 0) continue;
       spare -= usd;
       need -= usd;
