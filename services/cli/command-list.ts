@@ -1,4 +1,4 @@
-import { type Flags, LESSON_FLAGS, PLAN_FLAGS, RESUME_FLAGS, RUN_FLAGS } from "./flags.ts";
+import { type Flags, LESSON_FLAGS, PLAN_FLAGS, RESUME_FLAGS, RUN_FLAGS, SERVE_FLAGS, WORKER_FLAGS } from "./flags.ts";
 
 export type CommandEntry = [usage: string, summary: string, flags?: Flags];
 
@@ -18,6 +18,8 @@ export const COMMANDS: CommandEntry[] = [
   ["cancel", "stop a run and its calls now"],
   ["runs", "list the runs"],
   ["delete <run>", "remove a run and its results", { "-y, --yes": "do not ask" }],
+  ["serve", "keep a server and a coordinator running", SERVE_FLAGS],
+  ["worker", "take calls from a server", WORKER_FLAGS],
   ["library", "list, show and retire lessons"],
   ["library list", "list a run's lessons", LESSON_FLAGS],
   ["library show <task>", "print a task's lessons in full", LESSON_FLAGS],

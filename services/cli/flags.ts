@@ -9,8 +9,8 @@ export const GLOBAL_FLAGS: Flags = {
   "--json": "print the result as JSON",
 };
 
-export const RESUME_FLAGS: Flags = {
-  "--concurrency <n>": "calls at once in this process (default: 8)",
+const SPENDING_FLAGS: Flags = {
+  "--concurrency <n>": "calls at once in this process (default: 8; 0 leaves all to workers)",
   "--budget-usd <dollars>": "pause before the run's total spend passes this",
 };
 
@@ -29,7 +29,7 @@ export const PLAN_FLAGS: Flags = {
   "--only-tasks <list>": "keep only these tasks",
   "--max-tasks <n>": "keep the first n tasks of each domain",
   "--workers <n>": "domains at once (default: all)",
-  ...RESUME_FLAGS,
+  ...SPENDING_FLAGS,
   "--library <name>": "share lessons with other runs under this name",
   "--no-library": "neither write nor read lessons",
   "--extend": "accept tasks added to an existing run",
@@ -37,6 +37,23 @@ export const PLAN_FLAGS: Flags = {
   "--sandbox <kind>": "auto or none; checked, and has no effect",
 };
 
-export const RUN_FLAGS: Flags = { ...PLAN_FLAGS, "--dry-run": "print the plan and stop" };
+export const RESUME_FLAGS: Flags = { ...SPENDING_FLAGS, "--detach": "hand the run to a live serve, and return" };
+
+export const RUN_FLAGS: Flags = { ...PLAN_FLAGS, ...RESUME_FLAGS, "--dry-run": "print the plan and stop" };
 
 export const LESSON_FLAGS: Flags = { "--mode <list>": "only the lessons of this mode" };
+
+const HEALTH_FLAGS: Flags = { "--health <[host:]port>": "answer GET /healthz here (default host: 127.0.0.1)" };
+
+export const SERVE_FLAGS: Flags = {
+  "--listen <host:port>": "let other machines reach the embedded server here",
+  "--listen-cert <file>": "its TLS certificate (default: one is made)",
+  "--listen-key <file>": "that certificate's key",
+  ...HEALTH_FLAGS,
+};
+
+export const WORKER_FLAGS: Flags = {
+  "--concurrency <n>": "calls at once (default: 8)",
+  "--roles <list>": "take only these roles, or the roles of these agents",
+  ...HEALTH_FLAGS,
+};

@@ -5,12 +5,12 @@ import { note } from "./terminal.ts";
 const ECHO_MS = 100;
 
 /** Aborted by the first Ctrl-C. The second ends the process, which the log survives as it does any crash. */
-export function interruption(): AbortSignal {
+export function interruption(words = "Stopping; finished work is kept."): AbortSignal {
   const controller = new AbortController();
   let firstAt: number | undefined;
   function interrupt(): void {
     if (firstAt === undefined) {
-      note("Stopping; finished work is kept. Press Ctrl-C again to exit at once.");
+      note(`${words} Press Ctrl-C again to exit at once.`);
       controller.abort();
       firstAt = performance.now();
     } else if (performance.now() - firstAt > ECHO_MS) {

@@ -5,12 +5,16 @@ import type { LogEvent } from "../projections/events.ts";
 import type { RunSummary } from "../projections/summary.ts";
 import { type Location, locate } from "../settings/location.ts";
 import type { RunOptions } from "../settings/settings.ts";
+import { isHealthy } from "../store/health.ts";
 import type { Finding } from "./check.ts";
 import type { ResumeOptions } from "./launching.ts";
 import type { LibraryLesson } from "./lessons.ts";
 import type { RunHooks } from "./onlookers.ts";
 import { type EventQuery, events, openRun, type RunOverview, runs, status } from "./reading.ts";
+import type { ServeOptions } from "./serving.ts";
 import { type ConnectOptions, Session } from "./session.ts";
+import type { Staffing } from "./staffing.ts";
+import type { WorkOptions } from "./working.ts";
 
 /**
  * Starts, controls and reads runs. A method that reads or controls takes the run named in `connect`, or else the
@@ -44,6 +48,21 @@ export class Client {
     return (await import("./check.ts")).check(this.#session, options, live);
   }
 
+  /** Coordinates every live run in the store, until `signal` aborts. */
+  async serve(options: ServeOptions): Promise<void> {
+    return (await import("./serving.ts")).serve(this.#session, options);
+  }
+
+  /** Takes calls of any run whose agent and credentials this machine has, until told to stop. */
+  async work(options: WorkOptions): Promise<void> {
+    return (await import("./working.ts")).workForAll(this.#session, options);
+  }
+
+  /** Whether JetStream answers now. */
+  async isHealthy(): Promise<boolean> {
+    return isHealthy(await this.#session.store());
+  }
+
   /** Starts no more calls, and resolves when those in flight have ended. */
   async pause(): Promise<RunSummary> {
     return (await import("./control.ts")).stop(this.#session, "paused");
@@ -59,7 +78,7 @@ export class Client {
     return (await import("./control.ts")).deleteRun(this.#session, run);
   }
 
-  status(): Promise<RunSummary> {
+  status(): Promise<RunSummary & Staffing> {
     return status(this.#session);
   }
 

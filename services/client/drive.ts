@@ -5,10 +5,13 @@ import type { StoredRun } from "../launch/stored-run.ts";
 import { type RunSummary, summarizeRun } from "../projections/summary.ts";
 import { writeResults } from "../results/results-folder.ts";
 import { refuseFile } from "../settings/refusal.ts";
-import { following } from "../signals.ts";
+import { following, rest } from "../signals.ts";
 import { work } from "../worker/worker.ts";
 import { keepInformed, type RunHooks } from "./onlookers.ts";
 import type { Session } from "./session.ts";
+import { staffingOf } from "./staffing.ts";
+
+const STAFFING_INTERVAL_MS = 3_000;
 
 export interface Driving {
   run: StoredRun;
@@ -17,17 +20,26 @@ export interface Driving {
   hooks: RunHooks;
 }
 
+async function tellOfUnservedWork(session: Session, run: StoredRun, until: AbortSignal): Promise<void> {
+  let told: string[] = [];
+  while (await rest(STAFFING_INTERVAL_MS, until)) {
+    const { unserved } = await staffingOf(run);
+    for (const line of unserved) if (!told.includes(line)) session.notice(line);
+    told = unserved;
+  }
+}
+
 /** A coordinator and a worker side by side, as on a cluster, until the launch ends or the user interrupts it. */
 async function coordinateAndWork(session: Session, { run, started, concurrency, hooks }: Driving): Promise<void> {
   const { store, journal, record, scope } = run;
   const leave = following();
   const stopCalls = following(hooks.signal, leave.signal);
   const chores = new Chores(() => leave.abort());
-  const { agentOf, location } = session;
+  const { agentOf, location, notice } = session;
   const attachedTo = { run: record.name, launch: scope.launch };
 
   async function workUntilStopped(): Promise<void> {
-    const options = { concurrency, agentOf, environment: location.environment, attachedTo };
+    const options = { concurrency, agentOf, environment: location.environment, notice, attachedTo };
     const abort = stopCalls.signal;
     if (concurrency > 0) await work(store, options, { abort });
     else if (!abort.aborted) await new Promise((resolve) => abort.addEventListener("abort", resolve));
@@ -40,6 +52,7 @@ async function coordinateAndWork(session: Session, { run, started, concurrency, 
 
   chores.add(coordinate(run, leave.signal).then(() => leave.abort()));
   chores.add(workUntilStopped());
+  if (concurrency === 0) chores.add(tellOfUnservedWork(session, run, leave.signal));
   await chores.finished();
 }
 

@@ -19,4 +19,7 @@ export type { ResumeOptions } from "./launching.ts";
 export type { LibraryLesson } from "./lessons.ts";
 export type { RunHooks } from "./onlookers.ts";
 export type { EventQuery, RunOverview } from "./reading.ts";
+export type { ServeOptions } from "./serving.ts";
 export type { ConnectOptions } from "./session.ts";
+export type { Staffing } from "./staffing.ts";
+export type { WorkOptions } from "./working.ts";

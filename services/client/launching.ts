@@ -7,12 +7,14 @@ import { missingForAgents } from "../launch/missing.ts";
 import { checkPriced, type PreparedLaunch, prepareLaunch } from "../launch/prepare.ts";
 import { copyLessons, sharedLessons } from "../launch/shared-lessons.ts";
 import { checkProposal, type Proposal, startLaunch } from "../launch/start.ts";
-import { loadRun, readJournal, type StoredRun, scopeOf } from "../launch/stored-run.ts";
+import { latestLaunch, loadRun, readJournal, type StoredRun, scopeOf } from "../launch/stored-run.ts";
 import { launchNumber, newRunRecord, type RunRecord } from "../projections/run-record.ts";
 import { newScope } from "../projections/scope.ts";
-import type { RunSummary } from "../projections/summary.ts";
+import { type RunSummary, summarizeRun } from "../projections/summary.ts";
+import { refusal } from "../settings/refusal.ts";
 import { parseRunOptions } from "../settings/run-options.ts";
 import { DEFAULT_CONCURRENCY, loadSettings, type RunOptions, type Settings } from "../settings/settings.ts";
+import { askForAdoption } from "../store/adoption.ts";
 import { BlobStore } from "../store/blob-store.ts";
 import type { Store } from "../store/connection.ts";
 import { Log } from "../store/log.ts";
@@ -22,7 +24,10 @@ import { drive } from "./drive.ts";
 import type { RunHooks } from "./onlookers.ts";
 import type { Session } from "./session.ts";
 
-export type ResumeOptions = Pick<RunOptions, "concurrency" | "budgetUsd">;
+export type ResumeOptions = Pick<RunOptions, "concurrency" | "budgetUsd" | "detach">;
+
+/** Who does the work: how many calls this process makes, and whether it stays at all. */
+type Hands = Pick<Settings, "concurrency" | "detach">;
 
 export async function prepare(session: Session, options: RunOptions): Promise<[Settings, PreparedLaunch]> {
   const settings = await loadSettings(session.location, options, session.cwd);
@@ -32,6 +37,10 @@ export async function prepare(session: Session, options: RunOptions): Promise<[S
 async function checkAgents({ location, agentOf }: Session, agents: LaunchPins["agents"]): Promise<void> {
   const [problem] = await missingForAgents(agents, location.environment, agentOf);
   if (problem) throw new UserError(problem);
+}
+
+async function checkServed(store: Store): Promise<void> {
+  if (!(await askForAdoption(store))) throw refusal("--detach", 'no "harness2 serve" is live on this store; start one');
 }
 
 /** The launch by its digests alone. Nothing is stored until it is known not to be refused. */
@@ -58,44 +67,52 @@ async function startAndDrive(
   session: Session,
   { store, journal, blobs }: Pick<StoredRun, "store" | "journal" | "blobs">,
   proposal: Proposal,
-  concurrency: number,
+  { concurrency, detach }: Hands,
   hooks: RunHooks,
 ): Promise<RunSummary> {
   const started = await startLaunch(store, journal, blobs, proposal);
   const { launch } = started;
   if (started.joined) session.notice("This run is live in another process; joining it.");
   const run = { store, journal, blobs, launch, record: journal.state.record, scope: await scopeOf(blobs, launch) };
-  return drive(session, { run, started, concurrency, hooks });
+  if (!detach) return drive(session, { run, started, concurrency, hooks });
+  await checkServed(store).finally(started.leave);
+  return summarizeRun(run.record, run.scope);
 }
 
 export async function run(session: Session, options: RunOptions, hooks: RunHooks): Promise<RunSummary> {
-  const [{ concurrency, extend }, prepared] = await prepare(session, options);
-  if (concurrency > 0) await checkAgents(session, prepared.agents);
+  const [settings, prepared] = await prepare(session, options);
+  if (settings.concurrency > 0 && !settings.detach) await checkAgents(session, prepared.agents);
   const store = await session.store();
+  if (settings.detach) await checkServed(store);
   const journal = await readJournal(store, prepared.run);
   const blobs = new BlobStore(store, prepared.run, { mends: true });
-  const proposal = await propose(store, prepared, extend);
+  const proposal = await propose(store, prepared, settings.extend);
   const planned = await planFor(blobs, journal.state.record, proposal);
   hooks.onPlan?.(planned);
+  const lastCap = latestLaunch(journal.state.record)?.pins.budgetUsd ?? null;
+  if (lastCap !== null && settings.budgetUsd === undefined) {
+    session.notice(`The last launch had a budget of $${lastCap}. This one has none.`);
+  }
 
   await Promise.all([new Log(store, prepared.run).create(), blobs.create(), createWorkStreams(store)]);
   // Storing a task again also mends it, so only those that no call will read are passed over.
   const reused = proposal.tasks.filter((_, index) => planned.tasks[index]?.action === "reused");
   const pinned = await prepared.pin(blobs, reused);
   await copyLessons(store, proposal.shared, blobs);
-  return startAndDrive(session, { store, journal, blobs }, { ...proposal, ...pinned }, concurrency, hooks);
+  return startAndDrive(session, { store, journal, blobs }, { ...proposal, ...pinned }, settings, hooks);
 }
 
 /** Launches a run again as it was last launched, so it needs none of the project's files. */
 export async function resume(session: Session, options: ResumeOptions, hooks: RunHooks): Promise<RunSummary> {
-  const { concurrency = DEFAULT_CONCURRENCY, budgetUsd } = parseRunOptions(options);
+  const { concurrency = DEFAULT_CONCURRENCY, budgetUsd, detach = false } = parseRunOptions(options);
   const { store, run: name } = await session.findRun();
   const run = await loadRun(store, name, { mends: true });
   const { pins, tasks, shared } = run.scope;
   if (budgetUsd !== undefined) checkPriced(pins.agents);
-  if (concurrency > 0) await checkAgents(session, pins.agents);
+  if (detach) await checkServed(store);
+  else if (concurrency > 0) await checkAgents(session, pins.agents);
   const proposal = { pins: { ...pins, budgetUsd: budgetUsd ?? pins.budgetUsd }, tasks, shared, extend: false };
   if (hooks.onPlan) hooks.onPlan(await planFor(run.blobs, run.record, proposal));
   await createWorkStreams(store);
-  return startAndDrive(session, run, proposal, concurrency, hooks);
+  return startAndDrive(session, run, proposal, { concurrency, detach }, hooks);
 }

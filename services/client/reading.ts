@@ -5,6 +5,7 @@ import { refusal } from "../settings/refusal.ts";
 import { Log, listRuns, type RunListing } from "../store/log.ts";
 import { UserError } from "../user-error.ts";
 import type { Session } from "./session.ts";
+import { type Staffing, staffingOf } from "./staffing.ts";
 
 export interface RunOverview extends RunListing {
   status: RunSummary["status"] | "unreadable";
@@ -24,20 +25,27 @@ export async function openRun(session: Session, name?: string): Promise<StoredRu
   return loadRun(store, run);
 }
 
-export async function status(session: Session, name?: string): Promise<RunSummary> {
-  const { store, record, scope } = await openRun(session, name);
+async function summaryOf({ store, record, scope }: StoredRun): Promise<RunSummary> {
   const summary = summarizeRun(record, scope);
   const abandoned = record.run.snapshot.hasTag("live") && !(await isBeingDriven(store, record));
   return abandoned ? { ...summary, status: "interrupted", reason: "its process is gone" } : summary;
+}
+
+export async function status(session: Session): Promise<RunSummary & Staffing> {
+  const run = await openRun(session);
+  const [summary, staffing] = await Promise.all([summaryOf(run), staffingOf(run)]);
+  return { ...summary, ...staffing, unserved: summary.status === "running" ? staffing.unserved : [] };
 }
 
 export async function runs(session: Session): Promise<RunOverview[]> {
   const store = await session.existingStore();
   const overviews: RunOverview[] = [];
   for (const listing of store ? await listRuns(store) : []) {
-    const summary = await status(session, listing.run).catch((error: unknown) => {
-      if (!(error instanceof UserError)) throw error;
-    });
+    const summary = await openRun(session, listing.run)
+      .then(summaryOf)
+      .catch((error: unknown) => {
+        if (!(error instanceof UserError)) throw error;
+      });
     const { tasks = [], spend } = summary ?? {};
     overviews.push({ ...listing, status: summary?.status ?? "unreadable", tasks: tasks.length, usd: spend?.usd ?? 0 });
   }

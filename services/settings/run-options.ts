@@ -3,7 +3,7 @@ import { MAX_K, Mode, PoolPolicy } from "../../events/method.ts";
 import { MAX_TASKS } from "../tasks/limits.ts";
 import { dollars, list, parseOrRefuse, seed, text, toggle, wholeNumber, word } from "./fields.ts";
 
-const MAX_CONCURRENCY = 1024;
+export const MAX_CONCURRENCY = 1024;
 
 const modes = list(word(Mode.options, { agg: "parallel", seq: "sequential" }))
   .refine((chosen) => chosen.length > 0, { error: "name parallel, sequential or both" })
@@ -36,13 +36,17 @@ export const RUN_FIELDS = {
   sandbox: word(["auto", "none"]),
 };
 
-export const RunOptions = z.object(RUN_FIELDS).partial();
+export const RunOptions = z.object({ ...RUN_FIELDS, detach: toggle }).partial();
 /** The flags of `run`, as text from a command line or as typed values. */
 export type RunOptions = z.input<typeof RunOptions>;
 export type RunValues = z.output<typeof RunOptions>;
 
 export function parseRunOptions(options: RunOptions): RunValues {
+  return parseFlags(RunOptions, options);
+}
+
+export function parseFlags<Values>(schema: z.ZodType<Values>, options: object): Values {
   const flagOf = (key: PropertyKey = "") => `--${String(key).replace(/[A-Z]/g, "-$&").toLowerCase()}`;
   const given = Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
-  return parseOrRefuse(RunOptions, given, ([key]) => flagOf(key));
+  return parseOrRefuse(schema, given, ([key]) => flagOf(key));
 }

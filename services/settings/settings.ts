@@ -36,6 +36,8 @@ export interface Settings extends StreamChoice {
   budgetUsd: number | undefined;
   extend: boolean;
   keepStale: boolean;
+  /** Hands the run to a live `serve`. */
+  detach: boolean;
 }
 
 export async function loadSettings(location: Location, options: RunOptions, cwd: string): Promise<Settings> {
@@ -69,6 +71,7 @@ export async function loadSettings(location: Location, options: RunOptions, cwd:
     budgetUsd: chosen.budgetUsd,
     extend: chosen.extend ?? false,
     keepStale: chosen.keepStale ?? false,
+    detach: flags.detach ?? false,
   };
 }
 

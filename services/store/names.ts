@@ -38,6 +38,7 @@ export const subjects = {
   answer: (worker: string) => `h2.answer.${token(worker)}`,
   heartbeat: (worker: string) => `h2.heartbeat.${token(worker)}`,
   beacon: (beacon: string) => `h2.beacon.${token(beacon)}`,
+  adopt: "h2.adopt",
 };
 
 export const consumers = {

@@ -43,7 +43,7 @@ async function send(store: Store, subject: string, value: unknown): Promise<void
 }
 
 /** Anyone with a worker's rights may have written it, so a message that does not parse is passed over. */
-function parsed<Value>(schema: z.ZodType<Value>, bytes: Uint8Array): Value | undefined {
+export function parsed<Value>(schema: z.ZodType<Value>, bytes: Uint8Array): Value | undefined {
   try {
     return decode(schema, bytes);
   } catch {

@@ -10,12 +10,12 @@ import { following, rest } from "../signals.ts";
 import { BlobStore } from "../store/blob-store.ts";
 import type { Store } from "../store/connection.ts";
 import { heartbeats, offers, queues } from "../store/work.ts";
+import { MAX_BEAT_INTERVAL_MS } from "../store/workforce.ts";
 import { perform } from "./attempt.ts";
 import { Claims } from "./claims.ts";
 import { Slots } from "./slots.ts";
 
 const BEATS_PER_LEASE = 4;
-const MAX_BEAT_INTERVAL_MS = 5_000;
 /** An offer that came when the last slot had just gone waits this long for the next, and then goes to others. */
 const HOLD_MS = 250;
 
@@ -23,6 +23,7 @@ export interface WorkerOptions {
   concurrency: number;
   environment: Environment;
   agentOf: AgentLoader;
+  notice(line: string): void;
   /** All, when left out. */
   roles?: Role[];
   /** The launch that it shares a process with. It then serves no other. */
@@ -33,7 +34,7 @@ export interface WorkerSignals {
   /** Takes no more work, and ends when its calls have. */
   drain?: AbortSignal;
   /** Also stops its calls, and reports them as interrupted. */
-  abort: AbortSignal;
+  abort?: AbortSignal;
 }
 
 interface Post {
@@ -100,7 +101,8 @@ class Worker {
     const [problem] = await agent.missing(queue.agent, environment);
     const closed = following(this.#draining.signal);
     this.#leaseMs = Math.min(this.#leaseMs, queue.leaseSeconds * 1000);
-    if (!problem) this.#chores.add(this.#serve(queue, agent, closed.signal));
+    if (problem) this.#options.notice(`${queue.run}: passing over the ${queue.role}: ${problem}`);
+    else this.#chores.add(this.#serve(queue, agent, closed.signal));
     return { queue, problem, closed };
   }
 

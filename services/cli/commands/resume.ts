@@ -7,9 +7,9 @@ import { watchLaunch } from "../watch-launch.ts";
 import { withClient } from "../with-client.ts";
 
 export function main({ global, flags }: Invocation<RunOptions>) {
-  const { concurrency, budgetUsd } = parseRunOptions(flags);
+  const { concurrency, budgetUsd, detach } = parseRunOptions(flags);
   return withClient(global, async (client) => {
-    const summary = await watchLaunch((hooks) => client.resume({ concurrency, budgetUsd }, hooks));
+    const summary = await watchLaunch((hooks) => client.resume({ concurrency, budgetUsd, detach }, hooks));
     show(global, summary, summaryLines(summary, client.resultsOf(summary.run)));
     return exitCodeOf(summary);
   });

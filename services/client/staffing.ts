@@ -1,0 +1,41 @@
+import { Role } from "../../events/method.ts";
+import { waitingCalls } from "../coordinator/core/waiting.ts";
+import { counted } from "../evidence/wording.ts";
+import type { StoredRun } from "../launch/stored-run.ts";
+import { liveWorkers } from "../store/workforce.ts";
+
+export interface WorkerStatus {
+  worker: string;
+  host: string;
+  concurrency: number;
+  /** Of any run. */
+  calls: number;
+  /** The roles of this run that it serves. */
+  roles: Role[];
+}
+
+export interface Staffing {
+  workers: WorkerStatus[];
+  /** Work that waits for a worker that nobody offers, one line per role. */
+  unserved: string[];
+}
+
+export async function staffingOf({ store, journal, record, scope }: StoredRun): Promise<Staffing> {
+  const beats = await liveWorkers(store);
+  const ofRun = <Post extends { run: string }>(posts: Post[]) => posts.filter(({ run }) => run === record.name);
+  const workers = beats.map(({ worker, host, concurrency, claims, serves }) => {
+    return { worker, host, concurrency, calls: claims.length, roles: ofRun(serves).map(({ role }) => role) };
+  });
+  const waiting = record.run.snapshot.hasTag("startsCalls") ? waitingCalls(journal.state, scope) : [];
+  const unserved = Role.options.flatMap((role) => {
+    const calls = waiting.filter((call) => call.role === role).length;
+    if (calls === 0 || workers.some(({ roles }) => roles.includes(role))) return [];
+    const lacks = beats.flatMap(({ worker, lacks }) =>
+      ofRun(lacks).flatMap((lack) => (lack.role === role ? [`${worker} cannot take it: ${lack.problem}`] : [])),
+    );
+    return [
+      `no worker offers the ${role} (${counted(calls, "call")} waiting); ${lacks[0] ?? 'start "harness2 worker"'}`,
+    ];
+  });
+  return { workers, unserved };
+}

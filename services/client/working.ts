@@ -1,0 +1,27 @@
+import { z } from "zod";
+import { AGENT_OF_ROLE, Role } from "../../events/method.ts";
+import { list, wholeNumber, word } from "../settings/fields.ts";
+import { MAX_CONCURRENCY, parseFlags } from "../settings/run-options.ts";
+import { DEFAULT_CONCURRENCY } from "../settings/settings.ts";
+import { createWorkStreams } from "../store/work.ts";
+import { type WorkerSignals, work } from "../worker/worker.ts";
+import type { Session } from "./session.ts";
+
+const WorkerFlags = z.object({
+  concurrency: wholeNumber(1, MAX_CONCURRENCY).default(DEFAULT_CONCURRENCY),
+  roles: list(word([...Role.options, "improver"])).optional(),
+});
+
+export type WorkOptions = z.input<typeof WorkerFlags> & Partial<WorkerSignals> & { onReady?(): void };
+
+export async function workForAll(session: Session, { drain, abort, onReady, ...flags }: WorkOptions): Promise<void> {
+  const { concurrency, roles: named } = parseFlags(WorkerFlags, flags);
+  const isNamed = (role: Role) =>
+    named?.includes(role) || (AGENT_OF_ROLE[role] === "improver" && named?.includes("improver"));
+  const roles = named && Role.options.filter(isNamed);
+  const { agentOf, location, notice } = session;
+  const store = await session.store();
+  await createWorkStreams(store);
+  onReady?.();
+  await work(store, { concurrency, roles, agentOf, environment: location.environment, notice }, { drain, abort });
+}
