@@ -1,0 +1,47 @@
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { execa } from "execa";
+import * as assert from "uvu/assert";
+import { needs } from "../support/programs.ts";
+import { scratch } from "../support/scratch.ts";
+
+const test = needs("systemd-analyze", "systemd-sysusers", "docker-compose");
+
+/** systemd only warns of a key that it does not know, so any word counts as a complaint. */
+async function complaintsOf([program, ...args], file) {
+  const { all, exitCode } = await execa(program, [...args, file], { all: true, reject: false });
+  return exitCode === 0 ? all : `exit ${exitCode}: ${all}`;
+}
+
+function misspelt(file, word) {
+  const copy = join(scratch(), basename(file));
+  writeFileSync(copy, readFileSync(file, "utf8").replace(word, `x${word}`));
+  return copy;
+}
+
+test("systemd accepts the units, and would not with a key misspelt", async () => {
+  const verify = ["systemd-analyze", "verify", "--recursive-errors=no"];
+  for (const name of readdirSync("deploy/systemd").filter((name) => name.endsWith(".service"))) {
+    const unit = join("deploy/systemd", name);
+    assert.is(await complaintsOf(verify, unit), "");
+    assert.match(await complaintsOf(verify, misspelt(unit, "KillMode")), "xKillMode");
+  }
+});
+
+test("the users that the units run as are the ones declared", async () => {
+  const input = readFileSync("deploy/systemd/harness2.sysusers");
+  const { stderr } = await execa("systemd-sysusers", ["--dry-run", `--root=${scratch()}`, "-"], { input });
+  for (const name of ["serve", "worker"]) {
+    const [, user] = /^User=(.+)$/m.exec(readFileSync(`deploy/systemd/harness2-${name}.service`, "utf8"));
+    assert.match(stderr, `Creating user '${user}'`);
+  }
+});
+
+test("Compose accepts its file, and would not with a key misspelt", async () => {
+  const config = ["sh", "-c", 'docker-compose --profile cli --file "$0" config --quiet'];
+  const file = "deploy/container/compose.yaml";
+  assert.is(await complaintsOf(config, file), "");
+  assert.match(await complaintsOf(config, misspelt(file, "security_opt")), "xsecurity_opt");
+});
+
+test.run();
