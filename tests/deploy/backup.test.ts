@@ -17,7 +17,7 @@ test("an archive of a stopped home, unpacked elsewhere, gives back the results w
   for (const lost of [".harness2", "runs"]) rmSync(project.path(lost), { recursive: true });
   await execa("tar", ["-C", home, "-xzf", archive]);
 
-  const restored = await project.using((client) => client.run({}), { home });
+  const restored = await project.using((client) => client.resume({}), { home });
   assert.equal([restored.status, restored.spend.calls, project.agent.calls.length], ["done", calls, calls]);
   const outputs = (files) => Object.entries(files).filter(([path]) => path.includes("/output/"));
   assert.ok(outputs(results).length > 0);
