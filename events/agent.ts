@@ -55,6 +55,8 @@ export const FailureKind = z.enum([
   "rate-limit",
   /** A refused key or an exhausted quota: no retry can help until a person acts. */
   "credentials",
+  /** The worker's disk or the store's is full, which also needs a person. */
+  "disk-full",
   /** Stopped from outside, through no fault of the call. */
   "interrupted",
   /** A role other than the solver reached a limit before it replied. */

@@ -52,7 +52,7 @@ export const callMachine = setup({
     holdsLease: ({ context, event }) => "attempt" in event && event.attempt === context.attempt,
     answered: ({ context }) => context.outcome.kind !== "failed",
     interrupted: ({ context }) => failureIn(context.outcome)?.failure === "interrupted",
-    lacksCredentials: ({ context }) => failureIn(context.outcome)?.failure === "credentials",
+    needsPerson: ({ context }) => ["credentials", "disk-full"].includes(failureIn(context.outcome)?.failure ?? ""),
     mayOutwaitRateLimit: ({ context }) =>
       failureIn(context.outcome)?.failure === "rate-limit" && context.rateLimits + 1 < MAX_RATE_LIMITS,
     mayRetry: ({ context }) => {
@@ -108,7 +108,7 @@ export const callMachine = setup({
       always: [
         { guard: "answered", target: "answered" },
         { guard: "interrupted", target: "waiting" },
-        { guard: "lacksCredentials", target: "blocked" },
+        { guard: "needsPerson", target: "blocked" },
         { guard: "mayOutwaitRateLimit", target: "waiting", actions: "countRateLimit" },
         { guard: "mayRetry", target: "waiting", actions: "countFailure" },
         { target: "failed" },

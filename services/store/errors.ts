@@ -8,9 +8,12 @@ export const RETRY_DELAY_MS = 200;
 
 /** JetStream's own error codes. */
 export const API = {
+  accountFull: 10002,
   temporarilyUnavailable: 10008,
   consumerNotFound: 10014,
+  serverFull: 10023,
   noMessage: 10037,
+  storageFull: 10047,
   streamExists: 10058,
   streamNotFound: 10059,
   wrongLastSequence: 10071,
@@ -42,6 +45,19 @@ export function isPassing(error: unknown): boolean {
     : PASSING.includes(error.code);
 }
 
+export class OutageError extends UserError {}
+export class StoreFullError extends UserError {}
+
+/** The server meets either its own limit, by default three quarters of the free space, or the end of the disk. */
+export function explained(error: unknown): unknown {
+  const said = error instanceof NatsError ? (error.api_error?.description ?? "") : "";
+  const isFull =
+    isApiError(error, API.accountFull, API.serverFull, API.storageFull) || /no space left|quota exceeded/.test(said);
+  if (!isFull) return error;
+  const fix = "free some space, restart the server if it is shared, and launch the run again";
+  return new StoreFullError(`The NATS server's disk is full, or at its storage limit; ${fix}`);
+}
+
 /** Repeats an operation through an outage. It must be safe to repeat, since a timeout may hide a success. */
 export async function throughOutage<Result>(operation: () => Promise<Result>): Promise<Result> {
   const deadline = performance.now() + MAX_OUTAGE_SECONDS * 1000;
@@ -49,9 +65,9 @@ export async function throughOutage<Result>(operation: () => Promise<Result>): P
     try {
       return await operation();
     } catch (error) {
-      if (!isPassing(error)) throw error;
+      if (!isPassing(error)) throw explained(error);
       if (performance.now() > deadline) {
-        throw new UserError(
+        throw new OutageError(
           `The NATS server has not answered for ${MAX_OUTAGE_SECONDS} s; once it is back, launch the run again`,
         );
       }

@@ -2,7 +2,7 @@ import { ZodError } from "zod";
 import { digestOfBytes } from "../../events/digest.ts";
 import { decodeMessage, FormatError, type LoggedMessage } from "../../events/message.ts";
 import { ensureStream, type Store, streamInfo } from "./connection.ts";
-import { API, isApiError, isPassing, orAbsent, throughOutage } from "./errors.ts";
+import { API, explained, isApiError, isPassing, orAbsent, throughOutage } from "./errors.ts";
 import { LOG_STREAM_PREFIX, streams, subjects } from "./names.ts";
 import { type ReadOptions, readStream } from "./reading.ts";
 
@@ -59,7 +59,7 @@ export class Log {
       return (await this.#store.jetStream.publish(subjects.log(this.run, task), bytes, { expect })).seq;
     } catch (error) {
       if (isPassing(error) || isApiError(error, API.wrongLastSequence)) return undefined;
-      throw error;
+      throw explained(error);
     }
   }
 

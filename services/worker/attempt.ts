@@ -1,16 +1,19 @@
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type AgentSettings, NO_SPEND, UNKNOWN_SPEND } from "../../events/agent.ts";
 import type { Brief } from "../../events/brief.ts";
 import type { Outcome } from "../../events/outcome.ts";
 import type { ReportCall } from "../../events/work.ts";
-import type { Agent, AgentResult, Environment } from "../agents/agent.ts";
+import type { Agent, AgentResult, Ending, Environment } from "../agents/agent.ts";
 import { failed, INTERRUPTED } from "../agents/ending.ts";
 import { type Blobs, putText } from "../blobs/blobs.ts";
 import { writeFolder } from "../blobs/folder.ts";
 import { EvidenceError } from "../evidence/evidence-error.ts";
 import { prepareWorkspace } from "../evidence/workspace.ts";
+import { OutageError, StoreFullError } from "../store/errors.ts";
 import { messageOf } from "../user-error.ts";
 import { type AttemptFolders, withAttemptFolders } from "./attempt-folders.ts";
+import { fullDisk, isDiskFull, tellsOfFullDisk } from "./full-disk.ts";
 import { outcomeOf } from "./outcomes.ts";
 import { TrajectoryFile } from "./trajectory-file.ts";
 
@@ -31,7 +34,16 @@ export function withoutCall(outcome: Outcome): AttemptResult {
 
 function failureOf(error: unknown): Outcome {
   const failure = failed("error", messageOf(error));
-  return error instanceof EvidenceError ? { ...failure, failure: "evidence" } : failure;
+  if (error instanceof StoreFullError) return { ...failure, failure: "disk-full" };
+  if (error instanceof OutageError) return { ...failure, failure: "interrupted" };
+  if (error instanceof EvidenceError) return { ...failure, failure: "evidence" };
+  return tellsOfFullDisk(failure.message) ? fullDisk() : failure;
+}
+
+/** On a full disk even an agent that says it finished may have left half a file. */
+async function metFullDisk(ending: Ending): Promise<boolean> {
+  if (ending.kind === "failed" && ending.failure === "error" && tellsOfFullDisk(ending.message)) return true;
+  return isDiskFull(tmpdir());
 }
 
 /** Builds the workspace, runs the agent and stores what it left. Whatever goes wrong is a result, with its spend. */
@@ -56,7 +68,7 @@ async function callAgent(attempt: Attempt, folders: AttemptFolders, prompt: stri
     .run({ role, mode, label, task: task.id, prompt, settings, folders, environment, signal, record })
     .catch((error): AgentResult => ({ ending: failed("error", messageOf(error)), reply: "", spend: UNKNOWN_SPEND }));
   const aftermath = { ending, reply: clean(reply), spend, blobs, trajectory, workspace: folders.workspace };
-  const outcome = await outcomeOf(brief, aftermath).catch(failureOf);
+  const outcome = (await metFullDisk(ending)) ? fullDisk() : await outcomeOf(brief, aftermath).catch(failureOf);
   const stored = outcome.kind === "rollout" ? outcome.trajectory : await trajectory.store(blobs).catch(() => null);
   return {
     outcome: outcome.kind === "failed" ? { ...outcome, message: clean(outcome.message) } : outcome,
