@@ -1,11 +1,12 @@
 import {
+  type AnyActorScope,
   type AnyMachineSnapshot,
   type AnyStateMachine,
+  createActor,
+  createMachine,
   type EventFromLogic,
   type InputFrom,
-  initialTransition,
   type SnapshotFrom,
-  transition,
 } from "xstate";
 import type { Want, Wanting } from "./wants.ts";
 
@@ -24,6 +25,25 @@ export interface Instance<Machine extends AnyStateMachine> {
   wants: Want[];
 }
 
+const neverStarted = createActor(createMachine({}));
+const ignore = () => {};
+
+/**
+ * XState's `transition` and `initialTransition` build an actor for a scope like this on every call, which costs
+ * more than the step. Our machines have no effects or children, so nothing is kept in it and one serves them all.
+ */
+const INERT_SCOPE: AnyActorScope = {
+  self: neverStarted,
+  system: neverStarted.system,
+  id: "",
+  sessionId: "",
+  logger: ignore,
+  defer: ignore,
+  emit: ignore,
+  stopChild: ignore,
+  actionExecutor: ignore,
+};
+
 function at<Machine extends AnyStateMachine>(machine: Machine, snapshot: SnapshotFrom<Machine>): Instance<Machine> {
   const state: AnyMachineSnapshot = snapshot;
   const wanting: Wanting<unknown>[] = Object.values(state.getMeta());
@@ -31,7 +51,7 @@ function at<Machine extends AnyStateMachine>(machine: Machine, snapshot: Snapsho
 }
 
 export function start<Machine extends AnyStateMachine>(machine: Machine, input: InputFrom<Machine>): Instance<Machine> {
-  return at(machine, initialTransition(machine, input)[0]);
+  return at(machine, machine.getInitialSnapshot(INERT_SCOPE, input) as SnapshotFrom<Machine>);
 }
 
 export function takes<Machine extends AnyStateMachine>(
@@ -48,10 +68,13 @@ export function step<Machine extends AnyStateMachine>(
   instance: Instance<Machine>,
   event: EventFromLogic<Machine>,
 ): Instance<Machine> {
-  const { machine, snapshot } = instance;
-  if (!takes(instance, event)) {
-    const state = JSON.stringify((snapshot as AnyMachineSnapshot).value);
-    throw new IllegalEventError(`${event.type} does not fit the ${machine.id} machine in state ${state}`);
+  const { machine } = instance;
+  const state: AnyMachineSnapshot = instance.snapshot;
+  const next = state.status === "active" ? machine.transition(state, event, INERT_SCOPE) : state;
+  // An ignored event gives the same snapshot back. So may one that fits, and only then need the guards run again.
+  if (next === state && !takes(instance, event)) {
+    const value = JSON.stringify(state.value);
+    throw new IllegalEventError(`${event.type} does not fit the ${machine.id} machine in state ${value}`);
   }
-  return at(machine, transition(machine, snapshot, event)[0]);
+  return at(machine, next as SnapshotFrom<Machine>);
 }
