@@ -1,0 +1,121 @@
+// One simulated run: a server, coordinators and workers that are replaced when they die, and an operator.
+import { encodeMessage, FORMAT_VERSION, type LoggedMessage } from "../../events/message.ts";
+import { type RunEvent, StopKind } from "../../events/run-events.ts";
+import { MACHINE_VERSION, takes } from "../../machines/instance.ts";
+import { applyMessage, launchNumber, newRunRecord } from "../../services/projections/run-record.ts";
+import { newScope, type Scope } from "../../services/projections/scope.ts";
+import { Audit, check } from "./audit.ts";
+import { Coordinator } from "./coordinator.ts";
+import { MAX_USD, type Project, pinsOf, type Settings, tasksOf } from "./scenario.ts";
+import { MemoryLog, Server } from "./server.ts";
+import { Worker } from "./worker.ts";
+import type { World } from "./world.ts";
+
+const COORDINATORS = 2;
+const WORKERS = 4;
+const TEND_MS = 200;
+const MAX_CALM_MS = 300_000;
+const MAX_RAISE_CALLS = 25;
+
+export class Cluster {
+  /** The whole log, folded as it lands. */
+  readonly record = newRunRecord("simulated");
+  readonly server = new Server(new MemoryLog((message) => this.#landed(message)));
+  readonly audit: Audit;
+  /** Every coordinator that there has been. */
+  readonly coordinators: Coordinator[] = [];
+  #workers: Worker[] = [];
+  #settings: Settings;
+  #scope: Scope;
+  #isOver = false;
+
+  constructor(
+    readonly world: World,
+    readonly project: Project,
+    settings: Settings,
+  ) {
+    this.audit = new Audit(project);
+    this.#settings = settings;
+    this.#scope = this.#launch();
+  }
+
+  run(): this {
+    const { world } = this;
+    this.#tend();
+    while (!this.#isOver) {
+      world.advance();
+      check(world.now < world.calmAt + MAX_CALM_MS, "it ends once faults stop", "the run is still going");
+    }
+    return this;
+  }
+
+  #landed(message: LoggedMessage): void {
+    const { world } = this;
+    for (const event of message.events) {
+      world.count(event.type === "launch.ended" ? `launch.${event.status}` : event.type);
+      const call =
+        "call" in event ? `${event.generation}:${event.call}:${"attempt" in event ? event.attempt : ""}` : "";
+      world.trace?.(`${world.now} ms  #${message.seq} ${message.task ?? "run"} ${event.type} ${call}`);
+    }
+    this.audit.logged(message);
+    applyMessage(this.record, message);
+  }
+
+  #appendToRun(event: RunEvent): void {
+    if (!takes(this.record.run, event)) return;
+    const head = this.record.heads.get(null);
+    const envelope = { version: FORMAT_VERSION, time: this.world.now, previous: head?.hash ?? null } as const;
+    this.server.log.append(null, encodeMessage({ ...envelope, task: null, events: [event] }), head?.seq ?? 0);
+  }
+
+  /** The coordinators of the launch before live on until they read this one, as if they had been taken for dead. */
+  #launch(): Scope {
+    const launch = launchNumber(this.record) + 1;
+    const pins = pinsOf(this.project, this.#settings);
+    for (const worker of this.#workers) if (worker.attached) worker.alive = false;
+    const started = { launch, beacon: `beacon ${launch}`, machineVersion: MACHINE_VERSION, pins, shared: null };
+    this.#appendToRun({ type: "launch.started", ...started });
+    return newScope(launch, pins, tasksOf(this.project), []);
+  }
+
+  #relaunch(): void {
+    const { world } = this;
+    const { budgetUsd } = this.#settings;
+    const lacksMoney = budgetUsd !== null && this.record.run.snapshot.context.stop?.reason.includes("budget");
+    if (lacksMoney) world.count("budgetRaised");
+    const raised = lacksMoney ? budgetUsd + world.random.between(1, MAX_RAISE_CALLS) * MAX_USD : budgetUsd;
+    this.#settings = { budgetUsd: raised, draft: null };
+    this.#scope = this.#launch();
+  }
+
+  #operate(): void {
+    const { world, server } = this;
+    const { snapshot } = this.record.run;
+    if (!snapshot.hasTag("live")) {
+      // A result that comes after the end waits in the inbox for another launch.
+      const isFinished = snapshot.context.status === "done" && !this.#settings.draft && server.inbox.size === 0;
+      if (isFinished) this.#isOver = !this.#workers.some(({ isBusy }) => isBusy);
+      else this.#relaunch();
+    } else if (world.strikes("operator")) {
+      const as = world.random.pick([...StopKind.options, null]);
+      if (as) this.#appendToRun({ type: "launch.stopping", launch: this.#scope.launch, as, reason: "asked to" });
+      else this.#relaunch();
+    }
+  }
+
+  #tend(): void {
+    const { world, server, audit } = this;
+    this.#operate();
+    const driving = this.coordinators.filter(({ alive, scope }) => alive && scope === this.#scope).length;
+    if (this.record.run.snapshot.hasTag("live")) {
+      for (let n = driving; n < COORDINATORS; n++) this.coordinators.push(new Coordinator(world, server, this.#scope));
+    } else {
+      server.offers.length = 0;
+    }
+    this.#workers = Array.from({ length: WORKERS }, (_, slot) => {
+      const worker = this.#workers[slot];
+      return worker?.alive ? worker : new Worker(world, server, audit, `w${slot}@${world.now}`, slot === 0);
+    });
+    world.after(TEND_MS, () => this.#tend());
+  }
+}

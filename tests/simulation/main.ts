@@ -1,0 +1,29 @@
+// `npm run simulate -- --seeds 10000` tries many seeds; `--seed N` replays one and prints all that happens in it.
+import { Command, InvalidArgumentError, Option } from "commander";
+import { describeFailure, simulate, simulateMany } from "./simulate.ts";
+
+const MAX_FAILURES_SHOWN = 20;
+
+function wholeNumber(text: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError("Give a whole number from 1 to 999999999.");
+  return Number(text);
+}
+
+const { seed, seeds } = new Command("npm run simulate --")
+  .option("--seeds <count>", "try the seeds from 1 to this", wholeNumber, 500)
+  .addOption(new Option("--seed <seed>", "replay one seed, with a trace").argParser(wholeNumber).conflicts("seeds"))
+  .parse()
+  .opts<{ seed?: number; seeds: number }>();
+
+if (seed) {
+  const { failure } = simulate(seed, console.log);
+  console.log(failure ? `Seed ${seed} broke "${failure}"` : `Seed ${seed} held every invariant`);
+  process.exitCode = failure ? 1 : 0;
+} else {
+  const { failures, reached } = simulateMany(seeds);
+  console.log("Seeds in which each thing happened:");
+  for (const [name, count] of [...reached].sort()) console.log(`${String(count).padStart(8)}  ${name}`);
+  for (const verdict of failures.slice(0, MAX_FAILURES_SHOWN)) console.log(describeFailure(verdict));
+  console.log(`${seeds - failures.length} of ${seeds} seeds held every invariant`);
+  process.exitCode = failures.length > 0 ? 1 : 0;
+}

@@ -1,0 +1,58 @@
+// A simulation that cannot fail shows nothing. Each test breaks one safeguard, in this process only, and must be caught.
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { callMachine } from "../../machines/call.ts";
+import { MemoryLog } from "./server.ts";
+import { simulate } from "./simulate.ts";
+
+const MAX_SEEDS = 200;
+const { guards } = callMachine.implementations;
+
+function traced(seed) {
+  const lines = [];
+  const { failure } = simulate(seed, (line) => lines.push(line.split("\n")[0]));
+  return { failure, lines };
+}
+
+/** Finds a seed that fails while `owner[name]` is replaced, and shows that it replays and that the break is its cause. */
+function expectCaught(owner, name, broken, invariant) {
+  const whole = owner[name];
+  assert.ok(whole, `${name} is gone`);
+  owner[name] = broken;
+  let seed = 1;
+  try {
+    while (seed < MAX_SEEDS && !simulate(seed).failure) seed++;
+    const first = traced(seed);
+    assert.match(first.failure ?? "every seed held", invariant);
+    assert.equal(traced(seed), first);
+  } finally {
+    owner[name] = whole;
+  }
+  assert.is(simulate(seed).failure, undefined);
+}
+
+test("a fence that hears a replaced attempt is caught", () => {
+  expectCaught(guards, "holdsLease", () => true, "the fence holds");
+});
+
+test("a fence that grants an old attempt again is caught", () => {
+  expectCaught(guards, "isNextAttempt", () => true, "the fence holds");
+});
+
+test("a call that may kill workers for ever is caught", () => {
+  expectCaught(guards, "lostTooOften", () => false, "losses are bounded");
+});
+
+test("a call that is given up at its first loss is caught", () => {
+  expectCaught(guards, "lostTooOften", () => true, "no call is given up early");
+});
+
+test("a log that appends without its condition is caught", () => {
+  const { append } = MemoryLog.prototype;
+  function unconditional(task, bytes) {
+    return append.call(this, task, bytes, this.lastSeq(task));
+  }
+  expectCaught(MemoryLog.prototype, "append", unconditional, "whole chains");
+});
+
+test.run();
