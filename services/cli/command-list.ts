@@ -1,4 +1,13 @@
-import { type Flags, LESSON_FLAGS, PLAN_FLAGS, RESUME_FLAGS, RUN_FLAGS, SERVE_FLAGS, WORKER_FLAGS } from "./flags.ts";
+import {
+  ACCESS_FLAGS,
+  type Flags,
+  LESSON_FLAGS,
+  PLAN_FLAGS,
+  RESUME_FLAGS,
+  RUN_FLAGS,
+  SERVE_FLAGS,
+  WORKER_FLAGS,
+} from "./flags.ts";
 
 export type CommandEntry = [usage: string, summary: string, flags?: Flags];
 
@@ -20,6 +29,7 @@ export const COMMANDS: CommandEntry[] = [
   ["delete <run>", "remove a run and its results", { "-y, --yes": "do not ask" }],
   ["serve", "keep a server and a coordinator running", SERVE_FLAGS],
   ["worker", "take calls from a server", WORKER_FLAGS],
+  ["access", "write credentials and certificates for your own NATS cluster", ACCESS_FLAGS],
   ["library", "list, show and retire lessons"],
   ["library list", "list a run's lessons", LESSON_FLAGS],
   ["library show <task>", "print a task's lessons in full", LESSON_FLAGS],

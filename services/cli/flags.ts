@@ -4,7 +4,11 @@ export type Flags = Record<string, string>;
 export const GLOBAL_FLAGS: Flags = {
   "--config <file>": "the settings (default: harness2.yaml)",
   "--home <dir>": "the store (default: .harness2 beside the settings)",
-  "--nats <url>": "use this NATS server instead of a private one",
+  "--nats <url>": "use these NATS servers (a,b,c) instead of a private one",
+  "--credentials <file>": "sign in with a role's JSON file, a NATS .creds file or an nkey seed",
+  "--tls-ca <file>": "trust this authority for the server's certificate",
+  "--tls-cert <file>": "show the server this client certificate",
+  "--tls-key <file>": "the key of --tls-cert",
   "--run <name>": "the run (default: named after its settings; when reading, the latest)",
   "--json": "print the result as JSON",
 };
@@ -40,6 +44,12 @@ export const PLAN_FLAGS: Flags = {
 export const RESUME_FLAGS: Flags = { ...SPENDING_FLAGS, "--detach": "hand the run to a live serve, and return" };
 
 export const RUN_FLAGS: Flags = { ...PLAN_FLAGS, ...RESUME_FLAGS, "--dry-run": "print the plan and stop" };
+
+export const ACCESS_FLAGS: Flags = {
+  "--out <dir>": "where to write the files",
+  "--servers <list>": "the nodes, as HOST:PORT",
+  "--installed-at <dir>": "where the nodes will keep their files (default: the same path)",
+};
 
 export const LESSON_FLAGS: Flags = { "--mode <list>": "only the lessons of this mode" };
 

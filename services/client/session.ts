@@ -5,7 +5,7 @@ import type { Agent, Environment } from "../agents/agent.ts";
 import { type AgentLoader, loadAgent } from "../agents/registry.ts";
 import type { Location, LocationOptions } from "../settings/location.ts";
 import { refusal } from "../settings/refusal.ts";
-import { openStore, type Store } from "../store/connection.ts";
+import { isRemote, openStore, type Store } from "../store/connection.ts";
 import { listRuns } from "../store/log.ts";
 import type { TaskSource } from "../tasks/task-source.ts";
 
@@ -48,8 +48,8 @@ export class Session {
 
   /** Undefined where no run was ever launched, so that a command that only reads makes no home. */
   async existingStore(): Promise<Store | undefined> {
-    const { natsUrl, home } = this.location;
-    return natsUrl || existsSync(join(home, "server")) ? this.store() : undefined;
+    const { home, listen } = this.location;
+    return isRemote(this.location) || listen || existsSync(join(home, "server")) ? this.store() : undefined;
   }
 
   /** The run that was named, or else the latest. */
@@ -57,7 +57,7 @@ export class Session {
     const store = await this.existingStore();
     const run = name ?? (store && (await listRuns(store))[0]?.run);
     if (store && run !== undefined) return { store, run };
-    const place = store && this.location.natsUrl ? "--nats" : this.location.home;
+    const place = isRemote(this.location) ? "--nats" : this.location.home;
     throw refusal(place, 'holds no run yet; start one with "harness2 run", or name another store with --home');
   }
 

@@ -1,15 +1,22 @@
 import { connect, type JetStreamClient, type JetStreamManager, type NatsConnection, type StreamConfig } from "nats";
-import { messageOf, UserError } from "../user-error.ts";
+import type { Listen, SignIn } from "../settings/location.ts";
+import { UserError } from "../user-error.ts";
+import { inboxPrefixOf } from "./access/permissions.ts";
+import { type Route, routeTo } from "./access/sign-in.ts";
 import { attachEmbeddedServer } from "./embedded/attach.ts";
 import { isSupportedVersion, MIN_SERVER_VERSION } from "./embedded/version.ts";
-import { API, isApiError, orAbsent, RETRY_DELAY_MS, throughOutage } from "./errors.ts";
+import { API, connectionProblem, isApiError, orAbsent, RETRY_DELAY_MS, throughOutage } from "./errors.ts";
 
 const REQUEST_TIMEOUT_MS = 5_000;
+const CLUSTER_REPLICAS = 3;
 
 export interface StoreAddress {
   home: string;
   natsUrl: string | undefined;
   serverBinary: string | undefined;
+  signIn?: SignIn;
+  listen?: Listen;
+  replicas?: number;
 }
 
 /** A connection to JetStream. Only this folder looks inside. */
@@ -17,36 +24,43 @@ export interface Store {
   nats: NatsConnection;
   jetStream: JetStreamClient;
   manager: JetStreamManager;
+  /** How many copies a new stream gets. */
+  replicas: number;
   close(): Promise<void>;
 }
 
-interface Server {
-  url: string;
-  user?: string;
-  password?: string;
-  release?(): Promise<void>;
+/** Whether the store is on some other server than the home's own. */
+export function isRemote({ natsUrl, signIn }: StoreAddress): boolean {
+  return Boolean(natsUrl || signIn?.credentialsFile);
 }
 
-/** Takes the credentials out of the address, so that no message can show them. */
-function namedServer(natsUrl: string): Server {
-  const url = URL.parse(natsUrl.includes("://") ? natsUrl : `nats://${natsUrl}`);
-  if (!url?.host) throw new UserError("--nats: this is no address; write it as nats://HOST:PORT");
-  const [user, password] = [url.username, url.password].map((part) => decodeURIComponent(part) || undefined);
-  return { url: `${url.protocol}//${url.host}`, user, password };
+async function reach(
+  address: StoreAddress,
+  report: (line: string) => void,
+): Promise<{ route: Route; release?(): Promise<void> }> {
+  const { home, natsUrl, serverBinary: binary, signIn = {}, listen } = address;
+  if (isRemote(address)) {
+    if (listen) throw new UserError("--listen opens the embedded server; leave it out, or name no other server");
+    return { route: await routeTo(natsUrl, signIn) };
+  }
+  const { url, user, password, ca, release } = await attachEmbeddedServer({ home, binary, listen, report });
+  // The certificate comes from the server's own folder, so the name in it does not matter.
+  const tls = { ca, allowPartialTrustChain: true, checkServerIdentity: () => undefined };
+  return { route: { servers: [url], user, pass: password, ...(ca && { tls }) }, release };
 }
 
-async function connectTo({ url, user, password }: Server): Promise<NatsConnection> {
-  const signIn = password === undefined ? { token: user } : { user, pass: password };
+async function connectTo(route: Route): Promise<NatsConnection> {
+  const url = route.servers.join(",");
   const nats = await connect({
-    servers: url,
-    ...signIn,
+    ...route,
+    inboxPrefix: inboxPrefixOf(route.user),
     name: "harness2",
     timeout: REQUEST_TIMEOUT_MS,
     maxReconnectAttempts: -1,
     reconnectTimeWait: RETRY_DELAY_MS,
     noAsyncTraces: true,
   }).catch((error: unknown) => {
-    throw new UserError(`Cannot connect to ${url} (${messageOf(error)}); check the address and the credentials`);
+    throw connectionProblem(url, error);
   });
   const { version = "", jetstream } = nats.info ?? {};
   if (jetstream && isSupportedVersion(version)) return nats;
@@ -59,14 +73,14 @@ async function connectTo({ url, user, password }: Server): Promise<NatsConnectio
 
 /** Connects to the server named, or else to the home's own, which is started if need be. */
 export async function openStore(address: StoreAddress, report: (line: string) => void): Promise<Store> {
-  const { home, natsUrl, serverBinary: binary } = address;
-  const server: Server = natsUrl ? namedServer(natsUrl) : await attachEmbeddedServer({ home, binary, report });
+  const server = await reach(address, report);
   try {
-    const nats = await connectTo(server);
+    const nats = await connectTo(server.route);
     const options = { timeout: REQUEST_TIMEOUT_MS };
     const manager = await nats.jetstreamManager({ ...options, checkAPI: false });
     const close = () => nats.close().finally(() => server.release?.());
-    return { nats, jetStream: nats.jetstream(options), manager, close };
+    const replicas = address.replicas ?? (nats.info?.cluster ? CLUSTER_REPLICAS : 1);
+    return { nats, jetStream: nats.jetstream(options), manager, replicas, close };
   } catch (error) {
     await server.release?.();
     throw error;
@@ -80,9 +94,11 @@ export async function streamInfo({ manager }: Store, stream: string) {
 /** An existing stream is left as it is, since an operator may have tuned it. */
 export async function ensureStream(store: Store, config: Partial<StreamConfig> & { name: string }): Promise<void> {
   if (await streamInfo(store, config.name)) return;
-  await throughOutage(() => store.manager.streams.add(config)).catch((error: unknown) => {
-    if (!isApiError(error, API.streamExists)) throw error;
-  });
+  await throughOutage(() => store.manager.streams.add({ num_replicas: store.replicas, ...config })).catch(
+    (error: unknown) => {
+      if (!isApiError(error, API.streamExists)) throw error;
+    },
+  );
 }
 
 export function serverVersion({ nats }: Store): string {

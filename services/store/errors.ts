@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ErrorCode, NatsError } from "nats";
-import { UserError } from "../user-error.ts";
+import { messageOf, UserError } from "../user-error.ts";
 
 /** How long a restart, a failover or a partition is waited out. */
 export const MAX_OUTAGE_SECONDS = 600;
@@ -9,6 +9,7 @@ export const RETRY_DELAY_MS = 200;
 /** JetStream's own error codes. */
 export const API = {
   accountFull: 10002,
+  noPeers: 10005,
   temporarilyUnavailable: 10008,
   consumerNotFound: 10014,
   serverFull: 10023,
@@ -17,6 +18,7 @@ export const API = {
   streamExists: 10058,
   streamNotFound: 10059,
   wrongLastSequence: 10071,
+  replicasNotSupported: 10074,
   storeFailed: 10077,
   streamOffline: 10118,
 } as const;
@@ -74,4 +76,32 @@ export async function throughOutage<Result>(operation: () => Promise<Result>): P
       await sleep(RETRY_DELAY_MS, undefined, { ref: false });
     }
   }
+}
+
+export function connectionProblem(url: string, error: unknown): UserError {
+  const code = error instanceof NatsError ? error.code : undefined;
+  if (code === ErrorCode.AuthorizationViolation || code === ErrorCode.BadCreds) {
+    return new UserError(`${url} refused the sign-in; pass --credentials with a current file of this server`);
+  }
+  const reason = (code === ErrorCode.ServerOptionNotAvailable ? "it offers no TLS" : messageOf(error)).split("\n")[0];
+  const fix = /certificate/i.test(messageOf(error))
+    ? "use a name that its certificate covers, and check --tls-ca and --tls-cert"
+    : "check the address and the credentials";
+  return new UserError(`Cannot connect to ${url} (${reason}); ${fix}`);
+}
+
+/** One line for whatever the server refused or failed to do. */
+export function serverProblem(error: unknown): string {
+  if (!(error instanceof NatsError)) return messageOf(error);
+  if (error.isPermissionError()) {
+    const { operation = "request", subject = "the server" } = error.permissionContext ?? {};
+    return `These credentials do not permit this (${operation} to ${subject}); pass --credentials of a role that may`;
+  }
+  if (error.isAuthError() || error.code === ErrorCode.ConnectionClosed) {
+    return "The NATS server ended the connection; check that the credentials are still valid, then run the command again";
+  }
+  const fix = isApiError(error, API.noPeers, API.replicasNotSupported)
+    ? "bring up more nodes, or lower HARNESS2_REPLICAS"
+    : "see its log, then run the command again";
+  return `The NATS server failed a request (${error.api_error?.description ?? error.message}); ${fix}`;
 }

@@ -19,7 +19,7 @@ const portOf = ({ url }) => Number(new URL(url).port);
 const nextServer = (home, count) => until(() => serversOf(home)[count]);
 
 async function using({ url, user, password }, action) {
-  const connection = await connect({ servers: url, user, pass: password });
+  const connection = await connect({ servers: url, user, pass: password, inboxPrefix: `_INBOX_${user}` });
   try {
     return await action(connection, await connection.jetstreamManager());
   } finally {

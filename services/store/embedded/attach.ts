@@ -1,13 +1,19 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Listen } from "../../settings/location.ts";
 import { messageOf, UserError } from "../../user-error.ts";
+import { formatEndpoint, formatUrl } from "../access/addresses.ts";
+import { passwordOf } from "../access/server-access.ts";
 import { findServerBinary } from "./binary.ts";
-import { LOOPBACK, USER } from "./config.ts";
+import { checkedListener, type Listener, localHostOf, satisfies, usesTls } from "./listener.ts";
 import { MAX_RESTARTS, restartLimit } from "./restart-limit.ts";
-import { keptPassword, prepareServerFolder } from "./server-folder.ts";
+import { FILES, keptPassword, prepareServerFolder } from "./server-folder.ts";
 import { linkToSupervisor, type SupervisorLink } from "./supervisor-link.ts";
 
 export interface AttachOptions {
   home: string;
   binary?: string;
+  listen?: Listen;
   report(line: string): void;
 }
 
@@ -15,6 +21,8 @@ export interface EmbeddedServer {
   url: string;
   user: string;
   password: string;
+  /** The certificate to trust, if the server speaks TLS. */
+  ca: string | undefined;
   /** Detaches. If this was the last client, the server has stopped by the time it resolves. */
   release(): Promise<void>;
 }
@@ -22,14 +30,26 @@ export interface EmbeddedServer {
 /** Attaches to the one server of a home, starting it if need be. It stays at the same address until released. */
 export async function attachEmbeddedServer(options: AttachOptions): Promise<EmbeddedServer> {
   try {
+    const wanted = options.listen && (await checkedListener(options.listen));
     const folder = prepareServerFolder(options.home);
-    const link = () => linkToSupervisor(folder, async () => (await findServerBinary(options)).path);
-    const first = await link();
+    const link = (listener: Listener | undefined) =>
+      linkToSupervisor(folder, async () => (await findServerBinary(options)).path, listener);
+    const first = await link(wanted);
+    const { port, listener } = first;
+    if (wanted && !satisfies(listener, wanted)) {
+      await first.leave();
+      throw new UserError(
+        `The server of ${options.home} is already running without the listener ${formatEndpoint(wanted)}: let the commands that use it end, then start this one again`,
+      );
+    }
+    const tls = listener !== undefined && usesTls(listener);
     return {
-      url: `nats://${LOOPBACK}:${first.port}`,
-      user: USER,
-      password: keptPassword(folder),
-      release: stayAttached(first, link, options.report),
+      url: formatUrl({ host: localHostOf(listener), port }, tls),
+      user: "coordinator",
+      password: passwordOf(keptPassword(folder), "coordinator"),
+      ca: tls ? readFileSync(join(folder, FILES.trust), "utf8") : undefined,
+      // Whichever client replaces a lost supervisor brings the listener back.
+      release: stayAttached(first, () => link(listener), options.report),
     };
   } catch (error) {
     if (!(error instanceof Error && "syscall" in error)) throw error;

@@ -11,6 +11,8 @@ export const FILES = {
   password: "password",
   port: "port",
   log: "server.log",
+  /** What this machine's commands trust when the server speaks TLS. */
+  trust: "trust.pem",
 } as const;
 
 export const OWNER_ONLY = { mode: 0o600 };
@@ -25,7 +27,7 @@ export function prepareServerFolder(home: string): string {
   return folder;
 }
 
-/** The password outlasts a supervisor, so that clients can reconnect under the next one. */
+/** The secret behind every role's password. It outlasts a supervisor, so that clients can reconnect under the next one. */
 export function keptPassword(folder: string): string {
   const file = join(folder, FILES.password);
   const kept = readIfPresent(file);

@@ -7,6 +7,7 @@ import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { packagePath } from "../../package-path.ts";
 import { UserError } from "../../user-error.ts";
+import type { Listener } from "./listener.ts";
 import { tryLock } from "./lock.ts";
 import { parseNotice, START_LIMIT_MS, STARTER_DESCRIPTOR } from "./protocol.ts";
 import { restartLimit } from "./restart-limit.ts";
@@ -19,20 +20,25 @@ const LEAVE_LIMIT_MS = 30_000;
 /** An open socket to a supervisor whose server is ready. */
 export interface SupervisorLink {
   port: number;
+  listener: Listener | undefined;
   /** Settles when the socket closes: with the failure, if the supervisor gave up on its server. */
   closed: Promise<UserError | undefined>;
   leave(): Promise<void>;
 }
 
 /** Joins the folder's supervisor, or starts it. One that is starting or stopping just now is waited for. */
-export async function linkToSupervisor(folder: string, findBinary: () => Promise<string>): Promise<SupervisorLink> {
+export async function linkToSupervisor(
+  folder: string,
+  findBinary: () => Promise<string>,
+  listener?: Listener,
+): Promise<SupervisorLink> {
   const mayStart = restartLimit();
   let binary: string | undefined;
   for (let waitedMs = 0; waitedMs < START_LIMIT_MS; waitedMs += RETRY_MS) {
     let socket = await dial(folder);
     if (!socket) {
       binary ??= await findBinary();
-      socket = startSupervisor(folder, binary);
+      socket = startSupervisor(folder, listener ? [binary, JSON.stringify(listener)] : [binary]);
       if (socket && !mayStart()) {
         socket.destroy();
         throw serverFailure(folder, "its supervisor keeps ending as it starts");
@@ -69,12 +75,12 @@ async function tryConnect(path: string): Promise<Socket | undefined> {
 }
 
 /** The supervisor is born holding the lock and with this process as its first client, so it is never left idle. */
-function startSupervisor(folder: string, binary: string): Socket | undefined {
+function startSupervisor(folder: string, args: string[]): Socket | undefined {
   const lock = tryLock(join(folder, FILES.lock));
   if (lock === undefined) return undefined;
   try {
     const program = packagePath("dist", "services", "store", "embedded", "supervisor.js");
-    const supervisor = spawn(process.execPath, [program, binary], {
+    const supervisor = spawn(process.execPath, [program, ...args], {
       cwd: folder,
       env: {},
       detached: true,
@@ -92,11 +98,11 @@ function startSupervisor(folder: string, binary: string): Socket | undefined {
 async function awaitReady(socket: Socket, folder: string): Promise<SupervisorLink | undefined> {
   let failure: UserError | undefined;
   const closed = new Promise<UserError | undefined>((resolve) => socket.once("close", () => resolve(failure)));
-  const ready = new Promise<number>((resolve) => {
+  const ready = new Promise<{ port: number; listener?: Listener }>((resolve) => {
     const notices = createInterface({ input: socket }).on("error", () => socket.destroy());
     notices.on("line", (line) => {
       const notice = parseNotice(line);
-      if (notice.kind === "ready") resolve(notice.port);
+      if (notice.kind === "ready") resolve(notice);
       else failure = serverFailure(folder, notice.reason);
     });
   });
@@ -107,12 +113,13 @@ async function awaitReady(socket: Socket, folder: string): Promise<SupervisorLin
   });
 
   socket.setTimeout(2 * START_LIMIT_MS);
-  const port = await Promise.race([ready, closed]);
-  if (port instanceof UserError) throw port;
-  if (port === undefined) return undefined;
+  const outcome = await Promise.race([ready, closed]);
+  if (outcome instanceof UserError) throw outcome;
+  if (outcome === undefined) return undefined;
   socket.setTimeout(0).unref();
   return {
-    port,
+    port: outcome.port,
+    listener: outcome.listener,
     closed,
     async leave() {
       socket.ref().setTimeout(LEAVE_LIMIT_MS).end();
@@ -122,7 +129,8 @@ async function awaitReady(socket: Socket, folder: string): Promise<SupervisorLin
 }
 
 function serverFailure(folder: string, reason: string): UserError {
-  return new UserError(
-    `The embedded nats-server failed (${reason}): see ${join(folder, FILES.log)}, or pass --nats URL`,
-  );
+  const fix = reason.includes("Error listening on port")
+    ? "give --listen a free port of this machine"
+    : "pass --nats URL";
+  return new UserError(`The embedded nats-server failed (${reason}): see ${join(folder, FILES.log)}, or ${fix}`);
 }

@@ -1,21 +1,27 @@
 // The program that keeps one home's server running for as long as it has clients.
-// It starts in the server's folder, already holding the lock, with the path of nats-server as its argument.
+// It starts in the server's folder, already holding the lock, with the path of nats-server and any listener
+// as its arguments.
 import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { createServer, Socket } from "node:net";
 import { messageOf } from "../../user-error.ts";
-import { ANY_PORT } from "./config.ts";
+import { ANY_PORT, LOOPBACK } from "./config.ts";
+import type { Listener } from "./listener.ts";
+import type { OpenListener } from "./open-listener.ts";
 import { formatNotice, type Notice, STARTER_DESCRIPTOR } from "./protocol.ts";
 import { MAX_RESTARTS, restartLimit } from "./restart-limit.ts";
 import { FILES, keepPort, keptPassword, keptPort } from "./server-folder.ts";
 import { type ServerProcess, startServer } from "./server-process.ts";
 
-const [binary = "nats-server"] = process.argv.slice(2);
+const [binary = "nats-server", listenerJson] = process.argv.slice(2);
+const listener: Listener | undefined = listenerJson && JSON.parse(listenerJson);
 const clients = new Set<Socket>();
-const listener = createServer({ allowHalfOpen: true }, admit);
+const door = createServer({ allowHalfOpen: true }, admit);
 let server: ServerProcess | undefined;
 let notice: Notice | undefined;
 let stopping = false;
+let opened: OpenListener | undefined;
+let port = listener ? listener.port || ANY_PORT : keptPort(".");
 
 function admit(client: Socket): void {
   clients.add(client);
@@ -39,18 +45,21 @@ function announce(news: Notice): void {
 async function stop(): Promise<void> {
   if (stopping) return;
   stopping = true;
-  listener.close();
+  door.close();
   await server?.stop();
   process.exit();
 }
 
 /** Runs the server until it ends, and says why it did. */
-async function serve(port: number): Promise<{ started: boolean; reason: string }> {
-  server = startServer(binary, { port, password: keptPassword(".") });
+async function serve(): Promise<{ started: boolean; reason: string }> {
+  const host = listener?.host ?? LOOPBACK;
+  server = startServer(binary, { host, port, secret: keptPassword("."), certificate: opened?.certificate });
   const bound = await server.ready;
   if (bound !== undefined && !stopping) {
-    keepPort(".", bound);
-    announce({ kind: "ready", port: bound });
+    port = bound;
+    if (opened) opened.publish(port);
+    else keepPort(".", port);
+    announce({ kind: "ready", port, listener: listener && { ...listener, port } });
   }
   const reason = await server.ended;
   notice = undefined;
@@ -60,17 +69,22 @@ async function serve(port: number): Promise<{ started: boolean; reason: string }
 async function supervise(): Promise<void> {
   // A relative path, since a socket's address is limited to about 100 bytes and a home's path is not.
   rmSync(FILES.socket, { force: true });
-  await once(listener.listen(FILES.socket), "listening");
+  await once(door.listen(FILES.socket), "listening");
 
-  let last = await serve(keptPort("."));
-  if (!stopping && !last.started && last.reason.includes("Error listening on port")) last = await serve(ANY_PORT);
+  if (listener) opened = await (await import("./open-listener.ts")).openListener(listener);
+
+  let last = await serve();
+  if (!stopping && !listener && !last.started && last.reason.includes("Error listening on port")) {
+    port = ANY_PORT;
+    last = await serve();
+  }
   if (!stopping && !last.started) throw new Error(last.reason);
 
   // From here on clients know the port, so the server comes back on that one or not at all.
   const mayRestart = restartLimit();
   while (!stopping) {
     if (!mayRestart()) throw new Error(`${last.reason}, after ${MAX_RESTARTS} restarts`);
-    last = await serve(keptPort("."));
+    last = await serve();
   }
 }
 

@@ -1,0 +1,34 @@
+import { createPrivateKey, X509Certificate } from "node:crypto";
+import { refusal } from "../../settings/refusal.ts";
+import { readTextFile } from "../../settings/text-file.ts";
+
+const MAX_PEM_BYTES = 4 * 1024 * 1024;
+
+/** Only the certificates, since the same file may hold a key that must not be passed on. */
+export async function readCertificates(path: string): Promise<string> {
+  const text = await readTextFile(path, MAX_PEM_BYTES);
+  const pem = text.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g)?.join("\n") ?? "";
+  try {
+    new X509Certificate(pem);
+    return `${pem}\n`;
+  } catch {
+    throw refusal(path, "holds no certificate; name a PEM file with a BEGIN CERTIFICATE line");
+  }
+}
+
+/** Undefined if neither is named. `flag` is what the two flags' names start with. */
+export async function readKeyPair(flag: string, certFile: string | undefined, keyFile: string | undefined) {
+  if (!certFile && !keyFile) return undefined;
+  if (!certFile || !keyFile) throw refusal(`${flag}-cert`, `goes with ${flag}-key; give both or neither`);
+  const [cert, key] = [await readCertificates(certFile), await readTextFile(keyFile, MAX_PEM_BYTES)];
+  if (isKeyOf(cert, key)) return { cert, key };
+  throw refusal(keyFile, `is not the key of ${certFile}; name its PEM key, with no passphrase`);
+}
+
+function isKeyOf(cert: string, key: string): boolean {
+  try {
+    return new X509Certificate(cert).checkPrivateKey(createPrivateKey(key));
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,70 @@
+import { streams } from "../names.ts";
+
+/** Each is also the name of a NATS user. */
+export const ACCESS_ROLES = ["coordinator", "worker", "judge", "observer"] as const;
+export type AccessRole = (typeof ACCESS_ROLES)[number];
+
+export interface Permissions {
+  publish: { allow: string[]; deny?: string[] };
+  subscribe: { allow: string[] };
+}
+
+const GRADING = "H2_GRADING";
+const GRADES = "H2_GRADES";
+const LIVE = "H2_LIVE";
+
+/** Where a role's replies arrive. Any other user keeps the usual prefix. */
+export function inboxPrefixOf(user: string | undefined): string | undefined {
+  return ACCESS_ROLES.some((role) => role === user) ? `_INBOX_${user}` : undefined;
+}
+
+/** Reading single messages of a stream. */
+function lookUp(stream: string): string[] {
+  return [`STREAM.INFO.${stream}`, `STREAM.MSG.GET.${stream}`, `DIRECT.GET.${stream}.>`].map(api);
+}
+
+/** Taking messages from a consumer that exists. */
+function take(stream: string): string[] {
+  return [`CONSUMER.INFO.${stream}.*`, `CONSUMER.MSG.NEXT.${stream}.*`].map(api);
+}
+
+/** Reading a stream in order, through a temporary consumer. */
+function follow(stream: string): string[] {
+  return [...take(stream), api(`CONSUMER.CREATE.${stream}`), api(`CONSUMER.DELETE.${stream}.*`)];
+}
+
+function api(subject: string): string {
+  return `$JS.API.${subject}`;
+}
+
+/** A wildcard stands for a whole stream name, so a run's own streams are reached by allowing all and denying the rest. */
+function publishRights(role: AccessRole): Permissions["publish"] {
+  if (role === "coordinator") return { allow: [">"] };
+  if (role === "observer") {
+    const hidden = [streams.inbox, streams.offers, streams.answers, GRADING];
+    return {
+      allow: ["h2.beacon.*", api("STREAM.LIST"), ...lookUp("*"), ...follow("*")],
+      deny: hidden.flatMap((stream) => [...lookUp(stream), ...follow(stream)]),
+    };
+  }
+  const isJudge = role === "judge";
+  return {
+    allow: [
+      ...["h2.blob.*.*", "h2.inbox.*", "h2.heartbeat.*", "h2.live.>"],
+      ...(isJudge ? ["h2.grading.*.*"] : []),
+      ...lookUp("*"),
+      ...follow(streams.queues),
+      ...follow(streams.answers),
+      ...take(streams.offers),
+      `$JS.ACK.${streams.offers}.>`,
+    ],
+    deny: [streams.inbox, GRADES, LIVE, ...(isJudge ? [] : [GRADING])].flatMap(lookUp),
+  };
+}
+
+/** A subscriber hears whatever is stored as it is published, so it hears only what it may read. */
+const HEARS: Record<AccessRole, string[]> = { coordinator: ["h2.>"], worker: [], judge: [], observer: ["h2.live.>"] };
+
+export function permissionsOf(role: AccessRole): Permissions {
+  return { publish: publishRights(role), subscribe: { allow: [`${inboxPrefixOf(role)}.>`, ...HEARS[role]] } };
+}
