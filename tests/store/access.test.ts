@@ -1,0 +1,148 @@
+import { readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { digestOfBytes } from "../../events/digest.ts";
+import { loadAgent } from "../../services/agents/registry.ts";
+import { ACCESS_ROLES } from "../../services/store/access/permissions.ts";
+import { isLit, lightBeacon } from "../../services/store/beacon.ts";
+import { BlobStore } from "../../services/store/blob-store.ts";
+import { ensureStream, openStore } from "../../services/store/connection.ts";
+import { readStream } from "../../services/store/reading.ts";
+import { createWorkStreams } from "../../services/store/work.ts";
+import { work } from "../../services/worker/worker.ts";
+import { collect, newProject, refusalOf } from "../support/project.ts";
+import { scratch } from "../support/scratch.ts";
+
+const project = await newProject();
+const home = project.path(".harness2");
+const fileOf = (role) => join(home, "access", `${role}.json`);
+const open = (address) => openStore({ home, ...address }, () => {});
+const as = {};
+let owner;
+
+/** The roles that the server lets do something. */
+async function whoMay(action) {
+  const permitted = [];
+  for (const role of ACCESS_ROLES.filter((name) => name !== "coordinator")) {
+    const error = await action(as[role]).then(
+      () => undefined,
+      (thrown) => thrown,
+    );
+    if (!error) permitted.push(role);
+    else if (error.code !== "PERMISSIONS_VIOLATION") throw error;
+  }
+  return permitted.join(" ");
+}
+
+test.before(async () => {
+  owner = await open({ listen: { address: "127.0.0.1:0" } });
+  for (const role of ACCESS_ROLES) as[role] = await open({ signIn: { credentialsFile: fileOf(role) } });
+  await createWorkStreams(owner);
+});
+
+test.after(async () => {
+  for (const store of [...Object.values(as), owner]) await store?.close();
+});
+
+test("a worker's rights are enough for a whole run, which an observer can read and cannot change", async () => {
+  const stop = new AbortController();
+  const options = { concurrency: 2, environment: project.environment(), agentOf: loadAgent };
+  const working = work(as.worker, options, { abort: stop.signal });
+  const summary = await Promise.race([project.run({ run: "r", concurrency: 0 }), working]).finally(() => stop.abort());
+  await working;
+  assert.is(summary.status, "done");
+  assert.ok(project.calls.length > 0);
+
+  const observe = (...args) => project.cli([...args, "--credentials", fileOf("observer"), "--home", scratch()]);
+  for (const { exitCode, stdout, stderr } of await Promise.all(["status", "runs", "library"].map((c) => observe(c)))) {
+    assert.equal([exitCode, stderr], [0, ""]);
+    assert.ok(stdout);
+  }
+  const events = await project.using((client) => collect(client.events()), { credentials: fileOf("observer") });
+  assert.equal(events, await project.events());
+  for (const { exitCode, stderr } of await Promise.all([observe("run"), observe("delete", "r", "--yes")])) {
+    assert.is(exitCode, 1);
+    assert.match(stderr, /^[^\n]*credentials do not permit[^\n]*$/);
+  }
+});
+
+test("each role publishes only what is its own", async () => {
+  for (const name of ["grading", "grades", "live"]) {
+    await ensureStream(owner, { name: `H2_${name.toUpperCase()}`, subjects: [`h2.${name}.>`], allow_direct: true });
+    await owner.jetStream.publish(`h2.${name}.r.x`);
+  }
+  const expected = {
+    "h2.log.r.run": "",
+    "h2.grades.r.x": "",
+    "h2.queue.r.solver": "",
+    "h2.offer.r.solver": "",
+    "h2.answer.w": "",
+    "h2.adopt": "",
+    "h2.grading.r.y": "judge",
+    "h2.live.r.x": "worker judge",
+    "h2.inbox.other": "worker judge",
+    "h2.heartbeat.w": "worker judge",
+  };
+  for (const [subject, roles] of Object.entries(expected)) {
+    assert.is(await whoMay((store) => store.jetStream.publish(subject)), roles, subject);
+  }
+});
+
+test("each role reads only what is its own, by any way of reading", async () => {
+  await owner.jetStream.publish("h2.inbox.other");
+  for (const [stream, subject, looks, follows] of [
+    ["H2_INBOX", "h2.inbox.other", "", ""],
+    ["H2_GRADING", "h2.grading.r.x", "judge", ""],
+    ["H2_GRADES", "h2.grades.r.x", "observer", "observer"],
+    ["H2_LIVE", "h2.live.r.x", "observer", "observer"],
+  ]) {
+    assert.is(await whoMay(({ manager }) => manager.streams.getMessage(stream, { last_by_subj: subject })), looks);
+    assert.is(await whoMay(({ nats }) => nats.request(`$JS.API.DIRECT.GET.${stream}.${subject}`)), looks);
+    assert.is(await whoMay((store) => collect(readStream(store, stream))), follows);
+  }
+  for (const subject of [">", "h2.inbox.*", "h2.grading.>", "h2.grades.>", "_INBOX_coordinator.>"]) {
+    assert.is(await whoMay(({ nats }) => collect(nats.subscribe(subject, { timeout: 2000 }))), "", subject);
+  }
+  const putOut = await lightBeacon(owner, "b");
+  assert.equal([await isLit(as.observer, "b"), await isLit(as.observer, "none")], [true, false]);
+  putOut();
+});
+
+test("no role but the coordinator changes a stream, and a worker cannot replace a blob", async () => {
+  for (const change of [
+    ({ manager }) => manager.streams.add({ name: "mine", subjects: ["mine"] }),
+    ({ manager }) => manager.streams.update("H2_BLOBS_r", { max_msgs: 1 }),
+    ({ manager }) => manager.streams.purge("H2_BLOBS_r"),
+    ({ manager }) => manager.streams.deleteMessage("H2_BLOBS_r", 1),
+    ({ manager }) => manager.streams.delete("H2_LOG_r"),
+    ({ manager }) => manager.consumers.delete("H2_INBOX", "r"),
+    ({ manager }) => manager.consumers.delete("H2_OFFERS", "solver-r"),
+  ]) {
+    assert.is(await whoMay(change), "", String(change));
+  }
+  const bytes = Buffer.from("the first");
+  const digest = digestOfBytes(bytes);
+  assert.is(await whoMay((store) => new BlobStore(store, "r").put(bytes)), "worker judge");
+  const refused = await as.worker.jetStream.publish(`h2.blob.r.${digest}`, "another").catch((error) => error);
+  assert.match(refused.api_error.description, "maximum messages per subject");
+  assert.is(Buffer.from(await new BlobStore(as.observer, "r").get(digest)).toString(), "the first");
+});
+
+test("no credentials and wrong ones are refused, and no password is shown or logged", async () => {
+  const { address, password } = JSON.parse(readFileSync(fileOf("worker"), "utf8"));
+  for (const natsUrl of [address, address.replace("//", `//coordinator:${password}@`)]) {
+    const message = await refusalOf(open({ natsUrl }));
+    assert.match(message, `${address} refused the sign-in`);
+    assert.not.match(message, password);
+  }
+  assert.not.match(readFileSync(join(home, "server", "server.log"), "utf8"), password);
+  for (const role of ACCESS_ROLES) assert.is(statSync(fileOf(role)).mode & 0o777, 0o600);
+});
+
+test("a listener that the running server lacks is refused", async () => {
+  assert.match(await refusalOf(open({ listen: { address: "127.0.0.2:0" } })), "already running without the listener");
+  assert.match(await refusalOf(open({ listen: { address: "4222" } })), "write it as HOST:PORT");
+});
+
+test.run();
