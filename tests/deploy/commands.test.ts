@@ -1,0 +1,65 @@
+// No service manager runs here, so the files' own command lines are run by hand, with local paths and ports.
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { createServer } from "node:net";
+import { basename } from "node:path";
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { parse, parseAllDocuments } from "yaml";
+import { newProject } from "../support/project.ts";
+import { scratch } from "../support/scratch.ts";
+import { until } from "../support/wait.ts";
+
+const read = (file) => readFileSync(`deploy/${file}`, "utf8");
+const { services } = parse(read("container/compose.yaml"));
+const pods = parseAllDocuments(read("kubernetes/harness2.yaml")).map((each) => each.toJS().spec.template.spec);
+
+function unitCommand(name) {
+  const unit = read(`systemd/harness2-${name}.service`);
+  const defaultOf = (_, variable) => new RegExp(`^Environment=${variable}=(.+)$`, "m").exec(unit)[1];
+  const [, line] = /^ExecStart=\S+ harness2 (.+)$/m.exec(unit);
+  return line.replace(/\$\{(\w+)\}/g, defaultOf).split(" ");
+}
+
+async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
+}
+
+test("the command lines of the units, of Compose and of the pods start, are healthy and stop cleanly", async () => {
+  const project = await newProject();
+  const [home, port, running] = [scratch("home"), await freePort(), []];
+  const local = {
+    "--listen": () => `127.0.0.1:${port}`,
+    "--health": () => "0",
+    "--credentials": (file) => `${home}/access/${basename(file)}`,
+  };
+  async function start(command) {
+    const args = command.map((word, index) => local[command[index - 1]]?.(word) ?? word);
+    const env = { ...project.environment(), HARNESS2_HOME: args.includes("--listen") ? home : scratch() };
+    const child = project.cli(args, { cwd: scratch(), env });
+    running.unshift(child);
+    let said = "";
+    child.stderr.on("data", (chunk) => {
+      said += chunk;
+    });
+    await until(() => /Serving|Ready/.test(said) || child.exitCode !== null);
+    assert.is(child.exitCode, null, `${command.join(" ")}: ${said}`);
+    assert.is((await fetch(/http\S+healthz/.exec(said)[0])).status, 200);
+  }
+
+  const codes = [];
+  try {
+    for (const command of [unitCommand("serve"), services.serve.command]) await start(command);
+    const clients = [unitCommand("worker"), services.worker.command, ...pods.map((pod) => pod.containers[0].args)];
+    await Promise.all(clients.map(start));
+  } finally {
+    for (const child of running) codes.push(child.kill("SIGTERM") && (await child).exitCode);
+  }
+  assert.equal(codes, [0, 0, 0, 0, 0, 0]);
+});
+
+test.run();
