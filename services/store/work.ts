@@ -29,12 +29,17 @@ export async function createWorkStreams(store: Store): Promise<void> {
   const latest = { max_msgs_per_subject: 1 };
   const passing = { max_age: nanos(KEPT_FOR_MS) };
   await Promise.all([
-    ensureStream(store, { name: streams.queues, subjects: ["h2.queue.>"], ...latest }),
     ensureStream(store, { name: streams.offers, subjects: ["h2.offer.>"], ...queue }),
     ensureStream(store, { name: streams.inbox, subjects: ["h2.inbox.>"], ...queue }),
     ensureStream(store, { name: streams.answers, subjects: ["h2.answer.>"], ...passing }),
     ensureStream(store, { name: streams.heartbeats, subjects: ["h2.heartbeat.>"], ...latest, ...passing }),
   ]);
+  await ensureStream(store, { name: streams.queues, subjects: ["h2.queue.>"], ...latest });
+}
+
+/** The queues' stream is made last, so it stands for all. A worker's credentials may not look at every other. */
+export async function hasWorkStreams(store: Store): Promise<boolean> {
+  return Boolean(await streamInfo(store, streams.queues));
 }
 
 async function send(store: Store, subject: string, value: unknown): Promise<void> {
