@@ -11,7 +11,7 @@ FROM node:20-trixie-slim
 # Debian's mirrors drop a package's old versions, so a pinned one would soon break the build.
 # hadolint ignore=DL3008
 RUN apt-get update \
-  && apt-get install -y --no-install-recommends bubblewrap ca-certificates curl git nats-server openssl procps python3 tini \
+  && apt-get install -y --no-install-recommends bubblewrap ca-certificates curl git nats-server procps python3 tini \
   && rm -rf /var/lib/apt/lists/* \
   && install -d -o node -g node -m 700 /data /access \
   && ln -s /opt/harness2/dist/services/cli/main.js /usr/local/bin/harness2
