@@ -82,8 +82,10 @@ export class Audit {
     if (event.type === "pass.kept") for (const call of this.#calls.values()) if (call.task === task) call.losses = 0;
     if (!("call" in event)) return;
     const id = `${task} ${event.call} of generation ${event.generation}`;
-    if (event.type === "call.reported" || event.type === "call.refused") this.#count(task, event);
-    if (event.type === "call.refused") return;
+    if (event.type === "call.refused") {
+      this.#count(task, event);
+      return;
+    }
     check(event.generation === this.#generations.get(task), "the fence holds", `${event.type} for ${id}`);
     if (event.type === "call.requested" || event.type === "call.reused") {
       check(!this.#calls.has(id), "one result per call", `${id} was opened twice`);
@@ -111,6 +113,7 @@ export class Audit {
     const detail = `${event.type} of attempt ${event.attempt} while ${call.holder} holds ${id}`;
     check(event.attempt === call.holder, "the fence holds", detail);
     call.holder = undefined;
+    if (event.type === "call.reported") this.#count(call.task, event);
     if (event.type === "call.lost") call.losses++;
     else if (event.outcome.kind === "failed") call.failures.push(event.outcome.failure);
     else call.answered = true;

@@ -3,6 +3,7 @@ import { Command, InvalidArgumentError, Option } from "commander";
 import { describeFailure, simulate, simulateMany } from "./simulate.ts";
 
 const MAX_FAILURES_SHOWN = 20;
+const SEEDS_PER_PROGRESS_LINE = 500;
 
 function wholeNumber(text: string): number {
   if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError("Give a whole number from 1 to 999999999.");
@@ -20,10 +21,13 @@ if (seed) {
   console.log(failure ? `Seed ${seed} broke "${failure}"` : `Seed ${seed} held every invariant`);
   process.exitCode = failure ? 1 : 0;
 } else {
-  const { failures, reached } = simulateMany(seeds);
+  let failed = 0;
+  const { failures, reached } = simulateMany(seeds, (verdict) => {
+    if (verdict.failure && ++failed <= MAX_FAILURES_SHOWN) console.log(describeFailure(verdict));
+    if (verdict.seed % SEEDS_PER_PROGRESS_LINE === 0) console.log(`${verdict.seed} seeds tried, ${failed} failed`);
+  });
   console.log("Seeds in which each thing happened:");
   for (const [name, count] of [...reached].sort()) console.log(`${String(count).padStart(8)}  ${name}`);
-  for (const verdict of failures.slice(0, MAX_FAILURES_SHOWN)) console.log(describeFailure(verdict));
   console.log(`${seeds - failures.length} of ${seeds} seeds held every invariant`);
   process.exitCode = failures.length > 0 ? 1 : 0;
 }

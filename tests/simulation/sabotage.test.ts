@@ -23,7 +23,7 @@ function expectCaught(owner, name, broken, invariant) {
   try {
     while (seed < MAX_SEEDS && !simulate(seed).failure) seed++;
     const first = traced(seed);
-    assert.match(first.failure ?? "every seed held", invariant);
+    assert.is(first.failure?.split(":")[0], invariant);
     assert.equal(traced(seed), first);
   } finally {
     owner[name] = whole;

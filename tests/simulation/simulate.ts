@@ -97,11 +97,12 @@ export function simulate(seed: number, trace?: (line: string) => void): Verdict 
 }
 
 /** The failures among seeds 1 to `seeds`, and in how many seeds each thing happened. */
-export function simulateMany(seeds: number): { failures: Verdict[]; reached: Map<string, number> } {
+export function simulateMany(seeds: number, onVerdict?: (verdict: Verdict) => void) {
   const failures: Verdict[] = [];
   const reached = new Map<string, number>();
   for (let seed = 1; seed <= seeds; seed++) {
     const verdict = simulate(seed);
+    onVerdict?.(verdict);
     if (verdict.failure) failures.push(verdict);
     for (const name of verdict.counts.keys()) reached.set(name, (reached.get(name) ?? 0) + 1);
   }
