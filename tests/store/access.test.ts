@@ -3,14 +3,12 @@ import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { digestOfBytes } from "../../events/digest.ts";
-import { loadAgent } from "../../services/agents/registry.ts";
 import { ACCESS_ROLES } from "../../services/store/access/permissions.ts";
 import { isLit, lightBeacon } from "../../services/store/beacon.ts";
 import { BlobStore } from "../../services/store/blob-store.ts";
 import { ensureStream, openStore } from "../../services/store/connection.ts";
 import { readStream } from "../../services/store/reading.ts";
 import { createWorkStreams } from "../../services/store/work.ts";
-import { work } from "../../services/worker/worker.ts";
 import { collect, newProject, refusalOf } from "../support/project.ts";
 import { scratch } from "../support/scratch.ts";
 
@@ -19,7 +17,7 @@ const home = project.path(".harness2");
 const fileOf = (role) => join(home, "access", `${role}.json`);
 const open = (address) => openStore({ home, ...address }, () => {});
 const as = {};
-let owner;
+const owner = await open({ listen: { address: "127.0.0.1:0" } });
 
 /** The roles that the server lets do something. */
 async function whoMay(action) {
@@ -36,7 +34,6 @@ async function whoMay(action) {
 }
 
 test.before(async () => {
-  owner = await open({ listen: { address: "127.0.0.1:0" } });
   for (const role of ACCESS_ROLES) as[role] = await open({ signIn: { credentialsFile: fileOf(role) } });
   await createWorkStreams(owner);
 });
@@ -46,11 +43,10 @@ test.after(async () => {
 });
 
 test("a worker's rights are enough for a whole run, which an observer can read and cannot change", async () => {
-  const stop = new AbortController();
-  const options = { concurrency: 2, environment: project.environment(), agentOf: loadAgent };
-  const working = work(as.worker, options, { abort: stop.signal });
-  const summary = await Promise.race([project.run({ run: "r", concurrency: 0 }), working]).finally(() => stop.abort());
-  await working;
+  const worker = project.cli(["worker", "--credentials", fileOf("worker")], { cwd: scratch() });
+  const ended = worker.then(({ stderr }) => assert.unreachable(stderr));
+  const summary = await Promise.race([project.run({ run: "r", concurrency: 0 }), ended]).finally(() => worker.kill());
+  await worker;
   assert.is(summary.status, "done");
   assert.ok(project.calls.length > 0);
 
@@ -63,7 +59,7 @@ test("a worker's rights are enough for a whole run, which an observer can read a
   assert.equal(events, await project.events());
   for (const { exitCode, stderr } of await Promise.all([observe("run"), observe("delete", "r", "--yes")])) {
     assert.is(exitCode, 1);
-    assert.match(stderr, /^[^\n]*credentials do not permit[^\n]*$/);
+    assert.match(stderr, /^[^\n]*credentials do not permit[^\n]*$/, stderr);
   }
 });
 
