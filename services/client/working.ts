@@ -3,7 +3,7 @@ import { AGENT_OF_ROLE, Role } from "../../events/method.ts";
 import { list, wholeNumber, word } from "../settings/fields.ts";
 import { MAX_CONCURRENCY, parseFlags } from "../settings/run-options.ts";
 import { DEFAULT_CONCURRENCY } from "../settings/settings.ts";
-import { createWorkStreams, hasWorkStreams } from "../store/work.ts";
+import { awaitWorkStreams } from "../store/access/work-streams.ts";
 import { type WorkerSignals, work } from "../worker/worker.ts";
 import type { Session } from "./session.ts";
 
@@ -21,7 +21,7 @@ export async function workForAll(session: Session, { drain, abort, onReady, ...f
   const roles = named && Role.options.filter(isNamed);
   const { agentOf, location, notice } = session;
   const store = await session.store();
-  if (!(await hasWorkStreams(store))) await createWorkStreams(store);
+  if (!(await awaitWorkStreams(store, notice, drain, abort))) return;
   onReady?.();
   await work(store, { concurrency, roles, agentOf, environment: location.environment, notice }, { drain, abort });
 }

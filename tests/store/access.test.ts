@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
@@ -8,7 +9,6 @@ import { isLit, lightBeacon } from "../../services/store/beacon.ts";
 import { BlobStore } from "../../services/store/blob-store.ts";
 import { ensureStream, openStore } from "../../services/store/connection.ts";
 import { readStream } from "../../services/store/reading.ts";
-import { createWorkStreams } from "../../services/store/work.ts";
 import { collect, newProject, refusalOf } from "../support/project.ts";
 import { scratch } from "../support/scratch.ts";
 
@@ -35,7 +35,6 @@ async function whoMay(action) {
 
 test.before(async () => {
   for (const role of ACCESS_ROLES) as[role] = await open({ signIn: { credentialsFile: fileOf(role) } });
-  await createWorkStreams(owner);
 });
 
 test.after(async () => {
@@ -44,6 +43,8 @@ test.after(async () => {
 
 test("a worker's rights are enough for a whole run, which an observer can read and cannot change", async () => {
   const worker = project.cli(["worker", "--credentials", fileOf("worker")], { cwd: scratch() });
+  const firstLine = String(await once(worker.stderr, "data"));
+  assert.match(firstLine, "Waiting for a coordinator", firstLine);
   const ended = worker.then(({ stderr }) => assert.unreachable(stderr));
   const summary = await Promise.race([project.run({ run: "r", concurrency: 0 }), ended]).finally(() => worker.kill());
   await worker;
@@ -59,7 +60,8 @@ test("a worker's rights are enough for a whole run, which an observer can read a
   assert.equal(events, await project.events());
   for (const { exitCode, stderr } of await Promise.all([observe("run"), observe("delete", "r", "--yes")])) {
     assert.is(exitCode, 1);
-    assert.match(stderr, /^[^\n]*credentials do not permit[^\n]*$/, stderr);
+    assert.match(stderr, /^harness2: These credentials do not permit.*$/m, stderr);
+    assert.not.match(stderr, "NatsError");
   }
 });
 

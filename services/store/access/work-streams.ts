@@ -1,0 +1,27 @@
+import { NatsError } from "nats";
+import { following, rest } from "../../signals.ts";
+import type { Store } from "../connection.ts";
+import { createWorkStreams, hasWorkStreams } from "../work.ts";
+
+const RECHECK_MS = 1_000;
+
+/** A worker may come before any coordinator, with no right to create a stream. False if it was stopped meanwhile. */
+export async function awaitWorkStreams(
+  store: Store,
+  notice: (line: string) => void,
+  ...stops: (AbortSignal | undefined)[]
+): Promise<boolean> {
+  const stopped = following(...stops).signal;
+  for (let isFirst = true; !stopped.aborted; isFirst = false) {
+    if (await hasWorkStreams(store)) return true;
+    try {
+      await createWorkStreams(store);
+      return true;
+    } catch (error) {
+      if (!(error instanceof NatsError && error.isPermissionError())) throw error;
+    }
+    if (isFirst) notice('Waiting for a coordinator to set up this server; "harness2 serve" starts one.');
+    await rest(RECHECK_MS, stopped);
+  }
+  return false;
+}
