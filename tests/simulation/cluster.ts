@@ -15,7 +15,7 @@ const COORDINATORS = 2;
 const WORKERS = 4;
 const TEND_MS = 200;
 const MAX_CALM_MS = 300_000;
-const MAX_RAISE_CALLS = 25;
+const RAISE_CALLS_PER_LAUNCH = 12;
 
 export class Cluster {
   /** The whole log, folded as it lands. */
@@ -83,7 +83,9 @@ export class Cluster {
     const { budgetUsd } = this.#settings;
     const lacksMoney = budgetUsd !== null && this.record.run.snapshot.context.stop?.reason.includes("budget");
     if (lacksMoney) world.count("budgetRaised");
-    const raised = lacksMoney ? budgetUsd + world.random.between(1, MAX_RAISE_CALLS) * MAX_USD : budgetUsd;
+    // Each launch tries a deadly call afresh, and pays for it again. Raises must grow, or they might never be enough.
+    const raise = () => world.random.between(1, RAISE_CALLS_PER_LAUNCH * this.#scope.launch) * MAX_USD;
+    const raised = lacksMoney ? budgetUsd + raise() : budgetUsd;
     this.#settings = { budgetUsd: raised, draft: null };
     this.#scope = this.#launch();
   }
