@@ -8,6 +8,8 @@ import { isSupportedVersion, MIN_SERVER_VERSION } from "./embedded/version.ts";
 import { API, connectionProblem, isApiError, orAbsent, RETRY_DELAY_MS, throughOutage } from "./errors.ts";
 
 const REQUEST_TIMEOUT_MS = 5_000;
+/** A server that vanishes without closing the socket is left after three pings, where the default takes six minutes. */
+const PING_INTERVAL_MS = 4_000;
 const CLUSTER_REPLICAS = 3;
 
 export interface StoreAddress {
@@ -56,6 +58,7 @@ async function connectTo(route: Route): Promise<NatsConnection> {
     inboxPrefix: inboxPrefixOf(route.user),
     name: "harness2",
     timeout: REQUEST_TIMEOUT_MS,
+    pingInterval: PING_INTERVAL_MS,
     maxReconnectAttempts: -1,
     reconnectTimeWait: RETRY_DELAY_MS,
     noAsyncTraces: true,

@@ -1,8 +1,9 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { ZodError } from "zod";
 import { digestOfBytes } from "../../events/digest.ts";
 import { decodeMessage, FormatError, type LoggedMessage } from "../../events/message.ts";
 import { ensureStream, type Store, streamInfo } from "./connection.ts";
-import { API, explained, isApiError, isPassing, orAbsent, throughOutage } from "./errors.ts";
+import { API, explained, isApiError, isPassing, orAbsent, RETRY_DELAY_MS, throughOutage } from "./errors.ts";
 import { LOG_STREAM_PREFIX, streams, subjects } from "./names.ts";
 import { type ReadOptions, readStream } from "./reading.ts";
 
@@ -58,8 +59,10 @@ export class Log {
     try {
       return (await this.#store.jetStream.publish(subjects.log(this.run, task), bytes, { expect })).seq;
     } catch (error) {
-      if (isPassing(error) || isApiError(error, API.wrongLastSequence)) return undefined;
-      throw explained(error);
+      if (isApiError(error, API.wrongLastSequence)) return undefined;
+      if (!isPassing(error)) throw explained(error);
+      // While a leader is being elected the refusal comes at once, and would use up the caller's tries.
+      return sleep(RETRY_DELAY_MS, undefined);
     }
   }
 

@@ -10,6 +10,7 @@ import { until } from "../support/wait.ts";
 
 /** The test's own address on the bridge. */
 export const GATEWAY = "10.77.0.1";
+const SAY_LIMIT_MS = 120_000;
 const UNSHARE = ["--net", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc"];
 const SET_UP = `set -e; mount -t tmpfs run /run; ip link set lo up; ip link add name switch type bridge
   ip address add ${GATEWAY}/24 dev switch; ip link set switch up`;
@@ -84,10 +85,16 @@ function watched(role, child) {
     output: "",
     exited: once(child, "exit").then(([code]) => code),
     isRunning: () => child.exitCode === null && child.signalCode === null,
+    /** It ended by itself, and not by a signal. */
+    hasExited: () => child.exitCode !== null,
     signal: (name) => child.kill(name),
     kill: () => [child.kill("SIGKILL"), program.exited][1],
     async said(words) {
-      await until(() => program.output.includes(words) || !program.isRunning(), `the ${role} to say "${words}"`);
+      await until(
+        () => program.output.includes(words) || !program.isRunning(),
+        `the ${role} to say "${words}"`,
+        SAY_LIMIT_MS,
+      );
       if (!program.output.includes(words)) throw new Error(`The ${role} ended: ${program.output}`);
       return program;
     },
