@@ -28,6 +28,14 @@ export const AgentSettings = z.object({
   maxTurns: z.int().positive(),
   maxUsd: Usd.optional(),
   price: Price.optional(),
+  /** `none` runs its processes with the worker's own access to files and the network. */
+  sandbox: z.enum(["auto", "none"]),
+  /** Hosts that its processes may reach, beyond the model. */
+  allowHosts: z.array(z.string()).optional(),
+  /** Paths of the worker's machine that its processes may read. */
+  mounts: z.array(z.string()).optional(),
+  /** False lets an agent CLI reach its provider by itself, as signing in by subscription needs. */
+  gateway: z.boolean().optional(),
 });
 export type AgentSettings = z.infer<typeof AgentSettings>;
 
@@ -63,5 +71,7 @@ export const FailureKind = z.enum([
   "limit",
   /** The evidence could not be built, so no agent was called. */
   "evidence",
+  /** A rollout showed its task's grading text, so nothing of it may be shown or chosen. */
+  "withheld",
 ]);
 export type FailureKind = z.infer<typeof FailureKind>;

@@ -19,12 +19,13 @@ export interface ModelChoice {
 export function resolveAgents(
   file: SettingsFile,
   choices: Partial<Record<AgentName, ModelChoice>>,
+  sandbox: AgentSettings["sandbox"],
 ): Record<AgentName, AgentSettings> {
   const resolve = (name: AgentName, fallback: AgentEntry) => {
     const choice = choices[name];
     const entry = withModel(inherit(file.values.agents?.[name] ?? {}, fallback), choice?.model);
     const placeOf = (key: string) => (key === "model" && choice?.place) || file.placeOf(["agents", name, key]);
-    return { entry, settings: complete(entry, file.values.prices, placeOf) };
+    return { entry, settings: { ...complete(entry, file.values.prices, placeOf), sandbox } };
   };
   const solver = resolve("solver", {});
   const improver = resolve("improver", solver.entry);
@@ -53,7 +54,11 @@ function withModel(entry: AgentEntry, model: string | undefined): AgentEntry {
 
 type PlaceOf = (key: string) => string;
 
-function complete(entry: AgentEntry, prices: SettingsFile["values"]["prices"], placeOf: PlaceOf): AgentSettings {
+function complete(
+  entry: AgentEntry,
+  prices: SettingsFile["values"]["prices"],
+  placeOf: PlaceOf,
+): Omit<AgentSettings, "sandbox"> {
   const kind = kindOf(entry);
   if (kind === "command") checkCommand(entry, placeOf);
   else checkBuiltin(entry, placeOf);

@@ -24,7 +24,7 @@ export function prepareCall({ settings, files = {}, environment = {}, ...rest })
     mode: "base",
     label: "base1",
     prompt: "Do the task.",
-    settings: { env: [], timeoutSeconds: 120, maxTurns: 30, ...settings },
+    settings: { env: [], timeoutSeconds: 120, maxTurns: 30, sandbox: "none", ...settings },
     folders,
     environment: { PATH: process.env.PATH, ...environment },
     signal: stop.signal,

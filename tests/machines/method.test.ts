@@ -117,9 +117,25 @@ test("a call's key changes with anything that it reads", () => {
 });
 
 test("limits, prices and a local server's port are not part of an agent's digest", () => {
-  const agent = { kind: "builtin", model: "a/b", env: ["A", "B"], baseUrl: "http://127.0.0.1:1/v1", maxTurns: 1 };
+  const agent = {
+    kind: "builtin",
+    model: "a/b",
+    env: ["A", "B"],
+    baseUrl: "http://127.0.0.1:1/v1",
+    maxTurns: 1,
+    sandbox: "none",
+  };
   const differs = (change) => agentDigest({ ...agent, ...change }) !== agentDigest(agent);
-  assert.not(differs({ maxTurns: 9, timeoutSeconds: 9, maxUsd: 9, price: { input: 1, output: 1 }, apiKeyEnv: "K" }));
+  assert.not(
+    differs({
+      maxTurns: 9,
+      sandbox: "none",
+      timeoutSeconds: 9,
+      maxUsd: 9,
+      price: { input: 1, output: 1 },
+      apiKeyEnv: "K",
+    }),
+  );
   assert.not(differs({ env: ["B", "A"], baseUrl: "http://127.0.0.1:2/v1" }));
   assert.ok([{ model: "a/c" }, { effort: "low" }, { files: BASE }, { command: ["x"] }].every(differs));
 });

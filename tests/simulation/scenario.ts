@@ -53,7 +53,14 @@ export function tasksOf({ domains }: Project): PinnedTask[] {
 }
 
 export function pinsOf(project: Project, { budgetUsd, draft }: Settings): LaunchPins {
-  const agent = { kind: "builtin" as const, env: [], timeoutSeconds: 60, maxTurns: 10, maxUsd: MAX_USD };
+  const agent = {
+    kind: "builtin" as const,
+    env: [],
+    timeoutSeconds: 60,
+    maxTurns: 10,
+    sandbox: "none",
+    maxUsd: MAX_USD,
+  };
   const prompts = PromptName.options.map((name) => [name, digestOf([name, name === draft])]);
   return {
     methodVersion: METHOD_VERSION,

@@ -19,6 +19,8 @@ export interface ProcessRequest {
   input?: string;
   /** Beyond those that every process of the call gets. */
   variables?: Environment;
+  /** Ports on the worker's loopback that the process may reach, under the same numbers: a gateway's. */
+  ports?: number[];
   timeoutSeconds: number;
   onStdout: Sink;
   onStderr: Sink;
