@@ -20,14 +20,21 @@ const ip = (...args) => execFileSync("ip", args);
 const started = [];
 let hosts = 0;
 
+/** An embedded server outlives its last client by a moment, and still writes to a folder that is about to go. */
+async function stopPrograms() {
+  await Promise.all(started.splice(0).map((program) => program.kill()));
+  const listed = () => execFileSync("ps", ["-e", "-o", "args="], { encoding: "utf8" });
+  await until(() => !listed().includes("nats-server"), "the servers to stop");
+}
+
 /**
  * A suite whose file runs again in private network, mount and process namespaces. It reaches nothing of the real
  * machine's network, and however it ends, the kernel takes away its links, mounts and processes.
  */
 export function isolatedSuite() {
-  const test = needs("ip", "unshare", "mount");
+  const test = needs("ip", "unshare", "mount", "ps");
   if (process.env.TEST_DISKS) {
-    test.after.each(() => Promise.all(started.splice(0).map((program) => program.kill())));
+    test.after.each(stopPrograms);
     return test;
   }
   const probe = spawnSync("unshare", [...UNSHARE, "sh", "-c", `${SET_UP}; ${PROBE}`], { encoding: "utf8" });
