@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { Price, Spend } from "../../events/agent.ts";
 
 export const TOKENS_PER_PRICE = 1_000_000;
@@ -9,6 +10,15 @@ export interface Tokens {
   cacheRead?: number;
   cacheWrite?: number;
 }
+
+const Count = z.int().nonnegative();
+/** Every request has input, so a count of none is a server that does not count. */
+export const ReportedTokens = z.object({
+  input: Count.positive(),
+  output: Count,
+  cacheRead: Count.optional(),
+  cacheWrite: Count.optional(),
+});
 
 export function spendOf({ input, output, cacheRead = 0, cacheWrite = 0 }: Tokens, price: Price | undefined): Spend {
   const counts = { inputTokens: input, outputTokens: output };

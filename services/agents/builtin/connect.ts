@@ -1,19 +1,14 @@
 import type { generateText, LanguageModel } from "ai";
-import { Agent, fetch as undiciFetch } from "undici";
 import type { AgentSettings } from "../../../events/agent.ts";
 import type { Environment } from "../agent.ts";
+import { patientFetch } from "../patient-fetch.ts";
 import { PROVIDERS, type ProviderName } from "../providers.ts";
 import type { Endpoint } from "./endpoint.ts";
 
-const MAX_RESPONSE_BYTES = 32 * 2 ** 20;
 /** Anthropic's API insists on a limit, and its SDK picks a tiny one for a model that it does not know. */
 const ANTHROPIC_OUTPUT_TOKENS = 32_000;
 /** Gemini 2 takes a number of tokens where later models take a level. */
 const THINKING_TOKENS = { low: 1_024, medium: 8_192, high: 24_576 };
-
-// Node's own fetch gives up after 300 s of silence, and a model may think for longer. The call's deadline rules.
-const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0, maxResponseSize: MAX_RESPONSE_BYTES });
-const fetch = ((url: string, init: object) => undiciFetch(url, { ...init, dispatcher })) as typeof globalThis.fetch;
 
 export interface Connection {
   model: LanguageModel;
@@ -64,7 +59,7 @@ export const CONNECTORS: Record<ProviderName, Connector> = {
 
 /** An empty key, unlike an absent one, keeps an SDK from looking for one in this process's environment. */
 function access({ baseUrl, key }: Endpoint) {
-  return { baseURL: baseUrl, apiKey: key?.value ?? "", fetch };
+  return { baseURL: baseUrl, apiKey: key?.value ?? "", fetch: patientFetch };
 }
 
 function thinking({ name }: Endpoint, effort: AgentSettings["effort"]) {

@@ -1,8 +1,8 @@
 import type { ToolResultPart } from "ai";
 import { messageOf } from "../../user-error.ts";
 import type { AgentCall } from "../agent.ts";
+import { type Allowance, Halt, OUT_OF_MONEY } from "../allowance.ts";
 import { failed } from "../ending.ts";
-import { type Allowance, Halt, OUT_OF_MONEY } from "./allowance.ts";
 import { Conversation } from "./conversation.ts";
 import type { Interceptor } from "./hooks.ts";
 import type { Model, ToolCall } from "./model.ts";

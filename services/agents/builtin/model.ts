@@ -1,29 +1,19 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { generateText, type LanguageModelUsage } from "ai";
-import { z } from "zod";
 import type { AgentCall, Ending } from "../agent.ts";
-import { failed } from "../ending.ts";
-import { type Allowance, Halt, OUT_OF_MONEY, type OutputLimit } from "./allowance.ts";
+import { type Allowance, Halt, OUT_OF_MONEY, type OutputLimit } from "../allowance.ts";
+import { endingOf, type RequestFault } from "../provider-fault.ts";
+import { ReportedTokens } from "../spend.ts";
 import type { Connection } from "./connect.ts";
 import type { Conversation } from "./conversation.ts";
 import type { Endpoint } from "./endpoint.ts";
-import { faultOf, faultOfAnswer, type RequestFault } from "./request-fault.ts";
+import { faultOf, faultOfAnswer } from "./request-fault.ts";
 
 /** Retrying here keeps the turns that were already paid for. Longer waits are the coordinator's. */
 const RETRY_DELAYS_SECONDS = [0.25, 0.75, 2];
 const MAX_RETRY_AFTER_SECONDS = 60;
 /** Before the first answer there is nothing to lose by giving the worker back. */
 const MAX_FIRST_RETRY_AFTER_SECONDS = 2;
-/** Local servers take keys such as "x", which also occur in ordinary words. */
-const MIN_SECRET_CHARS = 8;
-
-const Count = z.int().nonnegative();
-const ReportedTokens = z.object({
-  input: Count.positive(),
-  output: Count,
-  cacheRead: Count.optional(),
-  cacheWrite: Count.optional(),
-});
 
 // The SDK would print its warnings to stdout, where results go.
 globalThis.AI_SDK_LOG_WARNINGS = false;
@@ -114,20 +104,8 @@ export class Model {
     await sleep(seconds * 1000, undefined, { signal: this.allowance.signal }).catch(() => {});
   }
 
-  #endingOf({ kind, message, retryAfterSeconds }: RequestFault): Ending {
-    const { key } = this.endpoint;
-    const { model } = this.call.settings;
-    const said =
-      key && key.value.length >= MIN_SECRET_CHARS ? message.replaceAll(key.value, `$${key.variable}`) : message;
-    if (kind === "credentials") {
-      const fix = key ? `check ${key.variable} and the account's credit` : "sign in, or name a key with apiKeyEnv";
-      return failed(kind, `${model} refused access: ${fix} (${said})`);
-    }
-    if (kind !== "rate-limit") return failed("error", `${model}: ${said}`);
-    return {
-      ...failed(kind, `${model} is busy: ${said}`),
-      ...(retryAfterSeconds !== undefined && { retryAfterSeconds }),
-    };
+  #endingOf(fault: RequestFault): Ending {
+    return endingOf(fault, this.endpoint);
   }
 }
 

@@ -1,37 +1,15 @@
 import { APICallError, type FinishReason } from "ai";
 import { messageOf } from "../../user-error.ts";
+import { causesOf, connectionFaultOf, type RequestFault, refusalOf } from "../provider-fault.ts";
 
-const CREDENTIALS_STATUSES = [401, 402, 403];
-const RATE_LIMIT_STATUSES = [429, 503, 529];
-const TRANSIENT_STATUSES = [408, 409];
-/** Providers send these with status 400 or 429, but waiting does not mend them. */
-const NEEDS_A_PERSON =
-  /insufficient_quota|credit balance|billing_(?:error|hard_limit|not_active)|API usage limits|API.key.(?:not valid|invalid|expired)|PerDay/i;
-const OUT_OF_QUOTA = /exceeded your current quota/i;
 const SIGN_IN_FAILED = /default credentials|invalid_grant|invalid_rapt|reauth|ENOENT|private.key|client_email/i;
-const TOO_LONG = /context.(?:length|window|size)|prompt is too long|input token count.*exceeds|request.too.large/i;
-const NEVER_SENT = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|CONNECT_TIMEOUT|CERT|SSL|bad port/;
-const MAX_CAUSES = 5;
-
-/** Why a request to a model failed. */
-export interface RequestFault {
-  kind: "credentials" | "rate-limit" | "transient" | "too-long" | "refused";
-  message: string;
-  /** The model may have worked on it, at a cost that was never reported. */
-  maybeBilled: boolean;
-  retryAfterSeconds?: number;
-}
 
 export function faultOf(error: unknown): RequestFault {
-  if (APICallError.isInstance(error) && (error.statusCode ?? 0) >= 300) return refusalOf(error);
-  const causes = causesOf(error);
-  const message = messageOf(error);
-  if (!APICallError.isInstance(error) && SIGN_IN_FAILED.test(causes)) {
-    return { kind: "credentials", message, maybeBilled: false };
-  }
-  return NEVER_SENT.test(causes)
-    ? { kind: "transient", message: `${message}; check baseUrl and the network`, maybeBilled: false }
-    : { kind: "transient", message: `the answer was cut off or unreadable (${message})`, maybeBilled: true };
+  if (APICallError.isInstance(error))
+    return (error.statusCode ?? 0) >= 300 ? refusalOf(error) : connectionFaultOf(error);
+  return SIGN_IN_FAILED.test(causesOf(error))
+    ? { kind: "credentials", message: messageOf(error), maybeBilled: false }
+    : connectionFaultOf(error);
 }
 
 /** An answer can arrive with status 200, and with its usage, and still say that it failed. */
@@ -42,34 +20,4 @@ export function faultOfAnswer(reason: FinishReason, stated: string | undefined):
   // Gateways say "error", which the SDK files under "other".
   if (reason !== "error" && stated !== "error") return undefined;
   return { kind: "transient", message: `the answer ended in an error (${stated})`, maybeBilled: false };
-}
-
-function refusalOf({ statusCode = 0, message, responseBody = "", responseHeaders }: APICallError): RequestFault {
-  const retryAfterSeconds = retryAfterOf(responseHeaders ?? {}, responseBody);
-  // Gemini words a limit per minute as OpenAI words an empty account, but adds how long to wait.
-  const outOfQuota = OUT_OF_QUOTA.test(responseBody) && retryAfterSeconds === undefined;
-  const kind = outOfQuota ? "credentials" : kindOf(statusCode, responseBody);
-  const gatewayGaveUp = statusCode === 504;
-  const fix = statusCode === 404 ? "; check the model's name and baseUrl" : "";
-  return { kind, message: `HTTP ${statusCode}: ${message}${fix}`, maybeBilled: gatewayGaveUp, retryAfterSeconds };
-}
-
-function kindOf(status: number, body: string): RequestFault["kind"] {
-  if (CREDENTIALS_STATUSES.includes(status) || NEEDS_A_PERSON.test(body)) return "credentials";
-  // Before the rate limits: OpenAI sends 429 for one request that is larger than a whole minute's allowance.
-  if (status === 413 || TOO_LONG.test(body)) return "too-long";
-  if (RATE_LIMIT_STATUSES.includes(status) || body.includes("overloaded_error")) return "rate-limit";
-  return status >= 500 || TRANSIENT_STATUSES.includes(status) ? "transient" : "refused";
-}
-
-function retryAfterOf(headers: Record<string, string>, body: string): number | undefined {
-  const stated = headers["retry-after"] ?? /"retryDelay":\s*"([\d.]+)s"/.exec(body)?.[1];
-  if (!stated) return undefined;
-  const seconds = Number.isNaN(Number(stated)) ? (Date.parse(stated) - Date.now()) / 1000 : Number(stated);
-  return Number.isFinite(seconds) ? Math.max(0, seconds) : undefined;
-}
-
-function causesOf(error: unknown, depth = MAX_CAUSES): string {
-  if (!(error instanceof Error) || depth === 0) return "";
-  return `${"code" in error ? error.code : ""} ${error.message} ${causesOf(error.cause, depth - 1)}`;
 }

@@ -1,7 +1,7 @@
 import { messageOf } from "../../user-error.ts";
 import type { AgentCall, AgentResult } from "../agent.ts";
+import { Allowance, Halt } from "../allowance.ts";
 import { failed } from "../ending.ts";
-import { Allowance, Halt } from "./allowance.ts";
 import { CONNECTORS } from "./connect.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { converse } from "./loop.ts";

@@ -1,7 +1,7 @@
-import { type AgentSettings, NO_SPEND, type Spend } from "../../../events/agent.ts";
-import type { Ending } from "../agent.ts";
-import { INTERRUPTED, OUT_OF_TIME, timerMs } from "../ending.ts";
-import { spendOf, TOKENS_PER_PRICE, type Tokens } from "../spend.ts";
+import { type AgentSettings, NO_SPEND, type Spend } from "../../events/agent.ts";
+import type { Ending } from "./agent.ts";
+import { INTERRUPTED, OUT_OF_TIME, timerMs } from "./ending.ts";
+import { spendOf, TOKENS_PER_PRICE, type Tokens } from "./spend.ts";
 
 /** The model is warned when this share of its time, turns or money is left. */
 const WARNING_SHARE = 0.2;
@@ -35,6 +35,8 @@ export class Allowance {
   #spend = NO_SPEND;
   /** The most that requests with no reported usage can have cost. */
   #unreportedUsd = 0;
+  /** The most that requests under way can still cost. */
+  readonly #held = new Set<{ usd: number }>();
   #turns = 0;
 
   constructor(
@@ -66,7 +68,8 @@ export class Allowance {
   }
 
   get #usdLeft(): number {
-    return (this.settings.maxUsd ?? Number.POSITIVE_INFINITY) - this.#spend.usd - this.#unreportedUsd;
+    const heldUsd = [...this.#held].reduce((sum, { usd }) => sum + usd, 0);
+    return (this.settings.maxUsd ?? Number.POSITIVE_INFINITY) - this.#spend.usd - this.#unreportedUsd - heldUsd;
   }
 
   haltIfOver(): void {
@@ -93,8 +96,24 @@ export class Allowance {
     return { tokens: Math.min(most, affordable), byMoney: affordable < most };
   }
 
+  /** Keeps the most that a request can cost from other requests, until the returned function is called. */
+  hold(most: Tokens): () => void {
+    const held = { usd: this.#mostUsd(most) };
+    this.#held.add(held);
+    return () => void this.#held.delete(held);
+  }
+
   charge(tokens: Tokens): void {
-    const added = spendOf(tokens, this.settings.price);
+    this.#add(spendOf(tokens, this.settings.price));
+  }
+
+  /** Another model's price is not known. The cap counts its tokens at the only price there is. */
+  chargeOtherModel(tokens: Tokens): void {
+    this.#unreportedUsd += spendOf(tokens, this.settings.price).usd;
+    this.#add(spendOf(tokens, undefined));
+  }
+
+  #add(added: Spend): void {
     this.#spend = {
       usd: this.#spend.usd + added.usd,
       unknown: this.#spend.unknown || added.unknown,

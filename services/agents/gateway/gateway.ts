@@ -1,0 +1,101 @@
+import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import type { Spend } from "../../../events/agent.ts";
+import { UserError } from "../../user-error.ts";
+import type { AgentCall, Ending } from "../agent.ts";
+import type { Endpoint } from "../builtin/endpoint.ts";
+import { parseJson } from "./answer.ts";
+import { Meter } from "./meter.ts";
+import { type Outcome, relay, writeError } from "./relay.ts";
+import { Body, routeOf } from "./request.ts";
+
+const MAX_REQUEST_BYTES = 32 * 2 ** 20;
+const MAX_CONNECTIONS = 64;
+const KEY_BYTES = 24;
+
+/** One call's way to its model, for a program that must not hold the real key. */
+export interface Gateway {
+  port: number;
+  /** Stands for the endpoint's `baseUrl`, and always ends in `/v1`. */
+  baseUrl: string;
+  /** Good only here, and only until `close`. */
+  key: string;
+  /** Fires when `maxUsd` or `maxTurns` is reached, or the provider refuses the credentials. */
+  signal: AbortSignal;
+  /** Why the signal fired, or else the provider's last fault that no later request got past. */
+  ending(): Ending | undefined;
+  /** Final after `close`. */
+  spend(): Spend;
+  close(): Promise<void>;
+}
+
+export async function openGateway(call: AgentCall, endpoint: Endpoint): Promise<Gateway> {
+  if (!endpoint.baseUrl) throw new UserError(`the gateway has no address for ${call.settings.model}: set baseUrl`);
+  const key = `harness2-${randomBytes(KEY_BYTES).toString("hex")}`;
+  const meter = new Meter(call, endpoint);
+  const closing = new AbortController();
+
+  async function serve(request: IncomingMessage, response: ServerResponse): Promise<Outcome> {
+    const refuse = (status: number, message: string): Outcome => {
+      writeError(response, status, message);
+      return {};
+    };
+    const hangUp = new AbortController();
+    response.once("close", () => hangUp.abort());
+    if (!holdsKey(request, key)) return refuse(401, "this is not the key that the call was given");
+    const route = request.method === "POST" ? routeOf(request.url ?? "") : undefined;
+    if (!route) return refuse(404, "only requests to a model are passed on");
+    const text = await readBody(request);
+    if (text === undefined) return refuse(413, `the request is larger than ${MAX_REQUEST_BYTES / 2 ** 20} MB`);
+    const { data: body, error } = Body.safeParse(parseJson(text));
+    if (!body) return refuse(400, `cannot meter ${error.issues[0]?.path.join(".") || "a body that is no JSON object"}`);
+    const signal = AbortSignal.any([hangUp.signal, closing.signal, call.signal]);
+    const exchange = { route, headers: request.headers, body, response, signal };
+    return route.isFree ? relay(exchange, endpoint) : meter.pass(exchange);
+  }
+
+  // The response ends only once the meter has settled, so an agent that has its answer has been charged for it.
+  const server = createServer((request, response) => {
+    serve(request, response).then(
+      ({ isBroken }) => (isBroken ? response.socket?.destroySoon() : response.end()),
+      () => response.destroy(),
+    );
+  });
+  server.maxConnections = MAX_CONNECTIONS;
+  // A client that reuses a connection just as it is closed for idleness sees a failed request.
+  server.keepAliveTimeout = 0;
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const { port } = server.address() as AddressInfo;
+  return {
+    port,
+    baseUrl: `http://127.0.0.1:${port}/v1`,
+    key,
+    signal: meter.signal,
+    ending: () => meter.ending,
+    spend: () => meter.spend,
+    async close() {
+      closing.abort();
+      server.close().closeAllConnections();
+      await meter.close();
+    },
+  };
+}
+
+function holdsKey({ headers }: IncomingMessage, key: string): boolean {
+  const digest = (text: string) => createHash("sha256").update(text).digest();
+  const offered = [headers.authorization?.replace(/^bearer +/i, ""), headers["x-api-key"], headers["x-goog-api-key"]];
+  return offered.some((value) => typeof value === "string" && timingSafeEqual(digest(value), digest(key)));
+}
+
+/** Undefined when it is too large. The rest is still read, or the client would never see the refusal. */
+async function readBody(request: IncomingMessage): Promise<string | undefined> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of request) {
+    bytes += chunk.length;
+    if (bytes <= MAX_REQUEST_BYTES) chunks.push(chunk);
+  }
+  return bytes > MAX_REQUEST_BYTES ? undefined : Buffer.concat(chunks).toString();
+}

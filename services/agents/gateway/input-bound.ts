@@ -1,0 +1,40 @@
+import { createHash } from "node:crypto";
+import type { Body } from "./request.ts";
+
+/** Enough for an agent and its subagents to take turns without being forgotten. */
+const REMEMBERED_REQUESTS = 32;
+/** What a provider adds of its own, such as its instructions for using tools. */
+const FRAMING_TOKENS = 1_000;
+
+/** The size in bytes of each message, tool and other field of a request, by its digest. */
+export type Pieces = Map<string, number>;
+
+export function piecesOf(body: Body): Pieces {
+  const pieces: Pieces = new Map();
+  for (const [field, value] of Object.entries(body)) {
+    for (const [index, item] of (Array.isArray(value) ? value : [value]).entries()) {
+      const json = JSON.stringify(item);
+      pieces.set(createHash("sha256").update(`${field} ${index} ${json}`).digest("base64"), Buffer.byteLength(json));
+    }
+  }
+  return pieces;
+}
+
+/**
+ * Bounds a request's input from above. Text that no provider has counted yet counts one token per byte; counting a
+ * whole conversation so would stop a call with most of its money unspent.
+ */
+export class InputBound {
+  #counted: { pieces: Pieces; tokens: number }[] = [];
+
+  mostTokens(pieces: Pieces): number {
+    const bounds = [{ pieces: new Map(), tokens: 0 }, ...this.#counted].map((earlier) =>
+      [...pieces].reduce((sum, [digest, bytes]) => sum + (earlier.pieces.has(digest) ? 0 : bytes), earlier.tokens),
+    );
+    return FRAMING_TOKENS + Math.min(...bounds);
+  }
+
+  remember(pieces: Pieces, tokens: number): void {
+    this.#counted = [...this.#counted, { pieces, tokens }].slice(-REMEMBERED_REQUESTS);
+  }
+}

@@ -1,0 +1,106 @@
+import type { Spend } from "../../../events/agent.ts";
+import type { AgentCall, Ending } from "../agent.ts";
+import { Allowance, OUT_OF_MONEY, type OutputLimit } from "../allowance.ts";
+import type { Endpoint } from "../builtin/endpoint.ts";
+import { endingOf } from "../provider-fault.ts";
+import { InputBound, type Pieces, piecesOf } from "./input-bound.ts";
+import { type Exchange, type Outcome, relay, writeError } from "./relay.ts";
+import { meteredBody, wantedOutput } from "./request.ts";
+
+const OUT_OF_TURNS: Ending = { kind: "stopped", limit: "maxTurns" };
+
+/** Lets a call's requests through while its turns and money last, and keeps their spend and the provider's faults. */
+export class Meter {
+  readonly #stop = new AbortController();
+  readonly signal: AbortSignal = this.#stop.signal;
+  readonly #allowance: Allowance;
+  readonly #inputBound = new InputBound();
+  readonly #underWay = new Set<Promise<Outcome>>();
+  #answered = 0;
+  #stoppedBy: Ending | undefined;
+  #failure: Ending | undefined;
+
+  constructor(
+    private readonly call: AgentCall,
+    private readonly endpoint: Endpoint,
+  ) {
+    this.#allowance = new Allowance(call.settings, call.signal);
+  }
+
+  get ending(): Ending | undefined {
+    return this.#stoppedBy ?? this.#failure;
+  }
+
+  get spend(): Spend {
+    const { spend } = this.#allowance;
+    return { ...spend, unknown: spend.unknown || this.#underWay.size > 0 };
+  }
+
+  async pass(exchange: Exchange): Promise<Outcome> {
+    const pieces = piecesOf(exchange.body);
+    const { maxTurns, maxOutputTokens } = this.call.settings;
+    const asked = wantedOutput(exchange.route.format, exchange.body);
+    const wanted = asked && maxOutputTokens ? Math.min(asked, maxOutputTokens) : (asked ?? maxOutputTokens);
+    while (!this.#stoppedBy && !exchange.signal.aborted) {
+      const input = this.#inputBound.mostTokens(pieces);
+      const limit = this.#allowance.outputLimit(input, wanted);
+      const hasTurn = this.#answered + this.#underWay.size < maxTurns;
+      // Requests under way hold far more than they will cost, so their end may leave room for this one.
+      if (this.#underWay.size > 0 && (!hasTurn || !limit || limit.byMoney)) await Promise.race(this.#underWay);
+      else if (!hasTurn) this.#stopWith(OUT_OF_TURNS);
+      // A call stopped at its limit counts as the agent's own work, which money lost to a fault is not.
+      else if (!limit) this.#stopWith(this.#failure ?? OUT_OF_MONEY);
+      else {
+        const sent: Promise<Outcome> = this.#send(exchange, pieces, input, limit).finally(() =>
+          this.#underWay.delete(sent),
+        );
+        this.#underWay.add(sent);
+        return sent;
+      }
+    }
+    // No client retries a 400.
+    writeError(exchange.response, 400, "this call has ended, and may make no more requests");
+    return {};
+  }
+
+  async close(): Promise<void> {
+    this.#allowance.close();
+    await Promise.all(this.#underWay);
+  }
+
+  async #send(exchange: Exchange, pieces: Pieces, input: number, limit: OutputLimit): Promise<Outcome> {
+    const { route } = exchange;
+    const most = { input, output: limit.tokens ?? 0 };
+    const release = this.#allowance.hold(most);
+    const earlierFailure = this.#failure;
+    const body = meteredBody(route.format, exchange.body, limit.tokens, this.endpoint);
+    const outcome = await relay({ ...exchange, body }, this.endpoint);
+    const { tokens, fault } = outcome;
+    const model = route.model ?? body.model ?? this.endpoint.name;
+    const isOwnModel = model === this.endpoint.name;
+    release();
+    if (tokens) this.#inputBound.remember(pieces, tokens.input);
+    if (!tokens && fault && !fault.maybeBilled) {
+      // Refused, or never sent: it cost nothing.
+    } else if (!isOwnModel && tokens) this.#allowance.chargeOtherModel(tokens);
+    else if (tokens) this.#allowance.charge(tokens);
+    else this.#allowance.chargeUnreported(most);
+
+    if (fault) {
+      this.#failure = endingOf(fault, { ...this.endpoint, name: model });
+      // A key may be barred from a side model and still serve the call.
+      if (fault.kind === "credentials" && isOwnModel) this.#stopWith(this.#failure);
+      return outcome;
+    }
+    this.#answered += 1;
+    // An answer that was already under way says nothing about a later fault.
+    if (this.#failure === earlierFailure && !(outcome.isBroken && !tokens)) this.#failure = undefined;
+    if (limit.byMoney && tokens && tokens.output >= most.output) this.#stopWith(OUT_OF_MONEY);
+    return outcome;
+  }
+
+  #stopWith(ending: Ending): void {
+    this.#stoppedBy ??= ending;
+    this.#stop.abort();
+  }
+}

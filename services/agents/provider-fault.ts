@@ -1,0 +1,87 @@
+import { messageOf } from "../user-error.ts";
+import type { Endpoint } from "./builtin/endpoint.ts";
+import { type Failure, failed } from "./ending.ts";
+
+/** Local servers take keys such as "x", which also occur in ordinary words. */
+export const MIN_SECRET_CHARS = 8;
+const CREDENTIALS_STATUSES = [401, 402, 403];
+const RATE_LIMIT_STATUSES = [429, 503, 529];
+const TRANSIENT_STATUSES = [408, 409];
+/** Providers send these with status 400 or 429, but waiting does not mend them. */
+const NEEDS_A_PERSON =
+  /insufficient_quota|credit balance|billing_(?:error|hard_limit|not_active)|API usage limits|API.key.(?:not valid|invalid|expired)|PerDay/i;
+const OUT_OF_QUOTA = /exceeded your current quota/i;
+const TOO_LONG = /context.(?:length|window|size)|prompt is too long|input token count.*exceeds|request.too.large/i;
+const NEVER_SENT = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|CONNECT_TIMEOUT|CERT|SSL|bad port/;
+const MAX_CAUSES = 5;
+
+/** Why a request to a model failed. */
+export interface RequestFault {
+  kind: "credentials" | "rate-limit" | "transient" | "too-long" | "refused";
+  message: string;
+  /** The model may have worked on it, at a cost that was never reported. */
+  maybeBilled: boolean;
+  retryAfterSeconds?: number;
+}
+
+interface Refusal {
+  statusCode?: number;
+  message: string;
+  responseBody?: string;
+  responseHeaders?: Record<string, string>;
+}
+
+export function endingOf(
+  { kind, message, retryAfterSeconds }: RequestFault,
+  { provider, name, key }: Endpoint,
+): Failure {
+  const model = `${provider}/${name}`;
+  const said =
+    key && key.value.length >= MIN_SECRET_CHARS ? message.replaceAll(key.value, `$${key.variable}`) : message;
+  if (kind === "credentials") {
+    const fix = key ? `check ${key.variable} and the account's credit` : "sign in, or name a key with apiKeyEnv";
+    return failed(kind, `${model} refused access: ${fix} (${said})`);
+  }
+  if (kind !== "rate-limit") return failed("error", `${model}: ${said}`);
+  return {
+    ...failed(kind, `${model} is busy: ${said}`),
+    ...(retryAfterSeconds !== undefined && { retryAfterSeconds }),
+  };
+}
+
+export function connectionFaultOf(error: unknown): RequestFault {
+  const message = messageOf(error);
+  return NEVER_SENT.test(causesOf(error))
+    ? { kind: "transient", message: `${message}; check baseUrl and the network`, maybeBilled: false }
+    : { kind: "transient", message: `the answer was cut off or unreadable (${message})`, maybeBilled: true };
+}
+
+export function refusalOf({ statusCode = 0, message, responseBody = "", responseHeaders }: Refusal): RequestFault {
+  const retryAfterSeconds = retryAfterOf(responseHeaders ?? {}, responseBody);
+  // Gemini words a limit per minute as OpenAI words an empty account, but adds how long to wait.
+  const outOfQuota = OUT_OF_QUOTA.test(responseBody) && retryAfterSeconds === undefined;
+  const kind = outOfQuota ? "credentials" : kindOf(statusCode, responseBody);
+  const gatewayGaveUp = statusCode === 504;
+  const fix = statusCode === 404 ? "; check the model's name and baseUrl" : "";
+  return { kind, message: `HTTP ${statusCode}: ${message}${fix}`, maybeBilled: gatewayGaveUp, retryAfterSeconds };
+}
+
+function kindOf(status: number, body: string): RequestFault["kind"] {
+  if (CREDENTIALS_STATUSES.includes(status) || NEEDS_A_PERSON.test(body)) return "credentials";
+  // Before the rate limits: OpenAI sends 429 for one request that is larger than a whole minute's allowance.
+  if (status === 413 || TOO_LONG.test(body)) return "too-long";
+  if (RATE_LIMIT_STATUSES.includes(status) || body.includes("overloaded_error")) return "rate-limit";
+  return status >= 500 || TRANSIENT_STATUSES.includes(status) ? "transient" : "refused";
+}
+
+function retryAfterOf(headers: Record<string, string>, body: string): number | undefined {
+  const stated = headers["retry-after"] ?? /"retryDelay":\s*"([\d.]+)s"/.exec(body)?.[1];
+  if (!stated) return undefined;
+  const seconds = Number.isNaN(Number(stated)) ? (Date.parse(stated) - Date.now()) / 1000 : Number(stated);
+  return Number.isFinite(seconds) ? Math.max(0, seconds) : undefined;
+}
+
+export function causesOf(error: unknown, depth = MAX_CAUSES): string {
+  if (!(error instanceof Error) || depth === 0) return "";
+  return `${"code" in error ? error.code : ""} ${error.message} ${causesOf(error.cause, depth - 1)}`;
+}
