@@ -51,5 +51,12 @@ export const TaskRules = z.object({
 export type TaskRules = z.infer<typeof TaskRules>;
 
 /** A task by its content: the text of the request, and the folder of inputs. */
-export const PinnedTask = z.object({ id: z.string(), domain: z.string(), request: Digest, input: Digest });
+export const PinnedTask = z.object({
+  id: z.string(),
+  domain: z.string(),
+  request: Digest,
+  input: Digest,
+  /** Names its grading material, which is stored apart and is in no call's key. */
+  rubric: Digest.optional(),
+});
 export type PinnedTask = z.infer<typeof PinnedTask>;

@@ -35,7 +35,7 @@ export const TaskEvent = z.discriminatedUnion("type", [
       launch: z.int(),
       inputs: PassInputs,
       reasons: z.array(z.string()),
-      /** Keys of earlier results whose blobs failed their check. */
+      /** Keys of earlier results whose blobs failed their check, or that show grading text added since. */
       damaged: z.array(Digest),
     })
     .describe("A new pass over the task starts fresh machines."),

@@ -8,6 +8,8 @@ export function asRollout(outcome: Outcome | null | undefined): Rollout {
 
 /** Why a rollout is not ok, or undefined if it is. */
 export function whyNotOk(rollout: Rollout): string | undefined {
-  if (rollout.kind === "failed") return `the call failed: ${rollout.message}`;
+  if (rollout.kind === "failed") {
+    return `${rollout.failure === "withheld" ? "it was withheld" : "the call failed"}: ${rollout.message}`;
+  }
   return isOk(rollout) ? undefined : "the solver left no trajectory (a command agent must print what it does)";
 }

@@ -2,7 +2,10 @@ import type { LaunchPins } from "../../events/launch.ts";
 import type { CheckedBlobs } from "../blobs/blobs.ts";
 import { digestsOnly } from "../blobs/digests.ts";
 import { MemoryBlobs } from "../blobs/memory-blobs.ts";
-import { type Plan, planOf } from "../coordinator/plan.ts";
+import { type Plan, planOf, type Readers } from "../coordinator/plan.ts";
+import { storedLeakScreen } from "../coordinator/screening.ts";
+import { leakScreen } from "../grading/leaks.ts";
+import { readRubric } from "../grading/pin-rubric.ts";
 import { missingForAgents } from "../launch/missing.ts";
 import { checkPriced, type PreparedLaunch, prepareLaunch } from "../launch/prepare.ts";
 import { copyLessons, sharedLessons } from "../launch/shared-lessons.ts";
@@ -45,14 +48,19 @@ async function checkServed(store: Store): Promise<void> {
 
 /** The launch by its digests alone. Nothing is stored until it is known not to be refused. */
 async function propose(store: Store | undefined, prepared: PreparedLaunch, extend: boolean): Promise<Proposal> {
-  const pinned = await prepared.pin(digestsOnly);
+  const pinned = await prepared.pin({ blobs: digestsOnly, grading: digestsOnly });
   const shared = store ? await sharedLessons(store, prepared.run, pinned.pins.libraryName) : [];
   return { ...pinned, shared, extend };
 }
 
-async function planFor(blobs: CheckedBlobs, record: RunRecord, proposal: Proposal): Promise<Plan> {
-  await checkProposal(blobs, record, proposal);
-  return planOf(blobs, record, newScope(launchNumber(record) + 1, proposal.pins, proposal.tasks, proposal.shared));
+/** The rubrics are not stored yet, so they are read from their source. */
+function readersOf(blobs: CheckedBlobs, { source }: PreparedLaunch): Readers {
+  return { blobs, leaks: leakScreen(blobs, (task) => readRubric(digestsOnly, source, task)) };
+}
+
+async function planFor(readers: Readers, record: RunRecord, proposal: Proposal): Promise<Plan> {
+  await checkProposal(readers.blobs, record, proposal);
+  return planOf(readers, record, newScope(launchNumber(record) + 1, proposal.pins, proposal.tasks, proposal.shared));
 }
 
 export async function plan(session: Session, options: RunOptions): Promise<Plan> {
@@ -60,7 +68,7 @@ export async function plan(session: Session, options: RunOptions): Promise<Plan>
   const store = await session.existingStore();
   const record = store ? (await readJournal(store, prepared.run)).state.record : newRunRecord(prepared.run);
   const blobs = store ? new BlobStore(store, prepared.run) : new MemoryBlobs();
-  return planFor(blobs, record, await propose(store, prepared, settings.extend));
+  return planFor(readersOf(blobs, prepared), record, await propose(store, prepared, settings.extend));
 }
 
 async function startAndDrive(
@@ -87,17 +95,27 @@ export async function run(session: Session, options: RunOptions, hooks: RunHooks
   const journal = await readJournal(store, prepared.run);
   const blobs = new BlobStore(store, prepared.run, { mends: true });
   const proposal = await propose(store, prepared, settings.extend);
-  const planned = await planFor(blobs, journal.state.record, proposal);
+  const planned = await planFor(readersOf(blobs, prepared), journal.state.record, proposal);
   hooks.onPlan?.(planned);
   const lastCap = latestLaunch(journal.state.record)?.pins.budgetUsd ?? null;
   if (lastCap !== null && settings.budgetUsd === undefined) {
     session.notice(`The last launch had a budget of $${lastCap}. This one has none.`);
   }
 
-  await Promise.all([new Log(store, prepared.run).create(), blobs.create(), createWorkStreams(store)]);
+  const grading = new BlobStore(store, prepared.run, { mends: true, grading: true });
+  await Promise.all([
+    new Log(store, prepared.run).create(),
+    blobs.create(),
+    grading.create(),
+    createWorkStreams(store),
+  ]);
   // Storing a task again also mends it, so only those that no call will read are passed over.
-  const reused = proposal.tasks.filter((_, index) => planned.tasks[index]?.action === "reused");
-  const pinned = await prepared.pin(blobs, reused);
+  const reused = proposal.tasks.filter(
+    ({ id, rubric }, index) =>
+      planned.tasks[index]?.action === "reused" &&
+      rubric === journal.state.record.tasks.get(id)?.pass?.inputs.task.rubric,
+  );
+  const pinned = await prepared.pin({ blobs, grading }, reused);
   await copyLessons(store, proposal.shared, blobs);
   return startAndDrive(session, { store, journal, blobs }, { ...proposal, ...pinned }, settings, hooks);
 }
@@ -112,7 +130,8 @@ export async function resume(session: Session, options: ResumeOptions, hooks: Ru
   if (detach) await checkServed(store);
   else if (concurrency > 0) await checkAgents(session, pins.agents);
   const proposal = { pins: { ...pins, budgetUsd: budgetUsd ?? pins.budgetUsd }, tasks, shared, extend: false };
-  if (hooks.onPlan) hooks.onPlan(await planFor(run.blobs, run.record, proposal));
+  const readers = { blobs: run.blobs, leaks: storedLeakScreen(store, name, run.blobs) };
+  if (hooks.onPlan) hooks.onPlan(await planFor(readers, run.record, proposal));
   await createWorkStreams(store);
   return startAndDrive(session, run, proposal, { concurrency, detach }, hooks);
 }

@@ -21,7 +21,6 @@ export interface RunHooks {
 /** Keeps the hooks and the results folder in step with the log, until the returned function is called. */
 export function keepInformed(run: StoredRun, directory: string, hooks: RunHooks): () => Promise<void> {
   const { journal, record, scope } = run;
-  const tasks = new Map(scope.tasks.map((task) => [task.id, task]));
   const unwritten = new Set<string>();
   let writing = Promise.resolve();
   let timer: NodeJS.Timeout | undefined;
@@ -33,7 +32,7 @@ export function keepInformed(run: StoredRun, directory: string, hooks: RunHooks)
   }
 
   function writeSoon(id: string): void {
-    const task = tasks.get(id);
+    const task = scope.taskById.get(id);
     if (!task || unwritten.has(id)) return;
     unwritten.add(id);
     writing = writing.then(async () => {

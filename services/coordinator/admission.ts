@@ -3,8 +3,9 @@ import type { Digest } from "../../events/digest.ts";
 import { Library, LibraryEntry } from "../../events/library.ts";
 import type { Mode, PinnedTask } from "../../events/method.ts";
 import type { Outcome } from "../../events/outcome.ts";
-import { type CheckedBlobs, getValue } from "../blobs/blobs.ts";
+import { type CheckedBlobs, DamagedBlobError, getValue } from "../blobs/blobs.ts";
 import { getManifest } from "../blobs/folder.ts";
+import type { LeakScreen } from "../grading/leaks.ts";
 import { describeLibraryChanges, libraryDigest } from "../projections/library.ts";
 import { DAMAGED } from "../projections/resume.ts";
 import { inputsFor, type Scope } from "../projections/scope.ts";
@@ -14,6 +15,7 @@ import type { Admission } from "./core/commands.ts";
 
 const CHECKS_AT_ONCE = 8;
 const MAX_REASONS = 12;
+const LEAKING = "a rollout shows the task's new grading text";
 
 async function allIntact(checks: Promise<boolean>[]): Promise<boolean> {
   return (await Promise.all(checks)).every(Boolean);
@@ -65,6 +67,21 @@ async function damagedKeys(blobs: CheckedBlobs, task: TaskRecord | undefined): P
   return results.filter((_, index) => !intact[index]).map(({ key }) => key);
 }
 
+/** Rollouts that were screened against other grading text than the task has now. */
+async function leakingKeys(leaks: LeakScreen, pinned: PinnedTask, task: TaskRecord): Promise<Digest[]> {
+  const keys: Digest[] = [];
+  for (const { key, outcome, damaged } of task.results.values()) {
+    // What cannot be read is for the check of blobs to find.
+    if (!damaged && (await leaks(pinned, outcome).catch(unlessDamaged))) keys.push(key);
+  }
+  return keys;
+}
+
+function unlessDamaged(error: unknown): false {
+  if (error instanceof DamagedBlobError) return false;
+  throw error;
+}
+
 export type LibraryOf = (mode: Mode) => Library;
 
 export async function libraryChanges(
@@ -91,11 +108,14 @@ export async function admissionOf(
   pinned: PinnedTask,
   task: TaskRecord | undefined,
   libraryOf: LibraryOf,
+  leaks: LeakScreen,
 ): Promise<Admission> {
   const { launch, pins } = scope;
   const pass = task?.pass;
   const inputs = inputsFor(scope, pinned);
   const { reasons, overridden } = stalenessOf(pass, inputs, pins);
+  const leaking = pass && pass.inputs.task.rubric !== pinned.rubric ? await leakingKeys(leaks, pinned, task) : [];
+  if (leaking.length > 0) reasons.push(LEAKING);
   if (pass && reasons.length === 0) {
     (mayKeepStale(pass, pins) ? overridden : reasons).push(...(await libraryChanges(blobs, scope, pass, libraryOf)));
     if (reasons.length === 0 && (await passIsIntact(blobs, pass))) {
@@ -104,5 +124,12 @@ export async function admissionOf(
   }
   const damaged = await damagedKeys(blobs, task);
   if (damaged.length > 0 || reasons.length === 0) reasons.push(DAMAGED);
-  return { type: "pass.opened", generation: (pass?.generation ?? 0) + 1, launch, inputs, reasons, damaged };
+  return {
+    type: "pass.opened",
+    generation: (pass?.generation ?? 0) + 1,
+    launch,
+    inputs,
+    reasons,
+    damaged: [...damaged, ...leaking],
+  };
 }

@@ -2,6 +2,7 @@ import { AGENT_OF_ROLE, type Mode, Role } from "../../events/method.ts";
 import type { WorkerCommand } from "../../events/work.ts";
 import { type CheckedBlobs, putValue } from "../blobs/blobs.ts";
 import { Chores } from "../chores.ts";
+import type { LeakScreen } from "../grading/leaks.ts";
 import type { Lease } from "../projections/ledger.ts";
 import { libraryFor } from "../projections/library.ts";
 import { launchNumber, sealOf } from "../projections/run-record.ts";
@@ -16,6 +17,7 @@ import { type Cursors, newCursors, type Turn } from "./core/turns.ts";
 import type { Journal } from "./journal.ts";
 import { LeaseWatch, LOOKS_PER_LEASE } from "./leases.ts";
 import { Offering } from "./offering.ts";
+import { screened, storedLeakScreen } from "./screening.ts";
 
 const MAX_SWEEP_INTERVAL_MS = 2_000;
 
@@ -36,6 +38,7 @@ class Coordinator {
   readonly #parts: CoordinatorParts;
   readonly #run: string;
   readonly #cursors: Cursors;
+  readonly #leaks: LeakScreen;
   readonly #offering: Offering;
   readonly #stopped: AbortController;
   readonly #chores = new Chores(() => this.#stopped.abort());
@@ -50,6 +53,7 @@ class Coordinator {
     this.#parts = parts;
     this.#run = parts.journal.state.record.name;
     this.#cursors = newCursors(parts.scope);
+    this.#leaks = storedLeakScreen(parts.store, this.#run, parts.blobs);
     this.#offering = new Offering(parts.store, this.#run);
   }
 
@@ -149,7 +153,7 @@ class Coordinator {
     const task = turn.task.id;
     const libraryOf = (mode: Mode) => libraryFor(record, scope, turn.task, mode);
     if (turn.kind === "admit") {
-      const admission = await admissionOf(blobs, scope, turn.task, record.tasks.get(task), libraryOf);
+      const admission = await admissionOf(blobs, scope, turn.task, record.tasks.get(task), libraryOf, this.#leaks);
       // An unfinished pass that goes on will read its libraries again, so any damage to them is mended here.
       const goesOn = admission.type === "pass.kept" && journal.state.open.has(task);
       if (goesOn) await Promise.all(scope.pins.modes.map((mode) => putValue(blobs, libraryOf(mode))));
@@ -167,8 +171,9 @@ class Coordinator {
     }
   }
 
-  async #hear({ value: command, done }: Delivery<WorkerCommand>): Promise<void> {
+  async #hear({ value, done }: Delivery<WorkerCommand>): Promise<void> {
     const { store, journal, scope } = this.#parts;
+    const command = await screened(this.#leaks, scope.taskById.get(value.task), value);
     if (!(await this.#carryOut(command))) {
       // A refusal counts only on the whole log: another coordinator may have written what the command answers.
       await journal.read();

@@ -5,6 +5,7 @@ import { decide } from "../../machines/decide.ts";
 import { plannedCalls } from "../../machines/labels.ts";
 import { openPass } from "../../machines/pass.ts";
 import type { CheckedBlobs } from "../blobs/blobs.ts";
+import type { LeakScreen } from "../grading/leaks.ts";
 import { type LessonOf, libraryDigest, libraryFor, loggedLessons } from "../projections/library.ts";
 import { recallFrom } from "../projections/resume.ts";
 import type { RunRecord } from "../projections/run-record.ts";
@@ -39,6 +40,11 @@ export interface Plan {
   ceilingUsd: number | null;
   spentUsd: number;
   budgetUsd: number | null;
+}
+
+export interface Readers {
+  blobs: CheckedBlobs;
+  leaks: LeakScreen;
 }
 
 type Counts = Record<Role, number>;
@@ -82,7 +88,7 @@ function rehearse(
 
 /** `doubts` names, by mode, an earlier task whose lesson may yet change. */
 async function outlookOf(
-  blobs: CheckedBlobs,
+  { blobs, leaks }: Readers,
   record: RunRecord,
   scope: Scope,
   pinned: PinnedTask,
@@ -92,7 +98,7 @@ async function outlookOf(
   const { id, domain } = pinned;
   const planned = plannedCalls(scope.pins);
   const task = record.tasks.get(id);
-  const admission = await admissionOf(blobs, scope, pinned, task, libraryOf);
+  const admission = await admissionOf(blobs, scope, pinned, task, libraryOf, leaks);
   const causes = admission.type === "pass.opened" ? admission.reasons : ["it is unfinished"];
   if (!task?.pass)
     return { task: { id, domain, action: "will run", causes }, min: planned, max: planned, lessons: new Map() };
@@ -149,7 +155,7 @@ function rangeOf(outlooks: Outlook[], weight: (role: Role) => number): Range {
 }
 
 /** What a launch would do. It spends and records nothing. */
-export async function planOf(blobs: CheckedBlobs, record: RunRecord, scope: Scope): Promise<Plan> {
+export async function planOf(readers: Readers, record: RunRecord, scope: Scope): Promise<Plan> {
   const outlooks = new Map<string, Outlook>();
   const lessonOf: LessonOf = (task, mode) => {
     const certain = outlooks.get(task)?.lessons;
@@ -159,7 +165,7 @@ export async function planOf(blobs: CheckedBlobs, record: RunRecord, scope: Scop
     const doubts = new Map<Mode, string>();
     for (const task of tasks) {
       const outlook = await outlookOf(
-        blobs,
+        readers,
         record,
         scope,
         task,

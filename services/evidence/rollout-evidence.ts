@@ -56,7 +56,10 @@ async function renderDecision(blobs: Blobs, stage: StageEvidence): Promise<strin
 
 /** What is missing gets no file. It is said in the returned description instead. */
 async function writeRollout(blobs: Blobs, rollout: Rollout, context: string, place: RolloutPlace): Promise<string> {
-  if (rollout.kind === "failed") return "the call failed, so there is no trajectory and no deliverable";
+  if (rollout.kind === "failed") {
+    const cause = rollout.failure === "withheld" ? "it was withheld" : "the call failed";
+    return `${cause}, so there is no trajectory and no deliverable`;
+  }
   const { trajectory, output, delivered, stoppedAt } = rollout;
   const facts = stoppedAt ? [describeStop(stoppedAt)] : [];
   if (trajectory === null) facts.push("left no trajectory");

@@ -4,8 +4,11 @@ import { LaunchPins, type TaskStream } from "../../events/launch.ts";
 import { AgentName, METHOD_VERSION, type PinnedTask } from "../../events/method.ts";
 import { type BlobWriter, putText, putValue } from "../blobs/blobs.ts";
 import { putFiles, putFolder } from "../blobs/folder.ts";
+import { pinRubric } from "../grading/pin-rubric.ts";
 import { loadBaseHarness } from "../harness/base-harness.ts";
 import { loadPrompts } from "../prompts/load.ts";
+import { maskedWriter } from "../secrets/masked-blobs.ts";
+import { Secrets } from "../secrets/secrets.ts";
 import type { Location } from "../settings/location.ts";
 import { refusal } from "../settings/refusal.ts";
 import type { Settings } from "../settings/settings.ts";
@@ -22,12 +25,18 @@ export interface Pinned {
   tasks: TaskStream;
 }
 
+export interface Writers {
+  blobs: BlobWriter;
+  grading: BlobWriter;
+}
+
 export interface PreparedLaunch {
+  source: TaskSource;
   run: string;
   agents: Record<AgentName, AgentSettings>;
   taskCount: number;
   /** Stores all that the launch reads, but for the tasks in `stored`. The digests depend on content alone. */
-  pin(blobs: BlobWriter, stored?: PinnedTask[]): Promise<Pinned>;
+  pin(writers: Writers, stored?: PinnedTask[]): Promise<Pinned>;
   pinWithoutTasks(blobs: BlobWriter): Promise<LaunchPins>;
 }
 
@@ -63,12 +72,15 @@ export async function prepareLaunch(
     });
   }
 
-  async function pin(blobs: BlobWriter, stored: PinnedTask[] = []): Promise<Pinned> {
-    const tasks = await pinTasks(blobs, source, stream, stored);
+  async function pin(writers: Writers, stored: PinnedTask[] = []): Promise<Pinned> {
+    const keys = Object.values(agents).map(({ apiKeyEnv }) => apiKeyEnv);
+    const secrets = new Secrets(location.environment, keys);
+    const [blobs, grading] = [maskedWriter(writers.blobs, secrets), maskedWriter(writers.grading, secrets)];
+    const tasks = await pinTasks({ blobs, grading }, source, stream, stored);
     return { pins: await pinsFor(blobs, tasks), tasks };
   }
 
-  return { run, agents, taskCount: stream.length, pin, pinWithoutTasks: (blobs) => pinsFor(blobs, []) };
+  return { source, run, agents, taskCount: stream.length, pin, pinWithoutTasks: (blobs) => pinsFor(blobs, []) };
 }
 
 /** A budget reserves each call's maximum, and the built-in agent needs a price to know when it is there. */
@@ -84,19 +96,20 @@ export function checkPriced(agents: Settings["agents"]): void {
   }
 }
 
-function pinTasks(blobs: BlobWriter, source: TaskSource, stream: TaskRef[], stored: PinnedTask[]): Promise<TaskStream> {
+function pinTasks(
+  { blobs, grading }: Writers,
+  source: TaskSource,
+  stream: TaskRef[],
+  stored: PinnedTask[],
+): Promise<TaskStream> {
   const storedById = new Map(stored.map((task) => [task.id, task]));
   const limit = pLimit(TASKS_AT_ONCE);
   const pinned = limit.map(stream, async (task) => {
     const known = storedById.get(task.id);
     if (known) return known;
     const { request, input } = await source.read(task);
-    return {
-      id: task.id,
-      domain: task.domain,
-      request: await putText(blobs, request),
-      input: await putFolder(blobs, input),
-    };
+    const content = { request: await putText(blobs, request), input: await putFolder(blobs, input) };
+    return { id: task.id, domain: task.domain, ...content, rubric: await pinRubric(grading, source, task) };
   });
   return pinned.finally(() => limit.clearQueue());
 }

@@ -10,6 +10,7 @@ export interface Scope {
   launch: number;
   pins: LaunchPins;
   tasks: TaskStream;
+  taskById: Map<string, PinnedTask>;
   /** In stream order. */
   domains: Map<string, PinnedTask[]>;
   shared: SharedLessons;
@@ -25,7 +26,7 @@ export function newScope(launch: number, pins: LaunchPins, tasks: TaskStream, sh
   }
   const digest = (name: keyof LaunchPins["agents"]): Digest => agentDigest(pins.agents[name]);
   const agents = { solver: digest("solver"), improver: digest("improver"), selector: digest("selector") };
-  return { launch, pins, tasks, domains, shared, agents };
+  return { launch, pins, tasks, taskById: new Map(tasks.map((task) => [task.id, task])), domains, shared, agents };
 }
 
 export function inputsFor({ pins, agents }: Scope, task: PinnedTask): PassInputs {

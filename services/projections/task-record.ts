@@ -59,7 +59,8 @@ export function newTaskRecord(id: string): TaskRecord {
 
 /** A finished mode that the new pass was not asked for still stands, as long as nothing that it read has changed. */
 function modesCarriedOver(before: PassRecord | null, inputs: PassInputs): PassRecord["modes"] {
-  const essence = ({ modes: _m, retry: _r, ...read }: PassInputs): Digest => digestOf(read);
+  const essence = ({ modes: _m, retry: _r, task, ...read }: PassInputs): Digest =>
+    digestOf([read, task.request, task.input]);
   if (!before || essence(before.inputs) !== essence(inputs)) return {};
   const others = Mode.options.filter((mode) => !inputs.modes.includes(mode) && before.modes[mode]?.ending);
   return Object.fromEntries(others.map((mode) => [mode, before.modes[mode]]));

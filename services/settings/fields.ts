@@ -22,6 +22,7 @@ export function seconds(min: number, max: number) {
 
 export const seed = numeric("must be a whole number, such as 42", Number.isSafeInteger);
 export const dollars = numeric("must be a number of dollars, 0 or more, such as 2.50", (value) => value >= 0);
+export const weight = numeric("must be a number, 0 or more, such as 1.5", (value) => value >= 0);
 export const text = z.string({ error: "must be text" }).trim().min(1, { error: "must not be empty" });
 export const toggle = z.union(
   [

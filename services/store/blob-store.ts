@@ -32,26 +32,31 @@ function* chunksOf(bytes: Uint8Array): Generator<Uint8Array> {
 /**
  * One run's blobs, each on a subject that takes one message, ever: whoever can only publish cannot replace one.
  * With `mends`, damage that a check or a write finds is cleared away, so that the blob can be stored again.
+ * With `grading` it is the run's grading material, which a worker's credentials do not reach.
  */
 export class BlobStore implements CheckedBlobs {
   readonly #store: Store;
-  readonly #run: string;
+  readonly #stream: string;
+  readonly #subjects: string;
+  readonly #subjectOf: (digest: Digest) => string;
   readonly #mends: boolean;
   readonly #cache = new LRUCache<Digest, Uint8Array>({
     maxSize: CACHE_BYTES,
     sizeCalculation: (bytes) => bytes.length + CACHE_ENTRY_OVERHEAD_BYTES,
   });
 
-  constructor(store: Store, run: string, { mends = false } = {}) {
+  constructor(store: Store, run: string, { mends = false, grading = false } = {}) {
     this.#store = store;
-    this.#run = run;
+    this.#stream = grading ? streams.grading : streams.blobs(run);
+    this.#subjects = grading ? "h2.grading.*.*" : subjects.blob(run, "*");
+    this.#subjectOf = (digest) => (grading ? subjects.grading : subjects.blob)(run, digest);
     this.#mends = mends;
   }
 
   async create(): Promise<void> {
     await ensureStream(this.#store, {
-      name: streams.blobs(this.#run),
-      subjects: [subjects.blob(this.#run, "*")],
+      name: this.#stream,
+      subjects: [this.#subjects],
       max_msgs_per_subject: 1,
       discard: DiscardPolicy.New,
       discard_new_per_subject: true,
@@ -139,7 +144,7 @@ export class BlobStore implements CheckedBlobs {
 
   /** Any replica answers a direct get, which is quick. Only the leader's word proves that a blob is absent. */
   async #fetch(digest: Digest): Promise<Stored | undefined> {
-    const [stream, subject] = [streams.blobs(this.#run), subjects.blob(this.#run, digest)];
+    const [stream, subject] = [this.#stream, this.#subjectOf(digest)];
     const direct = await this.#store.nats
       .request(`$JS.API.DIRECT.GET.${stream}.${subject}`, undefined, { timeout: DIRECT_GET_TIMEOUT_MS })
       .catch(() => undefined);
@@ -152,9 +157,7 @@ export class BlobStore implements CheckedBlobs {
 
   async #write(digest: Digest, bytes: Uint8Array, marks?: MsgHdrs): Promise<void> {
     try {
-      await throughOutage(() =>
-        this.#store.jetStream.publish(subjects.blob(this.#run, digest), bytes, { headers: marks }),
-      );
+      await throughOutage(() => this.#store.jetStream.publish(this.#subjectOf(digest), bytes, { headers: marks }));
     } catch (error) {
       const exists =
         isApiError(error, API.storeFailed) && error.api_error?.description.includes("maximum messages per subject");
@@ -166,8 +169,8 @@ export class BlobStore implements CheckedBlobs {
   async #discard(digest: Digest): Promise<void> {
     this.#cache.delete(digest);
     if (!this.#mends) return;
-    const filter = subjects.blob(this.#run, digest);
-    await throughOutage(() => this.#store.manager.streams.purge(streams.blobs(this.#run), { filter }));
+    const filter = this.#subjectOf(digest);
+    await throughOutage(() => this.#store.manager.streams.purge(this.#stream, { filter }));
   }
 }
 

@@ -103,4 +103,6 @@ export async function deleteRunStreams({ manager }: Store, run: string): Promise
   for (const stream of [streams.log(run), streams.blobs(run)]) {
     await throughOutage(() => manager.streams.delete(stream)).catch(orAbsent);
   }
+  const filter = subjects.grading(run, "*");
+  await throughOutage(() => manager.streams.purge(streams.grading, { filter })).catch(orAbsent);
 }

@@ -20,6 +20,10 @@ export const LOG_STREAM_PREFIX = "H2_LOG_";
 export const streams = {
   log: (run: string) => `${LOG_STREAM_PREFIX}${token(run)}`,
   blobs: (run: string) => `H2_BLOBS_${token(run)}`,
+  /** One for all runs, since permissions can single out a stream only by its whole name. */
+  grading: "H2_GRADING",
+  grades: "H2_GRADES",
+  live: "H2_LIVE",
   queues: "H2_QUEUES",
   offers: "H2_OFFERS",
   inbox: "H2_INBOX",
@@ -32,6 +36,7 @@ export const subjects = {
   /** The run's own events have the task `null`. */
   log: (run: string, task: string | null) => `h2.log.${token(run)}.${task === null ? "run" : `task.${token(task)}`}`,
   blob: (run: string, digest: string) => `h2.blob.${token(run)}.${digest}`,
+  grading: (run: string, digest: string) => `h2.grading.${token(run)}.${digest}`,
   queue: (run: string, role: Role | "*") => `h2.queue.${token(run)}.${role}`,
   offer: (run: string, role: Role | "*") => `h2.offer.${token(run)}.${role}`,
   inbox: (run: string) => `h2.inbox.${token(run)}`,

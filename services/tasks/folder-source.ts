@@ -9,6 +9,7 @@ import { findTasks, type TaskFolder } from "./find-tasks.ts";
 import { listInputFiles, refuseWithheld, type Withheld } from "./input-files.ts";
 import { MAX_REQUEST_BYTES } from "./limits.ts";
 import type { TaskContent, TaskSource } from "./task-source.ts";
+import { readUserRubric } from "./user-rubric.ts";
 
 /** A user's own tasks: `<domain>/<task>/task.md`, with `input/` and `grading/` beside it. */
 export function folderSource(directory: string, deliverable: TaskRules["deliverable"]): TaskSource {
@@ -17,16 +18,25 @@ export function folderSource(directory: string, deliverable: TaskRules["delivera
     scanned ??= scan(directory);
     return scanned;
   };
+  async function find(id: string) {
+    const { tasks, grading } = await found();
+    const task = tasks.get(id);
+    if (!task) throw refusal(directory, `has no task "${id}"; check the id`);
+    return { task, grading };
+  }
   return {
     name: basename(directory),
     rules: { deliverable, answerKeyPaths: ["grading/rubric.yaml", "grading/check"], requiredPhrases: [], guidance: "" },
     defaultHarness: async () => defaultHarness(),
     list: async () => [...(await found()).tasks.values()].map(({ id, domain }) => ({ id, domain })),
     grading: async () => (await found()).grading,
+    async rubric({ id }) {
+      const { task, grading } = await find(id);
+      const folder = findName(task.directory, task.names, "grading");
+      return folder ? readUserRubric(folder, await readRequest(task, grading)) : undefined;
+    },
     async read({ id }) {
-      const { tasks, grading } = await found();
-      const task = tasks.get(id);
-      if (!task) throw refusal(directory, `has no task "${id}"; check the id`);
+      const { task, grading } = await find(id);
       return { request: await readRequest(task, grading), input: await listInput(task, grading) };
     },
   };

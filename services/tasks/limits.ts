@@ -9,3 +9,5 @@ export const MAX_SPLIT_BYTES = 32 * 1024 * 1024;
 export const MAX_INPUT_ENTRIES = 10_000;
 export const MAX_INPUT_BYTES = 2 * 1024 ** 3;
 export const MAX_INPUT_NESTING = 32;
+export const MAX_RUBRIC_BYTES = 4 * 1024 * 1024;
+export const MAX_CRITERIA = 1_000;

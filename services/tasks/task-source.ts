@@ -1,4 +1,5 @@
 import type { TaskRules } from "../../events/method.ts";
+import type { Rubric } from "../../events/rubric.ts";
 import type { Files, SourceFile } from "../blobs/folder.ts";
 
 export interface TaskRef {
@@ -13,6 +14,9 @@ export interface TaskContent {
   input: SourceFile[];
 }
 
+/** A rubric with its check's files still on disk. */
+export type TaskRubric = Omit<Rubric, "check"> & { check?: { program: string; files: SourceFile[] } };
+
 /** Where tasks come from. Problems that the user can mend are thrown as `UserError`. */
 export interface TaskSource {
   /** The first part of a run's default name. */
@@ -22,6 +26,8 @@ export interface TaskSource {
   defaultHarness(): Promise<Files>;
   list(): Promise<TaskRef[]>;
   read(task: TaskRef): Promise<TaskContent>;
+  /** For the judge and the screen for leaks alone. Undefined when the task has no grading. */
+  rubric?(task: TaskRef): Promise<TaskRubric | undefined>;
   /** The real paths of all grading material, which no other file of a launch may lead to. */
   grading?(): Promise<ReadonlySet<string>>;
 }

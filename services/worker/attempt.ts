@@ -10,6 +10,8 @@ import { type Blobs, putText } from "../blobs/blobs.ts";
 import { writeFolder } from "../blobs/folder.ts";
 import { EvidenceError } from "../evidence/evidence-error.ts";
 import { prepareWorkspace } from "../evidence/workspace.ts";
+import { maskedBlobs } from "../secrets/masked-blobs.ts";
+import { Secrets } from "../secrets/secrets.ts";
 import { OutageError, StoreFullError } from "../store/errors.ts";
 import { messageOf } from "../user-error.ts";
 import { type AttemptFolders, withAttemptFolders } from "./attempt-folders.ts";
@@ -46,6 +48,12 @@ async function metFullDisk(ending: Ending): Promise<boolean> {
   return isDiskFull(tmpdir());
 }
 
+/** Problems and messages quote the agent's files and its last words. */
+function cleaned(outcome: Outcome, clean: (text: string) => string): Outcome {
+  if (outcome.kind === "edit") return { ...outcome, problems: outcome.problems.map(clean) };
+  return outcome.kind === "failed" ? { ...outcome, message: clean(outcome.message) } : outcome;
+}
+
 /** Builds the workspace, runs the agent and stores what it left. Whatever goes wrong is a result, with its spend. */
 export function perform(attempt: Attempt): Promise<AttemptResult> {
   return withAttemptFolders(async (folders) => {
@@ -57,10 +65,12 @@ export function perform(attempt: Attempt): Promise<AttemptResult> {
 }
 
 async function callAgent(attempt: Attempt, folders: AttemptFolders, prompt: string): Promise<AttemptResult> {
-  const { brief, settings, agent, blobs, environment, signal } = attempt;
+  const { brief, settings, agent, environment, signal } = attempt;
+  const secrets = new Secrets(environment, [settings.apiKeyEnv, ...settings.env]);
+  const blobs = maskedBlobs(attempt.blobs, secrets);
   const { role, mode, label, task } = brief;
   // The attempt's own folder has a random name, which would make equal behaviour look different.
-  const clean = (text: string) => text.replaceAll(folders.root, "");
+  const clean = (text: string) => secrets.maskText(text.replaceAll(folders.root, ""));
   const trajectory = new TrajectoryFile(join(folders.root, "trajectory.jsonl"), clean);
   const record = trajectory.record.bind(trajectory);
   const promptDigest = await putText(blobs, prompt);
@@ -71,7 +81,7 @@ async function callAgent(attempt: Attempt, folders: AttemptFolders, prompt: stri
   const outcome = (await metFullDisk(ending)) ? fullDisk() : await outcomeOf(brief, aftermath).catch(failureOf);
   const stored = outcome.kind === "rollout" ? outcome.trajectory : await trajectory.store(blobs).catch(() => null);
   return {
-    outcome: outcome.kind === "failed" ? { ...outcome, message: clean(outcome.message) } : outcome,
+    outcome: cleaned(outcome, clean),
     spend,
     transcript: { prompt: promptDigest, trajectory: stored },
   };

@@ -24,12 +24,13 @@ const FILES = {
 async function prepare(cwd, options = {}) {
   return prepareLaunch(await locate(options, cwd, {}), await settingsIn(cwd, options));
 }
-const pinsOf = async (cwd) => (await (await prepare(cwd)).pin(new MemoryBlobs())).pins;
+const pinsOf = async (cwd) =>
+  (await (await prepare(cwd)).pin({ blobs: new MemoryBlobs(), grading: new MemoryBlobs() })).pins;
 
 test("pins the tasks and the agent's files, and no grading material", async () => {
   const blobs = new MemoryBlobs();
   const launch = await prepare(project(FILES), { k: "2", seed: "7", library: "team" });
-  const { pins, tasks } = await launch.pin(blobs);
+  const { pins, tasks } = await launch.pin({ blobs, grading: new MemoryBlobs() });
   const paths = async (folder) => (await getManifest(blobs, folder)).map(({ path }) => path);
   assert.equal([launch.run, launch.taskCount], ["tasks-command-k2-s7", 1]);
   assert.equal([pins.k, pins.seed, pins.library, pins.libraryName], [2, 7, true, "team"]);
@@ -58,7 +59,7 @@ test("any folder of tasks gives a usable run name", async () => {
 
 test("a budget needs only maxUsd of a command agent", async () => {
   const launch = await prepare(project({ ...FILES, ...solver("command: [cat], maxUsd: 1") }), { budgetUsd: 5 });
-  assert.is((await launch.pin(new MemoryBlobs())).pins.budgetUsd, 5);
+  assert.is((await launch.pin({ blobs: new MemoryBlobs(), grading: new MemoryBlobs() })).pins.budgetUsd, 5);
 });
 
 for (const [name, files, options, pattern] of [

@@ -61,7 +61,7 @@ export function scripted(rules = {}) {
 }
 
 export function claimed(call, attempt = 1) {
-  const limits = { timeoutSeconds: 60, maxTurns: 10, sandbox: "none", maxUsd: null };
+  const limits = { timeoutSeconds: 60, maxTurns: 10, maxUsd: null };
   const lease = { launch: 1, worker: "w", claim: `${call} ${attempt}`, attached: false, limits };
   return { type: "call.claimed", generation: 1, call, attempt, ...lease };
 }

@@ -30,7 +30,14 @@ test("a model is all that is needed with no file", async () => {
   const cwd = project();
   const settings = await settingsIn(cwd, { model });
   assert.equal([settings.tasks, settings.k, settings.modes], [join(cwd, "tasks"), 1, ["parallel"]]);
-  assert.equal(settings.agents.selector, { kind: "builtin", model, env: [], timeoutSeconds: 2400, maxTurns: 200 });
+  assert.equal(settings.agents.selector, {
+    kind: "builtin",
+    model,
+    env: [],
+    timeoutSeconds: 2400,
+    maxTurns: 200,
+    sandbox: "auto",
+  });
 });
 
 test("a whole file is read, and alike when saved on Windows", async () => {

@@ -9,10 +9,6 @@ export interface Permissions {
   subscribe: { allow: string[] };
 }
 
-const GRADING = "H2_GRADING";
-const GRADES = "H2_GRADES";
-const LIVE = "H2_LIVE";
-
 /** Where a role's replies arrive. Any other user keeps the usual prefix. */
 export function inboxPrefixOf(user: string | undefined): string | undefined {
   return ACCESS_ROLES.some((role) => role === user) ? `_INBOX_${user}` : undefined;
@@ -41,7 +37,7 @@ function api(subject: string): string {
 function publishRights(role: AccessRole): Permissions["publish"] {
   if (role === "coordinator") return { allow: [">"] };
   if (role === "observer") {
-    const hidden = [streams.inbox, streams.offers, streams.answers, GRADING];
+    const hidden = [streams.inbox, streams.offers, streams.answers, streams.grading];
     return {
       allow: ["h2.beacon.*", api("STREAM.LIST"), ...lookUp("*"), ...follow("*")],
       deny: hidden.flatMap((stream) => [...lookUp(stream), ...follow(stream)]),
@@ -58,7 +54,7 @@ function publishRights(role: AccessRole): Permissions["publish"] {
       ...take(streams.offers),
       `$JS.ACK.${streams.offers}.>`,
     ],
-    deny: [streams.inbox, GRADES, LIVE, ...(isJudge ? [] : [GRADING])].flatMap(lookUp),
+    deny: [streams.inbox, streams.grades, streams.live, ...(isJudge ? [] : [streams.grading])].flatMap(lookUp),
   };
 }
 

@@ -1,0 +1,31 @@
+import { z } from "zod";
+import { Digest } from "./digest.ts";
+
+/** One question for the judge, answered pass or fail. */
+export const Criterion = z.object({
+  title: z.string().optional(),
+  /** All must hold. */
+  conditions: z.array(z.string()),
+  weight: z.number().nonnegative(),
+  /** The deliverables that the judge reads for it. All, when left out. */
+  files: z.array(z.string()).optional(),
+  /** Tracked changes stay visible. */
+  redlines: z.boolean().optional(),
+  /** The output's images are shown too. */
+  images: z.boolean().optional(),
+});
+export type Criterion = z.infer<typeof Criterion>;
+
+/** How a task is graded. It is stored apart from the run's other blobs, where only judges and coordinators can read. */
+export const Rubric = z.object({
+  /** What the judge is told of the task. May be empty. */
+  description: z.string(),
+  criteria: z.array(Criterion),
+  /** A folder, and the program in it that prints a score. */
+  check: z.object({ folder: Digest, program: z.string() }).optional(),
+  /** Why it cannot be used to grade. That stops `judge`, and never a run. */
+  problem: z.string().optional(),
+  /** Grading text that is in no criterion: a check's source, or a file that does not parse. */
+  otherLines: z.array(z.string()),
+});
+export type Rubric = z.infer<typeof Rubric>;

@@ -1,0 +1,77 @@
+import { type Document, isMap, isScalar, LineCounter, parseDocument, type YAMLError } from "yaml";
+import type { z } from "zod";
+import { messageOf } from "../user-error.ts";
+import { type KeyPath, parseOrRefuse } from "./fields.ts";
+import { refusal } from "./refusal.ts";
+
+export interface YamlFile<Values> {
+  values: Values;
+  /** The file, line and key, for a message. */
+  placeOf(path: KeyPath): string;
+}
+
+/** Reads YAML that a person wrote, or refuses with the line and the fix. */
+export function parseYaml<Values>(schema: z.ZodType<Values>, source: string, file: string): YamlFile<Values> {
+  const lineCounter = new LineCounter();
+  // Scalars stay text until a field says what they are, so a folder named 007 or an argument 3.10 is kept as typed.
+  const document = parseDocument(source, {
+    schema: "failsafe",
+    customTags: ["null"],
+    merge: true,
+    stringKeys: true,
+    prettyErrors: false,
+    lineCounter,
+  });
+  const lineAt = (offset: number) => `${file}:${lineCounter.linePos(offset).line}`;
+  for (const [mark, problem] of PASTE_MARKS) {
+    const offset = source.search(mark);
+    if (offset >= 0) throw refusal(lineAt(offset), problem);
+  }
+  const [broken] = document.errors;
+  if (broken) throw refusal(lineAt(broken.pos[0]), `broken YAML: ${describe(broken)}`);
+  const placeOf = (path: KeyPath, unknownKey?: string) => {
+    const line = lineAt(offsetOf(document, unknownKey === undefined ? path : [...path, unknownKey]));
+    const keys = path.filter((key) => typeof key === "string");
+    return keys.length > 0 ? `${line}: ${keys.join(".")}` : line;
+  };
+  return { values: parseOrRefuse(schema, contentOf(document, file), placeOf), placeOf };
+}
+
+/** Left by copying from a web page. YAML would misread them, or blame something else. */
+const PASTE_MARKS: [RegExp, string][] = [
+  [/^ *([\w./-]+:)?\u00a0/m, "has a no-break space; type an ordinary space in its place"],
+  [/^```/m, "is a Markdown fence; remove the lines of backticks"],
+];
+
+const YAML_FIXES: Partial<Record<YAMLError["code"], string>> = {
+  DUPLICATE_KEY: "this key is set twice; keep one",
+  TAB_AS_INDENT: "indent with spaces, not tabs",
+  MULTIPLE_DOCS: 'remove the "---" that starts a second document',
+  // The parser's own message quotes the text, which could be a key.
+  UNEXPECTED_TOKEN: "unexpected text; check the brackets, quotes and indentation here",
+};
+
+function describe(error: YAMLError): string {
+  return YAML_FIXES[error.code] ?? `${error.message}; check the brackets, quotes and indentation here and just above`;
+}
+
+function contentOf(document: Document, file: string): unknown {
+  try {
+    return document.toJS() ?? {};
+  } catch (error) {
+    throw refusal(file, `broken YAML: ${messageOf(error)}; put quotes around a value that begins with *`);
+  }
+}
+
+/** Where the deepest key of the path that the file has is written. */
+function offsetOf(document: Document, path: KeyPath): number {
+  let node: unknown = document.contents;
+  let offset = 0;
+  for (const name of path) {
+    const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && key.value === name) : undefined;
+    if (!isScalar(pair?.key)) break;
+    offset = pair.key.range?.[0] ?? offset;
+    node = pair.value;
+  }
+  return offset;
+}

@@ -1,0 +1,55 @@
+import { basename } from "node:path";
+import { z } from "zod";
+import { mapping, text, weight } from "../settings/fields.ts";
+import { refusal } from "../settings/refusal.ts";
+import { readTextFile } from "../settings/text-file.ts";
+import { parseYaml } from "../settings/yaml.ts";
+import { UserError } from "../user-error.ts";
+import { findName, namesIn } from "./entries.ts";
+import { listInputFiles } from "./input-files.ts";
+import { MAX_CRITERIA, MAX_RUBRIC_BYTES } from "./limits.ts";
+import type { TaskRubric } from "./task-source.ts";
+
+const Item = z.preprocess(
+  (item) => (typeof item === "string" ? { text: item } : item),
+  mapping({ text, weight }).pipe(z.looseObject({ text: z.string({ error: "is missing; say what must hold" }) })),
+);
+const listError = { error: 'must be a list of lines like "- text: The total is 42."' };
+const RubricFile = mapping({
+  criteria: z.array(Item, listError).max(MAX_CRITERIA, { error: `has more than ${MAX_CRITERIA} items; merge some` }),
+});
+
+function criteriaIn(source: string, file: string): TaskRubric["criteria"] {
+  const { criteria = [] } = parseYaml(RubricFile, source, file).values;
+  const read = criteria.map(({ text, weight }) => ({
+    conditions: [text],
+    weight: z.number().default(1).parse(weight),
+  }));
+  if (!read.some(({ weight }) => weight > 0)) throw refusal(file, `criteria: ${listError.error}, with some weight`);
+  return read;
+}
+
+/** A task's `grading/` folder: a rubric.yaml, or else a check. */
+export async function readUserRubric(directory: string, description: string): Promise<TaskRubric | undefined> {
+  const names = await namesIn(directory);
+  const [rubricFile, checkFile] = [["rubric.yaml", "rubric.yml"], ["check"]].map(
+    (wanted) => wanted.flatMap((name) => findName(directory, names, name) ?? [])[0],
+  );
+  const rubric: TaskRubric = { description, criteria: [], otherLines: [] };
+  try {
+    if (rubricFile && checkFile) throw refusal(directory, "holds both a rubric and a check; keep one");
+    if (checkFile) {
+      // A compiled program has no text to recognise.
+      const source = await readTextFile(checkFile, MAX_RUBRIC_BYTES).catch(() => "");
+      const files = await listInputFiles(directory, "", new Set());
+      return { ...rubric, otherLines: source.split("\n"), check: { program: basename(checkFile), files } };
+    }
+    if (!rubricFile) return undefined;
+    const source = await readTextFile(rubricFile, MAX_RUBRIC_BYTES);
+    rubric.otherLines = source.split("\n");
+    return { description, criteria: criteriaIn(source, rubricFile), otherLines: [] };
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return { ...rubric, problem: error.message.replace(directory, "grading") };
+  }
+}
