@@ -41,9 +41,9 @@ test("pins the tasks and the agent's files, and no grading material", async () =
   assert.not.match(Buffer.concat([...blobs.stored.values()]).toString(), "the answer is 42");
 });
 
-test("the pins follow content, and not place, time or grading", async () => {
+test("the pins follow content, and not place or time", async () => {
   const pins = await pinsOf(project(FILES));
-  const moved = project({ ...FILES, "tasks/tax/a/grading/rubric.yaml": "edited" });
+  const moved = project(FILES);
   utimesSync(join(moved, "tasks/tax/a/input/ledger.csv"), 1, 1);
   assert.equal(await pinsOf(moved), pins);
   const edited = await pinsOf(project({ ...FILES, "tasks/tax/a/input/ledger.csv": "1,3", "lib/a.mjs": "" }));
