@@ -38,7 +38,7 @@ export const PLAN_FLAGS: Flags = {
   "--no-library": "neither write nor read lessons",
   "--extend": "accept tasks added to an existing run",
   "--keep-stale": "keep finished tasks whose prompts or library changed",
-  "--sandbox <kind>": "auto or none; checked, and has no effect",
+  "--sandbox <kind>": "auto confines agents with bubblewrap; none gives them your own access",
 };
 
 export const RESUME_FLAGS: Flags = { ...SPENDING_FLAGS, "--detach": "hand the run to a live serve, and return" };

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { AgentKind } from "../../events/agent.ts";
 import type { Agent, Environment } from "../agents/agent.ts";
 import { type AgentLoader, loadAgent } from "../agents/registry.ts";
+import { keepPrivate } from "../agents/sandbox/private-paths.ts";
 import type { Location, LocationOptions } from "../settings/location.ts";
 import { refusal } from "../settings/refusal.ts";
 import { isRemote, openStore, type Store } from "../store/connection.ts";
@@ -36,6 +37,9 @@ export class Session {
     this.source = source;
     this.agentOf = async (kind) => agents?.[kind] ?? loadAgent(kind);
     this.notice = onNotice ?? (() => {});
+    const { projectDirectory, home, runsDirectory, signIn, listen } = location;
+    const keys = [join(projectDirectory, ".env"), signIn.credentialsFile, signIn.keyFile, listen?.keyFile];
+    keepPrivate([projectDirectory, home, runsDirectory, ...keys]);
   }
 
   store(): Promise<Store> {

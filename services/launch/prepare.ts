@@ -2,6 +2,7 @@ import pLimit from "p-limit";
 import type { AgentSettings } from "../../events/agent.ts";
 import { LaunchPins, type TaskStream } from "../../events/launch.ts";
 import { AgentName, METHOD_VERSION, type PinnedTask } from "../../events/method.ts";
+import { keepPrivate } from "../agents/sandbox/private-paths.ts";
 import { type BlobWriter, putText, putValue } from "../blobs/blobs.ts";
 import { putFiles, putFolder } from "../blobs/folder.ts";
 import { pinRubric } from "../grading/pin-rubric.ts";
@@ -55,6 +56,7 @@ export async function prepareLaunch(
   const harness = await (settings.harness ? loadBaseHarness(settings.harness, source.rules) : source.defaultHarness());
   const prompts = await loadPrompts(settings.prompts);
   const grading = (await source.grading?.()) ?? new Set<string>();
+  keepPrivate([settings.tasks, ...grading]);
   const agentFiles = await mapValues(agents, ({ command = [] }, name) =>
     listAgentFiles(`agents.${name}.command`, command, location.projectDirectory, grading),
   );

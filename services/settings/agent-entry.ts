@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { AgentKind, AgentSettings } from "../../events/agent.ts";
+import { FIRST_OPEN_PORT, isLoopback, parseHostRule } from "../agents/sandbox/hosts.ts";
 import { dollars, list, mapping, seconds, text, wholeNumber, word } from "./fields.ts";
 
 const MAX_TIMEOUT_SECONDS = 7 * 24 * 3600;
@@ -25,6 +26,20 @@ const baseUrl = text
     { error: "must hold no user, password or ?query; put the key in .env and name its variable in apiKeyEnv" },
   );
 
+const allowedHost = text
+  .refine(parseHostRule, { error: 'must be host, "*.host" or host:port, with no scheme or path', abort: true })
+  .refine(
+    (entry) => {
+      const rule = parseHostRule(entry);
+      return !rule || !isLoopback(rule.host) || (rule.port ?? 0) >= FIRST_OPEN_PORT;
+    },
+    { error: `a loopback host needs a port from ${FIRST_OPEN_PORT} up, such as localhost:8080` },
+  );
+
+const mount = text.refine((path) => !/^~(?!\/)|^~.*\/\.\.(\/|$)|\p{Cc}/u.test(path), {
+  error: "must be a path such as ./data, /opt/tool or ~/.tool/auth.json",
+});
+
 const commandError = { error: "must be a list of the program and its arguments, such as [node, ./my-agent.mjs]" };
 const command = z.array(z.string(commandError), commandError).refine(([program]) => program?.trim(), commandError);
 
@@ -45,6 +60,8 @@ export const AgentEntry = mapping({
   apiKeyEnv: variableName,
   command,
   env: list(variableName),
+  allowHosts: list(allowedHost),
+  mounts: list(mount),
   timeoutSeconds: seconds(0.1, MAX_TIMEOUT_SECONDS),
   maxTurns: wholeNumber(1, MAX_TURNS),
   maxUsd: dollars,

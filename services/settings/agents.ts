@@ -1,3 +1,4 @@
+import { resolve as resolvePath } from "node:path";
 import type { AgentSettings } from "../../events/agent.ts";
 import type { AgentName } from "../../events/method.ts";
 import { PROVIDER_NAMES, parseModel } from "../agents/providers.ts";
@@ -20,12 +21,15 @@ export function resolveAgents(
   file: SettingsFile,
   choices: Partial<Record<AgentName, ModelChoice>>,
   sandbox: AgentSettings["sandbox"],
+  projectDirectory: string,
 ): Record<AgentName, AgentSettings> {
   const resolve = (name: AgentName, fallback: AgentEntry) => {
     const choice = choices[name];
     const entry = withModel(inherit(file.values.agents?.[name] ?? {}, fallback), choice?.model);
     const placeOf = (key: string) => (key === "model" && choice?.place) || file.placeOf(["agents", name, key]);
-    return { entry, settings: { ...complete(entry, file.values.prices, placeOf), sandbox } };
+    // "~/" stays, for each worker to read as its own home.
+    const mounts = entry.mounts?.map((path) => (path.startsWith("~/") ? path : resolvePath(projectDirectory, path)));
+    return { entry, settings: { ...complete(entry, file.values.prices, placeOf), ...(mounts && { mounts }), sandbox } };
   };
   const solver = resolve("solver", {});
   const improver = resolve("improver", solver.entry);

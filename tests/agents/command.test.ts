@@ -109,7 +109,7 @@ test("a reply over the limit is refused, and endless output is stopped", async (
 
 test("a missing program or variable is named before any call", async () => {
   const agent = await loadAgent("command");
-  const missing = (command, env = []) => agent.missing({ command, env }, { PATH: process.env.PATH });
+  const missing = (command, env = []) => agent.missing({ command, env, sandbox: "none" }, { PATH: process.env.PATH });
   assert.equal([await missing(["sh"]), await missing(["./agent"]), await missing([process.execPath])], [[], [], []]);
   const [program, variable] = await missing(["no-such-agent"], ["MY_KEY"]);
   assert.match(program, '"no-such-agent" was not found');

@@ -121,7 +121,7 @@ test("a key in this process's environment is not the call's", async () => {
 test("what is missing is named in one line with the fix", async () => {
   const agent = await loadAgent("builtin");
   const missing = (settings, environment) =>
-    agent.missing({ env: [], ...settings }, { PATH: process.env.PATH, ...environment });
+    agent.missing({ env: [], sandbox: "none", ...settings }, { PATH: process.env.PATH, ...environment });
   assert.equal(await missing({ model: "google/x" }, { GOOGLE_API_KEY: KEY }), []);
   for (const [settings, environment, expected] of [
     [{}, {}, "no model is set"],

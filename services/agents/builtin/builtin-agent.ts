@@ -2,6 +2,7 @@ import { NO_SPEND } from "../../../events/agent.ts";
 import type { Agent } from "../agent.ts";
 import { failed } from "../ending.ts";
 import { isInstalled, missingVariables } from "../process/environment.ts";
+import { missingForSandbox } from "../sandbox/missing.ts";
 import { findEndpoint } from "./endpoint.ts";
 
 /** Our own tool loop on a provider's API. Checking its settings loads no SDK. */
@@ -14,6 +15,7 @@ export const builtinAgent: Agent = {
       ...((await isInstalled("bash", environment))
         ? []
         : ["the built-in agent needs bash: install it or add it to PATH"]),
+      ...(await missingForSandbox(settings, environment)),
     ];
   },
 

@@ -6,6 +6,7 @@ import { failed, INTERRUPTED, OUT_OF_TIME } from "../ending.ts";
 import { isInstalled, missingVariables } from "../process/environment.ts";
 import { Excerpt } from "../process/excerpt.ts";
 import { MAX_OUTPUT_BYTES, type ProcessEnd, runProcess } from "../process/run-process.ts";
+import { missingForSandbox } from "../sandbox/missing.ts";
 import { LineGroups } from "./line-groups.ts";
 import { readUsage } from "./usage-file.ts";
 
@@ -19,7 +20,7 @@ export const commandAgent: Agent = {
   async missing(settings, environment) {
     const program = settings.command?.[0];
     if (!program) return ["a command agent needs a program: add, for example, command: [node, ./my-agent.mjs]"];
-    const problems = missingVariables(settings, environment);
+    const problems = [...missingVariables(settings, environment), ...(await missingForSandbox(settings, environment))];
     if (isPinned(program) || (await isInstalled(program, environment))) return problems;
     const fix = "install it, or name a file beside the settings as ./FILE";
     return [`the program ${JSON.stringify(program)} was not found or is not executable: ${fix}`, ...problems];

@@ -26,9 +26,13 @@ export function missingVariables(settings: AgentSettings, environment: Environme
 }
 
 export async function isInstalled(program: string, environment: Environment): Promise<boolean> {
+  return (await findProgram(program, environment)) !== undefined;
+}
+
+export async function findProgram(program: string, environment: Environment): Promise<string | undefined> {
   const folders = program.includes("/") ? [""] : (environment.PATH ?? "").split(delimiter);
   const paths = folders.map((folder) => join(folder, program)).filter((path) => isAbsolute(path));
-  return (await Promise.all(paths.map(isExecutable))).includes(true);
+  return paths[(await Promise.all(paths.map(isExecutable))).indexOf(true)];
 }
 
 async function isExecutable(path: string): Promise<boolean> {

@@ -1,11 +1,10 @@
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
-import { once } from "node:events";
 import type { Readable } from "node:stream";
 import { messageOf } from "../../user-error.ts";
 import type { AgentCall, Environment } from "../agent.ts";
 import { timerMs } from "../ending.ts";
+import { startSandboxed } from "../sandbox/sandbox.ts";
 import { processEnvironment } from "./environment.ts";
-import { startWatcher, type Watcher } from "./watcher.ts";
+import { type ProcessTree, startWatched } from "./watcher.ts";
 
 export const MAX_OUTPUT_BYTES = 256 * 2 ** 20;
 /** How long a silent pipe is kept open after the tree has ended, in case something out of reach still holds it. */
@@ -33,35 +32,25 @@ export type ProcessEnd =
   | { kind: "timed-out" | "aborted" | "flooded" };
 
 /**
- * The only place where an agent starts a process. It runs in the call's workspace, in a session of its own, and when
+ * The only place where an agent starts a process. It runs in the call's workspace, in its sandbox, and when
  * this returns nothing that it started is left.
  */
 export async function runProcess(call: AgentCall, request: ProcessRequest): Promise<ProcessEnd> {
-  const watcher = await startWatcher();
+  if (call.signal.aborted) return { kind: "aborted" };
+  const variables = { ...processEnvironment(call), ...request.variables };
+  let tree: ProcessTree;
   try {
-    if (call.signal.aborted) return { kind: "aborted" };
-    const [program = "", ...args] = request.command;
-    const env = { ...processEnvironment(call), ...request.variables, HARNESS2_PROCESS_TREE: watcher.mark };
-    let child: ChildProcessWithoutNullStreams;
-    try {
-      child = spawn(program, args, { cwd: call.folders.workspace, env, detached: true });
-      if (child.pid === undefined) await once(child, "spawn");
-      else watcher.watch(child.pid);
-    } catch (error) {
-      return { kind: "unstarted", reason: messageOf(error) };
-    }
-    return await supervise(child, watcher, request, call.signal);
-  } finally {
-    await watcher.endTree();
+    tree = await (call.settings.sandbox === "none"
+      ? startWatched(request.command, call.folders.workspace, variables)
+      : startSandboxed(call, request.command, variables, request.ports ?? []));
+  } catch (error) {
+    return { kind: "unstarted", reason: messageOf(error) };
   }
+  return supervise(tree, request, call.signal).finally(tree.end);
 }
 
-async function supervise(
-  child: ChildProcessWithoutNullStreams,
-  watcher: Watcher,
-  request: ProcessRequest,
-  signal: AbortSignal,
-): Promise<ProcessEnd> {
+async function supervise(tree: ProcessTree, request: ProcessRequest, signal: AbortSignal): Promise<ProcessEnd> {
+  const { child } = tree;
   // A program need not read its input.
   child.stdin.on("error", () => {}).end(request.input);
   const outputs = [new Output(child.stdout, request.onStdout), new Output(child.stderr, request.onStderr)];
@@ -70,6 +59,7 @@ async function supervise(
     const abort = () => resolve({ kind: "aborted" });
     const deadline = setTimeout(resolve, timerMs(request.timeoutSeconds), { kind: "timed-out" });
     signal.addEventListener("abort", abort);
+    if (signal.aborted) abort();
     release = () => {
       clearTimeout(deadline);
       signal.removeEventListener("abort", abort);
@@ -81,7 +71,7 @@ async function supervise(
     for (const output of outputs) output.copied.then((whole) => whole || resolve({ kind: "flooded" }), abort);
   });
   release();
-  await watcher.endTree();
+  await tree.end();
   child.stdin.destroy();
   const whole = await Promise.all(outputs.map((output) => output.drain()));
   return whole.includes(false) ? { kind: "flooded" } : end;

@@ -1,12 +1,13 @@
-import { spawn } from "node:child_process";
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
+import type { Environment } from "../agent.ts";
 
 /** How long a process may take to save its work after SIGTERM, in tenths of a second. */
-const GRACE_TENTHS = 20;
+export const GRACE_TENTHS = 20;
 /** A tree that forks while it is being killed needs more than one sweep. */
 const MAX_KILL_SWEEPS = 10;
-const SYSTEM_PATH = "/usr/bin:/bin";
+export const SYSTEM_PATH = "/usr/bin:/bin";
 
 // Linux shows which members of the session still live, and finds those that left it by the mark they inherited.
 // Elsewhere the tree is the process group.
@@ -37,7 +38,32 @@ sweep() {
 sweep TERM 1 0.01 || sweep 0 ${GRACE_TENTHS} 0.1 || { kill -s KILL -- "-$leader"; sweep KILL ${MAX_KILL_SWEEPS} 0.02; }
 `;
 
-export interface Watcher {
+export interface ProcessTree {
+  child: ChildProcessWithoutNullStreams;
+  /** Resolves once the child and all that it started have ended. */
+  end(): Promise<void>;
+}
+
+/** Starts a command with no sandbox, in a session of its own. */
+export async function startWatched(command: string[], cwd: string, variables: Environment): Promise<ProcessTree> {
+  const watcher = await startWatcher();
+  try {
+    const [program = "", ...args] = command;
+    const child = spawn(program, args, {
+      cwd,
+      env: { ...variables, HARNESS2_PROCESS_TREE: watcher.mark },
+      detached: true,
+    });
+    if (child.pid === undefined) await once(child, "spawn");
+    else watcher.watch(child.pid);
+    return { child, end: watcher.endTree };
+  } catch (error) {
+    await watcher.endTree();
+    throw error;
+  }
+}
+
+interface Watcher {
   /** Goes into the environment of the process to watch. */
   mark: string;
   /** Takes the id of a process that leads its own session. */
@@ -50,7 +76,7 @@ export interface Watcher {
  * A small shell that ends a process tree when its pipe from us closes. We close it on purpose, and the kernel closes it
  * when we are killed, so both take one path.
  */
-export async function startWatcher(): Promise<Watcher> {
+async function startWatcher(): Promise<Watcher> {
   const mark = randomUUID();
   const env = { PATH: process.env.PATH ? `${SYSTEM_PATH}:${process.env.PATH}` : SYSTEM_PATH };
   const shell = spawn("/bin/sh", ["-c", SCRIPT], { env, detached: true, stdio: ["pipe", "ignore", "ignore"] });

@@ -5,6 +5,8 @@ tasks: tasks
 harness: harness
 k: 2
 mode: parallel,sequential
+# The stand-in runs only the demo's own scripts. Remove this line before you name a real model.
+sandbox: none
 
 agents:
   # Not a model: a set of rules that "harness2 demo" serves on a free port while it runs.

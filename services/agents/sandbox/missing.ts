@@ -1,0 +1,44 @@
+import { execFile } from "node:child_process";
+import type { AgentSettings } from "../../../events/agent.ts";
+import type { Environment } from "../agent.ts";
+import { trace } from "./paths.ts";
+import { mountSource, privatePaths } from "./private-paths.ts";
+import { findBubblewrap, ISOLATION } from "./sandbox.ts";
+import { readOnlyView, systemPaths } from "./view.ts";
+
+const TRIAL_TIMEOUT_MS = 30_000;
+const WITHOUT = "pass --sandbox none to run agents with your own access to files and the network";
+
+/** The programs that have made a sandbox here. A failure is tried again, since it may have been mended. */
+const proven = new Set<string>();
+
+/** What keeps this machine from giving the agent its sandbox, for `Agent.missing`. */
+export async function missingForSandbox(settings: AgentSettings, environment: Environment): Promise<string[]> {
+  if (settings.sandbox === "none") return [];
+  const lack = await lackOfSandbox(environment);
+  return lack ? [lack] : (settings.mounts ?? []).flatMap((mount) => mountProblem(mount, environment) ?? []);
+}
+
+async function lackOfSandbox(environment: Environment): Promise<string | undefined> {
+  if (process.platform !== "linux") return `the sandbox needs Linux: use a Linux worker, or ${WITHOUT}`;
+  const bubblewrap = await findBubblewrap(environment);
+  if (!bubblewrap) return `the sandbox needs bubblewrap: install that package, or ${WITHOUT}`;
+  if (proven.has(bubblewrap)) return undefined;
+  const args = [...ISOLATION, ...readOnlyView(systemPaths(), []), "/bin/sh", "-c", ":"];
+  const said = await new Promise<string | undefined>((resolve) =>
+    execFile(bubblewrap, args, { env: {}, timeout: TRIAL_TIMEOUT_MS }, (error, _, stderr) =>
+      resolve(error ? stderr.trim().split("\n")[0] || "it gave no reason" : undefined),
+    ),
+  );
+  if (said) return `bubblewrap cannot make a sandbox here (${said}): allow user namespaces, or ${WITHOUT}`;
+  proven.add(bubblewrap);
+  return undefined;
+}
+
+function mountProblem(mount: string, environment: Environment): string | undefined {
+  const real = trace(mountSource(mount, environment))?.real;
+  const listed = `${JSON.stringify(mount)} is listed in mounts but`;
+  if (!real) return `${listed} does not exist: create it, or take it off the list`;
+  if (real !== "/" && !privatePaths(environment).includes(real)) return undefined;
+  return `${listed} is kept from agents: name only the files or folders that the agent needs`;
+}

@@ -1,0 +1,41 @@
+import { lstatSync, readlinkSync } from "node:fs";
+import { dirname, isAbsolute, join } from "node:path";
+
+const MAX_LINKS = 40;
+
+export interface Link {
+  path: string;
+  target: string;
+}
+
+export interface Trace {
+  real: string;
+  /** Every link on the way there, in order. */
+  links: Link[];
+}
+
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder === "/" ? folder : `${folder}/`);
+}
+
+/** Follows an absolute path as the kernel would. Undefined when it leads to nothing that we may see. */
+export function trace(path: string): Trace | undefined {
+  const links: Link[] = [];
+  const names = path.split("/");
+  let real = "/";
+  try {
+    for (let name = names.shift(); name !== undefined; name = names.shift()) {
+      real = join(real, name);
+      const stats = lstatSync(real, { throwIfNoEntry: false });
+      if (!stats) return undefined;
+      if (!stats.isSymbolicLink()) continue;
+      const target = readlinkSync(real);
+      if (links.push({ path: real, target }) > MAX_LINKS) return undefined;
+      names.unshift(...target.split("/"));
+      real = isAbsolute(target) ? "/" : dirname(real);
+    }
+  } catch {
+    return undefined;
+  }
+  return { real, links };
+}

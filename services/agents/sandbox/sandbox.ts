@@ -1,0 +1,107 @@
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { once } from "node:events";
+import { resolve } from "node:path";
+import type { Readable, Writable } from "node:stream";
+import { text } from "node:stream/consumers";
+import type { AgentCall, Environment } from "../agent.ts";
+import { findProgram } from "../process/environment.ts";
+import { GRACE_TENTHS, type ProcessTree, SYSTEM_PATH } from "../process/watcher.ts";
+import { installationOf } from "./installation.ts";
+import { networkOf } from "./network.ts";
+import { isWithin } from "./paths.ts";
+import { mountSource, privatePaths } from "./private-paths.ts";
+import { callView, readOnlyView, systemPaths } from "./view.ts";
+
+export const ISOLATION = [
+  ...["--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--new-session", "--die-with-parent", "--as-pid-1"],
+  ...["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"],
+];
+
+// The first process of the namespace: when it ends, the kernel ends all the others. The worker asks for the end by
+// closing descriptor 3, and 5 is its channel to the network's opener. The command runs in the foreground, because a
+// shell makes background jobs deaf to SIGINT.
+const INIT = `
+if [ -n "$1" ]; then /usr/bin/env -i NODE_CHANNEL_FD=5 "$1" -e "$2" "$3" </dev/null || exit 126; fi
+shift 3
+unset NODE_CHANNEL_FD NODE_CHANNEL_SERIALIZATION_MODE
+exec 5>&2 2>/dev/null
+h2_asked=
+trap h2_asked=yes USR1
+{ read -r closed <&3; kill -s USR1 1; kill -s TERM -- -1; } >/dev/null 5>&- &
+(exec "$@" 2>&5 3<&- 5>&-)
+code=$?
+[ -n "$h2_asked" ] || { kill -s KILL $!; wait $!; kill -s TERM -- -1; }
+PATH=${SYSTEM_PATH}:$PATH
+while kill -s 0 -- -1 && [ $((h2_waits += 1)) -le ${GRACE_TENTHS * 5} ]; do sleep 0.02; done
+exit $code
+`;
+
+export function findBubblewrap(environment: Environment): Promise<string | undefined> {
+  return findProgram("bwrap", { PATH: `${environment.PATH ?? ""}:${SYSTEM_PATH}` });
+}
+
+async function fileView(call: AgentCall, programs: string[], variables: Environment): Promise<string[]> {
+  const secluded = privatePaths(call.environment);
+  const installed = await Promise.all(programs.map((program) => installationOf(program, variables, secluded)));
+  const mounts = (call.settings.mounts ?? []).map((mount) => mountSource(mount, call.environment));
+  const own = Object.values(call.folders);
+  const shown = [...systemPaths(), ...installed.flat(), ...mounts];
+  const outside = shown.filter((path) => !own.some((folder) => isWithin(path, folder)));
+  return [...readOnlyView(outside, secluded), ...callView(call, secluded)];
+}
+
+/** Starts a command in namespaces of its own. Throws when it cannot: it never runs without them. */
+export async function startSandboxed(
+  call: AgentCall,
+  command: string[],
+  variables: Environment,
+  ports: number[],
+): Promise<ProcessTree> {
+  const { workspace, home, tmp } = call.folders;
+  const [name = ""] = command;
+  const bubblewrap = await findBubblewrap(call.environment);
+  if (!bubblewrap) throw new Error("the sandbox needs bubblewrap, which is not installed");
+  const program = await findProgram(name.includes("/") ? resolve(workspace, name) : name, variables);
+  if (!program) throw new Error("it was not found or is not executable");
+  const network = networkOf(call.settings.allowHosts ?? [], ports);
+  // What an agent wrote must not decide what it is shown.
+  const isAgents = [workspace, home, tmp].some((folder) => isWithin(program, folder));
+  const programs = [...(isAgents ? [] : [program]), ...(network ? [process.execPath] : [])];
+  const view = await fileView(call, programs, variables);
+  const opener = network ? [process.execPath, ...network.opener] : ["", "", ""];
+  const init = ["/bin/sh", "-c", INIT, "sandbox", ...opener, ...command];
+  const child = spawn(bubblewrap, [...ISOLATION, ...view, "--chdir", workspace, "--info-fd", "4", "--", ...init], {
+    env: { ...variables, ...network?.variables },
+    detached: true,
+    stdio: ["pipe", "pipe", "pipe", "pipe", "pipe", network ? "ipc" : "ignore"],
+  }) as ChildProcessWithoutNullStreams;
+  if (child.pid === undefined) await once(child, "spawn");
+  network?.serve(child);
+  return treeOf(child);
+}
+
+function treeOf(child: ChildProcessWithoutNullStreams): ProcessTree {
+  const control = (child.stdio[3] as Writable).on("error", () => {});
+  const info = text(child.stdio[4] as Readable).catch(() => "");
+  const exited = new Promise((done) => child.once("exit", done));
+
+  /** Bubblewrap outlives its first process, so its exit then means that the namespace is empty. */
+  async function kill(): Promise<void> {
+    const first = /"child-pid": *(\d+)/.exec(await info)?.[1];
+    try {
+      process.kill(Number(first ?? child.pid), "SIGKILL");
+    } catch {
+      // It has just ended by itself.
+    }
+  }
+
+  return {
+    child,
+    async end() {
+      control.destroy();
+      const grace = setTimeout(kill, GRACE_TENTHS * 100);
+      await exited;
+      clearTimeout(grace);
+    },
+  };
+}

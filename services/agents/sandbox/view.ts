@@ -1,0 +1,74 @@
+import { readdirSync, statSync } from "node:fs";
+import { join, relative } from "node:path";
+import type { AgentCall } from "../agent.ts";
+import { isWithin, trace } from "./paths.ts";
+import { mountSource, userHome } from "./private-paths.ts";
+
+const SYSTEM_FOLDERS = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/var/cache/fontconfig"];
+/** All of /etc would show a worker that runs as root the machine's passwords and keys. */
+const SYSTEM_SETTINGS =
+  /^(alternatives|ld\.so\..*|passwd|group|nsswitch\.conf|hosts|services|protocols|localtime|timezone|os-release|mime\.types|fonts|terminfo|ca-certificates|crypto-policies|python.*|perl|java.*|R|texmf|libreoffice|ImageMagick.*|matplotlibrc)$/;
+const TRUST = ["ssl/certs", "ssl/cert.pem", "ssl/openssl.cnf", "pki/tls/certs", "pki/ca-trust"];
+
+export function systemPaths(): string[] {
+  const settings = readdirSync("/etc").filter((name) => SYSTEM_SETTINGS.test(name));
+  return [...SYSTEM_FOLDERS, ...[...settings, ...TRUST].map((name) => join("/etc", name))];
+}
+
+/**
+ * The arguments with which bubblewrap shows some paths read-only, with the links that lead to them. The innermost rule
+ * decides: a project under /usr is covered, and a program inside that project is shown again.
+ */
+export function readOnlyView(shown: string[], secluded: string[]): string[] {
+  const traces = shown.flatMap((path) => trace(path) ?? []);
+  const rules = new Map(traces.map(({ real }) => [real, true]));
+  for (const path of secluded) rules.set(path, false);
+  const applied: [path: string, visible: boolean][] = [];
+  const isVisible = (path: string) => applied.findLast(([folder]) => isWithin(path, folder))?.[1] ?? false;
+  const args: string[] = [];
+  for (const [path, visible] of [...rules].sort(([a], [b]) => a.length - b.length)) {
+    if (visible === isVisible(path)) continue;
+    args.push(...(visible ? ["--ro-bind", path, path] : cover(path)));
+    applied.push([path, visible]);
+  }
+  const links = new Map(traces.flatMap(({ links }) => links.map(({ path, target }) => [path, target] as const)));
+  for (const [path, target] of links) if (!isVisible(path)) args.push("--symlink", target, path);
+  return args;
+}
+
+function cover(path: string): string[] {
+  if (!trace(path)) return [];
+  return statSync(path).isDirectory() ? ["--tmpfs", path] : ["--ro-bind", "/dev/null", path];
+}
+
+/** The call's own folders, and in its home the mounts that lie in the user's. */
+export function callView({ folders, settings, environment }: AgentCall, secluded: string[]): string[] {
+  const args = [folders.workspace, folders.home, folders.tmp].flatMap((folder) => ["--bind", folder, folder]);
+  args.push("--ro-bind", folders.files, folders.files);
+  const home = userHome(environment);
+  for (const mount of settings.mounts ?? []) {
+    const source = mountSource(mount, environment);
+    const real = trace(source)?.real;
+    if (!real || secluded.includes(real) || !mount.startsWith("~/")) continue;
+    const place = join(folders.home, relative(home, source));
+    refuseLinks(folders.home, place);
+    args.push("--ro-bind", real, place);
+    const inside = secluded.filter((path) => isWithin(path, real));
+    for (const path of inside.filter((path) => !inside.some((outer) => outer !== path && isWithin(path, outer)))) {
+      args.push(...cover(path).map((word) => (word === path ? join(place, relative(real, path)) : word)));
+    }
+  }
+  return args;
+}
+
+/** An earlier process of the call could write here, and bubblewrap makes a mount's place before it confines itself. */
+function refuseLinks(home: string, place: string): void {
+  let folder = home;
+  for (const name of relative(home, place).split("/")) {
+    const entry = readdirSync(folder, { withFileTypes: true }).find((entry) => entry.name === name);
+    folder = join(folder, name);
+    if (entry?.isSymbolicLink())
+      throw new Error(`~/${relative(home, folder)} has become a link, where a mount belongs`);
+    if (!entry?.isDirectory()) return;
+  }
+}
