@@ -73,7 +73,8 @@ async function checkAgents(session: Session, prepared: PreparedLaunch, live: boo
       if (problems.length > 0) throw new UserError(problems.join("; "));
       const same = digestOf(settings);
       if (live && !calls.has(same)) calls.set(same, call(name));
-      return describe(settings) + ((await calls.get(same)) ?? "");
+      const confined = settings.sandbox === "none" ? ", with no sandbox" : ", in a sandbox";
+      return describe(settings) + confined + ((await calls.get(same)) ?? "");
     }),
   );
   return Promise.all(findings);
