@@ -9,7 +9,7 @@ import { canonicalPath, isSurfaceFile, isSurfaceFolder, SURFACE } from "./surfac
 /** Files, folders and junk together. */
 const MAX_ENTRIES_VISITED = 1_000;
 /** What editors, file managers, git and Python leave behind. */
-const JUNK = /^(?:\.DS_Store|\._.*|Thumbs\.db|desktop\.ini|__pycache__|\.git|\.git(?:keep|ignore|attributes))$/;
+export const JUNK = /^(?:\.DS_Store|\._.*|Thumbs\.db|desktop\.ini|__pycache__|\.git|\.git(?:keep|ignore|attributes))$/;
 
 export interface HarnessReading {
   /** Only what is safe to store and to show. */

@@ -1,0 +1,64 @@
+import { resolve } from "node:path";
+import { Mode } from "../../events/method.ts";
+import { getFiles } from "../blobs/folder.ts";
+import { detectLayout, LAYOUT_NAMES, LAYOUTS, type LayoutName } from "../harness/layouts/layouts.ts";
+import { planChanges } from "../harness/layouts/plan-changes.ts";
+import { writeChanges } from "../harness/layouts/write-changes.ts";
+import { refusal, unknown } from "../settings/refusal.ts";
+import { parseRunOptions } from "../settings/run-options.ts";
+import { taskNamed } from "../tasks/task-named.ts";
+import { openRun } from "./reading.ts";
+import type { Session } from "./session.ts";
+
+export interface ApplyOptions {
+  to: string;
+  /** By default, the one that `to` already has. */
+  layout?: string;
+  /** Needed only when both modes adopted a harness. */
+  mode?: string;
+  /** Nothing is written unless this agrees. It is not asked when there is nothing to change. */
+  confirm(application: Application): boolean | Promise<boolean>;
+}
+
+export interface Application {
+  task: string;
+  mode: Mode;
+  directory: string;
+  layout: LayoutName;
+  changed: string[];
+  /** Files that hold something that the run never read. It stays. */
+  kept: string[];
+  diff: string;
+  written: boolean;
+}
+
+function layoutNamed(typed: string) {
+  const name = LAYOUT_NAMES.find((name) => name === typed.trim().toLowerCase());
+  if (!name) throw refusal("--layout", unknown("layout", typed, LAYOUT_NAMES));
+  return LAYOUTS[name];
+}
+
+export async function apply(session: Session, typed: string, options: ApplyOptions): Promise<Application> {
+  if (!options.to) throw refusal("apply", "needs the folder to write to; pass --to DIR");
+  const directory = resolve(session.cwd, options.to);
+  const layout = options.layout === undefined ? await detectLayout(directory) : layoutNamed(options.layout);
+  const modes = parseRunOptions({ mode: options.mode }).mode ?? Mode.options;
+  const { record, scope, blobs } = await openRun(session);
+  const task = taskNamed("apply", typed, scope.tasks.map(({ id }) => id));
+  const pass = record.tasks.get(task)?.pass;
+  const [adoption, other] = modes.flatMap((mode) => {
+    const chosen = pass?.modes[mode]?.selection?.chosen;
+    return chosen ? [{ mode, harness: chosen.harness }] : [];
+  });
+  if (!pass || !adoption) {
+    throw refusal(task, `has adopted no harness in ${modes.join(" or ")} mode; "harness2 status" shows how far it is`);
+  }
+  if (other) throw refusal(task, "adopted a harness in each mode; pass --mode parallel or --mode sequential");
+  const [base, adopted] = await Promise.all([getFiles(blobs, pass.inputs.harness), getFiles(blobs, adoption.harness)]);
+  const { changes, kept, diff } = await planChanges(directory, layout, base, adopted);
+  const changed = changes.map(({ path }) => path);
+  const application = { task, mode: adoption.mode, directory, layout: layout.name, changed, kept, diff, written: false };
+  if (changes.length === 0 || !(await options.confirm(application))) return application;
+  await writeChanges(directory, changes);
+  return { ...application, written: true };
+}

@@ -1,0 +1,49 @@
+import { randomUUID } from "node:crypto";
+import { chmod, copyFile, lstat, mkdir, readFile, rename, rm, rmdir, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { refusal, refuseFile } from "../../settings/refusal.ts";
+import type { Change } from "./plan-changes.ts";
+
+const entryAt = (path: string) => lstat(path).catch(() => undefined);
+
+/** The user may have taken minutes to answer, and agreed only to the diff that was shown. */
+async function checkUnchanged(root: string, { path, before }: Change): Promise<void> {
+  for (let part = path; part !== "."; part = dirname(part)) {
+    if ((await entryAt(join(root, part)))?.isSymbolicLink()) {
+      throw refusal(join(root, part), "is a link, which apply does not write through; put a real copy in its place");
+    }
+  }
+  const target = join(root, path);
+  const now = (await entryAt(target)) && (await readFile(target, "utf8").catch(refuseFile(target)));
+  if (now !== before) throw refusal(target, "changed after the diff was made, so nothing was written; apply again");
+}
+
+/** Every file is written beside its place before any is moved in, so a full disk leaves the project's files whole. */
+export async function writeChanges(root: string, changes: Change[]): Promise<void> {
+  for (const change of changes) await checkUnchanged(root, change);
+  const drafts = new Map<string, string>();
+  try {
+    for (const { path, after } of changes) {
+      if (after === undefined) continue;
+      const target = join(root, path);
+      const draft = join(dirname(target), `.harness2-${randomUUID()}`);
+      await mkdir(dirname(target), { recursive: true }).catch(refuseFile(dirname(target)));
+      drafts.set(target, draft);
+      await writeFile(draft, after, { flag: "wx", mode: after.startsWith("#!") ? 0o777 : 0o666 }).catch(refuseFile(target));
+      const old = await entryAt(target);
+      if (old) await chmod(draft, old.mode);
+    }
+    for (const [target, draft] of drafts) {
+      // A rename would part a file from its other names.
+      const put = ((await entryAt(target))?.nlink ?? 1) > 1 ? copyFile : rename;
+      await put(draft, target).catch(refuseFile(target));
+    }
+  } finally {
+    for (const draft of drafts.values()) await rm(draft, { force: true });
+  }
+  for (const { path } of changes.filter(({ after }) => after === undefined)) {
+    await rm(join(root, path)).catch(refuseFile(join(root, path)));
+    // Only an empty folder can be removed this way.
+    for (let part = dirname(path); part !== "."; part = dirname(part)) await rmdir(join(root, part)).catch(() => {});
+  }
+}
