@@ -1,6 +1,7 @@
 import type { Client } from "../client/index.ts";
-import { refusal, unknown } from "../settings/refusal.ts";
+import { refusal } from "../settings/refusal.ts";
 import { parseRunOptions } from "../settings/run-options.ts";
+import { taskNamed } from "../tasks/task-named.ts";
 import type { Lesson } from "./views/library.ts";
 
 export interface LessonFlags {
@@ -12,14 +13,10 @@ export async function lessonsIn(client: Client, flags: LessonFlags): Promise<Les
   return (await client.library()).filter(({ mode }) => modes?.includes(mode) ?? true);
 }
 
-/** As with --only-tasks, the last part of an id is enough when only one task has it. */
 export async function lessonsOfTask(client: Client, typed: string, flags: LessonFlags): Promise<Lesson[]> {
-  const name = typed.trim().normalize().replace(/\/+$/, "");
   const lessons = await lessonsIn(client, flags);
   const ids = (await client.status()).tasks.map(({ id }) => id);
-  const [id, other] = ids.includes(name) ? [name] : ids.filter((id) => id.endsWith(`/${name}`));
-  if (id === undefined) throw refusal("library", unknown("task", name, ids));
-  if (other) throw refusal(name, `could be ${id} or ${other}; give the whole id`);
+  const id = taskNamed("library", typed, ids);
   const found = lessons.filter(({ task }) => task === id);
   if (found.length > 0) return found;
   throw refusal(id, `has no ${flags.mode ? "such " : ""}lesson; "harness2 library list" shows those there are`);

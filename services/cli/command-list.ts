@@ -1,5 +1,6 @@
 import {
   ACCESS_FLAGS,
+  APPLY_FLAGS,
   type Flags,
   LESSON_FLAGS,
   PLAN_FLAGS,
@@ -26,6 +27,7 @@ export const COMMANDS: CommandEntry[] = [
   ["resume", "continue a run on the inputs of its last launch", RESUME_FLAGS],
   ["cancel", "stop a run and its calls now"],
   ["runs", "list the runs"],
+  ["apply <task>", "write a task's adopted harness into a project", APPLY_FLAGS],
   ["delete <run>", "remove a run and its results", { "-y, --yes": "do not ask" }],
   ["serve", "keep a server and a coordinator running", SERVE_FLAGS],
   ["worker", "take calls from a server", WORKER_FLAGS],

@@ -20,7 +20,7 @@ const SPENDING_FLAGS: Flags = {
 
 export const PLAN_FLAGS: Flags = {
   "--tasks <path>": "the folder of tasks (default: tasks)",
-  "--harness <dir>": "the base harness",
+  "--harness <dir>": "the base harness, or a project with AGENTS.md or CLAUDE.md",
   "--model <provider/model>": "the solver's model",
   "--k <n>": "the width of the search (default: 1)",
   "--mode <list>": "parallel, sequential or both (default: parallel)",
@@ -49,6 +49,13 @@ export const ACCESS_FLAGS: Flags = {
   "--out <dir>": "where to write the files",
   "--servers <list>": "the nodes, as HOST:PORT",
   "--installed-at <dir>": "where the nodes will keep their files (default: the same path)",
+};
+
+export const APPLY_FLAGS: Flags = {
+  "--to <dir>": "the project to write to",
+  "--layout <name>": "portable, opencode, codex, claude-code or original (default: the project's)",
+  "--mode <mode>": "whose harness, if both modes adopted one",
+  "-y, --yes": "do not ask",
 };
 
 export const LESSON_FLAGS: Flags = { "--mode <list>": "only the lessons of this mode" };

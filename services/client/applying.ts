@@ -4,7 +4,7 @@ import { getFiles } from "../blobs/folder.ts";
 import { detectLayout, LAYOUT_NAMES, LAYOUTS, type LayoutName } from "../harness/layouts/layouts.ts";
 import { planChanges } from "../harness/layouts/plan-changes.ts";
 import { writeChanges } from "../harness/layouts/write-changes.ts";
-import { refusal, unknown } from "../settings/refusal.ts";
+import { refusal } from "../settings/refusal.ts";
 import { parseRunOptions } from "../settings/run-options.ts";
 import { taskNamed } from "../tasks/task-named.ts";
 import { openRun } from "./reading.ts";
@@ -34,7 +34,7 @@ export interface Application {
 
 function layoutNamed(typed: string) {
   const name = LAYOUT_NAMES.find((name) => name === typed.trim().toLowerCase());
-  if (!name) throw refusal("--layout", unknown("layout", typed, LAYOUT_NAMES));
+  if (!name) throw refusal("--layout", `there is no such layout; use one of ${LAYOUT_NAMES.join(", ")}`);
   return LAYOUTS[name];
 }
 
@@ -44,7 +44,11 @@ export async function apply(session: Session, typed: string, options: ApplyOptio
   const layout = options.layout === undefined ? await detectLayout(directory) : layoutNamed(options.layout);
   const modes = parseRunOptions({ mode: options.mode }).mode ?? Mode.options;
   const { record, scope, blobs } = await openRun(session);
-  const task = taskNamed("apply", typed, scope.tasks.map(({ id }) => id));
+  const task = taskNamed(
+    "apply",
+    typed,
+    scope.tasks.map(({ id }) => id),
+  );
   const pass = record.tasks.get(task)?.pass;
   const [adoption, other] = modes.flatMap((mode) => {
     const chosen = pass?.modes[mode]?.selection?.chosen;
@@ -57,7 +61,16 @@ export async function apply(session: Session, typed: string, options: ApplyOptio
   const [base, adopted] = await Promise.all([getFiles(blobs, pass.inputs.harness), getFiles(blobs, adoption.harness)]);
   const { changes, kept, diff } = await planChanges(directory, layout, base, adopted);
   const changed = changes.map(({ path }) => path);
-  const application = { task, mode: adoption.mode, directory, layout: layout.name, changed, kept, diff, written: false };
+  const application = {
+    task,
+    mode: adoption.mode,
+    directory,
+    layout: layout.name,
+    changed,
+    kept,
+    diff,
+    written: false,
+  };
   if (changes.length === 0 || !(await options.confirm(application))) return application;
   await writeChanges(directory, changes);
   return { ...application, written: true };

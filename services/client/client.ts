@@ -6,6 +6,7 @@ import type { RunSummary } from "../projections/summary.ts";
 import { type Location, locate } from "../settings/location.ts";
 import type { RunOptions } from "../settings/settings.ts";
 import { isHealthy } from "../store/health.ts";
+import type { Application, ApplyOptions } from "./applying.ts";
 import type { Finding } from "./check.ts";
 import type { ResumeOptions } from "./launching.ts";
 import type { LibraryLesson } from "./lessons.ts";
@@ -103,6 +104,11 @@ export class Client {
   /** From the next launch on, no task reads the lesson that this task left. */
   async retire(task: string, mode?: Mode): Promise<LibraryLesson[]> {
     return (await import("./lessons.ts")).retire(this.#session, task, mode);
+  }
+
+  /** Writes the harness that a task adopted into a project, if `confirm` agrees to the diff. */
+  async apply(task: string, options: ApplyOptions): Promise<Application> {
+    return (await import("./applying.ts")).apply(this.#session, task, options);
   }
 
   resultsOf(run: string): string {

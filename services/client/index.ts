@@ -13,6 +13,7 @@ export type { RunSummary, TaskSummary } from "../projections/summary.ts";
 export type { RunOptions } from "../settings/settings.ts";
 export type { TaskContent, TaskRef, TaskSource } from "../tasks/task-source.ts";
 export { UserError } from "../user-error.ts";
+export type { Application, ApplyOptions } from "./applying.ts";
 export type { Finding } from "./check.ts";
 export { type Client, connect } from "./client.ts";
 export type { ResumeOptions } from "./launching.ts";

@@ -34,7 +34,7 @@ type Hands = Pick<Settings, "concurrency" | "detach">;
 
 export async function prepare(session: Session, options: RunOptions): Promise<[Settings, PreparedLaunch]> {
   const settings = await loadSettings(session.location, options, session.cwd);
-  return [settings, await prepareLaunch(session.location, settings, session.source)];
+  return [settings, await prepareLaunch(session.location, settings, session.source, session.notice)];
 }
 
 async function checkAgents({ location, agentOf }: Session, agents: LaunchPins["agents"]): Promise<void> {

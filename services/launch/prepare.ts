@@ -46,6 +46,7 @@ export async function prepareLaunch(
   location: Location,
   settings: Settings,
   source: TaskSource = folderSource(settings.tasks, settings.deliverable),
+  notice?: (line: string) => void,
 ): Promise<PreparedLaunch> {
   const { agents } = settings;
   const run = checkRunName(location.run ?? defaultRunName(source.name, settings));
@@ -53,7 +54,9 @@ export async function prepareLaunch(
   const stream = await taskStream(source, settings);
   // Read again when pinned, so that memory does not grow with the number of tasks.
   for (const task of stream) await source.read(task);
-  const harness = await (settings.harness ? loadBaseHarness(settings.harness, source.rules) : source.defaultHarness());
+  const harness = await (settings.harness
+    ? loadBaseHarness(settings.harness, source.rules, notice)
+    : source.defaultHarness());
   const prompts = await loadPrompts(settings.prompts);
   const grading = (await source.grading?.()) ?? new Set<string>();
   keepPrivate([settings.tasks, ...grading]);

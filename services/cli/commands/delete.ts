@@ -1,8 +1,8 @@
-import { createInterface } from "node:readline";
 import { counted } from "../../evidence/wording.ts";
 import { refusal, unknown } from "../../settings/refusal.ts";
+import { agrees } from "../agreement.ts";
 import type { Invocation } from "../invocation.ts";
-import { inert, show } from "../terminal.ts";
+import { show } from "../terminal.ts";
 import { dollars } from "../views/money.ts";
 import { withClient } from "../with-client.ts";
 
@@ -16,17 +16,8 @@ export function main({ global, flags, operands: [typed = ""] }: Invocation<{ yes
       throw refusal("delete", names.length > 0 ? unknown("run", run, names) : "there are no runs here; check --home");
     }
     const question = `Delete ${run} (${counted(found.tasks, "task")}, ${dollars(found.usd)}) with its log and results?`;
-    const deleted = flags.yes || (await agrees(question));
+    const deleted = flags.yes || (await agrees("delete", question, "delete the run"));
     if (deleted) await client.delete(run);
     show(global, { run, deleted }, [`${deleted ? "Deleted" : "Kept"} ${run}.`]);
   });
-}
-
-async function agrees(question: string): Promise<boolean> {
-  if (!process.stdin.isTTY) throw refusal("delete", "there is no terminal to ask on; pass --yes to delete the run");
-  process.stderr.write(`${inert(question)} [y/N] `);
-  const lines = createInterface({ input: process.stdin, terminal: false });
-  const { value: answer = "" } = await lines[Symbol.asyncIterator]().next();
-  lines.close();
-  return /^y(es)?$/i.test(answer.trim());
 }

@@ -7,7 +7,11 @@ import { type FrontMatter, parseFrontMatter } from "../front-matter.ts";
 
 const HEAD = /^(\s*---[ \t]*\n)([\s\S]*?)(^---[ \t]*$[\s\S]*)/m;
 const TOML_STRING = String.raw`"""(?:\\[\s\S]|[^\\])*?"{3,5}|'''[\s\S]*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*'`;
-const TomlAgent = z.looseObject({ name: z.string().optional(), description: z.string(), developer_instructions: z.string() });
+const TomlAgent = z.looseObject({
+  name: z.string().optional(),
+  description: z.string(),
+  developer_instructions: z.string(),
+});
 
 export function describedBy(text: string): FrontMatter {
   const parsed = parseFrontMatter(text);

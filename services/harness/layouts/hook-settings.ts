@@ -20,7 +20,10 @@ function groupOf({ matcher, command, timeoutSeconds: timeout }: Hook): Group {
 
 /** One spelling for equal hooks, and no file for none. */
 export function hooksText(hooks: Hooks): string | undefined {
-  const events = HOOK_EVENTS.filter((event) => hooks[event].length > 0).map((event) => [event, hooks[event].map(groupOf)]);
+  const events = HOOK_EVENTS.filter((event) => hooks[event].length > 0).map((event) => [
+    event,
+    hooks[event].map(groupOf),
+  ]);
   return events.length > 0 ? `${JSON.stringify({ hooks: Object.fromEntries(events) }, null, 2)}\n` : undefined;
 }
 

@@ -85,10 +85,14 @@ export async function detectLayout(directory: string): Promise<Layout> {
   if (names.has("systemprompt.md")) return LAYOUTS.original;
   const scored = MARKS.map(([name, marks]) => {
     const { instructions, places } = LAYOUTS[name];
-    const filled = instructions ? places.filter(([, place]) => place[0] === "." && existsSync(join(directory, place))) : [];
+    const filled = instructions
+      ? places.filter(([, place]) => place[0] === "." && existsSync(join(directory, place)))
+      : [];
     return { name, score: marks.filter((mark) => names.has(mark)).length + filled.length };
   });
-  return LAYOUTS[scored.reduce((best, next) => (next.score > best.score ? next : best), { name: "portable", score: 0 }).name];
+  return LAYOUTS[
+    scored.reduce((best, next) => (next.score > best.score ? next : best), { name: "portable", score: 0 }).name
+  ];
 }
 
 const holds = (place: string, path: string) => (place.endsWith("/") ? path.startsWith(place) : path === place);

@@ -37,7 +37,8 @@ export async function planChanges(root: string, layout: Layout, base: Files, ado
   const project = await readProject(root, layout);
   const { texts, kept, conflicts } = mergeHarness(textsOf(base), textsOf(adopted), project.texts);
   const placeOf = (path: string) =>
-    project.sources.get(path) ?? ((ALWAYS_ON_PATHS.includes(path) && project.instructions) || pathInProject(layout, path));
+    project.sources.get(path) ??
+    ((ALWAYS_ON_PATHS.includes(path) && project.instructions) || pathInProject(layout, path));
   if (conflicts.length > 0) {
     const places = conflicts.map((path) => join(root, placeOf(path))).join(", ");
     throw refusal(places, `holds text that the run never read, where the adopted harness has its own; ${ELSEWHERE}`);
@@ -47,8 +48,11 @@ export async function planChanges(root: string, layout: Layout, base: Files, ado
   for (const path of new Set([...project.texts.keys(), ...texts.keys()])) {
     if (project.texts.get(path) === texts.get(path)) continue;
     const place = placeOf(path);
-    const obstacle = [...project.unread].find(([unread]) => `${place}/`.toLowerCase().startsWith(`${unread.toLowerCase()}/`));
-    if (obstacle) throw refusal(join(root, obstacle[0]), `was not read (${obstacle[1]}) and is in the way; ${ELSEWHERE}`);
+    const obstacle = [...project.unread].find(([unread]) =>
+      `${place}/`.toLowerCase().startsWith(`${unread.toLowerCase()}/`),
+    );
+    if (obstacle)
+      throw refusal(join(root, obstacle[0]), `was not read (${obstacle[1]}) and is in the way; ${ELSEWHERE}`);
     const before = project.saved.get(place);
     try {
       const after = render({ ...project, sources }, texts, path, place);
@@ -64,7 +68,11 @@ export async function planChanges(root: string, layout: Layout, base: Files, ado
   }
   const sorted = [...changes.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
   const side = (key: "before" | "after") =>
-    filesOf(sorted.flatMap((change): [string, string][] => (change[key] === undefined ? [] : [[change.path, plain(change[key])]])));
+    filesOf(
+      sorted.flatMap((change): [string, string][] =>
+        change[key] === undefined ? [] : [[change.path, plain(change[key])]],
+      ),
+    );
   const diff = diffHarness(side("before"), side("after"), { before: "a", after: "b" });
   return { changes: sorted, kept: [...new Set(kept.map(placeOf))].sort(), diff };
 }

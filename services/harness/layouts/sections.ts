@@ -3,7 +3,8 @@ import type { Texts } from "../texts.ts";
 
 const SYSTEM = "system.md";
 /** The line break before each marker belongs to the marker, so a text comes back with or without its last one. */
-const SECTION = /\n?^<!-- harness2: ((?:guardrails|memory|tools)\.md) -->[ \t]*\n([\s\S]*?)\n?^<!-- harness2: end -->[ \t]*$\n?/gm;
+const SECTION =
+  /\n?^<!-- harness2: ((?:guardrails|memory|tools)\.md) -->[ \t]*\n([\s\S]*?)\n?^<!-- harness2: end -->[ \t]*$\n?/gm;
 
 /** All that stands outside the marked sections is the system prompt. */
 export function splitInstructions(text: string): Texts {
@@ -17,6 +18,8 @@ export function splitInstructions(text: string): Texts {
 
 export function joinInstructions(texts: Texts): string {
   return ALWAYS_ON_PATHS.filter((path) => texts.has(path))
-    .map((path) => (path === SYSTEM ? texts.get(path) : `\n<!-- harness2: ${path} -->\n${texts.get(path)}\n<!-- harness2: end -->\n`))
+    .map((path) =>
+      path === SYSTEM ? texts.get(path) : `\n<!-- harness2: ${path} -->\n${texts.get(path)}\n<!-- harness2: end -->\n`,
+    )
     .join("");
 }

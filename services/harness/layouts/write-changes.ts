@@ -29,7 +29,9 @@ export async function writeChanges(root: string, changes: Change[]): Promise<voi
       const draft = join(dirname(target), `.harness2-${randomUUID()}`);
       await mkdir(dirname(target), { recursive: true }).catch(refuseFile(dirname(target)));
       drafts.set(target, draft);
-      await writeFile(draft, after, { flag: "wx", mode: after.startsWith("#!") ? 0o777 : 0o666 }).catch(refuseFile(target));
+      await writeFile(draft, after, { flag: "wx", mode: after.startsWith("#!") ? 0o777 : 0o666 }).catch(
+        refuseFile(target),
+      );
       const old = await entryAt(target);
       if (old) await chmod(draft, old.mode);
     }
