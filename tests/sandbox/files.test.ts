@@ -112,4 +112,11 @@ test("links made by the shell do not lead the file tools outside", async () => {
   assert.equal([readdirSync(outside), readFileSync(join(outside, "secret.txt"), "utf8")], [["secret.txt"], "MARK"]);
 });
 
+test("a file that the worker was started with is not open inside", async () => {
+  const [held, folder] = [join(plant({ held: "MARK" }), "held"), plant({})];
+  const worker = [process.execPath, "--import", "tsx", "tests/agents/parent.ts", "cat /dev/fd/200 > seen", folder];
+  await execa("bash", ["-c", 'exec "$@" auto 200<"$0"', held, ...worker]);
+  assert.is(readFileSync(join(folder, "seen"), "utf8"), "");
+});
+
 test.run();

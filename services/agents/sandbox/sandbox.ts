@@ -6,6 +6,7 @@ import { text } from "node:stream/consumers";
 import type { AgentCall, Environment } from "../agent.ts";
 import { findProgram } from "../process/environment.ts";
 import { GRACE_TENTHS, type ProcessTree, SYSTEM_PATH } from "../process/watcher.ts";
+import { withoutInherited } from "./descriptors.ts";
 import { installationOf } from "./installation.ts";
 import { networkOf } from "./network.ts";
 import { isWithin } from "./paths.ts";
@@ -73,7 +74,7 @@ export async function startSandboxed(
   const child = spawn(bubblewrap, [...ISOLATION, ...view, "--chdir", workspace, "--info-fd", "4", "--", ...init], {
     env: { ...variables, ...network?.variables },
     detached: true,
-    stdio: ["pipe", "pipe", "pipe", "pipe", "pipe", network ? "ipc" : "ignore"],
+    stdio: withoutInherited(["pipe", "pipe", "pipe", "pipe", "pipe", network ? "ipc" : "ignore"]),
   }) as ChildProcessWithoutNullStreams;
   if (child.pid === undefined) await once(child, "spawn");
   network?.serve(child);
