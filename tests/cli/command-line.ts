@@ -53,7 +53,7 @@ esac
 export function scriptedProject(files = {}) {
   const directory = project({ "agent.sh": AGENT, "tasks/tax/a/task.md": "Add the figures." });
   const solver = { command: ["sh", "./agent.sh", directory], maxUsd: 0.01 };
-  const settings = `retry: { attempts: 1 }\nagents:\n  solver: ${JSON.stringify(solver)}\n`;
+  const settings = `sandbox: none\nretry: { attempts: 1 }\nagents:\n  solver: ${JSON.stringify(solver)}\n`;
   return project({ "harness2.yaml": settings, ...files }, directory);
 }
 
