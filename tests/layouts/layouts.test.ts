@@ -125,6 +125,12 @@ test("edits made since the run are kept, and a clash writes nothing", async () =
   }
 });
 
+test("text on both sides of a marked section stays on its own lines", async () => {
+  const text = "Above.\n<!-- harness2: memory.md -->\nCents.\n<!-- harness2: end -->\nBelow.\n";
+  const read = asText(await load(folderWith({ "AGENTS.md": text })));
+  assert.equal(read, { "memory.md": "Cents.", "system.md": "Above.\nBelow.\n" });
+});
+
 test("a file saved while the question waits stops the write", async () => {
   const directory = folderWith(CODEX);
   const base = await load(directory);

@@ -8,6 +8,7 @@ import { fileURLToPath } from "node:url";
 
 const cwd = fileURLToPath(new URL("../..", import.meta.url));
 const file = cwd + "harness/hooks.json";
+const NAMES_IN_A_RUN = { apply_patch: "edit", glob: "list", grep: "search", task: "delegate" };
 
 function answerIn(stdout) {
   try {
@@ -20,10 +21,11 @@ function answerIn(stdout) {
 
 function fire(event, tool, args, response) {
   const groups = existsSync(file) ? (JSON.parse(readFileSync(file, "utf8").trim()).hooks?.[event] ?? []) : [];
-  const name = tool[0].toUpperCase() + tool.slice(1);
+  const names = [NAMES_IN_A_RUN[tool] ?? tool, tool];
+  const name = names[0][0].toUpperCase() + names[0].slice(1);
   const call = { hook_event_name: event, cwd, tool_name: name, tool_response: response };
   const input = JSON.stringify({ ...call, tool_input: { file_path: args?.filePath, ...args } });
-  const matching = groups.filter(({ matcher }) => !matcher || matcher === "*" || new RegExp("^(?:" + matcher + ")$", "i").test(name));
+  const matching = groups.filter(({ matcher }) => !matcher || matcher === "*" || names.some((one) => new RegExp("^(?:" + matcher + ")$", "i").test(one)));
   return matching.flatMap((group) => group.hooks).flatMap(({ command, timeout = 60 }) => {
     const ran = spawnSync("bash", ["-c", command], { cwd, input, encoding: "utf8", timeout: Math.ceil(timeout * 1000) });
     const answer = answerIn(ran.stdout);

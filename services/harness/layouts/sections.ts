@@ -9,10 +9,14 @@ const SECTION =
 /** All that stands outside the marked sections is the system prompt. */
 export function splitInstructions(text: string): Texts {
   const texts: Texts = new Map();
-  const system = text.replace(SECTION, (_section, path: string, body: string) => {
+  const outside: string[] = [];
+  let end = 0;
+  for (const { 0: section, 1: path = "", 2: body = "", index } of text.matchAll(SECTION)) {
     texts.set(path, texts.has(path) ? `${texts.get(path)}\n${body}` : body);
-    return "";
-  });
+    outside.push(text.slice(end, index));
+    end = index + section.length;
+  }
+  const system = [...outside, text.slice(end)].filter(Boolean).join("\n");
   return system ? texts.set(SYSTEM, system) : texts;
 }
 
