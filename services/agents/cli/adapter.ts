@@ -1,0 +1,59 @@
+import type { Spend } from "../../../events/agent.ts";
+import type { Step } from "../../../events/trajectory.ts";
+import type { Components } from "../../harness/components.ts";
+import type { AgentCall, Environment } from "../agent.ts";
+import type { ModelName } from "../providers.ts";
+import type { Tokens } from "../spend.ts";
+
+/** What a role may do: a solver anything, a proposer or composer edit the harness, the others only read. */
+export type Access = "solve" | "edit" | "read";
+
+export interface Setup extends Pick<Components, "skills" | "subagents"> {
+  call: AgentCall;
+  access: Access;
+  model: ModelName;
+  /** Includes the API's version. Undefined leaves the CLI its own default. */
+  baseUrl: string | undefined;
+  /** The gateway's throwaway key. Undefined when the CLI signs in by itself. */
+  key: string | undefined;
+  /** To add to the CLI's own system prompt. */
+  instructions: string;
+  /** The program that runs the harness's hooks, when there are any. */
+  hookRunner: string[] | undefined;
+}
+
+export interface Invocation {
+  args: string[];
+  variables: Environment;
+  /** By their path in the call's home, so that the workspace holds nothing of the CLI's. */
+  files: Record<string, string>;
+}
+
+/** What the events have said so far. */
+export interface Report {
+  reply: string;
+  /** The latest event that could close the call did so cleanly. */
+  closed: boolean;
+  fault?: { message: string; status?: number | undefined } | undefined;
+  tokens?: Tokens;
+  /** Subagents were used whose tokens the events leave out. */
+  uncounted?: boolean;
+  usd?: Spend["usd"] | undefined;
+}
+
+/** Updates the report and returns the steps that the event completes. Events that it does not know are passed over. */
+export type EventReader = (event: unknown, report: Report) => Step[];
+
+/** All that differs between one agent CLI and the next. */
+export interface Adapter {
+  program: string;
+  npmPackage: string;
+  testedVersion: string;
+  /** Where it keeps a sign-in, from the home folder. */
+  signInFile: string;
+  invoke(setup: Setup): Invocation;
+  reader(): EventReader;
+}
+
+export const EDITABLE_FOLDER = "context/harness";
+export const MAX_RETRIES = 3;

@@ -1,0 +1,126 @@
+import { join } from "node:path";
+import { z } from "zod";
+import type { Step } from "../../../events/trajectory.ts";
+import { type Access, type Adapter, EDITABLE_FOLDER, type EventReader, MAX_RETRIES, type Report } from "./adapter.ts";
+import { hookSettings, markdown, skillFiles } from "./native-harness.ts";
+
+const READING = ["Read", "Glob", "Grep"];
+const SOLVING = [...READING, "Bash", "Write", "Edit", "Skill", "Agent"];
+/** Reading in the workspace needs no permission. No tool removes a file, so an editor gets `rm`. */
+const TOOLS: Record<Access, { offered: string[]; allowed: string[] }> = {
+  solve: { offered: SOLVING, allowed: SOLVING },
+  edit: {
+    offered: [...READING, "Write", "Edit", "Bash"],
+    allowed: [`Edit(./${EDITABLE_FOLDER}/**)`, `Bash(rm ${EDITABLE_FOLDER}/*)`],
+  },
+  read: { offered: READING, allowed: [] },
+};
+
+export const claudeCode: Adapter = {
+  program: "claude",
+  npmPackage: "@anthropic-ai/claude-code",
+  testedVersion: "2.1.358",
+  signInFile: ".claude/.credentials.json",
+  reader,
+  invoke({ call: { folders, settings }, access, model, baseUrl, key, instructions, skills, subagents, hookRunner }) {
+    const { offered, allowed } = TOOLS[access];
+    return {
+      args: [
+        ...["--print", "--output-format", "stream-json", "--verbose", "--no-session-persistence"],
+        ...[`--model=${model.name}`, "--permission-mode", "dontAsk", "--setting-sources", "user", "--strict-mcp-config"],
+        ...["--append-system-prompt-file", join(folders.home, "instructions.md"), "--tools", offered.join(",")],
+        ...(allowed.length > 0 ? ["--allowedTools", ...allowed] : []),
+        ...(settings.effort ? ["--effort", settings.effort] : []),
+      ],
+      variables: {
+        ...(key && { ANTHROPIC_API_KEY: key }),
+        ANTHROPIC_BASE_URL: baseUrl?.replace(/\/v1$/, ""),
+        // Every alias is the one model, so that a subagent's tokens have the configured price.
+        ...Object.fromEntries(["HAIKU", "SONNET", "OPUS"].map((size) => [`ANTHROPIC_DEFAULT_${size}_MODEL`, model.name])),
+        CLAUDE_CONFIG_DIR: join(folders.home, ".claude"),
+        CLAUDE_CODE_TMPDIR: folders.tmp,
+        CLAUDE_CODE_MAX_RETRIES: String(MAX_RETRIES),
+        CLAUDE_CODE_MAX_OUTPUT_TOKENS: settings.maxOutputTokens?.toString(),
+        CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+        CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
+        CLAUDE_CODE_DISABLE_CLAUDE_MDS: "1",
+        CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
+        DISABLE_AUTOUPDATER: "1",
+      },
+      files: {
+        "instructions.md": instructions,
+        ".claude/settings.json": hookSettings(hookRunner),
+        ...skillFiles(".claude/skills", skills),
+        ...Object.fromEntries(subagents.map((subagent) => [`.claude/agents/${subagent.name}.md`, markdown(subagent)])),
+      },
+    };
+  },
+};
+
+const Count = z.int().nonnegative().catch(0);
+const Block = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("text"), text: z.string() }),
+  z.object({ type: z.literal("tool_use"), id: z.string(), name: z.string(), input: z.looseObject({}) }),
+  z.object({
+    type: z.literal("tool_result"),
+    tool_use_id: z.string(),
+    is_error: z.boolean().default(false),
+    content: z.union([z.string(), z.array(z.object({ text: z.string().default("[not text]") }))]).default(""),
+  }),
+]);
+const Result = z.object({
+  type: z.literal("result"),
+  subtype: z.string(),
+  is_error: z.boolean(),
+  result: z.string().default(""),
+  api_error_status: z.number().nullish(),
+  total_cost_usd: z.number().nonnegative().optional(),
+  modelUsage: z
+    .record(
+      z.string(),
+      z.object({ inputTokens: Count, outputTokens: Count, cacheReadInputTokens: Count, cacheCreationInputTokens: Count }),
+    )
+    .default({}),
+});
+const Event = z.discriminatedUnion("type", [
+  Result,
+  z.object({
+    type: z.enum(["assistant", "user"]),
+    parent_tool_use_id: z.string().nullish(),
+    message: z.object({ content: z.array(Block.optional().catch(undefined)) }),
+  }),
+]);
+
+function reader(): EventReader {
+  const uses = new Map<string, { name: string; input: Record<string, unknown> }>();
+  return (json, report) => {
+    const event = Event.safeParse(json).data;
+    if (!event) return [];
+    if (event.type === "result") return close(event, report);
+    const parent = uses.get(event.parent_tool_use_id ?? "");
+    const actor = parent && { by: String(parent.input.subagent_type ?? "subagent") };
+    return event.message.content.flatMap((block): Step[] => {
+      if (block?.type === "tool_use") uses.set(block.id, block);
+      if (block?.type === "text" && event.type === "assistant") return [{ type: "text", text: block.text, ...actor }];
+      if (block?.type !== "tool_result") return [];
+      const { content, tool_use_id, is_error: failed } = block;
+      const { name = "unknown", input = {} } = uses.get(tool_use_id) ?? {};
+      uses.delete(tool_use_id);
+      const output = typeof content === "string" ? content : content.map(({ text }) => text).join("\n");
+      return [{ type: "tool", name, input: JSON.stringify(input), output, failed, ...actor }];
+    });
+  };
+}
+
+/** `subtype` says "success" even after a provider's error. Only `modelUsage` counts subagents. */
+function close(event: z.infer<typeof Result>, report: Report): Step[] {
+  const sum = (key: keyof (typeof event.modelUsage)[string]) =>
+    Object.values(event.modelUsage).reduce((total, usage) => total + usage[key], 0);
+  const [cacheRead, cacheWrite] = [sum("cacheReadInputTokens"), sum("cacheCreationInputTokens")];
+  report.tokens = { input: sum("inputTokens") + cacheRead + cacheWrite, output: sum("outputTokens"), cacheRead, cacheWrite };
+  report.usd = event.total_cost_usd;
+  report.closed = !event.is_error && event.subtype === "success";
+  if (report.closed) report.reply = event.result;
+  else report.fault = { message: event.result || event.subtype, status: event.api_error_status ?? undefined };
+  return [];
+}

@@ -1,0 +1,143 @@
+import { join } from "node:path";
+import { z } from "zod";
+import type { Step } from "../../../events/trajectory.ts";
+import { type Access, type Adapter, EDITABLE_FOLDER, type Report, type Setup } from "./adapter.ts";
+import { markdown, skillFiles } from "./native-harness.ts";
+import { pluginSource } from "./opencode-plugin.ts";
+
+const FOLDER = ".config/opencode";
+const READING = { "*": "deny", read: "allow", glob: "allow", grep: "allow", list: "allow" };
+/** Nothing may be left at "ask": with nobody to answer, the run would end there with exit code 0. */
+const PERMISSIONS: Record<Access, object> = {
+  solve: { "*": "allow", question: "deny", webfetch: "deny", websearch: "deny", external_directory: "deny" },
+  edit: {
+    ...READING,
+    edit: { "*": "deny", [`*${EDITABLE_FOLDER}/*`]: "allow" },
+    bash: { "*": "deny", [`rm ${EDITABLE_FOLDER}/*`]: "allow" },
+  },
+  read: READING,
+};
+
+export const opencode: Adapter = {
+  program: "opencode",
+  npmPackage: "opencode-ai",
+  testedVersion: "1.19.5",
+  signInFile: ".local/share/opencode/auth.json",
+  reader: () => read,
+  invoke(setup) {
+    const { call, model, key, instructions, skills, subagents, hookRunner } = setup;
+    const { effort, maxOutputTokens } = call.settings;
+    const off = ["AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "CLAUDE_CODE", "PROJECT_CONFIG", "EXTERNAL_SKILLS"];
+    // The default plugins are the ones that sign in by subscription.
+    if (key) off.push("DEFAULT_PLUGINS");
+    const subagentFiles = subagents.map((one) => [`${FOLDER}/agents/${one.name}.md`, markdown(one, { mode: "subagent" })]);
+    return {
+      args: [
+        // Without a title it would spend a request on making one up.
+        ...["run", "--format", "json", "--title", "harness2", "--dir", call.folders.workspace],
+        ...["--model", `${model.provider}/${model.name}`, ...(effort ? ["--variant", effort] : [])],
+      ],
+      variables: {
+        ...Object.fromEntries(off.map((feature) => [`OPENCODE_DISABLE_${feature}`, "1"])),
+        OPENCODE_EXPERIMENTAL_OUTPUT_TOKEN_MAX: maxOutputTokens?.toString(),
+      },
+      files: {
+        "instructions.md": instructions,
+        [`${FOLDER}/opencode.json`]: JSON.stringify(configuration(setup)),
+        [`${FOLDER}/plugins/harness2.js`]: pluginSource(hookRunner),
+        // These two keep it from installing its plugin package at every start.
+        [`${FOLDER}/node_modules/.keep`]: "",
+        [`${FOLDER}/package-lock.json`]: '{"packages":{"":{"dependencies":{"@opencode-ai/plugin":"*"}}}}',
+        ...skillFiles(`${FOLDER}/skills`, skills),
+        ...Object.fromEntries(subagentFiles),
+      },
+    };
+  },
+};
+
+function configuration({ call, access, model, baseUrl, key }: Setup): object {
+  const provider = {
+    npm: `@ai-sdk/${model.provider}`,
+    options: { baseURL: baseUrl, apiKey: key },
+    models: { [model.name]: {} },
+  };
+  return {
+    share: "disabled",
+    snapshot: false,
+    lsp: false,
+    formatter: false,
+    instructions: [join(call.folders.home, "instructions.md")],
+    permission: PERMISSIONS[access],
+    enabled_providers: [model.provider],
+    provider: { [model.provider]: provider },
+  };
+}
+
+const Count = z.int().nonnegative().catch(0);
+const Event = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("step_start") }),
+  z.object({ type: z.literal("text"), part: z.object({ text: z.string() }) }),
+  z.object({
+    type: z.literal("tool_use"),
+    part: z.object({
+      tool: z.string(),
+      state: z.object({
+        status: z.string(),
+        input: z.unknown().default({}),
+        output: z.string().optional(),
+        error: z.string().optional(),
+        metadata: z.object({ exit: z.number().nullish() }).catch({}),
+      }),
+    }),
+  }),
+  z.object({
+    type: z.literal("step_finish"),
+    part: z.object({
+      reason: z.string(),
+      tokens: z.object({ input: Count, output: Count, reasoning: Count, cache: z.object({ read: Count, write: Count }) }),
+    }),
+  }),
+  z.object({
+    type: z.literal("error"),
+    error: z.object({
+      name: z.string().default("an error"),
+      data: z.object({ message: z.string().optional(), statusCode: z.number().optional() }).catch({}),
+    }),
+  }),
+]);
+
+function read(json: unknown, report: Report): Step[] {
+  const event = Event.safeParse(json).data;
+  switch (event?.type) {
+    case undefined:
+      return [];
+    case "step_start":
+      report.closed = false;
+      return [];
+    case "text":
+      report.reply = event.part.text;
+      return [{ type: "text", text: event.part.text }];
+    case "tool_use": {
+      const { tool: name, state } = event.part;
+      report.uncounted ||= name === "task";
+      const failed = state.status !== "completed" || Boolean(state.metadata.exit);
+      return [{ type: "tool", name, input: JSON.stringify(state.input), output: state.output ?? state.error ?? "", failed }];
+    }
+    case "step_finish": {
+      const { input, output, reasoning, cache } = event.part.tokens;
+      const sofar = report.tokens;
+      report.tokens = {
+        input: (sofar?.input ?? 0) + input + cache.read + cache.write,
+        output: (sofar?.output ?? 0) + output + reasoning,
+        cacheRead: (sofar?.cacheRead ?? 0) + cache.read,
+        cacheWrite: (sofar?.cacheWrite ?? 0) + cache.write,
+      };
+      report.closed = event.part.reason === "stop";
+      if (report.closed) report.fault = undefined;
+      return [];
+    }
+    case "error":
+      report.fault = { message: event.error.data.message ?? event.error.name, status: event.error.data.statusCode };
+      return [];
+  }
+}

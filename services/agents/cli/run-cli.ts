@@ -1,0 +1,96 @@
+import { mkdir, symlink, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { NO_SPEND } from "../../../events/agent.ts";
+import { messageOf } from "../../user-error.ts";
+import type { AgentCall, AgentResult, Ending } from "../agent.ts";
+import { failed, INTERRUPTED, OUT_OF_TIME } from "../ending.ts";
+import type { Gateway } from "../gateway/gateway.ts";
+import { Excerpt } from "../process/excerpt.ts";
+import { MAX_OUTPUT_BYTES, type ProcessEnd, runProcess } from "../process/run-process.ts";
+import type { ModelName } from "../providers.ts";
+import type { Adapter, Invocation } from "./adapter.ts";
+import { readHookNotes } from "./hook-runner.ts";
+import type { Installation } from "./installation.ts";
+import { guidanceFor } from "./native-harness.ts";
+import { directRoute, mountedSignIn } from "./sign-in.ts";
+import { Transcript } from "./transcript.ts";
+
+const STDERR_TAIL_CHARS = 600;
+
+export interface CliRun {
+  adapter: Adapter;
+  installation: Installation;
+  model: ModelName;
+  /** Undefined when the CLI signs in by itself. */
+  gateway: Gateway | undefined;
+}
+
+export async function runCli(call: AgentCall, run: CliRun): Promise<AgentResult> {
+  const { adapter, installation, model, gateway } = run;
+  const { settings } = call;
+  const { args, variables } = await furnishHome(call, run);
+  const { hosts, ports } = gateway ? { hosts: [], ports: [gateway.port] } : directRoute(model.provider, settings.baseUrl);
+  const confined: AgentCall = {
+    ...call,
+    signal: gateway ? AbortSignal.any([call.signal, gateway.signal]) : call.signal,
+    settings: {
+      ...settings,
+      mounts: [...(settings.mounts ?? []), ...installation.mounts],
+      allowHosts: [...(settings.allowHosts ?? []), ...hosts],
+    },
+  };
+  const transcript = new Transcript(adapter, call);
+  const stderr = new Excerpt({ headChars: 0, tailChars: STDERR_TAIL_CHARS });
+
+  async function converse(): Promise<Ending> {
+    const end = await runProcess(confined, {
+      command: [installation.program, ...args],
+      input: call.prompt,
+      variables,
+      ports,
+      timeoutSeconds: settings.timeoutSeconds,
+      onStdout: (text) => transcript.add(text),
+      onStderr: (text) => stderr.add(text),
+    });
+    await transcript.add("\n");
+    for (const text of await readHookNotes(call.folders)) await call.record({ type: "note", text });
+    const own = endingOf(end, adapter.program, transcript, stderr.text.trim());
+    if (own.kind !== "failed") return own;
+    // The gateway saw the provider's own answer, of which a CLI's message is only a retelling.
+    return call.signal.aborted ? INTERRUPTED : (gateway?.ending() ?? own);
+  }
+
+  if (call.signal.aborted) return { ending: INTERRUPTED, reply: "", spend: NO_SPEND };
+  const ending = await converse().catch((error: unknown) => failed("error", messageOf(error)));
+  return { ending, reply: transcript.report.reply, spend: transcript.spend(settings.price) };
+}
+
+async function furnishHome(call: AgentCall, { adapter, model, gateway }: CliRun): Promise<Invocation> {
+  const baseUrl = gateway?.baseUrl ?? call.settings.baseUrl;
+  const invocation = adapter.invoke({ call, model, baseUrl, key: gateway?.key, ...(await guidanceFor(call)) });
+  const place = async (path: string) => {
+    await mkdir(dirname(join(call.folders.home, path)), { recursive: true });
+    return join(call.folders.home, path);
+  };
+  for (const [path, text] of Object.entries(invocation.files)) await writeFile(await place(path), text);
+  const signIn = !gateway && mountedSignIn(adapter, call.settings);
+  if (signIn) await symlink(signIn, await place(adapter.signInFile));
+  return invocation;
+}
+
+function endingOf(end: ProcessEnd, program: string, transcript: Transcript, stderr: string): Ending {
+  switch (end.kind) {
+    case "exited":
+      return transcript.ending(end.code, stderr);
+    case "killed":
+      return failed("error", `${program} was ended by ${end.signal}. ${stderr}`);
+    case "unstarted":
+      return failed("error", `${program} could not start: ${end.reason}`);
+    case "flooded":
+      return failed("error", `${program} printed more than ${MAX_OUTPUT_BYTES / 2 ** 20} MB and was stopped`);
+    case "timed-out":
+      return OUT_OF_TIME;
+    case "aborted":
+      return INTERRUPTED;
+  }
+}
