@@ -7,7 +7,7 @@ export const Usd = z.number().nonnegative();
 export const Price = z.strictObject({ input: Usd, output: Usd, cacheRead: Usd.optional(), cacheWrite: Usd.optional() });
 export type Price = z.infer<typeof Price>;
 
-export const AgentKind = z.enum(["builtin", "command"]);
+export const AgentKind = z.enum(["builtin", "command", "opencode", "codex", "claude-code"]);
 export type AgentKind = z.infer<typeof AgentKind>;
 
 /** An agent as it travels with the work. It names credentials and never holds them. */

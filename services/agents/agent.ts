@@ -50,6 +50,8 @@ export interface AgentResult {
 export interface Agent {
   /** What this machine lacks to run the agent, one line each with the fix. Calls no model. */
   missing(settings: AgentSettings, environment: Environment): Promise<string[]>;
+  /** The version of a program that the user installed, beside the one tested. A `UserError` if it does not start. */
+  version?(settings: AgentSettings, environment: Environment): Promise<string>;
   /** Returns once every process it started has ended. A failure is a result, with its spend. */
   run(call: AgentCall): Promise<AgentResult>;
 }

@@ -22,6 +22,7 @@ export const PLAN_FLAGS: Flags = {
   "--tasks <path>": "the folder of tasks (default: tasks)",
   "--harness <dir>": "the base harness, or a project with AGENTS.md or CLAUDE.md",
   "--model <provider/model>": "the solver's model",
+  "--substrate <cli>": "the solver's kind: oc (opencode), cx (codex) or claude-code",
   "--k <n>": "the width of the search (default: 1)",
   "--mode <list>": "parallel, sequential or both (default: parallel)",
   "--modes <list>": "another spelling of --mode",

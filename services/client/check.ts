@@ -56,6 +56,7 @@ async function checkAgents(session: Session, prepared: PreparedLaunch, live: boo
   const blobs = new MemoryBlobs();
   const pins = await prepared.pinWithoutTasks(blobs);
   const calls = new Map<string, Promise<string>>();
+  const versions = new Map<string, Promise<string> | undefined>();
 
   async function call(name: AgentName): Promise<string> {
     const settings = { ...pins.agents[name], ...LIVE_LIMITS };
@@ -69,12 +70,15 @@ async function checkAgents(session: Session, prepared: PreparedLaunch, live: boo
   const findings = AgentName.options.map((name) =>
     finding(name, async () => {
       const settings = pins.agents[name];
-      const problems = await (await session.agentOf(settings.kind)).missing(settings, environment);
+      const agent = await session.agentOf(settings.kind);
+      const problems = await agent.missing(settings, environment);
       if (problems.length > 0) throw new UserError(problems.join("; "));
+      if (!versions.has(settings.kind)) versions.set(settings.kind, agent.version?.(settings, environment));
+      const version = await versions.get(settings.kind);
       const same = digestOf(settings);
       if (live && !calls.has(same)) calls.set(same, call(name));
       const confined = settings.sandbox === "none" ? ", with no sandbox" : ", in a sandbox";
-      return describe(settings) + confined + ((await calls.get(same)) ?? "");
+      return describe(settings) + (version ? ` (${version})` : "") + confined + ((await calls.get(same)) ?? "");
     }),
   );
   return Promise.all(findings);

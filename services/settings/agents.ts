@@ -1,6 +1,7 @@
 import { resolve as resolvePath } from "node:path";
 import type { AgentSettings } from "../../events/agent.ts";
 import type { AgentName } from "../../events/method.ts";
+import { CLI_PROVIDERS, type CliKind } from "../agents/cli/kinds.ts";
 import { PROVIDER_NAMES, parseModel } from "../agents/providers.ts";
 import type { AgentEntry } from "./agent-entry.ts";
 import { refusal } from "./refusal.ts";
@@ -8,7 +9,8 @@ import type { SettingsFile } from "./settings-file.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 2400;
 const DEFAULT_MAX_TURNS = 200;
-const BUILTIN_ONLY = ["effort", "maxOutputTokens", "baseUrl", "apiKeyEnv", "maxTurns"] as const;
+const MODEL_KEYS = ["effort", "maxOutputTokens", "baseUrl", "apiKeyEnv", "maxTurns", "gateway"] as const;
+const GATEWAY_KEYS = ["apiKeyEnv", "maxTurns", "maxUsd"] as const;
 
 /** A model named by a flag or a variable, and which one that was. */
 export interface ModelChoice {
@@ -22,10 +24,12 @@ export function resolveAgents(
   choices: Partial<Record<AgentName, ModelChoice>>,
   sandbox: AgentSettings["sandbox"],
   projectDirectory: string,
+  substrate?: CliKind,
 ): Record<AgentName, AgentSettings> {
   const resolve = (name: AgentName, fallback: AgentEntry) => {
     const choice = choices[name];
-    const entry = withModel(inherit(file.values.agents?.[name] ?? {}, fallback), choice?.model);
+    const written = inherit(file.values.agents?.[name] ?? {}, fallback);
+    const entry = withModel(name === "solver" && substrate ? withKind(written, substrate) : written, choice?.model);
     const placeOf = (key: string) => (key === "model" && choice?.place) || file.placeOf(["agents", name, key]);
     // "~/" stays, for each worker to read as its own home.
     const mounts = entry.mounts?.map((path) => (path.startsWith("~/") ? path : resolvePath(projectDirectory, path)));
@@ -47,6 +51,10 @@ function inherit(entry: AgentEntry, fallback: AgentEntry): AgentEntry {
   return standsAlone ? entry : { ...fallback, ...entry };
 }
 
+function withKind({ command, ...entry }: AgentEntry, kind: CliKind): AgentEntry {
+  return { ...entry, kind };
+}
+
 /** Another model leaves the old one's price behind; another provider is never sent the old one's key. */
 function withModel(entry: AgentEntry, model: string | undefined): AgentEntry {
   if (model === undefined || entry.model === undefined) return model ? { ...entry, model } : entry;
@@ -65,7 +73,8 @@ function complete(
 ): Omit<AgentSettings, "sandbox"> {
   const kind = kindOf(entry);
   if (kind === "command") checkCommand(entry, placeOf);
-  else checkBuiltin(entry, placeOf);
+  else if (kind === "builtin") checkBuiltin(entry, placeOf);
+  else checkCli(kind, entry, placeOf);
   const price = entry.price ?? Object.entries(prices ?? {}).find(([model]) => model === entry.model)?.[1];
   return {
     timeoutSeconds: DEFAULT_TIMEOUT_SECONDS,
@@ -79,12 +88,30 @@ function complete(
 
 function checkCommand(entry: AgentEntry, placeOf: PlaceOf): void {
   if (!entry.command) throw refusal(placeOf("command"), "is missing; name the program, such as [node, ./my-agent.mjs]");
-  const unused = BUILTIN_ONLY.find((key) => entry[key] !== undefined);
+  const unused = MODEL_KEYS.find((key) => entry[key] !== undefined);
   if (unused) throw refusal(placeOf(unused), "has no effect on a command agent; remove it");
 }
 
-function checkBuiltin({ command, model, baseUrl }: AgentEntry, placeOf: PlaceOf): void {
-  if (command) throw refusal(placeOf("command"), 'has no effect on a builtin agent; remove it, or set "kind: command"');
+function checkBuiltin(entry: AgentEntry, placeOf: PlaceOf): void {
+  if (entry.gateway !== undefined) throw refusal(placeOf("gateway"), "has no effect on a builtin agent; remove it");
+  checkModel(entry, placeOf);
+}
+
+function checkCli(kind: CliKind, entry: AgentEntry, placeOf: PlaceOf): void {
+  checkModel(entry, placeOf);
+  const providers = CLI_PROVIDERS[kind];
+  if (!providers.some((provider) => provider === parseModel(entry.model ?? "")?.provider)) {
+    throw refusal(placeOf("model"), `${kind} cannot use this provider; choose a model of ${providers.join(", ")}`);
+  }
+  if (kind === "codex" && entry.maxOutputTokens !== undefined) {
+    throw refusal(placeOf("maxOutputTokens"), "has no effect on a codex agent; remove it");
+  }
+  const unused = entry.gateway === false && GATEWAY_KEYS.find((key) => entry[key] !== undefined);
+  if (unused) throw refusal(placeOf(unused), 'needs the gateway; remove it, or remove "gateway: false"');
+}
+
+function checkModel({ kind = "builtin", command, model, baseUrl }: AgentEntry, placeOf: PlaceOf): void {
+  if (command) throw refusal(placeOf("command"), `has no effect on a ${kind} agent; remove it, or set "kind: command"`);
   if (!model) {
     throw refusal(placeOf("model"), 'no model is set; pass --model PROVIDER/MODEL, or start with "harness2 init"');
   }

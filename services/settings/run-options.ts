@@ -10,6 +10,8 @@ const modes = list(word(Mode.options, { agg: "parallel", seq: "sequential" }))
   .refine((chosen) => new Set(chosen).size === chosen.length, { error: "names a mode twice; name each once" })
   .transform((chosen) => Mode.options.filter((mode) => chosen.includes(mode)));
 
+const substrate = word(["opencode", "codex", "claude-code"], { oc: "opencode", cx: "codex" });
+
 const names = list(text).refine((chosen) => chosen.length > 0, { error: "name at least one, or leave it out" });
 
 /** What both a flag and a key of the settings file can set. */
@@ -36,7 +38,7 @@ export const RUN_FIELDS = {
   sandbox: word(["auto", "none"]),
 };
 
-export const RunOptions = z.object({ ...RUN_FIELDS, detach: toggle }).partial();
+export const RunOptions = z.object({ ...RUN_FIELDS, substrate, detach: toggle }).partial();
 /** The flags of `run`, as text from a command line or as typed values. */
 export type RunOptions = z.input<typeof RunOptions>;
 export type RunValues = z.output<typeof RunOptions>;

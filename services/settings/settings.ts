@@ -62,7 +62,7 @@ export async function loadSettings(location: Location, options: RunOptions, cwd:
     onlyDomains: chosen.onlyDomains,
     onlyTasks: chosen.onlyTasks,
     maxTasks: chosen.maxTasks,
-    agents: resolveAgents(file, modelChoices(location, flags, file), chosen.sandbox ?? "auto", projectDirectory),
+    agents: resolveAgents(file, modelChoices(location, flags, file), chosen.sandbox ?? "auto", projectDirectory, flags.substrate),
     library: chosen.library ?? true,
     workers: chosen.workers,
     concurrency: chosen.concurrency ?? DEFAULT_CONCURRENCY,

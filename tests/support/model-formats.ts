@@ -53,7 +53,14 @@ const responses = {
     const content = [{ type: "output_text", text, annotations: [] }];
     const output = [
       ...(text ? [{ type: "message", id: `${id}-text`, role: "assistant", content }] : []),
-      ...calls.map(({ id, tool, json }) => ({ type: "function_call", id, call_id: id, name: tool, arguments: json })),
+      ...calls.map(({ id, tool, namespace, json }) => ({
+        type: "function_call",
+        id,
+        namespace,
+        call_id: id,
+        name: tool,
+        arguments: json,
+      })),
     ].map((item) => ({ ...item, status: "completed" }));
     const opening = { id, model, object: "response", created_at: 0 };
     const whole = {

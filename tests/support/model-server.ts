@@ -27,6 +27,8 @@ export interface ModelStep {
   /** One tool call; `calls` makes several. A string as `args` is sent as it is, where the format allows. */
   tool?: string;
   args?: unknown;
+  /** The tool's group, in OpenAI responses. */
+  namespace?: string;
   calls?: { tool: string; args: unknown }[];
   /** Null reports none. */
   usage?: { input: number; output: number; cacheRead?: number; cacheWrite?: number } | null;
@@ -102,7 +104,8 @@ function normalise({ url, headers }, raw: string): ModelRequest | undefined {
 function play(response, request: ModelRequest, step: ModelStep, id: string) {
   if (step.hang) return;
   if (step.status) return refuse(response, step);
-  const calls = (step.calls ?? (step.tool ? [step] : [])).map(({ tool, args = {} }, index) => ({
+  const calls = (step.calls ?? (step.tool ? [step] : [])).map(({ tool, namespace, args = {} }, index) => ({
+    namespace,
     id: `${id}-call-${index}`,
     tool,
     args,

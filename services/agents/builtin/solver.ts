@@ -1,7 +1,5 @@
-import { chmod } from "node:fs/promises";
-import { join } from "node:path";
-import { type Components, type DescribedComponent, readComponents } from "../../harness/components.ts";
-import { readHarnessFolder } from "../../harness/read-folder.ts";
+import type { Components, DescribedComponent } from "../../harness/components.ts";
+import { loadHarness } from "../../harness/load.ts";
 import { readingTools, writingTools } from "./file-tools.ts";
 import { withHooks } from "./hooks.ts";
 import { type Actor, converse, type Session } from "./loop.ts";
@@ -16,7 +14,7 @@ const GROUND_RULES =
 /** The solver under the harness in its workspace. */
 export async function solver(session: Session): Promise<Actor> {
   const { call } = session;
-  const components = await loadHarness(join(call.folders.workspace, "harness"));
+  const components = await loadHarness(call.folders.workspace);
   const { alwaysOn, skills, subagents } = components;
   const workspace = await Workspace.open(call.folders.workspace, ".");
   const intercept = withHooks(call, components.hooks);
@@ -43,14 +41,6 @@ export async function solver(session: Session): Promise<Actor> {
     components,
   );
   return { instructions, tools: [...tools, delegate], intercept };
-}
-
-async function loadHarness(folder: string): Promise<Components> {
-  const { files, problems } = await readHarnessFolder(folder);
-  if (problems.length > 0) throw new Error(`the solver's harness cannot be used: ${problems[0]}`);
-  const components = readComponents(files);
-  await Promise.all(components.scripts.map((script) => chmod(join(folder, script), 0o755)));
-  return components;
 }
 
 function instruct(texts: string[], { skills, subagents, scripts }: Components): string {

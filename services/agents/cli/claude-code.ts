@@ -27,7 +27,14 @@ export const claudeCode: Adapter = {
     return {
       args: [
         ...["--print", "--output-format", "stream-json", "--verbose", "--no-session-persistence"],
-        ...[`--model=${model.name}`, "--permission-mode", "dontAsk", "--setting-sources", "user", "--strict-mcp-config"],
+        ...[
+          `--model=${model.name}`,
+          "--permission-mode",
+          "dontAsk",
+          "--setting-sources",
+          "user",
+          "--strict-mcp-config",
+        ],
         ...["--append-system-prompt-file", join(folders.home, "instructions.md"), "--tools", offered.join(",")],
         ...(allowed.length > 0 ? ["--allowedTools", ...allowed] : []),
         ...(settings.effort ? ["--effort", settings.effort] : []),
@@ -36,7 +43,9 @@ export const claudeCode: Adapter = {
         ...(key && { ANTHROPIC_API_KEY: key }),
         ANTHROPIC_BASE_URL: baseUrl?.replace(/\/v1$/, ""),
         // Every alias is the one model, so that a subagent's tokens have the configured price.
-        ...Object.fromEntries(["HAIKU", "SONNET", "OPUS"].map((size) => [`ANTHROPIC_DEFAULT_${size}_MODEL`, model.name])),
+        ...Object.fromEntries(
+          ["HAIKU", "SONNET", "OPUS"].map((size) => [`ANTHROPIC_DEFAULT_${size}_MODEL`, model.name]),
+        ),
         CLAUDE_CONFIG_DIR: join(folders.home, ".claude"),
         CLAUDE_CODE_TMPDIR: folders.tmp,
         CLAUDE_CODE_MAX_RETRIES: String(MAX_RETRIES),
@@ -78,7 +87,12 @@ const Result = z.object({
   modelUsage: z
     .record(
       z.string(),
-      z.object({ inputTokens: Count, outputTokens: Count, cacheReadInputTokens: Count, cacheCreationInputTokens: Count }),
+      z.object({
+        inputTokens: Count,
+        outputTokens: Count,
+        cacheReadInputTokens: Count,
+        cacheCreationInputTokens: Count,
+      }),
     )
     .default({}),
 });
@@ -117,7 +131,12 @@ function close(event: z.infer<typeof Result>, report: Report): Step[] {
   const sum = (key: keyof (typeof event.modelUsage)[string]) =>
     Object.values(event.modelUsage).reduce((total, usage) => total + usage[key], 0);
   const [cacheRead, cacheWrite] = [sum("cacheReadInputTokens"), sum("cacheCreationInputTokens")];
-  report.tokens = { input: sum("inputTokens") + cacheRead + cacheWrite, output: sum("outputTokens"), cacheRead, cacheWrite };
+  report.tokens = {
+    input: sum("inputTokens") + cacheRead + cacheWrite,
+    output: sum("outputTokens"),
+    cacheRead,
+    cacheWrite,
+  };
   report.usd = event.total_cost_usd;
   report.closed = !event.is_error && event.subtype === "success";
   if (report.closed) report.reply = event.result;

@@ -44,11 +44,14 @@ export function cliAgent(kind: CliKind): Agent {
       const installation = await findInstallation(adapter, call.environment);
       if (!installation) return unstarted("error", notInstalled);
       const model = parseModel(call.settings.model ?? "");
-      if (model && call.settings.gateway === false) return runCli(call, { adapter, installation, model, gateway: undefined });
+      if (model && call.settings.gateway === false)
+        return runCli(call, { adapter, installation, model, gateway: undefined });
       const endpoint = findEndpoint(call.settings, call.environment);
       if ("problem" in endpoint) return unstarted("credentials", endpoint.problem);
       const gateway = await openGateway(call, endpoint);
-      const result = await runCli(call, { adapter, installation, model: endpoint, gateway }).finally(() => gateway.close());
+      const result = await runCli(call, { adapter, installation, model: endpoint, gateway }).finally(() =>
+        gateway.close(),
+      );
       return { ...result, spend: gateway.spend() };
     },
   };

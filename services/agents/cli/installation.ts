@@ -21,7 +21,10 @@ export function installAdvice({ npmPackage, testedVersion }: Adapter): string {
   return `run "npm install -g ${npmPackage}@${testedVersion}"`;
 }
 
-export async function findInstallation({ program }: Adapter, { PATH = "" }: Environment): Promise<Installation | undefined> {
+export async function findInstallation(
+  { program }: Adapter,
+  { PATH = "" }: Environment,
+): Promise<Installation | undefined> {
   for (const folder of PATH.split(delimiter)) {
     if (!(await isInstalled(join(folder, program), {}))) continue;
     const real = await realpath(join(folder, program));
@@ -33,7 +36,11 @@ export async function findInstallation({ program }: Adapter, { PATH = "" }: Envi
 }
 
 /** Starts the CLI as a call would, sandbox included. Throws when it cannot start. */
-export async function versionOf(found: Installation, settings: AgentSettings, environment: Environment): Promise<string> {
+export async function versionOf(
+  found: Installation,
+  settings: AgentSettings,
+  environment: Environment,
+): Promise<string> {
   const root = await mkdtemp(join(tmpdir(), "harness2-version-"));
   try {
     const at = (name: string) => join(root, name);

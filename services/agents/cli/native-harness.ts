@@ -31,7 +31,10 @@ export async function guidanceFor(call: AgentCall): Promise<Guidance> {
 
 /** Front matter is written anew, since a CLI gives other keys a meaning, such as another model or more permissions. */
 export function markdown({ name, description, body }: DescribedComponent, more: object = {}): string {
-  const frontMatter = stringify({ name, description, ...more }, { lineWidth: 0, defaultStringType: "QUOTE_DOUBLE", defaultKeyType: "PLAIN" });
+  const frontMatter = stringify(
+    { name, description, ...more },
+    { lineWidth: 0, defaultStringType: "QUOTE_DOUBLE", defaultKeyType: "PLAIN" },
+  );
   return `---\n${frontMatter}---\n${body}\n`;
 }
 

@@ -30,7 +30,10 @@ export const opencode: Adapter = {
     const off = ["AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "CLAUDE_CODE", "PROJECT_CONFIG", "EXTERNAL_SKILLS"];
     // The default plugins are the ones that sign in by subscription.
     if (key) off.push("DEFAULT_PLUGINS");
-    const subagentFiles = subagents.map((one) => [`${FOLDER}/agents/${one.name}.md`, markdown(one, { mode: "subagent" })]);
+    const subagentFiles = subagents.map((one) => [
+      `${FOLDER}/agents/${one.name}.md`,
+      markdown(one, { mode: "subagent" }),
+    ]);
     return {
       args: [
         // Without a title it would spend a request on making one up.
@@ -94,7 +97,12 @@ const Event = z.discriminatedUnion("type", [
     type: z.literal("step_finish"),
     part: z.object({
       reason: z.string(),
-      tokens: z.object({ input: Count, output: Count, reasoning: Count, cache: z.object({ read: Count, write: Count }) }),
+      tokens: z.object({
+        input: Count,
+        output: Count,
+        reasoning: Count,
+        cache: z.object({ read: Count, write: Count }),
+      }),
     }),
   }),
   z.object({
@@ -121,7 +129,9 @@ function read(json: unknown, report: Report): Step[] {
       const { tool: name, state } = event.part;
       report.uncounted ||= name === "task";
       const failed = state.status !== "completed" || Boolean(state.metadata.exit);
-      return [{ type: "tool", name, input: JSON.stringify(state.input), output: state.output ?? state.error ?? "", failed }];
+      return [
+        { type: "tool", name, input: JSON.stringify(state.input), output: state.output ?? state.error ?? "", failed },
+      ];
     }
     case "step_finish": {
       const { input, output, reasoning, cache } = event.part.tokens;

@@ -29,7 +29,9 @@ export async function runCli(call: AgentCall, run: CliRun): Promise<AgentResult>
   const { adapter, installation, model, gateway } = run;
   const { settings } = call;
   const { args, variables } = await furnishHome(call, run);
-  const { hosts, ports } = gateway ? { hosts: [], ports: [gateway.port] } : directRoute(model.provider, settings.baseUrl);
+  const { hosts, ports } = gateway
+    ? { hosts: [], ports: [gateway.port] }
+    : directRoute(model.provider, settings.baseUrl);
   const confined: AgentCall = {
     ...call,
     signal: gateway ? AbortSignal.any([call.signal, gateway.signal]) : call.signal,
