@@ -57,7 +57,7 @@ function scriptFor(cli) {
 export function testWholeRun(kind) {
   const cli = CLIS[kind];
   const test = needs("bwrap", cli.program);
-  let server, project, summary;
+  let [server, project, summary] = [];
   const requestsOf = (...roles) => server.requests.filter((request) => roles.includes(roleOf(request)));
 
   test.before(async () => {

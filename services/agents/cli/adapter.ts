@@ -51,6 +51,8 @@ export interface Adapter {
   testedVersion: string;
   /** Where it keeps a sign-in, from the home folder. */
   signInFile: string;
+  /** The folders of its home that it or we must write to. */
+  ownFolders: string[];
   invoke(setup: Setup): Invocation;
   reader(): EventReader;
 }

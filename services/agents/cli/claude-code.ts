@@ -21,6 +21,7 @@ export const claudeCode: Adapter = {
   npmPackage: "@anthropic-ai/claude-code",
   testedVersion: "2.1.358",
   signInFile: ".claude/.credentials.json",
+  ownFolders: [".claude"],
   reader,
   invoke({ call: { folders, settings }, access, model, baseUrl, key, instructions, skills, subagents, hookRunner }) {
     const { offered, allowed } = TOOLS[access];

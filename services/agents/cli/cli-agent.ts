@@ -4,36 +4,38 @@ import type { Agent, AgentResult, Environment } from "../agent.ts";
 import { findEndpoint } from "../builtin/endpoint.ts";
 import { type Failure, failed } from "../ending.ts";
 import { openGateway } from "../gateway/gateway.ts";
-import { missingVariables } from "../process/environment.ts";
+import { isInstalled, missingVariables } from "../process/environment.ts";
 import { parseModel } from "../providers.ts";
+import { missingForSandbox } from "../sandbox/missing.ts";
 import type { Adapter } from "./adapter.ts";
 import { claudeCode } from "./claude-code.ts";
 import { codex } from "./codex.ts";
-import { findInstallation, installAdvice, versionOf } from "./installation.ts";
 import type { CliKind } from "./kinds.ts";
 import { opencode } from "./opencode.ts";
 import { runCli } from "./run-cli.ts";
-import { mountedSignIn } from "./sign-in.ts";
+import { coveringMounts, mountedSignIn } from "./sign-in.ts";
+import { installAdvice, versionOf } from "./version.ts";
 
 const ADAPTERS: Record<CliKind, Adapter> = { opencode, codex, "claude-code": claudeCode };
 
 /** The user's own install of a coding agent. */
 export function cliAgent(kind: CliKind): Agent {
   const adapter = ADAPTERS[kind];
-  const notInstalled = `${adapter.program} is not on PATH: ${installAdvice(adapter)}`;
   return {
     async missing(settings, environment) {
       return [
-        ...((await findInstallation(adapter, environment)) ? [] : [notInstalled]),
+        ...((await isInstalled(adapter.program, environment))
+          ? []
+          : [`${adapter.program} is not on PATH: ${installAdvice(adapter)}`]),
         ...missingSignIn(adapter, settings, environment),
         ...missingVariables(settings, environment),
+        ...coveringMounts(adapter, settings),
+        ...(await missingForSandbox(settings, environment)),
       ];
     },
 
     async version(settings, environment) {
-      const installation = await findInstallation(adapter, environment);
-      if (!installation) throw new UserError(notInstalled);
-      const found = await versionOf(installation, settings, environment).catch((error: unknown) => {
+      const found = await versionOf(adapter.program, settings, environment).catch((error: unknown) => {
         const { message } = failed("error", messageOf(error));
         throw new UserError(`${adapter.program} does not start (${message}): ${installAdvice(adapter)}`);
       });
@@ -41,17 +43,12 @@ export function cliAgent(kind: CliKind): Agent {
     },
 
     async run(call) {
-      const installation = await findInstallation(adapter, call.environment);
-      if (!installation) return unstarted("error", notInstalled);
       const model = parseModel(call.settings.model ?? "");
-      if (model && call.settings.gateway === false)
-        return runCli(call, { adapter, installation, model, gateway: undefined });
+      if (model && call.settings.gateway === false) return runCli(call, { adapter, model, gateway: undefined });
       const endpoint = findEndpoint(call.settings, call.environment);
       if ("problem" in endpoint) return unstarted("credentials", endpoint.problem);
       const gateway = await openGateway(call, endpoint);
-      const result = await runCli(call, { adapter, installation, model: endpoint, gateway }).finally(() =>
-        gateway.close(),
-      );
+      const result = await runCli(call, { adapter, model: endpoint, gateway }).finally(() => gateway.close());
       return { ...result, spend: gateway.spend() };
     },
   };

@@ -11,6 +11,7 @@ export const codex: Adapter = {
   npmPackage: "@openai/codex",
   testedVersion: "0.177.3",
   signInFile: ".codex/auth.json",
+  ownFolders: [".codex", ".agents/skills"],
   reader: () => read,
   invoke(setup) {
     const { call, access, key, skills, subagents, hookRunner } = setup;

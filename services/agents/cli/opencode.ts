@@ -23,6 +23,7 @@ export const opencode: Adapter = {
   npmPackage: "opencode-ai",
   testedVersion: "1.19.5",
   signInFile: ".local/share/opencode/auth.json",
+  ownFolders: [FOLDER, ".local/share/opencode"],
   reader: () => read,
   invoke(setup) {
     const { call, model, key, instructions, skills, subagents, hookRunner } = setup;

@@ -8,9 +8,9 @@ import type { Gateway } from "../gateway/gateway.ts";
 import { Excerpt } from "../process/excerpt.ts";
 import { MAX_OUTPUT_BYTES, type ProcessEnd, runProcess } from "../process/run-process.ts";
 import type { ModelName } from "../providers.ts";
+import { mountSource } from "../sandbox/private-paths.ts";
 import type { Adapter, Invocation } from "./adapter.ts";
 import { readHookNotes } from "./hook-runner.ts";
-import type { Installation } from "./installation.ts";
 import { guidanceFor } from "./native-harness.ts";
 import { directRoute, mountedSignIn } from "./sign-in.ts";
 import { Transcript } from "./transcript.ts";
@@ -19,14 +19,13 @@ const STDERR_TAIL_CHARS = 600;
 
 export interface CliRun {
   adapter: Adapter;
-  installation: Installation;
   model: ModelName;
   /** Undefined when the CLI signs in by itself. */
   gateway: Gateway | undefined;
 }
 
 export async function runCli(call: AgentCall, run: CliRun): Promise<AgentResult> {
-  const { adapter, installation, model, gateway } = run;
+  const { adapter, model, gateway } = run;
   const { settings } = call;
   const { args, variables } = await furnishHome(call, run);
   const { hosts, ports } = gateway
@@ -37,7 +36,6 @@ export async function runCli(call: AgentCall, run: CliRun): Promise<AgentResult>
     signal: gateway ? AbortSignal.any([call.signal, gateway.signal]) : call.signal,
     settings: {
       ...settings,
-      mounts: [...(settings.mounts ?? []), ...installation.mounts],
       allowHosts: [...(settings.allowHosts ?? []), ...hosts],
     },
   };
@@ -46,7 +44,7 @@ export async function runCli(call: AgentCall, run: CliRun): Promise<AgentResult>
 
   async function converse(): Promise<Ending> {
     const end = await runProcess(confined, {
-      command: [installation.program, ...args],
+      command: [adapter.program, ...args],
       input: call.prompt,
       variables,
       ports,
@@ -76,7 +74,9 @@ async function furnishHome(call: AgentCall, { adapter, model, gateway }: CliRun)
   };
   for (const [path, text] of Object.entries(invocation.files)) await writeFile(await place(path), text);
   const signIn = !gateway && mountedSignIn(adapter, call.settings);
-  if (signIn) await symlink(signIn, await place(adapter.signInFile));
+  // The sandbox itself shows a mount from the user's home at the same place in the call's.
+  const inPlace = call.settings.sandbox !== "none" && signIn === `~/${adapter.signInFile}`;
+  if (signIn && !inPlace) await symlink(mountSource(signIn, call.environment), await place(adapter.signInFile));
   return invocation;
 }
 

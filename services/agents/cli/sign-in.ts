@@ -1,5 +1,4 @@
-import { existsSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename } from "node:path";
 import type { AgentSettings } from "../../../events/agent.ts";
 import type { ProviderName } from "../providers.ts";
 import type { Adapter } from "./adapter.ts";
@@ -19,8 +18,13 @@ export function directRoute(provider: ProviderName, baseUrl: string | undefined)
   return { hosts: [], ports: [Number(port || (protocol === "https:" ? 443 : 80))] };
 }
 
-/** The CLI's sign-in file among the mounts, named itself or by its folder. */
 export function mountedSignIn({ signInFile }: Adapter, { mounts = [] }: AgentSettings): string | undefined {
-  const name = basename(signInFile);
-  return mounts.map((mount) => (basename(mount) === name ? mount : join(mount, name))).find((path) => existsSync(path));
+  return mounts.find((mount) => basename(mount) === basename(signInFile));
+}
+
+/** Mounting the user's whole folder of settings would cover the files that deliver the harness. */
+export function coveringMounts({ ownFolders, program, signInFile }: Adapter, { mounts = [] }: AgentSettings): string[] {
+  return mounts
+    .filter((mount) => ownFolders.some((folder) => `~/${folder}/`.startsWith(mount.replace(/\/*$/, "/"))))
+    .map((mount) => `${mount} in mounts would hide the files that ${program} is given: name only ~/${signInFile}`);
 }
