@@ -38,7 +38,7 @@ function scriptFor(cli) {
       cli.delegate("checker", "Check the total."),
       cli.shell("touch output/forbidden.txt"),
       cli.read("input/numbers.txt"),
-      cli.shell("harness/scripts/sum.sh; env"),
+      cli.shell('harness/scripts/sum.sh; echo "saved: $(echo output/*);"; env'),
       { text: "The total is saved." },
     ],
     subagent: [{ text: "It adds up." }],
@@ -46,7 +46,7 @@ function scriptFor(cli) {
     compose: [cli.write("context/harness/scripts/composed-mark.sh", "true"), { text: "<notes>One script.</notes>" }],
     final: [cli.write("output/answer.txt", "three"), { text: "Saved." }],
     select: [{ text: "<why>It is complete.</why><choice>A</choice>" }],
-    reflect: [{ text: "<cue>a sum</cue><lesson>Add with a script.</lesson><evidence>the rollouts</evidence>" }],
+    reflect: [cli.read("context/rollouts/base1.md"), { text: "<cue>a sum</cue><lesson>Add with a script.</lesson><evidence>the rollouts</evidence>" }],
   };
   return (request) => {
     const steps = plays[roleOf(request)];
@@ -57,13 +57,13 @@ function scriptFor(cli) {
 export function testWholeRun(kind) {
   const cli = CLIS[kind];
   const test = needs("bwrap", cli.program);
-  let [server, project, summary] = [];
+  let [server, summary] = [];
   const requestsOf = (...roles) => server.requests.filter((request) => roles.includes(roleOf(request)));
 
   test.before(async () => {
     server = await startModelServer(scriptFor(cli));
     const solver = { kind, model: cli.model, baseUrl: server.baseUrl, apiKeyEnv: "MODEL_KEY", price: PRICE };
-    project = await newProject({ files: HARNESS, settings: { sandbox: "auto", agents: { solver } } });
+    const project = await newProject({ files: HARNESS, settings: { sandbox: "auto", pool: "with-base", agents: { solver } } });
     const environment = { ...project.environment(), MODEL_KEY: KEY };
     summary = await project.using((client) => client.run({}, {}), { environment }).finally(server.close);
   });
@@ -86,14 +86,14 @@ export function testWholeRun(kind) {
       assert.ok(last.raw.includes(mark), `${mark} in ${last.toolResults.join("\n")}`);
     }
     assert.match(requestsOf("subagent")[0].system, "SUBAGENT_BODY");
-    assert.not.ok(Object.keys(project.results(summary)).some((path) => path.endsWith("forbidden.txt")));
+    assert.match(last.toolResults.at(-1), "saved: output/answer.txt;");
   });
 
-  test(`${kind}: the trajectory holds tools, text and what the hooks did`, () => {
-    const trajectories = Object.entries(project.results(summary)).filter(([path]) => path.includes("trajectory"));
-    const text = trajectories.map(([, content]) => content).join("\n");
+  test(`${kind}: a reviewer finds tools, text and what the hooks did in the trajectory`, () => {
+    const text = requestsOf("reflect").at(-1).toolResults.join("
+");
     for (const mark of ["SCRIPT_3_MARK", "The total is saved.", "PreToolUse hook blocked"])
-      assert.ok(text.includes(mark), mark);
+      assert.match(text, mark);
   });
 
   test(`${kind}: a reviewer gets no harness, and nobody gets a task's instruction files`, () => {

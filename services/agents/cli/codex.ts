@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { stringify } from "smol-toml";
 import { z } from "zod";
 import type { Step } from "../../../events/trajectory.ts";
 import { type Adapter, MAX_RETRIES, type Report, type Setup } from "./adapter.ts";
@@ -20,7 +21,7 @@ export const codex: Adapter = {
     const sandbox = call.settings.sandbox === "none" ? ownSandbox : "danger-full-access";
     const subagentFiles = subagents.map(({ name, description, body }) => [
       `.codex/agents/${name}.toml`,
-      toml({ name, description, developer_instructions: body }),
+      stringify({ name, description, developer_instructions: body }),
     ]);
     return {
       args: [
@@ -40,17 +41,16 @@ export const codex: Adapter = {
 
 function configuration({ call, access, model, baseUrl, key, instructions }: Setup): string {
   const provider = {
-    model_provider: "harness2",
-    "model_providers.harness2.name": "harness2",
-    "model_providers.harness2.base_url": baseUrl,
-    "model_providers.harness2.env_key": key && KEY_VARIABLE,
-    "model_providers.harness2.requires_openai_auth": !key && model.provider === "openai",
-    "model_providers.harness2.wire_api": "responses",
+    name: "harness2",
+    base_url: baseUrl,
+    env_key: key && KEY_VARIABLE,
+    requires_openai_auth: !key && model.provider === "openai",
+    wire_api: "responses",
     // The two kinds of retry multiply, and this one covers a failed request too.
-    "model_providers.harness2.stream_max_retries": MAX_RETRIES,
-    "model_providers.harness2.request_max_retries": 0,
+    stream_max_retries: MAX_RETRIES,
+    request_max_retries: 0,
   };
-  return toml({
+  return stringify({
     model: model.name,
     model_reasoning_effort: call.settings.effort,
     developer_instructions: instructions,
@@ -60,24 +60,18 @@ function configuration({ call, access, model, baseUrl, key, instructions }: Setu
     project_doc_max_bytes: 0,
     // A login shell would replace the worker's PATH.
     allow_login_shell: false,
-    "analytics.enabled": false,
-    "feedback.enabled": false,
-    "features.plugins": false,
-    "features.remote_plugin": false,
-    "features.apps": false,
-    "features.multi_agent": access === "solve",
-    "features.omit_skill_descriptions": false,
-    "skills.bundled.enabled": false,
-    ...(baseUrl && provider),
+    analytics: { enabled: false },
+    feedback: { enabled: false },
+    features: {
+      plugins: false,
+      remote_plugin: false,
+      apps: false,
+      multi_agent: access === "solve",
+      omit_skill_descriptions: false,
+    },
+    skills: { bundled: { enabled: false } },
+    ...(baseUrl && { model_provider: "harness2", model_providers: { harness2: provider } }),
   });
-}
-
-/** JSON's strings, numbers and booleans are TOML's too, but for the delete character. */
-function toml(values: Record<string, string | number | boolean | undefined>): string {
-  return Object.entries(values)
-    .filter(([, value]) => value !== undefined)
-    .map(([key, value]) => `${key} = ${JSON.stringify(value).replaceAll("\x7f", "\\u007f")}\n`)
-    .join("");
 }
 
 const Count = z.int().nonnegative().catch(0);
