@@ -46,7 +46,10 @@ function scriptFor(cli) {
     compose: [cli.write("context/harness/scripts/composed-mark.sh", "true"), { text: "<notes>One script.</notes>" }],
     final: [cli.write("output/answer.txt", "three"), { text: "Saved." }],
     select: [{ text: "<why>It is complete.</why><choice>A</choice>" }],
-    reflect: [cli.read("context/rollouts/base1.md"), { text: "<cue>a sum</cue><lesson>Add with a script.</lesson><evidence>the rollouts</evidence>" }],
+    reflect: [
+      cli.read("context/rollouts/base1.md"),
+      { text: "<cue>a sum</cue><lesson>Add with a script.</lesson><evidence>the rollouts</evidence>" },
+    ],
   };
   return (request) => {
     const steps = plays[roleOf(request)];
@@ -56,14 +59,17 @@ function scriptFor(cli) {
 
 export function testWholeRun(kind) {
   const cli = CLIS[kind];
-  const test = needs("bwrap", cli.program);
+  const test = needs("bwrap", "rg", cli.program);
   let [server, summary] = [];
   const requestsOf = (...roles) => server.requests.filter((request) => roles.includes(roleOf(request)));
 
   test.before(async () => {
     server = await startModelServer(scriptFor(cli));
     const solver = { kind, model: cli.model, baseUrl: server.baseUrl, apiKeyEnv: "MODEL_KEY", price: PRICE };
-    const project = await newProject({ files: HARNESS, settings: { sandbox: "auto", pool: "with-base", agents: { solver } } });
+    const project = await newProject({
+      files: HARNESS,
+      settings: { sandbox: "auto", pool: "with-base", agents: { solver } },
+    });
     const environment = { ...project.environment(), MODEL_KEY: KEY };
     summary = await project.using((client) => client.run({}, {}), { environment }).finally(server.close);
   });
@@ -90,10 +96,8 @@ export function testWholeRun(kind) {
   });
 
   test(`${kind}: a reviewer finds tools, text and what the hooks did in the trajectory`, () => {
-    const text = requestsOf("reflect").at(-1).toolResults.join("
-");
-    for (const mark of ["SCRIPT_3_MARK", "The total is saved.", "PreToolUse hook blocked"])
-      assert.match(text, mark);
+    const text = requestsOf("reflect").at(-1).toolResults.join("\n");
+    for (const mark of ["SCRIPT_3_MARK", "The total is saved.", "PreToolUse hook blocked"]) assert.match(text, mark);
   });
 
   test(`${kind}: a reviewer gets no harness, and nobody gets a task's instruction files`, () => {

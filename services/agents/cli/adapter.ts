@@ -53,6 +53,8 @@ export interface Adapter {
   signInFile: string;
   /** The folders of its home that it or we must write to. */
   ownFolders: string[];
+  /** A program that its tools run, which it would otherwise try to download. */
+  needs?: { program: string; packageName: string };
   invoke(setup: Setup): Invocation;
   reader(): EventReader;
 }

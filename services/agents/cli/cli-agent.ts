@@ -27,6 +27,7 @@ export function cliAgent(kind: CliKind): Agent {
         ...((await isInstalled(adapter.program, environment))
           ? []
           : [`${adapter.program} is not on PATH: ${installAdvice(adapter)}`]),
+        ...(await missingTool(adapter, environment)),
         ...missingSignIn(adapter, settings, environment),
         ...missingVariables(settings, environment),
         ...coveringMounts(adapter, settings),
@@ -56,6 +57,11 @@ export function cliAgent(kind: CliKind): Agent {
 
 function unstarted(failure: Failure["failure"], message: string): AgentResult {
   return { ending: failed(failure, message), reply: "", spend: NO_SPEND };
+}
+
+async function missingTool({ program, needs }: Adapter, environment: Environment): Promise<string[]> {
+  if (!needs || (await isInstalled(needs.program, environment))) return [];
+  return [`${program} needs ${needs.program} to search and to load skills: install the package ${needs.packageName}`];
 }
 
 function missingSignIn(adapter: Adapter, settings: AgentSettings, environment: Environment): string[] {

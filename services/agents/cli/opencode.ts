@@ -24,6 +24,7 @@ export const opencode: Adapter = {
   testedVersion: "1.19.5",
   signInFile: ".local/share/opencode/auth.json",
   ownFolders: [FOLDER, ".local/share/opencode"],
+  needs: { program: "rg", packageName: "ripgrep" },
   reader: () => read,
   invoke(setup) {
     const { call, model, key, instructions, skills, subagents, hookRunner } = setup;
@@ -129,10 +130,10 @@ function read(json: unknown, report: Report): Step[] {
     case "tool_use": {
       const { tool: name, state } = event.part;
       report.uncounted ||= name === "task";
+      // A session's id is random, and would make equal behaviour look different.
+      const output = (state.output ?? state.error ?? "").replace(/^<task id="ses_\w+"/, "<task");
       const failed = state.status !== "completed" || Boolean(state.metadata.exit);
-      return [
-        { type: "tool", name, input: JSON.stringify(state.input), output: state.output ?? state.error ?? "", failed },
-      ];
+      return [{ type: "tool", name, input: JSON.stringify(state.input), output, failed }];
     }
     case "step_finish": {
       const { input, output, reasoning, cache } = event.part.tokens;

@@ -5,6 +5,7 @@ import { messageOf } from "../../user-error.ts";
 import type { AgentCall, AgentResult, Ending } from "../agent.ts";
 import { failed, INTERRUPTED, OUT_OF_TIME } from "../ending.ts";
 import type { Gateway } from "../gateway/gateway.ts";
+import { findProgram } from "../process/environment.ts";
 import { Excerpt } from "../process/excerpt.ts";
 import { MAX_OUTPUT_BYTES, type ProcessEnd, runProcess } from "../process/run-process.ts";
 import type { ModelName } from "../providers.ts";
@@ -31,11 +32,13 @@ export async function runCli(call: AgentCall, run: CliRun): Promise<AgentResult>
   const { hosts, ports } = gateway
     ? { hosts: [], ports: [gateway.port] }
     : directRoute(model.provider, settings.baseUrl);
+  const tool = adapter.needs && (await findProgram(adapter.needs.program, call.environment));
   const confined: AgentCall = {
     ...call,
     signal: gateway ? AbortSignal.any([call.signal, gateway.signal]) : call.signal,
     settings: {
       ...settings,
+      mounts: [...(settings.mounts ?? []), ...(tool ? [tool] : [])],
       allowHosts: [...(settings.allowHosts ?? []), ...hosts],
     },
   };
