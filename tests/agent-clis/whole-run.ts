@@ -101,7 +101,8 @@ export function testWholeRun(kind) {
   });
 
   test(`${kind}: a reviewer gets no harness, and nobody gets a task's instruction files`, () => {
-    for (const { raw } of requestsOf("propose", "compose", "select", "reflect")) {
+    // The reflector goes on to read a trajectory, which quotes the harness.
+    for (const { raw } of [...requestsOf("propose", "compose", "select"), requestsOf("reflect")[0]]) {
       assert.not.match(raw, /SYSTEM_MARK|MEMORY_MARK|SKILL_CUE|SUBAGENT_CUE|REMARK_MARK/);
     }
     assert.not.ok(server.requests.some(({ raw }) => raw.includes("PLANTED_MARK")));
