@@ -18,6 +18,9 @@ export const ISOLATION = [
   ...["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"],
 ];
 
+/** A harness's scripts are written for these, so they are shown wherever they are installed. */
+const SCRIPT_INTERPRETERS = ["node", "python3"];
+
 // The first process of the namespace: when it ends, the kernel ends all the others. The worker asks for the end by
 // closing descriptor 3, and 5 is its channel to the network's opener. The command runs in the foreground, because a
 // shell makes background jobs deaf to SIGINT.
@@ -67,7 +70,8 @@ export async function startSandboxed(
   const network = networkOf(call.settings.allowHosts ?? [], ports);
   // What an agent wrote must not decide what it is shown.
   const isAgents = [workspace, home, tmp].some((folder) => isWithin(program, folder));
-  const programs = [...(isAgents ? [] : [program]), ...(network ? [process.execPath] : [])];
+  const interpreters = await Promise.all(SCRIPT_INTERPRETERS.map((name) => findProgram(name, variables)));
+  const programs = [...(isAgents ? [] : [program]), process.execPath, ...interpreters.flatMap((path) => path ?? [])];
   const view = await fileView(call, programs, variables);
   const opener = network ? [process.execPath, ...network.opener] : ["", "", ""];
   const init = ["/bin/sh", "-c", INIT, "sandbox", ...opener, ...command];
