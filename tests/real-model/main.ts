@@ -7,6 +7,8 @@ import { newProject } from "../support/project.ts";
 import { startLlamaServer } from "./llama-server.ts";
 import { problemsOf } from "./problems.ts";
 
+const MAX_PROGRESS_CHARS = 300;
+
 function wholeNumber(text: string): number {
   if (!/^[1-9]\d{0,5}$/.test(text)) throw new InvalidArgumentError("Give a whole number from 1 to 999999.");
   return Number(text);
@@ -19,10 +21,19 @@ const options = new Command("npm run real-model --")
   .option("--max-turns <count>", "in one call", wholeNumber, 3)
   .option("--max-output-tokens <count>", "in one answer", wholeNumber, 200)
   .option("--timeout <seconds>", "for one call", wholeNumber, 300)
+  .option("--mode <mode>", "parallel or sequential", "parallel")
   .option("--sandbox <setting>", "auto or none", "auto")
   .option("--keep <folder>", "copy the results here")
   .parse()
   .opts();
+
+const interruption = new AbortController();
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => interruption.abort());
+
+/** A call can take minutes on a small machine. */
+function onEvent({ type, time, data }) {
+  if (type === "call.ended") console.log(`${time} ${JSON.stringify(data).slice(0, MAX_PROGRESS_CHARS)}`);
+}
 
 async function runTask(llama) {
   const solver = {
@@ -42,7 +53,7 @@ async function runTask(llama) {
       "tasks/tax/a/task.md": "Add up the numbers in input/numbers.txt and write the sum to output/sum.txt.\n",
     },
   });
-  const summary = await project.run({ k: 1 });
+  const summary = await project.run({ k: 1, modes: [options.mode] }, { signal: interruption.signal, onEvent });
   if (options.keep) cpSync(project.path("runs", summary.run), options.keep, { recursive: true });
   const results = project.results(summary);
   return { summary, results };
