@@ -21,6 +21,8 @@ export interface AgentCall {
   label: string;
   /** Already states the time limit. The agent enforces it. */
   prompt: string;
+  /** Paths of images to attach to the first message. Only the built-in agent takes them. */
+  images?: string[];
   settings: AgentSettings;
   folders: CallFolders;
   /** The worker's own environment, keys included. Only what the settings name may be passed on. */

@@ -8,7 +8,11 @@ const MAX_BYTES_PER_CHAR = 4;
 export type DocumentText = { kind: "text"; text: string; cut: boolean } | { kind: "note"; note: string };
 
 /** The one place where a deliverable becomes text. It never runs the file, and reads no more than it can show. */
-export async function toText(file: string, maxChars: number): Promise<DocumentText> {
+export async function toText(
+  file: string,
+  maxChars: number,
+  _options: { redlines?: boolean } = {},
+): Promise<DocumentText> {
   const { size } = await stat(file);
   if (size === 0) return { kind: "note", note: "an empty file" };
   const bytes = await buffer(createReadStream(file, { end: (maxChars + 1) * MAX_BYTES_PER_CHAR }));
