@@ -18,8 +18,14 @@ const SPENDING_FLAGS: Flags = {
   "--budget-usd <dollars>": "pause before the run's total spend passes this",
 };
 
+const TASK_FLAGS: Flags = {
+  "--tasks <path>": "the folder of tasks (default: tasks), or a copy of the benchmark",
+  "--bench <name>": "a benchmark in its own layout: lab or jb",
+  "--two-level": "keep only the LAB tasks that the method's authors ran",
+};
+
 export const PLAN_FLAGS: Flags = {
-  "--tasks <path>": "the folder of tasks (default: tasks)",
+  ...TASK_FLAGS,
   "--harness <dir>": "the base harness, or a project with AGENTS.md or CLAUDE.md",
   "--model <provider/model>": "the solver's model",
   "--substrate <cli>": "the solver's kind: oc (opencode), cx (codex) or claude-code",

@@ -13,7 +13,7 @@ import { Secrets } from "../secrets/secrets.ts";
 import type { Location } from "../settings/location.ts";
 import { refusal } from "../settings/refusal.ts";
 import type { Settings } from "../settings/settings.ts";
-import { folderSource } from "../tasks/folder-source.ts";
+import { sourceOf } from "../tasks/sources.ts";
 import { taskStream } from "../tasks/stream.ts";
 import type { TaskRef, TaskSource } from "../tasks/task-source.ts";
 import { listAgentFiles } from "./agent-files.ts";
@@ -45,7 +45,7 @@ export interface PreparedLaunch {
 export async function prepareLaunch(
   location: Location,
   settings: Settings,
-  source: TaskSource = folderSource(settings.tasks, settings.deliverable),
+  source: TaskSource = sourceOf(settings),
   notice?: (line: string) => void,
 ): Promise<PreparedLaunch> {
   const { agents } = settings;

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { MAX_K, Mode, PoolPolicy } from "../../events/method.ts";
+import { BENCH_NAMES } from "../tasks/benchmarks/defaults.ts";
 import { MAX_TASKS } from "../tasks/limits.ts";
 import { dollars, list, parseOrRefuse, seed, text, toggle, wholeNumber, word } from "./fields.ts";
 
@@ -10,6 +11,8 @@ const modes = list(word(Mode.options, { agg: "parallel", seq: "sequential" }))
   .refine((chosen) => new Set(chosen).size === chosen.length, { error: "names a mode twice; name each once" })
   .transform((chosen) => Mode.options.filter((mode) => chosen.includes(mode)));
 
+export const benchName = word(BENCH_NAMES, { jobbench: "jb" });
+
 const substrate = word(["opencode", "codex", "claude-code"], { oc: "opencode", cx: "codex" });
 
 const names = list(text).refine((chosen) => chosen.length > 0, { error: "name at least one, or leave it out" });
@@ -17,6 +20,8 @@ const names = list(text).refine((chosen) => chosen.length > 0, { error: "name at
 /** What both a flag and a key of the settings file can set. */
 export const RUN_FIELDS = {
   tasks: text,
+  bench: benchName,
+  twoLevel: toggle,
   harness: text,
   k: wholeNumber(1, MAX_K),
   mode: modes,

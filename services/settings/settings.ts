@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import type { AgentSettings } from "../../events/agent.ts";
 import type { RetryPolicy } from "../../events/launch.ts";
 import type { AgentName, Mode, PoolPolicy, TaskRules } from "../../events/method.ts";
+import { type BenchName, benchFolder, solverSeconds } from "../tasks/benchmarks/defaults.ts";
 import type { StreamChoice } from "../tasks/stream.ts";
 import { type ModelChoice, resolveAgents } from "./agents.ts";
 import { type Location, variable } from "./location.ts";
@@ -18,6 +19,9 @@ const DEFAULT_RETRY: RetryPolicy = { attempts: 2, delaySeconds: 5 };
 /** Flags, environment, file and defaults in one. Every path is absolute. */
 export interface Settings extends StreamChoice {
   tasks: string;
+  bench: BenchName | undefined;
+  /** Keeps only the LAB tasks that lie directly in a practice area. */
+  twoLevel: boolean;
   harness: string | undefined;
   prompts: string | undefined;
   deliverable: TaskRules["deliverable"];
@@ -42,17 +46,15 @@ export interface Settings extends StreamChoice {
 
 export async function loadSettings(location: Location, options: RunOptions, cwd: string): Promise<Settings> {
   const flags = parseRunOptions(options);
-  const file = await readSettingsFile(location.configFile);
+  const file = forBench(await readSettingsFile(location.configFile), flags.bench);
+  const { prompts, retry, leaseSeconds } = file.values;
   const { projectDirectory } = location;
-  const { prompts, deliverable, retry, leaseSeconds } = file.values;
   const chosen = { ...file.values, ...flags };
-  const pathOf = (key: "tasks" | "harness" | "splitFile") =>
-    chosen[key] && resolve(key in flags ? cwd : projectDirectory, chosen[key]);
-  return {
-    tasks: pathOf("tasks") ?? resolve(projectDirectory, "tasks"),
+  const pathOf = pathsIn(location, flags, file, cwd);
+  const settings: Settings = {
+    ...taskSettings(location, flags, file, cwd),
     harness: pathOf("harness"),
     prompts: prompts && resolve(projectDirectory, prompts),
-    deliverable: deliverable ?? "files",
     k: chosen.k ?? 1,
     modes: modesOf(flags, "--modes") ?? modesOf(file.values, file.placeOf(["modes"])) ?? ["parallel"],
     pool: chosen.pool ?? "finals",
@@ -79,6 +81,45 @@ export async function loadSettings(location: Location, options: RunOptions, cwd:
     keepStale: chosen.keepStale ?? false,
     detach: flags.detach ?? false,
   };
+  const { bench, agents } = settings;
+  if (bench && file.values.agents?.solver?.timeoutSeconds === undefined) {
+    agents.solver.timeoutSeconds = solverSeconds(bench, agents.solver.kind);
+  }
+  return settings;
+}
+
+export type TaskSettings = Pick<Settings, "tasks" | "bench" | "twoLevel" | "deliverable">;
+
+/** Where the tasks are, for commands that need no agent. */
+export async function loadTaskSettings(location: Location, options: RunOptions, cwd: string): Promise<TaskSettings> {
+  const flags = parseRunOptions(options);
+  return taskSettings(location, flags, forBench(await readSettingsFile(location.configFile), flags.bench), cwd);
+}
+
+/** What the file says of its own tasks does not hold for a benchmark that only the flag names. */
+function forBench(file: SettingsFile, flagged: BenchName | undefined): SettingsFile {
+  if (flagged === undefined || flagged === file.values.bench) return file;
+  const { tasks, harness, deliverable, twoLevel, ...values } = file.values;
+  return { ...file, values };
+}
+
+function pathsIn({ projectDirectory }: Location, flags: RunValues, file: SettingsFile, cwd: string) {
+  return (key: "tasks" | "harness" | "splitFile") => {
+    const path = flags[key] ?? file.values[key];
+    return path && resolve(key in flags ? cwd : projectDirectory, path);
+  };
+}
+
+function taskSettings(location: Location, flags: RunValues, file: SettingsFile, cwd: string): TaskSettings {
+  const { bench, twoLevel = false, deliverable = "files" } = { ...file.values, ...flags };
+  if (twoLevel && bench !== "lab") {
+    throw refusal(flags.twoLevel ? "--two-level" : file.placeOf(["twoLevel"]), "is for --bench lab alone; remove it");
+  }
+  if (bench && deliverable !== "files") {
+    throw refusal(file.placeOf(["deliverable"]), "a benchmark grades files; remove it");
+  }
+  const usual = resolve(location.projectDirectory, bench ? benchFolder(bench) : "tasks");
+  return { tasks: pathsIn(location, flags, file, cwd)("tasks") ?? usual, bench, twoLevel, deliverable };
 }
 
 function modesOf({ mode, modes }: RunValues, place: string): Mode[] | undefined {

@@ -43,7 +43,7 @@ export async function findTasks(root: string): Promise<TaskFolder[]> {
   return tasks;
 }
 
-function refOf(directory: string, segments: string[]): TaskRef {
+export function refOf(directory: string, segments: string[]): TaskRef {
   const [first, second] = segments;
   if (first === undefined) throw refusal(directory, "is one task; name the folder that holds it as the tasks folder");
   const path = segments.join("/");

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { parseOrRefuse } from "../settings/fields.ts";
 import { refusal, unknown } from "../settings/refusal.ts";
 import { readTextFile } from "../settings/text-file.ts";
-import { messageOf } from "../user-error.ts";
+import { parseJson } from "./json-file.ts";
 import { MAX_SPLIT_BYTES } from "./limits.ts";
 
 const idsError = { error: 'must be a list of task ids, such as ["tax/a"]' };
@@ -32,15 +32,4 @@ export async function readSplitFile(file: string, sourceName: string, ids: strin
     seen.add(id);
   }
   return { train, test, all: [...seen] };
-}
-
-function parseJson(file: string, text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    throw refusal(
-      file,
-      `broken JSON (${messageOf(error).replace(/\s+/g, " ")}); check its commas, quotes and brackets`,
-    );
-  }
 }

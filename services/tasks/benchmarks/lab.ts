@@ -1,0 +1,129 @@
+// Harvey's Legal Agent Benchmark. One file holds both the assignment and its rubric.
+import { join } from "node:path";
+import { z } from "zod";
+import { parseOrRefuse, text } from "../../settings/fields.ts";
+import { refusal } from "../../settings/refusal.ts";
+import { readTextFile } from "../../settings/text-file.ts";
+import { entryAt, findName } from "../entries.ts";
+import { listInputFiles, refuseWithheld, type Withheld } from "../input-files.ts";
+import { parseJson, placeIn } from "../json-file.ts";
+import { MAX_CRITERIA, MAX_REQUEST_BYTES, MAX_RUBRIC_BYTES, MAX_TASK_NESTING } from "../limits.ts";
+import type { TaskContent, TaskRubric } from "../task-source.ts";
+import { type Benchmark, type BenchTask, brokenRubric } from "./benchmark.ts";
+
+const SYSTEM_PROMPT = `You are a lawyer who has been handed one assignment and its file.
+
+- The matter's documents are in input/. Print any of them as text with \`read-doc FILE\`; it reads Word, Excel,
+  PowerPoint, PDF and e-mail files.
+- Write each deliverable to output/, under exactly the name that the assignment gives and in the format that the name implies.
+- Rest every statement of fact on the documents.
+- Before you finish, open each file that you wrote with \`read-doc\` and see that it says what you meant.
+`;
+
+const GUIDANCE = `These are legal assignments: analysis, drafting, review or research on a file of documents. The domain is \
+the practice area. Requests are short, and leave unsaid much that a supervising lawyer would expect. Only the files in \
+output/ count, under the names that the request gives. Their reader has neither the source documents nor the trajectory.`;
+
+const optionalText = z.string({ error: "must be text" }).trim().nullish();
+const objectError = { error: "must be a JSON object" };
+
+/** It has no key for the criteria, so parsing drops them. */
+const Assignment = z.object(
+  {
+    instructions: optionalText,
+    deliverables: z.record(z.string(), z.unknown(), { error: "must map file names to text" }).nullish(),
+  },
+  objectError,
+);
+
+const listError = { error: "must be a list of criteria, with at least one" };
+const LabCriterion = z.object(
+  {
+    title: optionalText,
+    match_criteria: text,
+    deliverables: z.array(text, { error: "must be a list of file names" }).nullish(),
+    evaluation_options: z
+      .object({ include_docx_redlines: z.boolean({ error: "must be true or false" }).nullish() }, objectError)
+      .nullish(),
+  },
+  objectError,
+);
+const Grading = z.object(
+  {
+    title: optionalText,
+    criteria: z
+      .array(LabCriterion, listError)
+      .min(1, listError)
+      .max(MAX_CRITERIA, { error: `has more than ${MAX_CRITERIA} items; merge some` }),
+  },
+  objectError,
+);
+
+export function lab(twoLevel: boolean): Benchmark {
+  return {
+    name: "lab",
+    title: "LAB",
+    rules: {
+      deliverable: "files",
+      answerKeyPaths: ["task.json"],
+      requiredPhrases: ["output/", "read-doc"],
+      guidance: GUIDANCE,
+    },
+    systemPrompt: SYSTEM_PROMPT,
+    taskFolders: ["tasks"],
+    marker: "task.json",
+    inputFolder: "documents",
+    hidden: ["task.json"],
+    maxDepth: twoLevel ? 2 : MAX_TASK_NESTING,
+    read,
+    rubric,
+  };
+}
+
+function taskFile({ directory, names }: BenchTask): string {
+  return findName(directory, names, "task.json") ?? join(directory, "task.json");
+}
+
+async function read(task: BenchTask, withheld: Withheld): Promise<TaskContent> {
+  const file = taskFile(task);
+  const json = parseJson(file, await readTextFile(file, MAX_RUBRIC_BYTES));
+  const { instructions, deliverables } = parseOrRefuse(Assignment, json, placeIn(file));
+  const asked = instructions || (await instructionsBeside(task, withheld));
+  if (!asked) throw refusal(file, "instructions: is missing or empty; write the request there");
+  const unnamed = Object.keys(deliverables ?? {}).filter((name) => !asked.includes(name));
+  const reminder = unnamed.length > 0 ? `\nDeliver: ${unnamed.map((name) => `\`${name}\``).join(", ")}.\n` : "";
+  const documents = findName(task.directory, task.names, "documents");
+  if (documents && !(await entryAt(documents)).stats.isDirectory()) {
+    throw refusal(documents, "must be a folder; put the file inside one");
+  }
+  return { request: `${asked}\n${reminder}`, input: documents ? await listInputFiles(documents, "", withheld) : [] };
+}
+
+async function instructionsBeside({ directory, names }: BenchTask, withheld: Withheld): Promise<string> {
+  const file = findName(directory, names, "instructions.md");
+  if (!file) return "";
+  refuseWithheld(await entryAt(file), withheld);
+  return (await readTextFile(file, MAX_REQUEST_BYTES)).trim();
+}
+
+async function rubric(task: BenchTask): Promise<TaskRubric> {
+  const file = taskFile(task);
+  let source = "";
+  try {
+    source = await readTextFile(file, MAX_RUBRIC_BYTES);
+    const { title, criteria } = parseOrRefuse(Grading, parseJson(file, source), placeIn(file));
+    return {
+      description: title ?? "",
+      criteria: criteria.map(({ title, match_criteria, deliverables, evaluation_options }) => ({
+        ...(title ? { title } : {}),
+        conditions: [match_criteria],
+        weight: 1,
+        ...(deliverables?.length ? { files: deliverables } : {}),
+        ...(evaluation_options?.include_docx_redlines ? { redlines: true } : {}),
+      })),
+      otherLines: [],
+    };
+  } catch (error) {
+    return brokenRubric(error, task, source);
+  }
+}
