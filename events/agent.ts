@@ -54,6 +54,22 @@ export type Spend = z.infer<typeof Spend>;
 export const NO_SPEND: Spend = { usd: 0, unknown: false, inputTokens: 0, outputTokens: 0 };
 export const UNKNOWN_SPEND: Spend = { ...NO_SPEND, unknown: true };
 
+const count = z.int().nonnegative();
+
+/** A sum over attempts. An attempt is priced, free or unpriced, and the three are never mixed up. */
+export const Tally = z.object({
+  /** What is known to have been spent, plus `assumedUsd`. */
+  usd: Usd,
+  /** The part of `usd` that is not measured: an attempt of unknown cost is charged its `maxUsd`. */
+  assumedUsd: Usd,
+  calls: count,
+  freeCalls: count,
+  unpricedCalls: count,
+  inputTokens: count,
+  outputTokens: count,
+});
+export type Tally = z.infer<typeof Tally>;
+
 /** The setting at which an agent was stopped. */
 export const Limit = z.enum(["timeoutSeconds", "maxUsd", "maxTurns"]);
 export type Limit = z.infer<typeof Limit>;

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Digest } from "./digest.ts";
-import { Mode, PinnedTask, PromptName, TaskRules } from "./method.ts";
+import { Arm, Mode, PinnedTask, PromptName, TaskRules } from "./method.ts";
 import { Rollout } from "./outcome.ts";
 
 export const BaseEvidence = z.object({ label: z.string(), rollout: Rollout });
@@ -54,7 +54,7 @@ export type EditorBrief = z.infer<typeof EditorBrief>;
 export const SelectorBrief = z.object({
   ...common,
   role: z.literal("selector"),
-  mode: Mode,
+  mode: Arm,
   /** `content` is an output folder, or a trajectory when `shownAs` is `transcripts`. */
   candidates: z.array(z.object({ id: z.string(), content: Digest })),
   shownAs: z.enum(["files", "transcripts"]),

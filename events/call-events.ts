@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Spend, Usd } from "./agent.ts";
 import { Digest } from "./digest.ts";
-import { Mode, PromptName, Role } from "./method.ts";
+import { Arm, PromptName, Role } from "./method.ts";
 import { Outcome } from "./outcome.ts";
 
 /** Short digests of the parts of a call's key. They let a changed key be explained. */
@@ -29,7 +29,7 @@ const attempt = { ...call, attempt: z.int() };
 const opening = {
   ...call,
   role: Role,
-  mode: z.union([Mode, z.literal("base")]),
+  mode: z.union([Arm, z.literal("base")]),
   label: z.string(),
   key: Digest,
   reads: Reads,

@@ -15,6 +15,8 @@ export const LaunchPins = z.object({
   methodVersion: z.int(),
   k: z.int().min(1).max(MAX_K),
   modes: z.array(Mode).min(1),
+  /** Adds the best-of-n arm. */
+  control: z.boolean(),
   pool: PoolPolicy,
   seed: z.int().nullable(),
   tasks: Digest,

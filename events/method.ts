@@ -8,11 +8,20 @@ export const MAX_K = 32;
 export const Mode = z.enum(["parallel", "sequential"]);
 export type Mode = z.infer<typeof Mode>;
 
+/** What a selection is made for: a mode, or the control that only samples the base harness. */
+export const Arm = z.enum([...Mode.options, "best-of-n"]);
+export type Arm = z.infer<typeof Arm>;
+export const CONTROL = "best-of-n" satisfies Arm;
+
 export const PoolPolicy = z.enum(["finals", "with-base"]);
 export type PoolPolicy = z.infer<typeof PoolPolicy>;
 
 export const Role = z.enum(["solver", "proposer", "composer", "selector", "reflector"]);
 export type Role = z.infer<typeof Role>;
+
+/** Whatever a worker can be asked to be. The judge is no part of the method. */
+export const WorkRole = z.enum([...Role.options, "judge"]);
+export type WorkRole = z.infer<typeof WorkRole>;
 
 export const AgentName = z.enum(["solver", "improver", "selector"]);
 export type AgentName = z.infer<typeof AgentName>;

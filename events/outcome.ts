@@ -31,6 +31,9 @@ export const LessonOutcome = z.object({ kind: z.literal("lesson"), entry: Digest
 /** `NO_ENTRY`, or with a problem, a lesson that was refused. */
 export const NoLessonOutcome = z.object({ kind: z.literal("no-lesson"), problem: z.string().optional() });
 
+/** A judge's answer to one question. It is only ever in the grade log. */
+export const VerdictOutcome = z.object({ kind: z.literal("verdict"), score: z.number().min(0).max(1) });
+
 export const FailedOutcome = z.object({
   kind: z.literal("failed"),
   failure: FailureKind,
@@ -48,6 +51,7 @@ export const Outcome = z.discriminatedUnion("kind", [
   InvalidChoiceOutcome,
   LessonOutcome,
   NoLessonOutcome,
+  VerdictOutcome,
   FailedOutcome,
 ]);
 export type Outcome = z.infer<typeof Outcome>;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Usd } from "./agent.ts";
+import { Tally, Usd } from "./agent.ts";
 import { Digest } from "./digest.ts";
 import { LaunchPins } from "./launch.ts";
 import { Mode } from "./method.ts";
@@ -51,6 +51,9 @@ export const RunEvent = z.discriminatedUnion("type", [
       usd: Usd,
     })
     .describe("Money is set aside before an attempt is offered. The attempt's own events settle it."),
+  z
+    .object({ type: z.literal("judging.charged"), total: Tally })
+    .describe("What all judging of the run has cost so far. Nothing else of it is in this log."),
   z
     .object({ type: z.literal("entry.retired"), task: z.string(), mode: Mode, entry: Digest })
     .describe("From the next launch on, no task reads this library entry."),

@@ -2,13 +2,14 @@ import { z } from "zod";
 import { callEvents } from "./call-events.ts";
 import { Digest } from "./digest.ts";
 import { LaunchPins } from "./launch.ts";
-import { AgentName, Mode, PinnedTask, PromptName } from "./method.ts";
+import { AgentName, Arm, Mode, PinnedTask, PromptName } from "./method.ts";
 import { Rollout } from "./outcome.ts";
 
 /** What one pass over a task works from. Agents appear by the digest of the settings that shape their answers. */
 export const PassInputs = LaunchPins.pick({
   k: true,
   modes: true,
+  control: true,
   pool: true,
   rules: true,
   harness: true,
@@ -26,6 +27,7 @@ export type Candidate = z.infer<typeof Candidate>;
 
 const pass = { generation: z.int() };
 const mode = { ...pass, mode: Mode };
+const arm = { ...pass, mode: Arm };
 
 export const TaskEvent = z.discriminatedUnion("type", [
   z
@@ -75,11 +77,11 @@ export const TaskEvent = z.discriminatedUnion("type", [
       rollout: Rollout,
     })
     .describe("A stage has its harness, and that harness has been rolled out."),
-  z.object({ type: z.literal("selection.started"), ...mode, pool: z.array(Candidate) }).describe("The finals are in."),
+  z.object({ type: z.literal("selection.started"), ...arm, pool: z.array(Candidate) }).describe("The finals are in."),
   z
     .object({
       type: z.literal("selection.made"),
-      ...mode,
+      ...arm,
       ok: z.boolean(),
       chosen: z.object({ label: z.string(), harness: Digest, output: Digest }).nullable(),
       fallback: z.boolean(),

@@ -3,7 +3,8 @@ import { z } from "zod";
 import { AgentSettings, Spend } from "./agent.ts";
 import { Brief } from "./brief.ts";
 import { Transcript } from "./call-events.ts";
-import { Role } from "./method.ts";
+import { JudgeBrief } from "./grades.ts";
+import { WorkRole } from "./method.ts";
 import { Outcome } from "./outcome.ts";
 
 const attempt = { task: z.string(), generation: z.int(), call: z.string(), attempt: z.int() };
@@ -12,7 +13,7 @@ const attempt = { task: z.string(), generation: z.int(), call: z.string(), attem
 export const Queue = z.object({
   run: z.string(),
   launch: z.int(),
-  role: Role,
+  role: WorkRole,
   agent: AgentSettings,
   leaseSeconds: z.number().positive(),
 });
@@ -51,7 +52,7 @@ export const Grant = z.object({
   claim: z.string(),
   run: z.string(),
   ...attempt,
-  brief: Brief,
+  brief: z.union([Brief, JudgeBrief]),
   agent: AgentSettings,
 });
 export type Grant = z.infer<typeof Grant>;
@@ -69,8 +70,8 @@ export const Heartbeat = z.object({
   concurrency: z.int(),
   /** The claims whose leases this renews. */
   claims: z.array(z.string()),
-  serves: z.array(z.object({ run: z.string(), role: Role })),
+  serves: z.array(z.object({ run: z.string(), role: WorkRole })),
   /** Queues that it passed over, and what it lacks for each. */
-  lacks: z.array(z.object({ run: z.string(), role: Role, problem: z.string() })),
+  lacks: z.array(z.object({ run: z.string(), role: WorkRole, problem: z.string() })),
 });
 export type Heartbeat = z.infer<typeof Heartbeat>;

@@ -1,6 +1,6 @@
 import type { SelectorBrief } from "../events/brief.ts";
 import { type Digest, digestOf } from "../events/digest.ts";
-import type { Mode } from "../events/method.ts";
+import type { Arm } from "../events/method.ts";
 import { isOk } from "../events/outcome.ts";
 import type { Candidate, PassInputs } from "../events/task-events.ts";
 import { whyNotOk } from "./rollouts.ts";
@@ -29,7 +29,7 @@ export function candidateId(index: number): string {
 }
 
 /** Drops what cannot be delivered, and names the rest by a shuffle that task, k and mode fix. */
-export function screen(pool: Candidate[], { task, k, rules }: PassInputs, mode: Mode): Screening {
+export function screen(pool: Candidate[], { task, k, rules }: PassInputs, mode: Arm): Screening {
   const anyFile = pool.some(({ rollout }) => isOk(rollout) && rollout.delivered);
   const shownAs = rules.deliverable === "state" && !anyFile ? "transcripts" : "files";
   const dropped: Screening["dropped"] = [];

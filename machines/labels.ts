@@ -1,4 +1,4 @@
-import type { Mode, Role } from "../events/method.ts";
+import { type Arm, CONTROL, type Mode, type Role } from "../events/method.ts";
 import type { PassInputs } from "../events/task-events.ts";
 
 function numbered(prefix: string, count: number): string[] {
@@ -7,6 +7,11 @@ function numbered(prefix: string, count: number): string[] {
 
 export function baseLabels(k: number): string[] {
   return numbered("base", k);
+}
+
+/** The control has as many rollouts as a mode. The k bases are the first of them. */
+export function controlLabels(k: number): string[] {
+  return baseLabels(4 * k);
 }
 
 export function isBaseLabel(label: string): boolean {
@@ -32,15 +37,22 @@ export function stageLabels(rounds: Round[]): string[] {
   return rounds.flatMap(({ invariant, domain, compositions }) => [...invariant, ...domain, ...compositions]);
 }
 
+export function armsOf({ modes, control }: Pick<PassInputs, "modes" | "control">): Arm[] {
+  return control ? [...modes, CONTROL] : modes;
+}
+
 /** The calls of a pass in which nothing is repaired and nothing fails. */
-export function plannedCalls(inputs: Pick<PassInputs, "k" | "modes" | "pool" | "library">): Record<Role, number> {
+export function plannedCalls(
+  inputs: Pick<PassInputs, "k" | "modes" | "control" | "pool" | "library">,
+): Record<Role, number> {
   const { k, pool, library } = inputs;
   const modes = inputs.modes.length;
+  const controls = inputs.control ? 1 : 0;
   return {
-    solver: k + 3 * k * modes,
+    solver: k + 3 * k * (modes + controls),
     proposer: 2 * k * modes,
     composer: k * modes,
-    selector: k === 1 && pool === "finals" ? 0 : modes,
+    selector: (k === 1 && pool === "finals" ? 0 : modes) + controls,
     reflector: library ? modes : 0,
   };
 }

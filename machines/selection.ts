@@ -1,5 +1,5 @@
 import { assign, setup } from "xstate";
-import type { Mode } from "../events/method.ts";
+import type { Arm } from "../events/method.ts";
 import type { Outcome } from "../events/outcome.ts";
 import type { PassInputs, TaskEventOf } from "../events/task-events.ts";
 import { type Eligible, type Screening, screen } from "./candidates.ts";
@@ -13,7 +13,7 @@ interface SelectionInput {
 
 interface SelectionContext extends Screening {
   generation: number;
-  mode: Mode;
+  mode: Arm;
   /** With one final and nothing else in the pool there is nothing to compare. */
   unopposed: boolean;
   reply: Outcome | null;

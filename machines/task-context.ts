@@ -1,9 +1,9 @@
 import type { BaseEvidence } from "../events/brief.ts";
 import type { Digest } from "../events/digest.ts";
-import type { Mode, PromptName } from "../events/method.ts";
+import { CONTROL, type Mode, type PromptName } from "../events/method.ts";
 import { isOk, type Outcome, type Rollout } from "../events/outcome.ts";
 import type { Candidate, PassInputs, TaskEvent, TaskEventOf } from "../events/task-events.ts";
-import { baseLabels, type Round, roundsOf, stageLabels } from "./labels.ts";
+import { baseLabels, controlLabels, type Round, roundsOf, stageLabels } from "./labels.ts";
 import { asRollout, whyNotOk } from "./rollouts.ts";
 
 /** An ending repeats up to 6k errors and must fit one message. Each error's own event holds it in full. */
@@ -29,6 +29,7 @@ export interface TaskContext {
   bases: Record<string, Rollout>;
   parallel: Track;
   sequential: Track;
+  control?: TaskEventOf<"selection.made">;
 }
 
 export function initialContext({ generation, inputs }: TaskEventOf<"pass.opened">): TaskContext {
@@ -36,8 +37,8 @@ export function initialContext({ generation, inputs }: TaskEventOf<"pass.opened"
   return { generation, inputs, bases: {}, parallel: track("parallel"), sequential: track("sequential") };
 }
 
-export function basesOf({ inputs, bases }: TaskContext): BaseEvidence[] {
-  return baseLabels(inputs.k).map((label) => ({ label, rollout: asRollout(bases[label]) }));
+export function basesOf({ inputs, bases }: TaskContext, labels = baseLabels(inputs.k)): BaseEvidence[] {
+  return labels.map((label) => ({ label, rollout: asRollout(bases[label]) }));
 }
 
 export function stagesOf(track: Track, labels: string[] = stageLabels(track.rounds)): StageEnded[] {
@@ -72,6 +73,11 @@ export function proposalsOf(context: TaskContext, mode: Mode): StageStarted[] {
 export function compositionsOf(context: TaskContext, mode: Mode): StageStarted[] {
   const prompt = mode === "parallel" ? "compose" : "compose-round";
   return stagesToStart(context, mode, currentRound(context[mode]).compositions, prompt);
+}
+
+export function controlPoolOf(context: TaskContext): Candidate[] {
+  const { k, harness } = context.inputs;
+  return basesOf(context, controlLabels(k)).map((base) => ({ ...base, harness }));
 }
 
 export function poolOf(context: TaskContext, mode: Mode): Candidate[] {
@@ -125,6 +131,8 @@ export function baseFailure(context: TaskContext): TaskEvent {
 }
 
 export function taskEnding(context: TaskContext): TaskEvent {
-  const errors = context.inputs.modes.flatMap((mode) => errorsOf(context, mode));
+  const { inputs, control } = context;
+  const errors = inputs.modes.flatMap((mode) => errorsOf(context, mode));
+  if (control && !control.ok) errors.push(abridged(`${CONTROL}/select: ${control.why}`));
   return { type: "task.ended", generation: context.generation, status: errors.length > 0 ? "partial" : "ok", errors };
 }

@@ -1,12 +1,13 @@
 import { assign, setup } from "xstate";
-import type { Mode } from "../events/method.ts";
+import { type Arm, CONTROL, type Mode } from "../events/method.ts";
 import type { TaskEvent, TaskEventOf } from "../events/task-events.ts";
-import { baseLabels } from "./labels.ts";
+import { baseLabels, controlLabels, isBaseLabel } from "./labels.ts";
 import { asRollout } from "./rollouts.ts";
 import {
   anyBaseIsOk,
   baseFailure,
   compositionsOf,
+  controlPoolOf,
   currentRound,
   initialContext,
   modeEnding,
@@ -42,12 +43,15 @@ const task = setup({
   guards: {
     basesEnded: ({ context }) => Object.keys(context.bases).length === context.inputs.k,
     anyBaseIsOk: ({ context }) => anyBaseIsOk(context),
+    controlRequested: ({ context }) => context.inputs.control,
+    isBase: ({ event }) => event.type === "call.ended" && isBaseLabel(event.call),
+    samplesEnded: ({ context }) => controlLabels(context.inputs.k).every((label) => label in context.bases),
     awaitsLibrary: ({ context, event }) =>
       "mode" in event &&
       context.inputs.modes.some((mode) => mode === event.mode && context[mode].library === undefined),
     notRequested: ({ context }, mode: Mode) => !context.inputs.modes.includes(mode),
     turnHasCome: ({ context }, mode: Mode) => context[mode].library !== undefined,
-    ofThisMode: ({ event }, mode: Mode) => "mode" in event && event.mode === mode,
+    ofThisMode: ({ event }, mode: Arm) => "mode" in event && event.mode === mode,
     probesEnded: ({ context }, mode: Mode) => {
       const { invariant, domain } = currentRound(context[mode]);
       return allEnded(context[mode], [...invariant, ...domain]);
@@ -70,9 +74,10 @@ const task = setup({
         : {},
     ),
     nextRound: assign(({ context }, mode: Mode) => change(context, mode, { round: context[mode].round + 1 })),
-    keepSelection: assign(({ context, event }) =>
-      event.type === "selection.made" ? change(context, event.mode, { selection: event }) : {},
-    ),
+    keepSelection: assign(({ context, event }) => {
+      if (event.type !== "selection.made") return {};
+      return event.mode === CONTROL ? { control: event } : change(context, event.mode, { selection: event });
+    }),
     keepReflection: assign(({ context, event }, mode: Mode) =>
       event.type === "call.ended" ? change(context, mode, { reflection: event.outcome }) : {},
     ),
@@ -132,7 +137,39 @@ function refinement(mode: Mode) {
   });
 }
 
-/** One pass over a task: the bases, then each mode side by side. */
+function wantsBases(labels: (k: number) => string[]): Wanting<TaskContext> {
+  return wantsCalls(({ inputs: { k, harness } }) =>
+    labels(k).map((label) => ({ id: label, role: "solver", mode: "base", label, harness })),
+  );
+}
+
+/** Best-of-n: more rollouts of the base harness, and the same selector. It reads no library, so it waits for no turn. */
+const control = task.createStateConfig({
+  initial: "starting",
+  states: {
+    starting: { always: [{ guard: "controlRequested", target: "sampling" }, { target: "skipped" }] },
+    sampling: {
+      meta: wantsBases(controlLabels),
+      on: { "call.ended": { guard: "isBase", actions: "keepBase" } },
+      always: { guard: "samplesEnded", target: "selecting" },
+    },
+    selecting: {
+      meta: wantsEvent((context: TaskContext) => ({
+        type: "selection.started",
+        generation: context.generation,
+        mode: CONTROL,
+        pool: controlPoolOf(context),
+      })),
+      on: {
+        "selection.made": { guard: { type: "ofThisMode", params: CONTROL }, target: "ended", actions: "keepSelection" },
+      },
+    },
+    ended: { type: "final" },
+    skipped: { type: "final" },
+  },
+});
+
+/** One pass over a task: the bases, then each mode and the control side by side. */
 export const taskMachine = task.createMachine({
   id: "task",
   context: ({ input }) => initialContext(input),
@@ -141,16 +178,14 @@ export const taskMachine = task.createMachine({
   on: { "library.pinned": { guard: "awaitsLibrary", actions: "keepLibrary" } },
   states: {
     bases: {
-      meta: wantsCalls(({ inputs: { k, harness } }) =>
-        baseLabels(k).map((label) => ({ id: label, role: "solver", mode: "base", label, harness })),
-      ),
+      meta: wantsBases(baseLabels),
       on: { "call.ended": { actions: "keepBase" } },
       always: { guard: "basesEnded", target: "basesEnded" },
     },
     basesEnded: { always: [{ guard: "anyBaseIsOk", target: "refining" }, { target: "baseFailed" }] },
     refining: {
       type: "parallel",
-      states: { parallel: refinement("parallel"), sequential: refinement("sequential") },
+      states: { parallel: refinement("parallel"), sequential: refinement("sequential"), control },
       onDone: "closing",
     },
     baseFailed: { meta: wantsEvent(baseFailure), on: { "task.ended": "ended" } },

@@ -1,6 +1,6 @@
 import type { SelectorBrief } from "../events/brief.ts";
 import type { Digest } from "../events/digest.ts";
-import type { Mode, PromptName } from "../events/method.ts";
+import type { Arm, Mode, PromptName } from "../events/method.ts";
 import type { TaskEvent } from "../events/task-events.ts";
 
 /** A call as a machine asks for it. `briefOf` turns it into all that the call reads. */
@@ -15,7 +15,7 @@ export type CallRequest = { id: string; label: string } & (
       problems: string[];
       sees: string[];
     }
-  | ({ role: "selector"; mode: Mode } & Pick<SelectorBrief, "candidates" | "shownAs">)
+  | ({ role: "selector"; mode: Arm } & Pick<SelectorBrief, "candidates" | "shownAs">)
   | { role: "reflector"; mode: Mode }
 );
 

@@ -1,4 +1,4 @@
-import { setMaxListeners } from "node:events";
+import { once, setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 
 /** A controller that also aborts with any of `parents`. Its signal takes any number of listeners. */
@@ -16,4 +16,8 @@ export function following(...parents: (AbortSignal | undefined)[]): AbortControl
 /** Waits, and resolves to false if `signal` aborted first. */
 export function rest(ms: number, signal: AbortSignal): Promise<boolean> {
   return sleep(ms, true, { signal }).catch(() => false);
+}
+
+export async function aborted(signal: AbortSignal): Promise<void> {
+  if (!signal.aborted) await once(signal, "abort");
 }

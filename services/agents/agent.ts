@@ -1,5 +1,5 @@
 import type { AgentSettings, Limit, Spend } from "../../events/agent.ts";
-import type { Role } from "../../events/method.ts";
+import type { WorkRole } from "../../events/method.ts";
 import type { Step } from "../../events/trajectory.ts";
 
 export type Environment = Record<string, string | undefined>;
@@ -15,7 +15,7 @@ export interface CallFolders {
 }
 
 export interface AgentCall {
-  role: Role;
+  role: WorkRole;
   task: string;
   mode: string;
   label: string;

@@ -33,6 +33,7 @@ export const PLAN_FLAGS: Flags = {
   "--mode <list>": "parallel, sequential or both (default: parallel)",
   "--modes <list>": "another spelling of --mode",
   "--pool <pool>": "what the selector picks from: finals or with-base",
+  "--control <arm>": "best-of-n: also pick from 4k rollouts of the base harness",
   "--seed <n>": "shuffle the order of domains and tasks",
   "--split <half>": "train, test or all of the split file",
   "--split-file <file>": "a JSON file that lists train and test tasks",
@@ -51,6 +52,14 @@ export const PLAN_FLAGS: Flags = {
 export const RESUME_FLAGS: Flags = { ...SPENDING_FLAGS, "--detach": "hand the run to a live serve, and return" };
 
 export const RUN_FLAGS: Flags = { ...PLAN_FLAGS, ...RESUME_FLAGS, "--dry-run": "print the plan and stop" };
+
+export const JUDGE_FLAGS: Flags = {
+  "--model <provider/model>": "the judge's model (default: agents.judge, or else the run's selector)",
+  "--tasks <path>": "read the rubrics from here (default: the project's tasks, or else as the run stored them)",
+  "--bench <name>": "the layout of --tasks: lab or jb",
+  ...SPENDING_FLAGS,
+  "--sandbox <kind>": "auto or none (default: as the run)",
+};
 
 export const ACCESS_FLAGS: Flags = {
   "--out <dir>": "where to write the files",

@@ -8,6 +8,7 @@ import type { RunOptions } from "../settings/settings.ts";
 import { isHealthy } from "../store/health.ts";
 import type { Application, ApplyOptions } from "./applying.ts";
 import type { Finding } from "./check.ts";
+import type { JudgeHooks, JudgeOptions, JudgeSummary } from "./judging.ts";
 import type { ResumeOptions } from "./launching.ts";
 import type { LibraryLesson } from "./lessons.ts";
 import type { RunHooks } from "./onlookers.ts";
@@ -43,6 +44,11 @@ export class Client {
   /** Goes on with a run as it was last launched, whatever the project's files say now. */
   async resume(options: ResumeOptions = {}, hooks: RunHooks = {}): Promise<RunSummary> {
     return (await import("./launching.ts")).resume(this.#session, options, hooks);
+  }
+
+  /** Grades what a run delivered, asking only for the verdicts that are missing. */
+  async judge(options: JudgeOptions = {}, hooks: JudgeHooks = {}): Promise<JudgeSummary> {
+    return (await import("./judging.ts")).judge(this.#session, options, hooks);
   }
 
   async check(options: RunOptions = {}, { live = false } = {}): Promise<Finding[]> {

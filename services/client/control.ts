@@ -1,4 +1,5 @@
 import { rm } from "node:fs/promises";
+import { judgeChannel } from "../../events/grades.ts";
 import { coordinate } from "../coordinator/coordinator.ts";
 import { checkRunName } from "../launch/run-name.ts";
 import { isBeingDriven, loadRun, readJournal } from "../launch/stored-run.ts";
@@ -32,7 +33,7 @@ export async function deleteRun(session: Session, name: string): Promise<void> {
     throw refusal(`run "${run}"`, 'is running; stop it first with "harness2 cancel"');
   }
   await createWorkStreams(store);
-  await forgetWork(store, run);
+  await Promise.all([run, judgeChannel(run)].map((channel) => forgetWork(store, channel)));
   await deleteRunStreams(store, run);
   await rm(session.resultsOf(run), { recursive: true, force: true });
 }

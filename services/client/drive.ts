@@ -40,9 +40,7 @@ async function coordinateAndWork(session: Session, { run, started, concurrency, 
 
   async function workUntilStopped(): Promise<void> {
     const options = { concurrency, agentOf, environment: location.environment, notice, attachedTo };
-    const abort = stopCalls.signal;
-    if (concurrency > 0) await work(store, options, { abort });
-    else if (!abort.aborted) await new Promise((resolve) => abort.addEventListener("abort", resolve));
+    await work(store, options, { abort: stopCalls.signal });
     if (leave.signal.aborted) return;
     // The calls have been reported by now, so what they spent is in the log before it is sealed.
     if (started.joined) return leave.abort();

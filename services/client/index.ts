@@ -16,6 +16,7 @@ export { UserError } from "../user-error.ts";
 export type { Application, ApplyOptions } from "./applying.ts";
 export type { Finding } from "./check.ts";
 export { type Client, connect } from "./client.ts";
+export type { JudgeHooks, JudgeOptions, JudgeSummary } from "./judging.ts";
 export type { ResumeOptions } from "./launching.ts";
 export type { LibraryLesson } from "./lessons.ts";
 export type { RunHooks } from "./onlookers.ts";

@@ -6,6 +6,7 @@ import { type Plan, planOf, type Readers } from "../coordinator/plan.ts";
 import { storedLeakScreen } from "../coordinator/screening.ts";
 import { leakScreen } from "../grading/leaks.ts";
 import { readRubric } from "../grading/pin-rubric.ts";
+import { settleJudging } from "../launch/judge-spend.ts";
 import { missingForAgents } from "../launch/missing.ts";
 import { checkPriced, type PreparedLaunch, prepareLaunch } from "../launch/prepare.ts";
 import { copyLessons, sharedLessons } from "../launch/shared-lessons.ts";
@@ -78,6 +79,7 @@ async function startAndDrive(
   { concurrency, detach }: Hands,
   hooks: RunHooks,
 ): Promise<RunSummary> {
+  await settleJudging(store, journal, proposal.pins.budgetUsd);
   const started = await startLaunch(store, journal, blobs, proposal);
   const { launch } = started;
   if (started.joined) session.notice("This run is live in another process; joining it.");

@@ -1,4 +1,4 @@
-import { Role } from "../../events/method.ts";
+import { Role, type WorkRole } from "../../events/method.ts";
 import { waitingCalls } from "../coordinator/core/waiting.ts";
 import { counted } from "../evidence/wording.ts";
 import type { StoredRun } from "../launch/stored-run.ts";
@@ -11,7 +11,7 @@ export interface WorkerStatus {
   /** Of any run. */
   calls: number;
   /** The roles of this run that it serves. */
-  roles: Role[];
+  roles: WorkRole[];
 }
 
 export interface Staffing {

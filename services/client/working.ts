@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { AGENT_OF_ROLE, Role } from "../../events/method.ts";
+import { AGENT_OF_ROLE, WorkRole } from "../../events/method.ts";
 import { list, wholeNumber, word } from "../settings/fields.ts";
 import { MAX_CONCURRENCY, parseFlags } from "../settings/run-options.ts";
 import { DEFAULT_CONCURRENCY } from "../settings/settings.ts";
@@ -9,16 +9,16 @@ import type { Session } from "./session.ts";
 
 const WorkerFlags = z.object({
   concurrency: wholeNumber(1, MAX_CONCURRENCY).default(DEFAULT_CONCURRENCY),
-  roles: list(word([...Role.options, "improver"])).optional(),
+  roles: list(word([...WorkRole.options, "improver"])).optional(),
 });
 
 export type WorkOptions = z.input<typeof WorkerFlags> & Partial<WorkerSignals> & { onReady?(): void };
 
 export async function workForAll(session: Session, { drain, abort, onReady, ...flags }: WorkOptions): Promise<void> {
   const { concurrency, roles: named } = parseFlags(WorkerFlags, flags);
-  const isNamed = (role: Role) =>
-    named?.includes(role) || (AGENT_OF_ROLE[role] === "improver" && named?.includes("improver"));
-  const roles = named && Role.options.filter(isNamed);
+  const isImprover = (role: WorkRole) => role !== "judge" && AGENT_OF_ROLE[role] === "improver";
+  const isNamed = (role: WorkRole) => named?.includes(role) || (isImprover(role) && named?.includes("improver"));
+  const roles = named && WorkRole.options.filter(isNamed);
   const { agentOf, location, notice } = session;
   const store = await session.store();
   if (!(await awaitWorkStreams(store, notice, drain, abort))) return;

@@ -10,7 +10,7 @@ import { describeLibraryChanges, libraryDigest } from "../projections/library.ts
 import { DAMAGED } from "../projections/resume.ts";
 import { inputsFor, type Scope } from "../projections/scope.ts";
 import { mayKeepStale, stalenessOf } from "../projections/staleness.ts";
-import type { PassRecord, TaskRecord } from "../projections/task-record.ts";
+import { type PassRecord, selectionsOf, type TaskRecord } from "../projections/task-record.ts";
 import type { Admission } from "./core/commands.ts";
 
 const CHECKS_AT_ONCE = 8;
@@ -51,14 +51,12 @@ async function outcomeIsIntact(blobs: CheckedBlobs, outcome: Outcome | undefined
 function passIsIntact(blobs: CheckedBlobs, pass: PassRecord): Promise<boolean> {
   if (pass.status === null)
     return allIntact([...pass.calls.values()].map(({ outcome }) => outcomeIsIntact(blobs, outcome)));
-  return allIntact(
-    Object.values(pass.modes).flatMap(({ selection, ending }) => [
-      ...(selection?.chosen ? [selection.chosen.output, selection.chosen.harness] : []).map((folder) =>
-        folderIsIntact(blobs, folder),
-      ),
-      ...(ending?.lesson ? [entryIsIntact(blobs, ending.lesson)] : []),
-    ]),
-  );
+  const folders = selectionsOf(pass).flatMap(({ chosen }) => (chosen ? [chosen.output, chosen.harness] : []));
+  const entries = Object.values(pass.modes).flatMap(({ ending }) => ending?.lesson ?? []);
+  return allIntact([
+    ...folders.map((folder) => folderIsIntact(blobs, folder)),
+    ...entries.map((entry) => entryIsIntact(blobs, entry)),
+  ]);
 }
 
 async function damagedKeys(blobs: CheckedBlobs, task: TaskRecord | undefined): Promise<Digest[]> {

@@ -15,11 +15,9 @@ import { type Agenda, agendaOf } from "./core/agenda.ts";
 import { answerTo, decideCommand, type TaskCommand } from "./core/commands.ts";
 import { type Cursors, newCursors, type Turn } from "./core/turns.ts";
 import type { Journal } from "./journal.ts";
-import { LeaseWatch, LOOKS_PER_LEASE } from "./leases.ts";
+import { LeaseWatch, sweepIntervalMs } from "./leases.ts";
 import { Offering } from "./offering.ts";
 import { screened, storedLeakScreen } from "./screening.ts";
-
-const MAX_SWEEP_INTERVAL_MS = 2_000;
 
 export interface CoordinatorParts {
   store: Store;
@@ -197,12 +195,11 @@ class Coordinator {
     const { store, scope } = this.#parts;
     const { signal } = this.#stopped;
     const watch = new LeaseWatch(store, scope.pins.leaseSeconds);
-    const intervalMs = Math.min((scope.pins.leaseSeconds * 1000) / LOOKS_PER_LEASE, MAX_SWEEP_INTERVAL_MS);
     await inbox.drained(store, this.#run, signal);
     this.#inboxDrained = true;
     if (this.#parts.abandoned) await this.#lose(this.#leases().filter(({ attached }) => attached));
     this.#wake();
-    while (await rest(intervalMs, signal)) {
+    while (await rest(sweepIntervalMs(scope.pins.leaseSeconds), signal)) {
       const expired = await watch.look(this.#leases());
       if (expired.length > 0) await inbox.drained(store, this.#run, signal);
       if (signal.aborted) return;

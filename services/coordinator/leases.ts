@@ -3,7 +3,12 @@ import type { Store } from "../store/connection.ts";
 import { heartbeats } from "../store/work.ts";
 
 /** Heartbeats are looked at this many times in a lease. */
-export const LOOKS_PER_LEASE = 4;
+const LOOKS_PER_LEASE = 4;
+const MAX_SWEEP_INTERVAL_MS = 2_000;
+
+export function sweepIntervalMs(leaseSeconds: number): number {
+  return Math.min((leaseSeconds * 1000) / LOOKS_PER_LEASE, MAX_SWEEP_INTERVAL_MS);
+}
 
 /**
  * Times the silence of each lease on this process's own clock, so machines need not agree on the time.

@@ -1,14 +1,14 @@
 import { attemptId } from "../../events/call-events.ts";
-import type { Role } from "../../events/method.ts";
+import type { WorkRole } from "../../events/method.ts";
 import type { Store } from "../store/connection.ts";
 import { offers } from "../store/work.ts";
-import type { Waiting } from "./core/waiting.ts";
+import type { Offerable } from "./core/waiting.ts";
 
 /** Puts each waiting attempt before the workers once, and again if its offer went missing. */
 export class Offering {
   readonly #store: Store;
   readonly #run: string;
-  #offered = new Map<string, { role: Role; missed: boolean }>();
+  #offered = new Map<string, { role: WorkRole; missed: boolean }>();
 
   constructor(store: Store, run: string) {
     this.#store = store;
@@ -16,7 +16,7 @@ export class Offering {
   }
 
   /** `due` is every attempt that should be on offer now. */
-  async offer(due: Waiting[]): Promise<void> {
+  async offer(due: Offerable[]): Promise<void> {
     const before = this.#offered;
     const sending: Promise<void>[] = [];
     this.#offered = new Map();

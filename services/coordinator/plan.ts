@@ -1,5 +1,5 @@
 import type { Digest } from "../../events/digest.ts";
-import { type Mode, type PinnedTask, Role } from "../../events/method.ts";
+import { type Arm, CONTROL, type Mode, type PinnedTask, Role } from "../../events/method.ts";
 import type { TaskEvent, TaskEventOf } from "../../events/task-events.ts";
 import { decide } from "../../machines/decide.ts";
 import { plannedCalls } from "../../machines/labels.ts";
@@ -116,7 +116,7 @@ async function outlookOf(
     { damaged: [], ...admission, type: "pass.opened", inputs, reasons: [] },
     libraryOf,
   );
-  const certain = (mode: Mode | "base") => mode === "base" || !doubts.has(mode);
+  const certain = (mode: Arm | "base") => mode === "base" || mode === CONTROL || !doubts.has(mode);
   const requested = events.filter((event) => event.type === "call.requested");
   const reused = events
     .filter((event) => event.type === "call.reused")

@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import type { AgentSettings } from "../../events/agent.ts";
 import { LaunchPins, type TaskStream } from "../../events/launch.ts";
-import { AgentName, METHOD_VERSION, type PinnedTask } from "../../events/method.ts";
+import { type AgentName, METHOD_VERSION, type PinnedTask } from "../../events/method.ts";
 import { keepPrivate } from "../agents/sandbox/private-paths.ts";
 import { type BlobWriter, putText, putValue } from "../blobs/blobs.ts";
 import { putFiles, putFolder } from "../blobs/folder.ts";
@@ -89,9 +89,8 @@ export async function prepareLaunch(
 }
 
 /** A budget reserves each call's maximum, and the built-in agent needs a price to know when it is there. */
-export function checkPriced(agents: Settings["agents"]): void {
-  for (const name of AgentName.options) {
-    const { kind, model, maxUsd, price } = agents[name];
+export function checkPriced(agents: Record<string, AgentSettings>): void {
+  for (const [name, { kind, model, maxUsd, price }] of Object.entries(agents)) {
     if (maxUsd === undefined) {
       throw refusal(`agents.${name}`, "a budget needs the most that one call may spend; set maxUsd in the settings");
     }
@@ -119,11 +118,24 @@ function pinTasks(
   return pinned.finally(() => limit.clearQueue());
 }
 
-function methodPins({ k, modes, pool, seed, library, retry, leaseSeconds, workers, budgetUsd, keepStale }: Settings) {
+function methodPins({
+  k,
+  modes,
+  control,
+  pool,
+  seed,
+  library,
+  retry,
+  leaseSeconds,
+  workers,
+  budgetUsd,
+  keepStale,
+}: Settings) {
   return {
     methodVersion: METHOD_VERSION,
     k,
     modes,
+    control,
     pool,
     seed: seed ?? null,
     library: library !== false,

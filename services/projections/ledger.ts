@@ -1,5 +1,5 @@
 import { attemptId } from "../../events/call-events.ts";
-import type { Role } from "../../events/method.ts";
+import type { WorkRole } from "../../events/method.ts";
 import type { TaskEvent, TaskEventOf } from "../../events/task-events.ts";
 import { addTo, chargeFor, chargeForLost, emptyTally, type Tally } from "./spend.ts";
 import type { TaskRecord } from "./task-record.ts";
@@ -17,7 +17,7 @@ interface OpenAttempt {
 export interface Ledger {
   total: Tally;
   byLaunch: Map<number, Tally>;
-  byRole: Map<Role, Tally>;
+  byRole: Map<WorkRole, Tally>;
   inFlight: Map<string, OpenAttempt>;
   /** Charged their maximum until a late result says otherwise. */
   lost: Map<string, OpenAttempt>;
@@ -52,6 +52,12 @@ function settle(ledger: Ledger, id: string, event: TaskEventOf<"call.reported" |
   }
   ledger.inFlight.delete(id);
   ledger.lost.delete(id);
+}
+
+export function chargeForJudging({ total, byRole }: Ledger, judging: Tally): void {
+  addTo(total, byRole.get("judge") ?? emptyTally(), -1);
+  addTo(total, judging);
+  byRole.set("judge", judging);
 }
 
 export function applyToLedger(ledger: Ledger, task: TaskRecord, event: TaskEvent): void {

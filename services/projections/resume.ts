@@ -4,6 +4,7 @@ import type { LaunchPins } from "../../events/launch.ts";
 import { AGENT_OF_ROLE, type Role } from "../../events/method.ts";
 import { isOk, type Outcome } from "../../events/outcome.ts";
 import type { Recall } from "../../machines/decide.ts";
+import { armsOf } from "../../machines/labels.ts";
 import type { CallRecord, TaskRecord } from "./task-record.ts";
 
 export const DAMAGED = "a stored result is missing or damaged";
@@ -21,7 +22,7 @@ function isUsable(outcome: Outcome, { rules }: LaunchPins): boolean {
 
 /** Why a result must not serve again although its key is the same. */
 export function whyRedo(
-  { outcome, limits, role, failedModes, damaged }: CallRecord,
+  { outcome, limits, role, failedArms, damaged }: CallRecord,
   pins: LaunchPins,
 ): string | undefined {
   if (!outcome) return undefined;
@@ -33,7 +34,7 @@ export function whyRedo(
     const raised = (pins.agents[agent][limit] ?? unlimited) > (limits?.[limit] ?? unlimited);
     if (raised) return `the ${agent}'s ${limit} was raised`;
   }
-  const endedOk = failedModes !== undefined && !pins.modes.some((mode) => failedModes.includes(mode));
+  const endedOk = failedArms !== undefined && !armsOf(pins).some((arm) => failedArms.includes(arm));
   return endedOk || isUsable(outcome, pins) ? undefined : "an earlier call gave nothing usable";
 }
 

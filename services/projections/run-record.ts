@@ -3,7 +3,7 @@ import { FormatError, type Head, type LoggedMessage } from "../../events/message
 import type { RunEvent, Seal } from "../../events/run-events.ts";
 import { MACHINE_VERSION, step } from "../../machines/instance.ts";
 import { newRun, type Run } from "../../machines/run.ts";
-import { applyToLedger, emptyLedger, type Ledger } from "./ledger.ts";
+import { applyToLedger, chargeForJudging, emptyLedger, type Ledger } from "./ledger.ts";
 import { applyToTask, newTaskRecord, type TaskRecord } from "./task-record.ts";
 
 /** All that is known of a run, folded from its log. Folding changes it in place, since a log may be long. */
@@ -31,6 +31,7 @@ function applyToRun(record: RunRecord, event: RunEvent): void {
     throw new FormatError(`it was made by machines of version ${event.machineVersion}; upgrade harness2`);
   }
   record.run = step(record.run, event);
+  if (event.type === "judging.charged") chargeForJudging(record.ledger, event.total);
   if (event.type === "entry.retired") record.retired.set(event.entry, launchNumber(record) + 1);
 }
 

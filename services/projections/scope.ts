@@ -30,6 +30,6 @@ export function newScope(launch: number, pins: LaunchPins, tasks: TaskStream, sh
 }
 
 export function inputsFor({ pins, agents }: Scope, task: PinnedTask): PassInputs {
-  const { k, modes, pool, rules, harness, prompts, library, retry } = pins;
-  return { task, k, modes, pool, rules, harness, prompts, library, retry, agents };
+  const { k, modes, control, pool, rules, harness, prompts, library, retry } = pins;
+  return { task, k, modes, control, pool, rules, harness, prompts, library, retry, agents };
 }

@@ -1,19 +1,8 @@
-import { type Spend, UNKNOWN_SPEND } from "../../events/agent.ts";
+import { type Spend, Tally, UNKNOWN_SPEND } from "../../events/agent.ts";
 
-/** A sum over attempts. An attempt is priced, free or unpriced, and the three are never mixed up. */
-export interface Tally {
-  /** What is known to have been spent, plus `assumedUsd`. */
-  usd: number;
-  /** The part of `usd` that is not measured: an attempt of unknown cost is charged its `maxUsd`. */
-  assumedUsd: number;
-  calls: number;
-  freeCalls: number;
-  unpricedCalls: number;
-  inputTokens: number;
-  outputTokens: number;
-}
+export type { Tally };
 
-const FIELDS = ["usd", "assumedUsd", "calls", "freeCalls", "unpricedCalls", "inputTokens", "outputTokens"] as const;
+const FIELDS = Tally.keyof().options;
 
 /** Dollars are kept to nine places, so that a sum does not depend on the order of its terms. */
 export function roundUsd(usd: number): number {

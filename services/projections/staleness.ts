@@ -14,7 +14,7 @@ export interface Staleness {
   overridden: string[];
 }
 
-export function promptsReadBy(inputs: Pick<PassInputs, "k" | "modes" | "pool" | "library">): PromptName[] {
+export function promptsReadBy(inputs: Pick<PassInputs, "k" | "modes" | "control" | "pool" | "library">): PromptName[] {
   const planned = plannedCalls(inputs);
   const isRead: Partial<Record<PromptName, boolean>> = {
     compose: inputs.modes.includes("parallel"),
@@ -55,6 +55,8 @@ export function stalenessOf(pass: PassRecord | null | undefined, now: PassInputs
   const { inputs, prompts } = changesBetween(pass.inputs, now);
   const reasons = new Set(inputs);
   if (pass.inputs.modes.join() !== now.modes.join()) reasons.add("the modes changed");
+  if (now.control && !pass.inputs.control) reasons.add("the control was added");
+  if (!now.control && pass.inputs.control && pass.status === null) reasons.add("the control was dropped");
   if (pass.status !== null && pass.status !== "ok") reasons.add(`it ended ${pass.status}`);
   for (const call of pass.calls.values()) {
     const reason = whyRedo(call, pins);

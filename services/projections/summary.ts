@@ -1,6 +1,6 @@
 import { type Digest, digestOf } from "../../events/digest.ts";
-import { Mode, type PinnedTask, type Role } from "../../events/method.ts";
-import type { TaskStatus } from "../../events/task-events.ts";
+import { Mode, type PinnedTask, type WorkRole } from "../../events/method.ts";
+import type { TaskEventOf, TaskStatus } from "../../events/task-events.ts";
 import { roundsOf, stageLabels } from "../../machines/labels.ts";
 import type { RunStatus } from "../../machines/run.ts";
 import type { RunRecord } from "./run-record.ts";
@@ -58,6 +58,8 @@ export interface TaskSummary {
   stale: string[];
   cost: Cost;
   modes: Partial<Record<Mode, ModeSummary>>;
+  /** The best-of-n arm, where it was asked for. */
+  control?: SelectionSummary;
 }
 
 export interface RunSummary {
@@ -65,7 +67,12 @@ export interface RunSummary {
   status: RunStatus;
   /** Why the run stopped early. */
   reason: string | null;
-  spend: Tally & { newUsd: number; newCalls: number; budgetUsd: number | null; byRole: Partial<Record<Role, Tally>> };
+  spend: Tally & {
+    newUsd: number;
+    newCalls: number;
+    budgetUsd: number | null;
+    byRole: Partial<Record<WorkRole, Tally>>;
+  };
   tasks: TaskSummary[];
 }
 
@@ -78,6 +85,21 @@ function lessonProblemIn({ calls }: ModeRecord): string | null {
   const outcome = calls.find(({ role }) => role === "reflector")?.outcome;
   if (outcome?.kind === "failed") return outcome.message;
   return outcome?.kind === "no-lesson" ? (outcome.problem ?? null) : null;
+}
+
+function summarizeSelection({ id }: PinnedTask, selection: TaskEventOf<"selection.made">): SelectionSummary {
+  const { ok, chosen, fallback, trivial, why, dropped, mode } = selection;
+  const output = chosen && `tasks/${id}/${mode}/output`;
+  return {
+    ok,
+    label: chosen?.label ?? null,
+    fallback,
+    trivial,
+    why,
+    output,
+    harnessFingerprint: chosen?.harness ?? null,
+    dropped,
+  };
 }
 
 function summarizeMode({ inputs }: PassRecord, mode: Mode, record: ModeRecord): ModeSummary {
@@ -94,21 +116,12 @@ function summarizeMode({ inputs }: PassRecord, mode: Mode, record: ModeRecord): 
         rejections,
       };
     }),
-    selection: selection
-      ? {
-          ok: selection.ok,
-          label: selection.chosen?.label ?? null,
-          fallback: selection.fallback,
-          trivial: selection.trivial,
-          why: selection.why,
-          output: selection.chosen && `tasks/${inputs.task.id}/${mode}/output`,
-          harnessFingerprint: selection.chosen?.harness ?? null,
-          dropped: selection.dropped,
-        }
-      : null,
+    selection: selection ? summarizeSelection(inputs.task, selection) : null,
     lesson: Boolean(record.ending?.lesson),
     lessonProblem: lessonProblemIn(record),
-    promptsDigest: digestOf(promptsReadBy({ ...inputs, modes: [mode] }).map((name) => inputs.prompts[name])),
+    promptsDigest: digestOf(
+      promptsReadBy({ ...inputs, modes: [mode], control: false }).map((name) => inputs.prompts[name]),
+    ),
     libraryFingerprint: record.library ?? digestOf([]),
     cost: costOf(record.calls),
   };
@@ -137,6 +150,7 @@ export function summarizeTask(record: RunRecord, scope: Scope, task: PinnedTask)
     stale: pass?.stale ?? [],
     cost: costOf(pass?.calls.values() ?? []),
     modes: Object.fromEntries(modes),
+    ...(pass?.control && { control: summarizeSelection(task, pass.control) }),
   };
 }
 

@@ -1,14 +1,15 @@
 import type { Limits, Reads } from "../../events/call-events.ts";
 import { type Digest, digestOf } from "../../events/digest.ts";
-import { Mode, type Role } from "../../events/method.ts";
+import { Arm, CONTROL, Mode, type Role } from "../../events/method.ts";
 import type { Outcome } from "../../events/outcome.ts";
 import type { PassInputs, TaskEvent, TaskEventOf, TaskStatus } from "../../events/task-events.ts";
+import { armsOf } from "../../machines/labels.ts";
 import { emptyTally, type Tally } from "./spend.ts";
 
 export interface CallRecord {
   id: string;
   role: Role;
-  mode: Mode | "base";
+  mode: Arm | "base";
   key: Digest;
   reads: Reads;
   /** The generation in which an agent really ran. */
@@ -17,15 +18,15 @@ export interface CallRecord {
   cost: Tally;
   limits?: Limits;
   outcome?: Outcome;
-  /** The modes that failed in the last finished pass that used it. */
-  failedModes?: readonly Mode[];
+  /** The arms that failed in the last finished pass that used it. */
+  failedArms?: readonly Arm[];
   damaged?: true;
 }
 
 export interface ModeRecord {
   library: Digest | null;
   calls: CallRecord[];
-  stages: Map<string, Omit<TaskEventOf<"stage.ended">, "rollout">>;
+  stages: Map<string, TaskEventOf<"stage.ended">>;
   selection?: TaskEventOf<"selection.made">;
   ending?: TaskEventOf<"mode.ended">;
 }
@@ -44,6 +45,7 @@ export interface PassRecord {
   calls: Map<string, CallRecord>;
   /** A mode appears once its turn has come. */
   modes: Partial<Record<Mode, ModeRecord>>;
+  control?: TaskEventOf<"selection.made">;
 }
 
 export interface TaskRecord {
@@ -53,13 +55,17 @@ export interface TaskRecord {
   results: Map<Digest, CallRecord>;
 }
 
+export function selectionsOf({ modes, control }: PassRecord): TaskEventOf<"selection.made">[] {
+  return [...Mode.options.map((mode) => modes[mode]?.selection), control].filter((made) => made !== undefined);
+}
+
 export function newTaskRecord(id: string): TaskRecord {
   return { id, pass: null, results: new Map() };
 }
 
 /** A finished mode that the new pass was not asked for still stands, as long as nothing that it read has changed. */
 function modesCarriedOver(before: PassRecord | null, inputs: PassInputs): PassRecord["modes"] {
-  const essence = ({ modes: _m, retry: _r, task, ...read }: PassInputs): Digest =>
+  const essence = ({ modes: _m, control: _c, retry: _r, task, ...read }: PassInputs): Digest =>
     digestOf([read, task.request, task.input]);
   if (!before || essence(before.inputs) !== essence(inputs)) return {};
   const others = Mode.options.filter((mode) => !inputs.modes.includes(mode) && before.modes[mode]?.ending);
@@ -90,7 +96,7 @@ function openCall(task: TaskRecord, pass: PassRecord, event: TaskEventOf<"call.r
   const reused = event.type === "call.reused" ? task.results.get(key) : undefined;
   const call = reused ?? { id, role, mode, key, reads, from: generation, cost: emptyTally() };
   pass.calls.set(id, call);
-  if (mode !== "base") pass.modes[mode]?.calls.push(call);
+  if (mode !== "base" && mode !== CONTROL) pass.modes[mode]?.calls.push(call);
 }
 
 function applyToCall(task: TaskRecord, pass: PassRecord, event: TaskEventOf<"call.claimed" | "call.ended">): void {
@@ -115,9 +121,9 @@ function applyToMode(mode: ModeRecord, event: TaskEventOf<"stage.ended" | "selec
 function endPass(pass: PassRecord, { status, errors }: TaskEventOf<"task.ended">): void {
   pass.status = status;
   pass.errors = errors;
-  const failedModes =
-    status === "base-failed" ? Mode.options : pass.inputs.modes.filter((mode) => !pass.modes[mode]?.ending?.ok);
-  for (const call of pass.calls.values()) call.failedModes = failedModes;
+  const failed = (arm: Arm) => !(arm === CONTROL ? pass.control : pass.modes[arm]?.ending)?.ok;
+  const failedArms = status === "base-failed" ? Arm.options : armsOf(pass.inputs).filter(failed);
+  for (const call of pass.calls.values()) call.failedArms = failedArms;
 }
 
 export function applyToTask(task: TaskRecord, event: TaskEvent): void {
@@ -143,7 +149,8 @@ export function applyToTask(task: TaskRecord, event: TaskEvent): void {
     case "stage.ended":
     case "selection.made":
     case "mode.ended": {
-      const mode = pass.modes[event.mode];
+      if (event.type === "selection.made" && event.mode === CONTROL) pass.control = event;
+      const mode = event.mode !== CONTROL && pass.modes[event.mode];
       if (mode) applyToMode(mode, event);
       break;
     }

@@ -38,6 +38,13 @@ export async function loadPrompts(directory?: string): Promise<Record<PromptName
   return Object.fromEntries(templates) as Record<PromptName, string>;
 }
 
+/** It takes no placeholder: the task, the work and the criterion follow it. */
+export async function loadJudgePrompt(directory?: string): Promise<string> {
+  const packaged = (await readdir(packagePath("prompts"))).map((file) => file.replace(/\.md$/, ""));
+  const replacement = directory && (await findReplacements(directory, packaged)).get(JUDGE);
+  return (await readSource(replacement ?? packagePath("prompts", `${JUDGE}.md`))).text;
+}
+
 async function findReplacements(directory: string, known: string[]): Promise<Map<string, string>> {
   const files = await readdir(directory).catch((error) => {
     throw new UserError(`${directory}: cannot read this prompts folder (${error.code}); correct the prompts setting`);

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import pLimit from "p-limit";
 import type { Library } from "../../events/library.ts";
-import { Mode, type PinnedTask } from "../../events/method.ts";
+import type { PinnedTask } from "../../events/method.ts";
 import type { Blobs } from "../blobs/blobs.ts";
 import type { Layout } from "../blobs/layout.ts";
 import { libraryLayout } from "../evidence/library-folder.ts";
@@ -9,6 +9,7 @@ import { lessonsOf } from "../projections/library.ts";
 import type { RunRecord } from "../projections/run-record.ts";
 import type { Scope } from "../projections/scope.ts";
 import { standingPass, summarizeTask } from "../projections/summary.ts";
+import { selectionsOf } from "../projections/task-record.ts";
 import { syncLayout } from "./sync.ts";
 
 const TASKS_AT_ONCE = 8;
@@ -23,8 +24,7 @@ function taskLayout({ record, scope }: RunContents, task: PinnedTask): Layout {
   const { reused: _, ...summary } = summarizeTask(record, scope, task);
   const layout: Layout = new Map([["summary.json", { text: `${JSON.stringify(summary, null, 2)}\n` }]]);
   const pass = standingPass(record, scope, task);
-  for (const mode of Mode.options) {
-    const chosen = pass?.modes[mode]?.selection?.chosen;
+  for (const { mode, chosen } of pass ? selectionsOf(pass) : []) {
     if (!chosen) continue;
     layout.set(`${mode}/output`, { folder: chosen.output });
     layout.set(`${mode}/harness`, { folder: chosen.harness });

@@ -27,18 +27,44 @@ export function resolveAgents(
   substrate?: CliKind,
 ): Record<AgentName, AgentSettings> {
   const resolve = (name: AgentName, fallback: AgentEntry) => {
-    const choice = choices[name];
     const written = inherit(file.values.agents?.[name] ?? {}, fallback);
-    const entry = withModel(name === "solver" && substrate ? withKind(written, substrate) : written, choice?.model);
-    const placeOf = (key: string) => (key === "model" && choice?.place) || file.placeOf(["agents", name, key]);
-    // "~/" stays, for each worker to read as its own home.
-    const mounts = entry.mounts?.map((path) => (path.startsWith("~/") ? path : resolvePath(projectDirectory, path)));
-    return { entry, settings: { ...complete(entry, file.values.prices, placeOf), ...(mounts && { mounts }), sandbox } };
+    const entry = withModel(
+      name === "solver" && substrate ? withKind(written, substrate) : written,
+      choices[name]?.model,
+    );
+    return { entry, settings: { ...settingsOf(file, name, entry, projectDirectory, choices[name]), sandbox } };
   };
   const solver = resolve("solver", {});
   const improver = resolve("improver", solver.entry);
   const selector = resolve("selector", improver.entry);
   return { solver: solver.settings, improver: improver.settings, selector: selector.settings };
+}
+
+/** With no model or program of its own, it is the run's selector. `endpoint` comes from the environment. */
+export function resolveJudge(
+  file: SettingsFile,
+  selector: AgentSettings,
+  choice: ModelChoice | undefined,
+  endpoint: Pick<AgentEntry, "baseUrl" | "apiKeyEnv">,
+  projectDirectory: string,
+): Omit<AgentSettings, "sandbox"> {
+  const { files, sandbox, maxTurns, ...lent } = selector;
+  const written = file.values.agents?.judge ?? {};
+  const entry = withModel(choice ? written : inherit(written, lent), choice?.model);
+  return settingsOf(file, "judge", entry.command ? entry : { ...entry, ...endpoint }, projectDirectory, choice);
+}
+
+function settingsOf(
+  file: SettingsFile,
+  name: string,
+  entry: AgentEntry,
+  projectDirectory: string,
+  choice?: ModelChoice,
+) {
+  const placeOf = (key: string) => (key === "model" && choice?.place) || file.placeOf(["agents", name, key]);
+  // "~/" stays, for each worker to read as its own home.
+  const mounts = entry.mounts?.map((path) => (path.startsWith("~/") ? path : resolvePath(projectDirectory, path)));
+  return { ...complete(entry, file.values.prices, placeOf), ...(mounts && { mounts }) };
 }
 
 function kindOf(entry: AgentEntry): AgentSettings["kind"] {

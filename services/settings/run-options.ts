@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { MAX_K, Mode, PoolPolicy } from "../../events/method.ts";
+import { CONTROL, MAX_K, Mode, PoolPolicy } from "../../events/method.ts";
 import { BENCH_NAMES } from "../tasks/benchmarks/defaults.ts";
 import { MAX_TASKS } from "../tasks/limits.ts";
 import { dollars, list, parseOrRefuse, seed, text, toggle, wholeNumber, word } from "./fields.ts";
@@ -26,6 +26,7 @@ export const RUN_FIELDS = {
   k: wholeNumber(1, MAX_K),
   mode: modes,
   modes,
+  control: word([CONTROL]),
   pool: word(PoolPolicy.options),
   seed,
   split: word(["all", "train", "test"]),

@@ -27,6 +27,7 @@ export interface Settings extends StreamChoice {
   deliverable: TaskRules["deliverable"];
   k: number;
   modes: Mode[];
+  control: boolean;
   pool: PoolPolicy;
   agents: Record<AgentName, AgentSettings>;
   /** A name shares the library between runs; false turns it off. */
@@ -57,6 +58,7 @@ export async function loadSettings(location: Location, options: RunOptions, cwd:
     prompts: prompts && resolve(projectDirectory, prompts),
     k: chosen.k ?? 1,
     modes: modesOf(flags, "--modes") ?? modesOf(file.values, file.placeOf(["modes"])) ?? ["parallel"],
+    control: chosen.control !== undefined,
     pool: chosen.pool ?? "finals",
     seed: chosen.seed,
     split: chosen.split ?? "all",
@@ -97,7 +99,7 @@ export async function loadTaskSettings(location: Location, options: RunOptions, 
 }
 
 /** What the file says of its own tasks does not hold for a benchmark that only the flag names. */
-function forBench(file: SettingsFile, flagged: BenchName | undefined): SettingsFile {
+export function forBench(file: SettingsFile, flagged: BenchName | undefined): SettingsFile {
   if (flagged === undefined || flagged === file.values.bench) return file;
   const { tasks, harness, deliverable, twoLevel, ...values } = file.values;
   return { ...file, values };
@@ -110,7 +112,7 @@ function pathsIn({ projectDirectory }: Location, flags: RunValues, file: Setting
   };
 }
 
-function taskSettings(location: Location, flags: RunValues, file: SettingsFile, cwd: string): TaskSettings {
+export function taskSettings(location: Location, flags: RunValues, file: SettingsFile, cwd: string): TaskSettings {
   const { bench, twoLevel = false, deliverable = "files" } = { ...file.values, ...flags };
   if (twoLevel && bench !== "lab") {
     throw refusal(flags.twoLevel ? "--two-level" : file.placeOf(["twoLevel"]), "is for --bench lab alone; remove it");

@@ -23,6 +23,26 @@ export function parseLogged(seq: number, bytes: Uint8Array): LoggedMessage {
   }
 }
 
+/**
+ * Appends only if `after` is still the last sequence on the subject. Returns undefined on a conflict or a
+ * timeout. Either way the message may have landed, so the caller reads the log and decides again.
+ */
+export async function appendAfter(
+  store: Store,
+  subject: string,
+  bytes: Uint8Array,
+  after: number,
+): Promise<number | undefined> {
+  try {
+    return (await store.jetStream.publish(subject, bytes, { expect: { lastSubjectSequence: after } })).seq;
+  } catch (error) {
+    if (isApiError(error, API.wrongLastSequence)) return undefined;
+    if (!isPassing(error)) throw explained(error);
+    // While a leader is being elected the refusal comes at once, and would use up the caller's tries.
+    return sleep(RETRY_DELAY_MS, undefined);
+  }
+}
+
 /** One run's append-only log: a stream with a subject for each task and one for the run. */
 export class Log {
   readonly run: string;
@@ -50,20 +70,8 @@ export class Log {
     return (await streamInfo(this.#store, this.#stream))?.state.last_seq;
   }
 
-  /**
-   * Appends only if `after` is still the last sequence on the subject. Returns undefined on a conflict or a
-   * timeout. Either way the message may have landed, so the caller reads the log and decides again.
-   */
-  async append(task: string | null, bytes: Uint8Array, after: number): Promise<number | undefined> {
-    const expect = { lastSubjectSequence: after };
-    try {
-      return (await this.#store.jetStream.publish(subjects.log(this.run, task), bytes, { expect })).seq;
-    } catch (error) {
-      if (isApiError(error, API.wrongLastSequence)) return undefined;
-      if (!isPassing(error)) throw explained(error);
-      // While a leader is being elected the refusal comes at once, and would use up the caller's tries.
-      return sleep(RETRY_DELAY_MS, undefined);
-    }
+  append(task: string | null, bytes: Uint8Array, after: number): Promise<number | undefined> {
+    return appendAfter(this.#store, subjects.log(this.run, task), bytes, after);
   }
 
   async *read({ task, skip, ...options }: LogReading = {}): AsyncGenerator<LoggedMessage> {
@@ -103,6 +111,8 @@ export async function deleteRunStreams({ manager }: Store, run: string): Promise
   for (const stream of [streams.log(run), streams.blobs(run)]) {
     await throughOutage(() => manager.streams.delete(stream)).catch(orAbsent);
   }
-  const filter = subjects.grading(run, "*");
-  await throughOutage(() => manager.streams.purge(streams.grading, { filter })).catch(orAbsent);
+  const shared = { [streams.grades]: subjects.grades(run), [streams.grading]: subjects.grading(run, "*") };
+  for (const [stream, filter] of Object.entries(shared)) {
+    await throughOutage(() => manager.streams.purge(stream, { filter })).catch(orAbsent);
+  }
 }

@@ -1,5 +1,5 @@
 import { digestOfBytes } from "../../events/digest.ts";
-import type { Role } from "../../events/method.ts";
+import type { WorkRole } from "../../events/method.ts";
 
 const MAX_TOKEN_CHARS = 100;
 
@@ -37,8 +37,9 @@ export const subjects = {
   log: (run: string, task: string | null) => `h2.log.${token(run)}.${task === null ? "run" : `task.${token(task)}`}`,
   blob: (run: string, digest: string) => `h2.blob.${token(run)}.${digest}`,
   grading: (run: string, digest: string) => `h2.grading.${token(run)}.${digest}`,
-  queue: (run: string, role: Role | "*") => `h2.queue.${token(run)}.${role}`,
-  offer: (run: string, role: Role | "*") => `h2.offer.${token(run)}.${role}`,
+  grades: (run: string) => `h2.grades.${token(run)}`,
+  queue: (run: string, role: WorkRole | "*") => `h2.queue.${token(run)}.${role}`,
+  offer: (run: string, role: WorkRole | "*") => `h2.offer.${token(run)}.${role}`,
   inbox: (run: string) => `h2.inbox.${token(run)}`,
   answer: (worker: string) => `h2.answer.${token(worker)}`,
   heartbeat: (worker: string) => `h2.heartbeat.${token(worker)}`,
@@ -47,6 +48,6 @@ export const subjects = {
 };
 
 export const consumers = {
-  offers: (run: string, role: Role) => `${role}-${token(run)}`,
+  offers: (run: string, role: WorkRole) => `${role}-${token(run)}`,
   inbox: token,
 };

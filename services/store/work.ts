@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { AckPolicy, type Consumer, type JsMsg, nanos, RetentionPolicy } from "nats";
 import type { z } from "zod";
 import { decode, encode } from "../../events/codec.ts";
-import { Role } from "../../events/method.ts";
+import { WorkRole } from "../../events/method.ts";
 import { Answer, Heartbeat, Offer, Queue, WorkerCommand } from "../../events/work.ts";
 import { ensureStream, type Store, streamInfo } from "./connection.ts";
 import { orAbsent, throughOutage } from "./errors.ts";
@@ -84,7 +84,7 @@ export const queues = {
   },
 
   async close(store: Store, run: string): Promise<void> {
-    await Promise.all(Role.options.map((role) => send(store, subjects.queue(run, role), null)));
+    await Promise.all(WorkRole.options.map((role) => send(store, subjects.queue(run, role), null)));
     await throughOutage(() => store.manager.streams.purge(streams.offers, { filter: subjects.offer(run, "*") }));
   },
 
@@ -102,10 +102,10 @@ export const queues = {
 };
 
 export const offers = {
-  send: (store: Store, run: string, role: Role, offer: Offer) => send(store, subjects.offer(run, role), offer),
+  send: (store: Store, run: string, role: WorkRole, offer: Offer) => send(store, subjects.offer(run, role), offer),
 
   /** How many are queued and not yet taken. */
-  async count(store: Store, run: string, role: Role): Promise<number> {
+  async count(store: Store, run: string, role: WorkRole): Promise<number> {
     const info = await store.manager.consumers.info(streams.offers, consumers.offers(run, role));
     return info.num_pending + info.num_ack_pending;
   },
@@ -184,7 +184,7 @@ export async function forgetWork(store: Store, run: string): Promise<void> {
   const { streams: streamApi, consumers: consumerApi } = store.manager;
   await queues.close(store, run);
   await Promise.all([
-    ...Role.options.map((role) => consumerApi.delete(streams.offers, consumers.offers(run, role)).catch(orAbsent)),
+    ...WorkRole.options.map((role) => consumerApi.delete(streams.offers, consumers.offers(run, role)).catch(orAbsent)),
     consumerApi.delete(streams.inbox, consumers.inbox(run)).catch(orAbsent),
     streamApi.purge(streams.inbox, { filter: subjects.inbox(run) }),
     streamApi.purge(streams.queues, { filter: subjects.queue(run, "*") }),

@@ -1,29 +1,25 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { type AgentSettings, NO_SPEND, UNKNOWN_SPEND } from "../../events/agent.ts";
-import type { Brief } from "../../events/brief.ts";
+import { NO_SPEND, UNKNOWN_SPEND } from "../../events/agent.ts";
 import type { Outcome } from "../../events/outcome.ts";
 import type { ReportCall } from "../../events/work.ts";
 import type { Agent, AgentResult, Ending, Environment } from "../agents/agent.ts";
 import { failed, INTERRUPTED } from "../agents/ending.ts";
-import { type Blobs, putText } from "../blobs/blobs.ts";
+import { putText } from "../blobs/blobs.ts";
 import { writeFolder } from "../blobs/folder.ts";
 import { EvidenceError } from "../evidence/evidence-error.ts";
-import { prepareWorkspace } from "../evidence/workspace.ts";
 import { maskedBlobs } from "../secrets/masked-blobs.ts";
 import { Secrets } from "../secrets/secrets.ts";
 import { OutageError, StoreFullError } from "../store/errors.ts";
 import { messageOf } from "../user-error.ts";
 import { type AttemptFolders, withAttemptFolders } from "./attempt-folders.ts";
 import { fullDisk, isDiskFull, tellsOfFullDisk } from "./full-disk.ts";
-import { outcomeOf } from "./outcomes.ts";
+import type { Job, Preparation } from "./job.ts";
 import { TrajectoryFile } from "./trajectory-file.ts";
 
 export interface Attempt {
-  brief: Brief;
-  settings: AgentSettings;
+  job: Job;
   agent: Agent;
-  blobs: Blobs;
   environment: Environment;
   signal: AbortSignal;
 }
@@ -57,32 +53,33 @@ function cleaned(outcome: Outcome, clean: (text: string) => string): Outcome {
 /** Builds the workspace, runs the agent and stores what it left. Whatever goes wrong is a result, with its spend. */
 export function perform(attempt: Attempt): Promise<AttemptResult> {
   return withAttemptFolders(async (folders) => {
-    const { brief, settings, blobs, signal } = attempt;
-    if (settings.files) await writeFolder(blobs, settings.files, folders.files);
-    const prompt = await prepareWorkspace(blobs, brief, folders.workspace, settings);
-    return signal.aborted ? withoutCall(INTERRUPTED) : callAgent(attempt, folders, prompt);
+    const { job, signal } = attempt;
+    if (job.settings.files) await writeFolder(job.blobs, job.settings.files, folders.files);
+    const preparation = await job.prepare(folders.workspace);
+    return signal.aborted ? withoutCall(INTERRUPTED) : callAgent(attempt, folders, preparation);
   }).catch((error: unknown) => withoutCall(failureOf(error)));
 }
 
-async function callAgent(attempt: Attempt, folders: AttemptFolders, prompt: string): Promise<AttemptResult> {
-  const { brief, settings, agent, environment, signal } = attempt;
+async function callAgent(attempt: Attempt, folders: AttemptFolders, preparation: Preparation): Promise<AttemptResult> {
+  const { job, agent, environment, signal } = attempt;
+  const { prompt, images, settings = job.settings } = preparation;
   const secrets = new Secrets(environment, [settings.apiKeyEnv, ...settings.env]);
-  const blobs = maskedBlobs(attempt.blobs, secrets);
-  const { role, mode, label, task } = brief;
+  const blobs = maskedBlobs(job.blobs, secrets);
+  const { role, mode, label, task } = job;
   // The attempt's own folder has a random name, which would make equal behaviour look different.
   const clean = (text: string) => secrets.maskText(text.replaceAll(folders.root, ""));
   const trajectory = new TrajectoryFile(join(folders.root, "trajectory.jsonl"), clean);
   const record = trajectory.record.bind(trajectory);
   const promptDigest = await putText(blobs, prompt);
   const { ending, reply, spend } = await agent
-    .run({ role, mode, label, task: task.id, prompt, settings, folders, environment, signal, record })
+    .run({ role, mode, label, task, prompt, images, settings, folders, environment, signal, record })
     .catch((error): AgentResult => ({ ending: failed("error", messageOf(error)), reply: "", spend: UNKNOWN_SPEND }));
   const aftermath = { ending, reply: clean(reply), spend, blobs, trajectory, workspace: folders.workspace };
-  const outcome = (await metFullDisk(ending)) ? fullDisk() : await outcomeOf(brief, aftermath).catch(failureOf);
+  const outcome = (await metFullDisk(ending)) ? fullDisk() : await job.conclude(aftermath).catch(failureOf);
   const stored = outcome.kind === "rollout" ? outcome.trajectory : await trajectory.store(blobs).catch(() => null);
   return {
     outcome: cleaned(outcome, clean),
-    spend,
+    spend: job.free ? NO_SPEND : spend,
     transcript: { prompt: promptDigest, trajectory: stored },
   };
 }

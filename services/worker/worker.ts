@@ -1,18 +1,23 @@
 import { randomBytes } from "node:crypto";
 import { hostname } from "node:os";
 import { digestOf } from "../../events/digest.ts";
-import type { Role } from "../../events/method.ts";
-import type { Heartbeat, Offer, Queue } from "../../events/work.ts";
-import type { Agent, Environment } from "../agents/agent.ts";
+import { runOfChannel } from "../../events/grades.ts";
+import type { WorkRole } from "../../events/method.ts";
+import type { Grant, Heartbeat, Offer, Queue } from "../../events/work.ts";
+import type { Environment } from "../agents/agent.ts";
 import type { AgentLoader } from "../agents/registry.ts";
 import { Chores } from "../chores.ts";
-import { following, rest } from "../signals.ts";
+import { aborted, following, rest } from "../signals.ts";
+import { mayReadGrading } from "../store/access/work-streams.ts";
 import { BlobStore } from "../store/blob-store.ts";
 import type { Store } from "../store/connection.ts";
 import { heartbeats, offers, queues } from "../store/work.ts";
 import { MAX_BEAT_INTERVAL_MS } from "../store/workforce.ts";
 import { perform } from "./attempt.ts";
 import { Claims } from "./claims.ts";
+import type { Job } from "./job.ts";
+import { judgeJob } from "./judge-job.ts";
+import { methodJob } from "./method-job.ts";
 import { Slots } from "./slots.ts";
 
 const BEATS_PER_LEASE = 4;
@@ -25,7 +30,7 @@ export interface WorkerOptions {
   agentOf: AgentLoader;
   notice(line: string): void;
   /** All, when left out. */
-  roles?: Role[];
+  roles?: WorkRole[];
   /** The launch that it shares a process with. It then serves no other. */
   attachedTo?: { run: string; launch: number };
 }
@@ -55,7 +60,7 @@ class Worker {
   readonly #draining: AbortController;
   readonly #chores = new Chores(() => this.#aborted.abort());
   readonly #posts = new Map<string, Post>();
-  readonly #blobs = new Map<string, BlobStore>();
+  readonly #blobs = new Map<string, { blobs: BlobStore; grading: BlobStore }>();
   #leaseMs = Number.POSITIVE_INFINITY;
   #beatNow = new AbortController();
 
@@ -96,17 +101,21 @@ class Worker {
   }
 
   async #takePost(queue: Queue): Promise<Post> {
-    const { agentOf, environment } = this.#options;
-    const agent = await agentOf(queue.agent.kind);
-    const [problem] = await agent.missing(queue.agent, environment);
+    const problem = await this.#lackFor(queue);
     const closed = following(this.#draining.signal);
     this.#leaseMs = Math.min(this.#leaseMs, queue.leaseSeconds * 1000);
     if (problem) this.#options.notice(`${queue.run}: passing over the ${queue.role}: ${problem}`);
-    else this.#chores.add(this.#serve(queue, agent, closed.signal));
+    else this.#chores.add(this.#serve(queue, closed.signal));
     return { queue, problem, closed };
   }
 
-  async #serve(queue: Queue, agent: Agent, closed: AbortSignal): Promise<void> {
+  async #lackFor({ role, agent }: Queue): Promise<string | undefined> {
+    if (role === "judge" && !(await mayReadGrading(this.#store))) return "it needs a judge's credentials (judge.json)";
+    const { agentOf, environment } = this.#options;
+    return (await (await agentOf(agent.kind)).missing(agent, environment))[0];
+  }
+
+  async #serve(queue: Queue, closed: AbortSignal): Promise<void> {
     const nextOffer = await offers.taker(this.#store, queue);
     while (nextOffer && !closed.aborted) {
       await this.#slots.vacancy(closed);
@@ -117,17 +126,24 @@ class Worker {
         continue;
       }
       offer.done();
-      this.#chores.add(this.#pursue(queue, agent, offer.value).finally(() => this.#slots.release()));
+      this.#chores.add(this.#pursue(queue, offer.value).finally(() => this.#slots.release()));
     }
   }
 
-  #pursue(queue: Queue, agent: Agent, offer: Offer): Promise<void> {
-    const { environment } = this.#options;
-    const blobs = this.#blobs.get(queue.run) ?? new BlobStore(this.#store, queue.run);
-    this.#blobs.set(queue.run, blobs);
-    return this.#claims.pursue(queue, offer, this.#aborted.signal, async ({ brief, agent: settings }, revoked) => {
+  #jobFor({ run: channel, brief, agent }: Grant): Job {
+    const storeOf = (grading: boolean) => new BlobStore(this.#store, runOfChannel(channel), { grading });
+    const stores = this.#blobs.get(channel) ?? { blobs: storeOf(false), grading: storeOf(true) };
+    this.#blobs.set(channel, stores);
+    const { blobs, grading } = stores;
+    return brief.role === "judge" ? judgeJob(brief, agent, grading, blobs) : methodJob(brief, agent, blobs);
+  }
+
+  #pursue(queue: Queue, offer: Offer): Promise<void> {
+    const { agentOf, environment } = this.#options;
+    return this.#claims.pursue(queue, offer, this.#aborted.signal, async (grant, revoked) => {
       const call = following(this.#aborted.signal, revoked);
-      const result = await perform({ brief, settings, agent, blobs, environment, signal: call.signal });
+      const agent = await agentOf(grant.agent.kind);
+      const result = await perform({ job: this.#jobFor(grant), agent, environment, signal: call.signal });
       call.abort();
       return result;
     });
@@ -160,5 +176,6 @@ class Worker {
 
 /** Resolves when the worker has been told to stop, and every result of its calls is on disk. */
 export function work(store: Store, options: WorkerOptions, signals: WorkerSignals): Promise<void> {
+  if (options.concurrency === 0) return aborted(following(signals.drain, signals.abort).signal);
   return new Worker(store, options, signals).work();
 }

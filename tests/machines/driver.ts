@@ -19,6 +19,7 @@ export function opening(changes = {}) {
     modes: ["parallel", "sequential"],
     pool: "finals",
     library: true,
+    control: false,
     rules: RULES,
     harness: BASE,
     retry: { attempts: 2, delaySeconds: 5 },

@@ -74,6 +74,7 @@ export function pinsOf(project: Project, { budgetUsd, draft }: Settings): Launch
     prompts: Object.fromEntries(prompts),
     agents: { solver: agent, improver: agent, selector: agent },
     library: true,
+    control: false,
     libraryName: null,
     retry: RETRY,
     leaseSeconds: LEASE_MS / 1000,

@@ -1,4 +1,4 @@
-import { Mode } from "../../../events/method.ts";
+import { CONTROL, Mode } from "../../../events/method.ts";
 import { counted, oneLine } from "../../evidence/wording.ts";
 import type { ModeSummary, RunSummary, TaskSummary } from "../../projections/summary.ts";
 import { costText, dollars, spendText } from "./money.ts";
@@ -8,7 +8,7 @@ const MAX_PROBLEM_ROWS = 20;
 const MAX_PROBLEM_CHARS = 400;
 const STOPPED: RunSummary["status"][] = ["paused", "interrupted", "cancelled"];
 
-function modeCell(mode: ModeSummary | undefined): string {
+function modeCell(mode: Pick<ModeSummary, "selection" | "lesson"> | undefined): string {
   if (!mode?.selection) return "-";
   const { label, fallback } = mode.selection;
   return `${label ?? "no result"}${fallback ? " (fallback)" : ""}${mode.lesson ? " + lesson" : ""}`;
@@ -27,17 +27,19 @@ export function headline({ run, status, reason, tasks }: RunSummary): string {
 export function summaryLines(summary: RunSummary, results: string): string[] {
   const { tasks, spend, status } = summary;
   const modes = Mode.options.filter((mode) => tasks.some((task) => task.modes[mode]));
+  const controls = tasks.some((task) => task.control) ? [CONTROL] : [];
   const rows = tasks.map((task) => [
     task.id,
     task.reused ? `${task.status} (reused)` : task.status,
     ...modes.map((mode) => modeCell(task.modes[mode])),
+    ...controls.map(() => modeCell(task.control && { selection: task.control, lesson: false })),
     costText(task.cost),
   ]);
   const problems = firstFew(tasks.flatMap(problemsOf), MAX_PROBLEM_ROWS);
   return [
     headline(summary),
     "",
-    ...table([["TASK", "STATUS", ...modes.map((mode) => mode.toUpperCase()), "COST"], ...rows]),
+    ...table([["TASK", "STATUS", ...[...modes, ...controls].map((arm) => arm.toUpperCase()), "COST"], ...rows]),
     "",
     ...(problems.length > 0 ? ["Problems", ...problems, ""] : []),
     `Spent: ${spendText(spend)}; in the last launch, ${dollars(spend.newUsd)} in ${counted(spend.newCalls, "call")}`,

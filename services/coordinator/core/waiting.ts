@@ -1,9 +1,11 @@
 import type { AttemptRef } from "../../../events/call-events.ts";
+import type { WorkRole } from "../../../events/method.ts";
 import type { WaitingCall } from "../../../machines/pass.ts";
 import type { Scope } from "../../projections/scope.ts";
 import { type State, wantsOf } from "./state.ts";
 
 export type Waiting = AttemptRef & WaitingCall;
+export type Offerable = Omit<Waiting, "role"> & { role: WorkRole };
 
 /** The open tasks that this launch has taken on. Any other may be stale, so it starts no call. */
 export function admittedTasks({ open, record }: State, scope: Scope): string[] {

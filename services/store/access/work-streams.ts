@@ -1,9 +1,12 @@
 import { NatsError } from "nats";
 import { following, rest } from "../../signals.ts";
-import type { Store } from "../connection.ts";
+import { type Store, streamInfo } from "../connection.ts";
+import { streams } from "../names.ts";
 import { createWorkStreams, hasWorkStreams } from "../work.ts";
 
 const RECHECK_MS = 1_000;
+
+const isRefused = (error: unknown) => error instanceof NatsError && error.isPermissionError();
 
 /** A worker may come before any coordinator, with no right to create a stream. False if it was stopped meanwhile. */
 export async function awaitWorkStreams(
@@ -18,10 +21,20 @@ export async function awaitWorkStreams(
       await createWorkStreams(store);
       return true;
     } catch (error) {
-      if (!(error instanceof NatsError && error.isPermissionError())) throw error;
+      if (!isRefused(error)) throw error;
     }
     if (isFirst) notice('Waiting for a coordinator to set up this server; "harness2 serve" starts one.');
     await rest(RECHECK_MS, stopped);
   }
   return false;
+}
+
+export async function mayReadGrading(store: Store): Promise<boolean> {
+  try {
+    await streamInfo(store, streams.grading);
+    return true;
+  } catch (error) {
+    if (isRefused(error)) return false;
+    throw error;
+  }
 }

@@ -1,28 +1,38 @@
-// What an agent's reply and files come to, by role.
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import type { AgentSettings } from "../../events/agent.ts";
 import type { Brief, EditorBrief, ReflectorBrief, SelectorBrief, SolverBrief } from "../../events/brief.ts";
 import type { LibraryEntry } from "../../events/library.ts";
 import type { Outcome } from "../../events/outcome.ts";
-import type { AgentResult } from "../agents/agent.ts";
 import { type Blobs, putText, putValue } from "../blobs/blobs.ts";
 import { getFiles, putFiles } from "../blobs/folder.ts";
 import { collectOutput } from "../evidence/deliverables.ts";
+import { prepareWorkspace } from "../evidence/workspace.ts";
 import { admit } from "../harness/admission.ts";
 import { parseChoice } from "../replies/choice.ts";
 import { parseNotes } from "../replies/notes.ts";
 import { parseReflection } from "../replies/reflection.ts";
-import type { TrajectoryFile } from "./trajectory-file.ts";
+import type { Aftermath, Job } from "./job.ts";
 
 const REPLY_FILE = "reply.md";
 
-export interface Aftermath extends AgentResult {
-  blobs: Blobs;
-  workspace: string;
-  trajectory: TrajectoryFile;
+/** A call of the method: its workspace is the evidence, and its outcome depends on its role. */
+export function methodJob(brief: Brief, settings: AgentSettings, blobs: Blobs): Job {
+  const { role, mode, label, task } = brief;
+  const prepare = async (workspace: string) => ({ prompt: await prepareWorkspace(blobs, brief, workspace, settings) });
+  return {
+    role,
+    mode,
+    label,
+    task: task.id,
+    blobs,
+    settings,
+    prepare,
+    conclude: (aftermath) => outcomeOf(brief, aftermath),
+  };
 }
 
-export async function outcomeOf(brief: Brief, aftermath: Aftermath): Promise<Outcome> {
+async function outcomeOf(brief: Brief, aftermath: Aftermath): Promise<Outcome> {
   const { ending } = aftermath;
   if (ending.kind === "failed") return ending;
   if (brief.role === "solver") return rolloutOf(brief, aftermath);

@@ -1,0 +1,56 @@
+// Grades have a log of their own, which no worker can read. Nothing in it quotes a rubric.
+import { z } from "zod";
+import { callEvents } from "./call-events.ts";
+import { Digest } from "./digest.ts";
+import { FORMAT_VERSION } from "./message.ts";
+
+/** One thing to ask about an output. `id` covers the criterion or check, the judge and its prompt. */
+export const Question = z.object({ id: Digest, weight: z.number().nonnegative() });
+export type Question = z.infer<typeof Question>;
+
+const [, , claimed, reported, lost, refused] = callEvents;
+
+export const GradeEvent = z.discriminatedUnion("type", [
+  z
+    .object({ type: z.literal("judging.started"), judging: z.int(), beacon: z.string() })
+    .describe("One process grades the run. Its number is the generation of its calls."),
+  z
+    .object({ type: z.literal("questions.set"), questions: z.array(Question), problem: z.string().nullable() })
+    .describe("From now on a task's outputs are graded by these questions."),
+  claimed,
+  reported,
+  lost,
+  refused,
+]);
+export type GradeEvent = z.infer<typeof GradeEvent>;
+
+export const GradeMessage = z.object({
+  version: z.literal(FORMAT_VERSION),
+  time: z.int(),
+  previous: Digest.nullable(),
+  events: z.array(z.object({ task: z.string(), event: GradeEvent })).min(1),
+});
+export type GradeMessage = z.infer<typeof GradeMessage>;
+
+/** All that a judge's call reads. `output` is among the run's blobs, and the rest is grading material. */
+export const JudgeBrief = z.object({
+  role: z.literal("judge"),
+  task: z.string(),
+  output: Digest,
+  rubric: Digest,
+  /** Null for a check. */
+  criterion: z.int().nullable(),
+  prompt: Digest,
+});
+export type JudgeBrief = z.infer<typeof JudgeBrief>;
+
+const CHANNEL_SUFFIX = "/judge";
+
+/** Judging has its own queue and inbox, under a name that no run can have. */
+export function judgeChannel(run: string): string {
+  return run + CHANNEL_SUFFIX;
+}
+
+export function runOfChannel(channel: string): string {
+  return channel.endsWith(CHANNEL_SUFFIX) ? channel.slice(0, -CHANNEL_SUFFIX.length) : channel;
+}

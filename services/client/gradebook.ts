@@ -1,0 +1,11 @@
+import { GradeJournal } from "../coordinator/grade-journal.ts";
+import { type Gradebook, gradebookFrom } from "../projections/gradebook.ts";
+import { GradeLog } from "../store/grade-log.ts";
+import { openRun } from "./reading.ts";
+import type { Session } from "./session.ts";
+
+export async function gradebookOf(session: Session, run?: string): Promise<Gradebook> {
+  const { store, record, scope } = await openRun(session, run);
+  const grades = await new GradeJournal(new GradeLog(store, record.name)).read();
+  return gradebookFrom(record, scope, grades.record);
+}

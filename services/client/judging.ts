@@ -1,0 +1,148 @@
+import { randomUUID } from "node:crypto";
+import { digestOf } from "../../events/digest.ts";
+import { judgeChannel } from "../../events/grades.ts";
+import { Chores } from "../chores.ts";
+import { Inquiry } from "../coordinator/core/inquiry.ts";
+import { GradeJournal } from "../coordinator/grade-journal.ts";
+import { grade } from "../coordinator/grader.ts";
+import { checkAgent, gapsIn } from "../judge/examination.ts";
+import { chargeJudging } from "../launch/judge-spend.ts";
+import { checkPriced } from "../launch/prepare.ts";
+import { type PreparedJudging, prepareJudging } from "../launch/prepare-judging.ts";
+import { isBeingDriven, type StoredRun } from "../launch/stored-run.ts";
+import { type Gradebook, gradebookFrom } from "../projections/gradebook.ts";
+import { loadJudgeSettings } from "../settings/judge-settings.ts";
+import { refusal } from "../settings/refusal.ts";
+import type { RunOptions } from "../settings/settings.ts";
+import { following, rest } from "../signals.ts";
+import { isLit, lightBeacon } from "../store/beacon.ts";
+import { BlobStore } from "../store/blob-store.ts";
+import type { Store } from "../store/connection.ts";
+import { GradeLog } from "../store/grade-log.ts";
+import { createWorkStreams, inbox } from "../store/work.ts";
+import { work } from "../worker/worker.ts";
+import { openRun } from "./reading.ts";
+import type { Session } from "./session.ts";
+
+const TURN_POLL_MS = 500;
+
+export type JudgeOptions = Pick<RunOptions, "tasks" | "bench" | "model" | "concurrency" | "budgetUsd" | "sandbox">;
+
+export interface JudgeHooks {
+  signal?: AbortSignal;
+  /** First before any spend, then after each call. */
+  onProgress?(progress: { calls: number; questions: number; usd: number }): void;
+}
+
+export interface JudgeSummary extends Gradebook {
+  status: "done" | "paused" | "interrupted";
+  reason: string | null;
+  newCalls: number;
+  newUsd: number;
+}
+
+/** Waits for any other judge of the run to end. Undefined if `signal` aborts first. */
+async function takeTurn(session: Session, store: Store, journal: GradeJournal, signal: AbortSignal) {
+  const beacon = randomUUID();
+  const leave = await lightBeacon(store, beacon);
+  for (let told = false; !signal.aborted; told = true) {
+    const last = (await journal.read()).record.judging;
+    if (!last || !(await isLit(store, last.beacon))) {
+      const event = { type: "judging.started", judging: (last?.judging ?? 0) + 1, beacon } as const;
+      await journal.append(() => (journal.record.judging === last ? [{ task: "", event }] : []));
+      if (journal.record.judging?.beacon === beacon) return { judging: event.judging, leave };
+    }
+    if (!told) session.notice("Another process is judging this run; waiting for it.");
+    await rest(TURN_POLL_MS, signal);
+  }
+  leave();
+}
+
+async function setQuestions(journal: GradeJournal, { examinations }: PreparedJudging): Promise<void> {
+  for (const [task, { questions, problem }] of examinations) {
+    const event = { type: "questions.set", questions, problem } as const;
+    await journal.append(() =>
+      digestOf(journal.record.questions.get(task) ?? null) === digestOf(event) ? [] : [{ task, event }],
+    );
+  }
+}
+
+/** What is left for judging of the run's one budget. */
+async function capFor({ store, record }: StoredRun, budgetUsd: number | null): Promise<number> {
+  if (budgetUsd === null) return Number.POSITIVE_INFINITY;
+  if (await isBeingDriven(store, record)) {
+    throw refusal(`run "${record.name}"`, "is running, and would share its budget with the judge; wait, or pause it");
+  }
+  return budgetUsd - record.ledger.total.usd + (record.ledger.byRole.get("judge")?.usd ?? 0);
+}
+
+export async function judge(session: Session, options: JudgeOptions, hooks: JudgeHooks): Promise<JudgeSummary> {
+  const { location, agentOf, notice } = session;
+  const run = await openRun(session);
+  const { store, record, scope } = run;
+  const settings = await loadJudgeSettings(location, options, session.cwd, scope.pins);
+  const { concurrency, retry, leaseSeconds, budgetUsd } = settings;
+  const grading = new BlobStore(store, record.name, { mends: true, grading: true });
+  const log = new GradeLog(store, record.name);
+  await Promise.all([grading.create(), log.create(), createWorkStreams(store)]);
+  const prepared = await prepareJudging(location, settings, scope, grading, session.source);
+  const asked = [...prepared.examinations.values()].flatMap(({ asked }) => asked ?? []);
+  if (asked.length === 0) {
+    const problem = [...prepared.examinations.values()][0]?.problem;
+    throw refusal(
+      `run "${record.name}"`,
+      `no task can be graded (${problem}); give each a grading/rubric.yaml or check`,
+    );
+  }
+  const agent = asked.every(({ isCheck }) => isCheck) ? checkAgent(prepared.agent) : prepared.agent;
+  if (budgetUsd !== null) checkPriced({ judge: agent });
+  const [lack] = concurrency > 0 ? await (await agentOf(agent.kind)).missing(agent, location.environment) : [];
+  if (lack) throw refusal("judge", lack);
+  const capUsd = await capFor(run, budgetUsd);
+
+  const journal = new GradeJournal(log);
+  const stopCalls = following(hooks.signal);
+  const turn = await takeTurn(session, store, journal, stopCalls.signal);
+  const spent = () => journal.record.ledger.byLaunch.get(turn?.judging ?? 0) ?? { calls: 0, usd: 0 };
+  let reason: string | null = null;
+
+  async function judgeGaps(judging: number): Promise<void> {
+    await setQuestions(journal, prepared);
+    const gaps = () => gapsIn(run, journal.record, prepared.examinations, prepared.prompt);
+    let questions = 0;
+    for (const _ of gaps()) questions++;
+    const onVerdict = () => hooks.onProgress?.({ calls: spent().calls, usd: spent().usd, questions });
+    onVerdict();
+    const inquiry = new Inquiry(journal.record, { judging, retry, capUsd }, gaps());
+    const queue = { run: judgeChannel(record.name), launch: judging, role: "judge", agent, leaseSeconds } as const;
+    const leave = following();
+    const chores = new Chores(() => [stopCalls, leave].map((controller) => controller.abort()));
+    const worker = { concurrency, agentOf, notice, environment: location.environment, attachedTo: queue };
+    chores.add(
+      grade({ store, journal, inquiry, queue, onVerdict }, leave.signal).then((why) => {
+        reason = why;
+        leave.abort();
+        stopCalls.abort();
+      }),
+    );
+    chores.add(
+      work(store, worker, { abort: stopCalls.signal })
+        .then(() => inbox.drained(store, queue.run, leave.signal))
+        .then(() => leave.abort()),
+    );
+    await chores.finished();
+  }
+
+  if (turn)
+    await judgeGaps(turn.judging)
+      .then(() => chargeJudging(run.journal, journal.record))
+      .finally(turn.leave);
+  const status = hooks.signal?.aborted ? "interrupted" : reason ? "paused" : "done";
+  return {
+    ...gradebookFrom(record, scope, journal.record),
+    status,
+    reason,
+    newCalls: spent().calls,
+    newUsd: spent().usd,
+  };
+}

@@ -1,0 +1,50 @@
+import { existsSync } from "node:fs";
+import { digestOfBytes } from "../../events/digest.ts";
+import type { PinnedTask } from "../../events/method.ts";
+import { Rubric } from "../../events/rubric.ts";
+import { keepPrivate } from "../agents/sandbox/private-paths.ts";
+import { type Blobs, getValue, putText, putValue } from "../blobs/blobs.ts";
+import { putFolder } from "../blobs/folder.ts";
+import { readRubric } from "../grading/pin-rubric.ts";
+import { type Examination, examinationOf, type Judge } from "../judge/examination.ts";
+import type { Scope } from "../projections/scope.ts";
+import { loadJudgePrompt } from "../prompts/load.ts";
+import type { JudgeSettings } from "../settings/judge-settings.ts";
+import type { Location } from "../settings/location.ts";
+import { sourceOf } from "../tasks/sources.ts";
+import type { TaskSource } from "../tasks/task-source.ts";
+import { listAgentFiles } from "./agent-files.ts";
+
+export interface PreparedJudging extends Judge {
+  examinations: Map<string, Examination>;
+}
+
+/** Stores the judge and every task's rubric as grading material. */
+export async function prepareJudging(
+  location: Location,
+  settings: JudgeSettings,
+  scope: Scope,
+  grading: Blobs,
+  given?: TaskSource,
+): Promise<PreparedJudging> {
+  const source = given ?? (existsSync(settings.tasks) ? sourceOf(settings) : undefined);
+  const listed = new Set((await source?.list())?.map(({ id }) => id));
+  keepPrivate([settings.tasks]);
+
+  /** As the project has it now, if it still has that very task; otherwise as the run's last launch pinned it. */
+  async function rubricOf(task: PinnedTask): Promise<Rubric | undefined> {
+    const isSame = source && listed.has(task.id) && digestOfBytes((await source.read(task)).request) === task.request;
+    if (!isSame) return task.rubric ? getValue(grading, Rubric, task.rubric) : undefined;
+    const rubric = await readRubric(grading, source, task);
+    if (rubric) await putValue(grading, rubric);
+    return rubric;
+  }
+
+  const { command = [] } = settings.judge;
+  const files = await listAgentFiles("agents.judge.command", command, location.projectDirectory, new Set());
+  const agent = { ...settings.judge, files: files.length > 0 ? await putFolder(grading, files) : undefined };
+  const judge = { agent, prompt: await putText(grading, await loadJudgePrompt(settings.prompts)) };
+  const examinations = new Map<string, Examination>();
+  for (const task of scope.tasks) examinations.set(task.id, examinationOf(await rubricOf(task), judge));
+  return { ...judge, examinations };
+}
