@@ -74,6 +74,11 @@ export const APPLY_FLAGS: Flags = {
   "-y, --yes": "do not ask",
 };
 
+export const REPORT_FLAGS: Flags = {
+  "--csv <file>": "also write a row for each task and arm",
+  "--html <file>": "also write one self-contained page, with plots",
+};
+
 export const LESSON_FLAGS: Flags = { "--mode <list>": "only the lessons of this mode" };
 
 const HEALTH_FLAGS: Flags = { "--health <[host:]port>": "answer GET /healthz here (default host: 127.0.0.1)" };

@@ -61,7 +61,8 @@ function usageProblem(text: string): string {
 }
 
 async function perform(file: string, command: Command, program: Command): Promise<void> {
-  const stray = command.args[command.registeredArguments.length];
+  const takesAll = command.registeredArguments.at(-1)?.variadic;
+  const stray = takesAll ? undefined : command.args[command.registeredArguments.length];
   if (stray !== undefined) throw new UserError(await strayWordProblem(stray, command));
   const { main }: { main(invocation: Invocation): Promise<unknown> } = await import(
     new URL(`commands/${file}.js`, import.meta.url).href

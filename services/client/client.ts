@@ -3,6 +3,7 @@ import type { Blobs } from "../blobs/blobs.ts";
 import type { Plan } from "../coordinator/plan.ts";
 import type { LogEvent } from "../projections/events.ts";
 import type { RunSummary } from "../projections/summary.ts";
+import type { Report } from "../report/report.ts";
 import { type Location, locate } from "../settings/location.ts";
 import type { RunOptions } from "../settings/settings.ts";
 import { isHealthy } from "../store/health.ts";
@@ -87,6 +88,11 @@ export class Client {
 
   status(): Promise<RunSummary & Staffing> {
     return status(this.#session);
+  }
+
+  /** The arms side by side, from the grades so far. Each later run is also compared with the first. */
+  async report(runs: string[] = []): Promise<Report> {
+    return (await import("./reporting.ts")).report(this.#session, runs);
   }
 
   /** The latest first. */

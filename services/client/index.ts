@@ -10,6 +10,7 @@ export type { Plan } from "../coordinator/plan.ts";
 export type { LogEvent } from "../projections/events.ts";
 export type { Progress } from "../projections/progress.ts";
 export type { RunSummary, TaskSummary } from "../projections/summary.ts";
+export type { Report } from "../report/report.ts";
 export type { RunOptions } from "../settings/settings.ts";
 export type { TaskContent, TaskRef, TaskSource } from "../tasks/task-source.ts";
 export { UserError } from "../user-error.ts";

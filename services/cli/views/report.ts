@@ -1,0 +1,19 @@
+import type { Report } from "../../report/report.ts";
+import { chaptersOf, type Section } from "../../report/sections.ts";
+import { firstFew, table } from "./table.ts";
+
+const MAX_ITEMS = 20;
+
+const indented = (line: string) => `  ${line}`;
+
+function sectionLines({ title, rows = [], sentences = [], items = [] }: Section): string[] {
+  const gap = rows.length > 0 && sentences.length > 0 ? [""] : [];
+  const body = [...table(rows).map(indented), ...gap, ...sentences.map(indented)];
+  return ["", title, ...body, ...firstFew(items.map(indented), MAX_ITEMS)];
+}
+
+export function reportLines(report: Report): string[] {
+  return chaptersOf(report)
+    .flatMap(({ title, sections }) => ["", title, ...sections.flatMap(sectionLines)])
+    .slice(1);
+}

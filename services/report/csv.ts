@@ -1,0 +1,30 @@
+import { NOT_RUN, type Report } from "./report.ts";
+
+const HEAD =
+  "run,k,task,domain,position,stale,arm,score,all_pass,ungraded,usd,unpriced_calls,stages_fell_back,selection_fell_back";
+/** Without it Excel reads UTF-8 in a legacy code page. */
+const BYTE_ORDER_MARK = "\ufeff";
+/** What a spreadsheet would take for a formula, a number, a truth value or a date, even within quotes. */
+const READ_AS_VALUE =
+  /^\P{L}|^(true|false)$|^(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-/. ]*\d[-/., \d]*$/iu;
+
+function cell(value: string | number | boolean | null | undefined): string {
+  if (typeof value !== "string") return String(value ?? "");
+  const text = value.replace(/\p{Cc}+/gu, " ");
+  return `"${READ_AS_VALUE.test(text) ? "'" : ""}${text.replaceAll('"', '""')}"`;
+}
+
+/** One row for each run, task and arm, from which every figure can be worked out again. */
+export function reportCsv({ runs }: Report): string {
+  const rows = runs.flatMap(({ run, k, tasks, arms: columns }) =>
+    tasks.flatMap(({ id, domain, position, stale, arms }) =>
+      columns.map(({ name }) => {
+        const arm = arms[name];
+        const grade = [arm?.score, arm?.allPass, arm ? arm.ungraded : NOT_RUN];
+        const work = [arm?.usd, arm?.unpricedCalls, arm?.fellBack, arm?.selectionFallback];
+        return [run, k, id, domain, position, stale, name, ...grade, ...work].map(cell).join(",");
+      }),
+    ),
+  );
+  return `${BYTE_ORDER_MARK}${[HEAD, ...rows].join("\r\n")}\r\n`;
+}

@@ -1,0 +1,99 @@
+// SVG plots. Their colours come from the page's style, and every value in them is also in a table.
+import { oneLine } from "../evidence/wording.ts";
+import { html, type Markup } from "./markup.ts";
+import type { ArmFigures, Slice } from "./report.ts";
+import type { NamedDifference, Plot } from "./sections.ts";
+import { intervalText, percent, points, VERDICT_WORDS } from "./wording.ts";
+
+const WIDTH = 860;
+const ROW_HEIGHT = 30;
+const AXIS_HEIGHT = 28;
+const LINES_HEIGHT = 240;
+const MAX_LABEL_CHARS = 64;
+const CHARACTER_WIDTH = 7;
+const SCORE_TICKS = [0, 0.25, 0.5, 0.75, 1];
+const GAP_REACHES = [0.02, 0.05, 0.1, 0.2, 0.3, 0.5];
+
+type Scale = (value: number) => number;
+
+function scale(low: number, high: number, from: number, to: number): Scale {
+  return (value) => from + ((value - low) / (high - low)) * (to - from);
+}
+
+const middleOf = (row: number) => (row + 0.5) * ROW_HEIGHT;
+
+function svg(label: string, height: number, marks: Markup[]): Markup {
+  return html`<svg role="img" aria-label="${label}" viewBox="0 0 ${WIDTH} ${height + AXIS_HEIGHT}">${marks}</svg>`;
+}
+
+function text(x: number, y: number, anchor: "start" | "middle" | "end", words: string): Markup {
+  return html`<text x="${x}" y="${y + 4}" text-anchor="${anchor}">${words}</text>`;
+}
+
+function gridLine(x: number, height: number, label: string, style = "grid"): Markup {
+  return html`<path class="${style}" d="M${x} 0V${height}"/>${text(x, height + 14, "middle", label)}`;
+}
+
+function scorePlot(arms: ArmFigures[]): Markup {
+  const x = scale(0, 1, 100, WIDTH - 70);
+  const height = arms.length * ROW_HEIGHT;
+  const bars = arms.map(({ name, score }, row) => {
+    const [y, end] = [middleOf(row), x(score ?? 0)];
+    return html`${text(x(0) - 10, y, "end", name)}
+<rect class="mark ${name}" x="${x(0)}" y="${y - 9}" width="${end - x(0)}" height="18" rx="2"/>
+${text(end + 8, y, "start", score === null ? "ungraded" : percent(score))}`;
+  });
+  const grid = SCORE_TICKS.map((tick) => gridLine(x(tick), height, `${tick * 100}%`));
+  return svg("The mean score of each arm", height, [...grid, ...bars]);
+}
+
+function differencePlot(differences: NamedDifference[]): Markup {
+  const ends = differences.flatMap(({ mean, interval }) => [mean ?? 0, interval?.low ?? 0, interval?.high ?? 0]);
+  const reach = GAP_REACHES.find((limit) => ends.every((end) => Math.abs(end) <= limit)) ?? 1;
+  const labels = differences.map(({ label }) => oneLine(label, MAX_LABEL_CHARS));
+  const left = Math.max(...labels.map((label) => label.length)) * CHARACTER_WIDTH + 20;
+  const x = scale(-reach, reach, left, WIDTH - 110);
+  const height = differences.length * ROW_HEIGHT;
+  const rows = differences.map((difference, row) => {
+    const { label, mean, interval, verdict } = difference;
+    const y = middleOf(row);
+    return html`${text(left - 14, y, "end", labels[row] ?? "")}
+<g class="mark ${verdict}"><title>${label}: ${points(mean)} (${intervalText(difference)})</title>
+${interval !== null && html`<path d="M${x(interval.low)} ${y}H${x(interval.high)}"/>`}
+${mean !== null && html`<circle cx="${x(mean)}" cy="${y}" r="4"/>`}</g>
+${text(x(reach) + 14, y, "start", VERDICT_WORDS[verdict])}`;
+  });
+  const grid = [-1, -0.5, 0, 0.5, 1].map((share) =>
+    gridLine(x(share * reach), height, points(share * reach), share === 0 ? "zero" : "grid"),
+  );
+  return svg("Paired differences in points, with their 95% intervals", height, [...grid, ...rows]);
+}
+
+function positionPlot(bands: Slice[]): Markup {
+  const [left, right] = [50, WIDTH - 130];
+  const x = scale(-0.5, bands.length - 0.5, left, right);
+  const y = scale(0, 1, LINES_HEIGHT, 10);
+  const grid = SCORE_TICKS.map(
+    (tick) =>
+      html`<path class="grid" d="M${left} ${y(tick)}H${right}"/>${text(left - 8, y(tick), "end", `${tick * 100}%`)}`,
+  );
+  const axis = bands.map(({ label }, band) => text(x(band), LINES_HEIGHT + 16, "middle", label));
+  const lines = (bands[0]?.arms ?? []).map(({ name }, column) => {
+    const scores = bands.map(({ arms }) => arms[column]?.score ?? null);
+    const marks = scores.map((score, band) => {
+      if (score === null) return false;
+      const before = scores[band - 1] ?? null;
+      return html`${before !== null && html`<path d="M${x(band - 1)} ${y(before)}L${x(band)} ${y(score)}"/>`}
+<circle cx="${x(band)}" cy="${y(score)}" r="3"><title>${name}: ${percent(score)}</title></circle>`;
+    });
+    const key = middleOf(column);
+    return html`<g class="mark ${name}">${marks}<path d="M${right + 14} ${key}h26"/></g>
+${text(right + 48, key, "start", name)}`;
+  });
+  return svg("The mean score of each arm by position in the stream", LINES_HEIGHT, [...grid, ...axis, ...lines]);
+}
+
+export function plotMarkup(plot: Plot): Markup {
+  if (plot.kind === "scores") return scorePlot(plot.arms);
+  return plot.kind === "differences" ? differencePlot(plot.differences) : positionPlot(plot.bands);
+}
