@@ -1,15 +1,12 @@
-import { createCipheriv, createHash } from "node:crypto";
-
 export const RESAMPLES = 2000;
 /** Five wins of five happen by chance once in 16 either way, so fewer than six tasks can never reach 95%. */
 export const MIN_TASKS = 6;
 /** Scores are ratios and means of ratios, so equal ones can differ in their last bits. */
 export const TIE_WIDTH = 1e-9;
 
-const SEED = "harness2 report";
+const SEED = 1;
 const TAIL = 0.025;
 const NORMAL_QUANTILE = 1.959964;
-const BYTES_PER_BATCH = 16_384;
 
 export interface Interval {
   low: number;
@@ -54,19 +51,13 @@ function smallSampleFactor(count: number): number {
   return Math.sqrt(count / freedom) * (1 + first / freedom + second / freedom ** 2 + third / freedom ** 3);
 }
 
-/** Whole numbers below `limit`, from a cipher's key stream, which is fast and the same on every machine. */
+/** Whole numbers below `limit`: a counter through MurmurHash3's finaliser, the same in Node and in a browser. */
 function seededDraws(limit: number): () => number {
-  const stream = createCipheriv("aes-256-ctr", createHash("sha256").update(SEED).digest(), Buffer.alloc(16));
-  const zeros = Buffer.alloc(BYTES_PER_BATCH);
-  let batch = new DataView(new ArrayBuffer(0));
-  let offset = BYTES_PER_BATCH;
+  let counter = SEED;
   return () => {
-    if (offset === BYTES_PER_BATCH) {
-      const bytes = stream.update(zeros);
-      batch = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-      offset = 0;
-    }
-    offset += 4;
-    return Math.floor((batch.getUint32(offset - 4) / 2 ** 32) * limit);
+    counter = (counter + 0x9e3779b9) | 0;
+    let bits = Math.imul(counter ^ (counter >>> 16), 0x85ebca6b);
+    bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
+    return Math.floor((((bits ^ (bits >>> 16)) >>> 0) / 2 ** 32) * limit);
   };
 }

@@ -15,7 +15,7 @@ export interface Difference {
 }
 
 export interface PairedDifference extends Difference {
-  /** Null where the grader has no all-pass mark. */
+  /** Null when no task is graded in both. */
   allPass: Difference | null;
   /** Per paired task. Null when a call had no price, since the gap could then have either sign. */
   extraUsd: number | null;

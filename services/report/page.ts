@@ -5,15 +5,12 @@ import { plotMarkup } from "./plots.ts";
 import type { Report } from "./report.ts";
 import { chaptersOf, type Section } from "./sections.ts";
 
-/** Every rule is under `.report`, so that another page can hold the body. */
+/** Every rule is under `.report`, and the colours follow `color-scheme`, so that another page can hold the body. */
 export const REPORT_STYLE = `
-.report { --ink: #1c2128; --faint: #59636e; --rule: #d8dee4; --blue: #0b66c3; --amber: #a86400; --violet: #9440c4;
-  --green: #1a7f4b; --red: #c62f3b; max-width: 860px; margin: 0 auto; padding: 8px 20px 40px; color: var(--ink);
-  font: 15px/1.5 system-ui, sans-serif; overflow-wrap: anywhere }
-@media (prefers-color-scheme: dark) {
-  .report { --ink: #e4e8ed; --faint: #9ba5b0; --rule: #363c44; --blue: #62adff; --amber: #e3a93c; --violet: #d09bf5;
-    --green: #56cc8b; --red: #ff8188 }
-}
+.report { --ink: light-dark(#1c2128, #e4e8ed); --faint: light-dark(#59636e, #9ba5b0); --rule: light-dark(#d8dee4, #363c44);
+  --blue: light-dark(#0b66c3, #62adff); --amber: light-dark(#a86400, #e3a93c); --violet: light-dark(#9440c4, #d09bf5);
+  --green: light-dark(#1a7f4b, #56cc8b); --red: light-dark(#c62f3b, #ff8188); max-width: 860px; margin: 0 auto;
+  padding: 8px 20px 40px; color: var(--ink); font: 15px/1.5 system-ui, sans-serif; overflow-wrap: anywhere }
 .report h1 { font-size: 24px; margin: 36px 0 0 }
 .report h2 { font-size: 17px; margin: 30px 0 10px }
 .report p { margin: 6px 0 }

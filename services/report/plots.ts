@@ -1,5 +1,4 @@
 // SVG plots. Their colours come from the page's style, and every value in them is also in a table.
-import { oneLine } from "../evidence/wording.ts";
 import { html, type Markup } from "./markup.ts";
 import type { ArmFigures, Slice } from "./report.ts";
 import type { NamedDifference, Plot } from "./sections.ts";
@@ -9,7 +8,6 @@ const WIDTH = 860;
 const ROW_HEIGHT = 30;
 const AXIS_HEIGHT = 28;
 const LINES_HEIGHT = 240;
-const MAX_LABEL_CHARS = 64;
 const CHARACTER_WIDTH = 7;
 const SCORE_TICKS = [0, 0.25, 0.5, 0.75, 1];
 const GAP_REACHES = [0.02, 0.05, 0.1, 0.2, 0.3, 0.5];
@@ -50,14 +48,13 @@ ${text(end + 8, y, "start", score === null ? "ungraded" : percent(score))}`;
 function differencePlot(differences: NamedDifference[]): Markup {
   const ends = differences.flatMap(({ mean, interval }) => [mean ?? 0, interval?.low ?? 0, interval?.high ?? 0]);
   const reach = GAP_REACHES.find((limit) => ends.every((end) => Math.abs(end) <= limit)) ?? 1;
-  const labels = differences.map(({ label }) => oneLine(label, MAX_LABEL_CHARS));
-  const left = Math.max(...labels.map((label) => label.length)) * CHARACTER_WIDTH + 20;
+  const left = Math.max(...differences.map(({ label }) => label.length)) * CHARACTER_WIDTH + 20;
   const x = scale(-reach, reach, left, WIDTH - 110);
   const height = differences.length * ROW_HEIGHT;
   const rows = differences.map((difference, row) => {
     const { label, mean, interval, verdict } = difference;
     const y = middleOf(row);
-    return html`${text(left - 14, y, "end", labels[row] ?? "")}
+    return html`${text(left - 14, y, "end", label)}
 <g class="mark ${verdict}"><title>${label}: ${points(mean)} (${intervalText(difference)})</title>
 ${interval !== null && html`<path d="M${x(interval.low)} ${y}H${x(interval.high)}"/>`}
 ${mean !== null && html`<circle cx="${x(mean)}" cy="${y}" r="4"/>`}</g>

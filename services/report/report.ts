@@ -1,14 +1,11 @@
 // Every figure of a report, as a pure function of gradebooks.
-import type { Gradebook } from "../projections/gradebook.ts";
+import type { ArmName, Gradebook, GradedTask as Task } from "../projections/gradebook.ts";
 import { mean, sum } from "./bootstrap.ts";
 import { type PairedDifference, pairedDifference } from "./difference.ts";
 
-type Task = Gradebook["tasks"][number];
-
 const CONTROLS = ["base", "best-of-n"] as const;
 const MODES = ["parallel", "sequential"] as const;
-export const ARM_NAMES = [...CONTROLS, ...MODES] as const;
-export type ArmName = (typeof ARM_NAMES)[number];
+const ARM_NAMES: ArmName[] = [...CONTROLS, ...MODES];
 
 const MAX_POSITION_BANDS = 8;
 export const NOT_RUN = "did not run";

@@ -6,6 +6,7 @@ import { type ArmFigures, grouped, type Report, type RunReport, type Slice } fro
 import { cautions, finding, intervalText, percent, points, VERDICT_WORDS } from "./wording.ts";
 
 const MAX_CAUSE_CHARS = 300;
+const ARM_HEAD = ["Arm", "Score", "All-pass", "Graded", "Ungraded", "Cost", "Per task", "Fallbacks"];
 
 export interface NamedDifference extends PairedDifference {
   label: string;
@@ -34,19 +35,26 @@ export interface Chapter {
 export function chaptersOf({ runs, betweenRuns }: Report): Chapter[] {
   const chapters = runs.map(runChapter);
   if (runs.length < 2) return chapters;
-  const arms = runs.flatMap(({ run, arms }) => armRows(arms, true).map((row) => [run, ...row]));
+  // Run names are long and much alike, so tables and plots go by number.
+  const tagOf = (name: string) => `#${runs.findIndex(({ run }) => run === name) + 1}`;
+  const arms = runs.flatMap(({ run, arms }) =>
+    armRows(arms).map(([name, ...figures]) => [`${tagOf(run)} ${name}`, ...figures]),
+  );
   const compared = betweenRuns.map((each) => ({
     ...each,
-    arm: `${each.run} ${each.arm}`,
-    against: `${each.againstRun} ${each.against}`,
+    arm: `${tagOf(each.run)} ${each.arm}`,
+    against: `${tagOf(each.againstRun)} ${each.against}`,
   }));
-  const sections = [{ title: "Arms", rows: [["Run", ...armHead(true)], ...arms] }, ...differenceSections(compared)];
+  const sections = [
+    { title: "Runs", sentences: runs.map(({ run }) => `${tagOf(run)} is ${run}`) },
+    { title: "Arms", rows: [ARM_HEAD, ...arms] },
+    ...differenceSections(compared),
+  ];
   return [{ title: `${counted(runs.length, "run")} compared`, sections }, ...chapters];
 }
 
 function runChapter(report: RunReport): Chapter {
   const { run, k, tasks, judge, arms, differences, byDomain, byPosition, stale } = report;
-  const hasAllPass = arms.some((arm) => arm.allPass !== null);
   const isGraded = arms.some((arm) => arm.graded > 0);
   const figures: Section[] = [
     ...differenceSections(differences),
@@ -60,9 +68,9 @@ function runChapter(report: RunReport): Chapter {
   const sections: Section[] = [
     {
       title: "Arms",
-      rows: [armHead(hasAllPass), ...armRows(arms, hasAllPass)],
+      rows: [ARM_HEAD, ...armRows(arms)],
       plot: isGraded ? { kind: "scores", arms } : undefined,
-      sentences: [`Base costs one rollout; the other arms include the bases. Judging, apart: ${costText(judge)}.`],
+      sentences: [`Base's cost is that of one rollout; the others include the bases. Judging cost: ${costText(judge)}.`],
     },
     ...(isGraded ? figures : []),
     { title: "Cautions", sentences: cautions(report) },
@@ -75,12 +83,7 @@ function runChapter(report: RunReport): Chapter {
   };
 }
 
-function armHead(hasAllPass: boolean): string[] {
-  const allPass = hasAllPass ? ["All-pass"] : [];
-  return ["Arm", "Score", ...allPass, "Graded", "Ungraded", "Cost", "Per task", "Fallbacks"];
-}
-
-function armRows(arms: ArmFigures[], hasAllPass: boolean): string[][] {
+function armRows(arms: ArmFigures[]): string[][] {
   return arms.map((arm) => {
     const fallbacks = [
       ...(arm.fellBack > 0 ? [counted(arm.fellBack, "stage")] : []),
@@ -89,7 +92,7 @@ function armRows(arms: ArmFigures[], hasAllPass: boolean): string[][] {
     return [
       arm.name,
       percent(arm.score),
-      ...(hasAllPass ? [percent(arm.allPass)] : []),
+      percent(arm.allPass),
       String(arm.graded),
       String(arm.ungraded),
       costText(arm),

@@ -1,8 +1,10 @@
+import { runInNewContext } from "node:vm";
+import { buildSync } from "esbuild";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { reportLines } from "../../services/cli/views/report.ts";
 import { reportCsv } from "../../services/report/csv.ts";
-import { reportPage } from "../../services/report/page.ts";
+import { REPORT_STYLE, reportBody, reportPage } from "../../services/report/page.ts";
 import { buildReport } from "../../services/report/report.ts";
 import { arm, gradebook, rounded } from "./gradebooks.ts";
 
@@ -40,7 +42,7 @@ test("a zero counts, and an ungraded task leaves its arm's mean and every pair",
 
 test("with nothing graded there are counts and no percentage", () => {
   const book = gradebook([{ base: null, parallel: null }]);
-  says(textOf(book), "base - 0 1", "parallel - 0 1", "tax/0 (base, parallel): the judge failed");
+  says(textOf(book), "base - - 0 1", "parallel - - 0 1", "tax/0 (base, parallel): the judge failed");
   assert.not.match(textOf(book), "%");
   for (const each of [book, gradebook([])]) assert.not.match(reportPage(buildReport([each])), /NaN|undefined|Infinity/);
 });
@@ -79,7 +81,7 @@ test("runs are paired by task, on the tasks that they share", () => {
       ["sequential", "parallel", 1, 0.5],
     ],
   );
-  says(textOf(MIXED, other), "2 runs compared", "two sequential vs one parallel +50.0", "Run two: 2 tasks");
+  says(textOf(MIXED, other), "2 runs compared", "#2 is two", "#2 sequential vs #1 parallel +50.0", "Run two: 2 tasks");
 });
 
 test("names and causes stay text in a page and a spreadsheet", () => {
@@ -92,6 +94,17 @@ test("names and causes stay text in a page and a spreadsheet", () => {
   says(reportCsv(report), ...cells.map((cell) => `,2,${cell},${cell},`));
   says(reportCsv(report), '\r\n"one",2,"tax/1","tax",2,true,"parallel",0,0,,3,0,0,true\r\n');
   assert.is(reportCsv(report).split("\n").length, 1 + 2 * (names.length + 4) + 1);
+});
+
+test("the page loads nothing, and another page can bundle its body and styles", () => {
+  const report = buildReport([MIXED]);
+  assert.not.match(reportPage(report), /<script|<link|\b(src|href)=|url\(|@import/);
+  assert.is(reportPage(report).match(/<svg /g).length, 3);
+  const rules = REPORT_STYLE.split("}").slice(0, -1);
+  assert.equal(rules.filter((rule) => !rule.trim().startsWith(".report ")), []);
+  const options = { entryPoints: ["services/report/page.ts"], bundle: true, write: false, globalName: "page" };
+  const [{ text }] = buildSync({ ...options, platform: "browser" }).outputFiles;
+  assert.is(runInNewContext(`${text}; page.reportBody(report)`, { report }), reportBody(report));
 });
 
 test.run();
