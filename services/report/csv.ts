@@ -4,9 +4,10 @@ const HEAD =
   "run,k,task,domain,position,stale,arm,score,all_pass,ungraded,usd,unpriced_calls,stages_fell_back,selection_fell_back";
 /** Without it Excel reads UTF-8 in a legacy code page. */
 const BYTE_ORDER_MARK = "\ufeff";
+const MONTH =
+  "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|(nov|dec)(ember)?";
 /** What a spreadsheet would take for a formula, a number, a truth value or a date, even within quotes. */
-const READ_AS_VALUE =
-  /^\P{L}|^(true|false)$|^(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-/. ]*\d[-/., \d]*$/iu;
+const READ_AS_VALUE = new RegExp(String.raw`^\P{L}|^(true|false)$|^(${MONTH})[-/. ]*\d[-/., \d]*$`, "iu");
 
 function cell(value: string | number | boolean | null | undefined): string {
   if (typeof value !== "string") return String(value ?? "");

@@ -70,7 +70,9 @@ function runChapter(report: RunReport): Chapter {
       title: "Arms",
       rows: [ARM_HEAD, ...armRows(arms)],
       plot: isGraded ? { kind: "scores", arms } : undefined,
-      sentences: [`Base's cost is that of one rollout; the others include the bases. Judging cost: ${costText(judge)}.`],
+      sentences: [
+        `Base's cost is that of one rollout; the others include the bases. Judging cost: ${costText(judge)}.`,
+      ],
     },
     ...(isGraded ? figures : []),
     { title: "Cautions", sentences: cautions(report) },

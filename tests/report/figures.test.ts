@@ -101,7 +101,10 @@ test("the page loads nothing, and another page can bundle its body and styles", 
   assert.not.match(reportPage(report), /<script|<link|\b(src|href)=|url\(|@import/);
   assert.is(reportPage(report).match(/<svg /g).length, 3);
   const rules = REPORT_STYLE.split("}").slice(0, -1);
-  assert.equal(rules.filter((rule) => !rule.trim().startsWith(".report ")), []);
+  assert.equal(
+    rules.filter((rule) => !rule.trim().startsWith(".report ")),
+    [],
+  );
   const options = { entryPoints: ["services/report/page.ts"], bundle: true, write: false, globalName: "page" };
   const [{ text }] = buildSync({ ...options, platform: "browser" }).outputFiles;
   assert.is(runInNewContext(`${text}; page.reportBody(report)`, { report }), reportBody(report));

@@ -4,7 +4,7 @@ import * as assert from "uvu/assert";
 import { bootstrapInterval } from "../../services/report/bootstrap.ts";
 import { differenceOf } from "../../services/report/difference.ts";
 
-const TRIALS = Number(process.env.REPORT_TRIALS ?? 600);
+const TRIALS = Number(process.env.REPORT_TRIALS ?? 1000);
 
 function uniform(seed) {
   let state = createHash("sha256").update(seed).digest().readUInt32BE() % 2147483646 || 1;
@@ -38,9 +38,9 @@ for (const [name, { truth, gap }] of Object.entries(WORLDS)) {
       const covered = share(({ interval }) => interval && interval.low <= truth && truth <= interval.high);
       const claimed = share(({ verdict }) => verdict === "better" || verdict === "worse");
       if (process.env.REPORT_TRIALS) console.log(name, tasks, { covered, claimed });
-      // Three standard errors of 600 trials.
-      assert.ok(Math.abs(covered - 0.95) < 0.027, `covered ${covered}`);
-      if (truth === 0) assert.ok(claimed < 0.077, `claimed ${claimed}`);
+      // Three standard errors of 1,000 trials.
+      assert.ok(Math.abs(covered - 0.95) < 0.021, `covered ${covered}`);
+      if (truth === 0) assert.ok(claimed < 0.071, `claimed ${claimed}`);
     });
   }
 }

@@ -1,0 +1,113 @@
+import { writeFileSync } from "node:fs";
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { rounded } from "./gradebooks.ts";
+import { gradedProject, memoText } from "./graded-run.ts";
+
+const RUBRIC = "criteria:\n  - text: Reports alpha\n  - text: Reports bravo\n";
+
+function projectOf(tasks, options = {}) {
+  const files = Object.fromEntries(tasks.map((id) => [`tasks/${id}/grading/rubric.yaml`, RUBRIC]));
+  const deliver = ({ label }) => ["memo.md", memoText(label === "agg1" ? "ab" : "a")];
+  return gradedProject({ tasks, files, deliver, ...options });
+}
+
+const reportOf = async (project, ...args) => JSON.parse(await project.command(["report", "--json", ...args]));
+const countsOf = ({ arms }) =>
+  rounded(arms.map(({ name, graded, ungraded, score }) => [name, graded, ungraded, score]));
+
+test("nothing delivered scores zero, while an outage and a failed judge are ungraded and shown", async () => {
+  let judgeIsDown = true;
+  const project = await projectOf(["tax/empty", "tax/fine", "tax/outage", "tax/unjudged"], {
+    mishap({ task, role }) {
+      if (task === "tax/empty" && role === "solver") return { reply: "I gave up.\n" };
+      if (task === "tax/outage") return { exit: 1 };
+      if (task === "tax/unjudged" && role === "judge" && judgeIsDown) return { reply: "Hard to say." };
+    },
+  });
+  await project.command(["run"], 2);
+  await project.command(["judge"], 2);
+  assert.equal(countsOf(await reportOf(project)), [
+    ["base", 2, 2, 0.25],
+    ["parallel", 2, 2, 0.5],
+  ]);
+  const text = await project.command(["report", "--html", "report.html"]);
+  for (const view of [text, project.read("report.html")]) {
+    assert.match(view, "tax/outage (base, parallel): every base call failed");
+    assert.match(view, /tax\/unjudged \(base, parallel\): .*verdict/);
+    assert.not.match(view, "tax/empty");
+  }
+
+  judgeIsDown = false;
+  await project.command(["judge"], 2);
+  assert.equal(
+    countsOf(await reportOf(project)),
+    rounded([
+      ["base", 3, 1, 1 / 3],
+      ["parallel", 3, 1, 2 / 3],
+    ]),
+  );
+});
+
+test("with every task ungraded there are counts and no percentage", async () => {
+  const project = await projectOf(["tax/a", "tax/b"], {
+    mishap: ({ role }) => (role === "judge" ? { exit: 1 } : undefined),
+  });
+  await project.run();
+  assert.match(await project.command(["report"]), "tax/a (base, parallel): it has not been judged");
+  await project.command(["judge"], 2);
+  const text = await project.command(["report", "--html", "report.html"]);
+  assert.match(text, /base +- +- +0 +2 .*\n +parallel +- +- +0 +2 /);
+  for (const view of [text, project.read("report.html").split("<body>")[1]]) assert.not.match(view, "%");
+  assert.equal(countsOf(await reportOf(project)), [
+    ["base", 0, 2, null],
+    ["parallel", 0, 2, null],
+  ]);
+});
+
+test("the names of tasks and domains stay text in the page, the spreadsheet and the terminal", async () => {
+  const project = await projectOf(["<img src=x>/a&b", '=1+1/é,"b"', "law\u202e/a"], {
+    mishap: ({ role }) => (role === "judge" && { exit: 1 }) || undefined,
+  });
+  await project.run();
+  const text = await project.command(["report", "--html", "out/report.html", "--csv", "out/report.csv"]);
+  const [page, csv] = [project.read("out/report.html"), project.read("out/report.csv")];
+  assert.match(text, "<img src=x>/a&b (base");
+  assert.match(text, "law\\u202e/a (base");
+  assert.match(page, "&#60;img src=x&#62;/a&#38;b (base");
+  assert.not.match(page + text.replaceAll("<img", ""), /<img|\u202e/);
+  assert.match(csv, `,"'=1+1/é,""b""","'=1+1",1,`);
+});
+
+test("several runs are compared with the first, and a wrong name or file gets one line", async () => {
+  const project = await projectOf(["tax/a"]);
+  const refusal = async (...args) => {
+    const { exitCode, stdout, stderr } = await project.cli(["report", ...args]);
+    assert.equal([exitCode, stdout, stderr.split("\n").length], [1, "", 1], stderr);
+    return stderr;
+  };
+  assert.match(await refusal(), "harness2 run");
+  for (const [run, modes] of Object.entries({ wide: "parallel", deep: "sequential" })) {
+    await project.run({ run, modes });
+    await project.command(["judge", "--run", run]);
+  }
+  const { betweenRuns } = await reportOf(project, "wide", "deep");
+  assert.equal(
+    betweenRuns.map(({ run, arm, againstRun, against, mean }) => [run, arm, againstRun, against, mean]),
+    [
+      ["deep", "base", "wide", "base", 0],
+      ["deep", "sequential", "wide", "parallel", -0.5],
+    ],
+  );
+  const runsIn = async (...args) => (await reportOf(project, ...args)).runs.map(({ run }) => run);
+  assert.equal(await runsIn(), ["deep"]);
+  assert.equal(await runsIn("deep", "--run", "wide", "deep"), ["wide", "deep"]);
+
+  writeFileSync(project.path("taken"), "");
+  assert.match(await refusal("wide", "depe"), /depe.*deep/);
+  assert.match(await refusal("--html", "tasks"), "is a folder");
+  assert.match(await refusal("--csv", "taken/report.csv"), "taken");
+  assert.match(await refusal("--csv", "same", "--html", "./same"), "name another");
+});
+
+test.run();
