@@ -61,13 +61,13 @@ test("a judge that fails or gives no verdict leaves a gap, a true zero stays zer
 test("a grade belongs to the output it judged, even when the verdict comes after a re-run", async () => {
   const project = await gradedProject();
   await project.run();
-  let rerun;
+  const reruns = [];
   project.agent.script = async (call) => {
     if (call.role === "solver") writeFileSync(join(call.workspace, "output/answer.txt"), "nothing of use");
     if (call.role !== "judge") return call.role === "solver" ? { reply: "done\n" } : undefined;
     project.write("tasks/tax/a/task.md", "Another request.\n");
-    rerun ??= project.run();
-    await rerun;
+    if (reruns.length === 0) reruns.push(project.run());
+    await reruns[0];
     return verdict("pass");
   };
   await project.judge();

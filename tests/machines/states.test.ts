@@ -96,9 +96,12 @@ test("every state of a task is reached", () => {
     return [true, false].map((ok) => ({ type: "selection.made", mode: event.mode, ok }));
   };
   const events = (state) => [...answering(state).flatMap(replies), pinned("parallel"), pinned("sequential")];
-  const progress = ({ parallel, sequential }) =>
-    [parallel, sequential].map(({ stages, library }) => [Object.keys(stages).length, library === undefined]);
+  const progress = ({ parallel, sequential, bases }) => [
+    Object.keys(bases).length,
+    [parallel, sequential].map(({ stages, library }) => [Object.keys(stages).length, library === undefined]),
+  ];
   const inputs = [["parallel"], ["sequential"], ["parallel", "sequential"]].map((modes) => opening({ k: 1, modes }));
+  inputs.push(opening({ k: 1, modes: ["parallel"], control: true }));
   assert.equal(unreached(taskMachine, inputs, events, progress), []);
 });
 

@@ -9,10 +9,12 @@ import { isLit, lightBeacon } from "../../services/store/beacon.ts";
 import { BlobStore } from "../../services/store/blob-store.ts";
 import { ensureStream, openStore } from "../../services/store/connection.ts";
 import { readStream } from "../../services/store/reading.ts";
+import { fruitScript, RUBRIC, scoresOf } from "../judge/judging.ts";
 import { collect, newProject, refusalOf } from "../support/project.ts";
 import { scratch } from "../support/scratch.ts";
+import { until } from "../support/wait.ts";
 
-const project = await newProject();
+const project = await newProject({ files: { "tasks/tax/a/grading/rubric.yaml": RUBRIC } });
 const home = project.path(".harness2");
 const fileOf = (role) => join(home, "access", `${role}.json`);
 const open = (address) => openStore({ home, ...address }, () => {});
@@ -63,6 +65,26 @@ test("a worker's rights are enough for a whole run, which an observer can read a
     assert.match(stderr, /^harness2: These credentials do not permit.*$/m, stderr);
     assert.not.match(stderr, "NatsError");
   }
+});
+
+test("only a worker with the judge's credentials grades, and an observer reads the report", async () => {
+  project.agent.script = fruitScript;
+  const start = (role) => project.cli(["worker", "--credentials", fileOf(role)], { cwd: scratch() });
+  const workers = [start("worker")];
+  let said = "";
+  workers[0].stderr.on("data", (text) => (said += text));
+  const judging = project.using((client) => client.judge({ concurrency: 0 }));
+  try {
+    await until(() => said.includes("passing over the judge: it needs a judge's credentials"), "the worker's refusal");
+    assert.not(project.agent.calls.some(({ role }) => role === "judge"));
+    workers.push(start("judge"));
+    assert.equal(scoresOf(await judging), { base: 0, parallel: 0 });
+  } finally {
+    for (const worker of workers) worker.kill();
+    await Promise.all(workers);
+  }
+  const { stdout } = await project.cli(["report", "--json", "--credentials", fileOf("observer"), "--home", scratch()]);
+  assert.is(JSON.parse(stdout).arms[0].graded, 1);
 });
 
 test("each role publishes only what is its own", async () => {
