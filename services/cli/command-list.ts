@@ -9,6 +9,8 @@ import {
   RESUME_FLAGS,
   RUN_FLAGS,
   SERVE_FLAGS,
+  SETUP_FLAGS,
+  SPLIT_FLAGS,
   WORKER_FLAGS,
 } from "./flags.ts";
 
@@ -21,6 +23,8 @@ export type CommandEntry = [usage: string, summary: string, flags?: Flags];
 export const COMMANDS: CommandEntry[] = [
   ["demo [dir]", "run the whole method on bundled tasks, with no key"],
   ["init [dir]", "write settings, an example task and a base harness"],
+  ["setup <bench>", "fetch a benchmark, lab or jb, and record its revision", SETUP_FLAGS],
+  ["split [file]", "divide the tasks into train and test (default: split.json)", SPLIT_FLAGS],
   ["check", "check the settings, tasks, agents and server", { ...PLAN_FLAGS, "--live": "make a tiny call per agent" }],
   ["run", "start or resume a run (the default command)", RUN_FLAGS],
   ["plan", "show what a run would reuse, redo and cost", PLAN_FLAGS],

@@ -24,6 +24,19 @@ const TASK_FLAGS: Flags = {
   "--two-level": "keep only the LAB tasks that the method's authors ran",
 };
 
+export const SETUP_FLAGS: Flags = {
+  "--tasks <path>": "where to put it (default: benchmarks/lab or benchmarks/jb)",
+  "--from <address>": "a mirror: a git repository for lab, a data set's address for jb",
+  "--revision <name>": "a commit, branch or tag (default: the authors' commit for lab, main for jb)",
+  "--dry-run": "say what would be fetched, and stop",
+};
+
+export const SPLIT_FLAGS: Flags = {
+  ...TASK_FLAGS,
+  "--seed <n>": "decides which tasks go where (default: 42)",
+  "--train-fraction <share>": "the share of each domain that goes to train (default: 0.5)",
+};
+
 export const PLAN_FLAGS: Flags = {
   ...TASK_FLAGS,
   "--harness <dir>": "the base harness, or a project with AGENTS.md or CLAUDE.md",

@@ -7,6 +7,8 @@ import type { Report } from "../report/report.ts";
 import { type Location, locate } from "../settings/location.ts";
 import type { RunOptions } from "../settings/settings.ts";
 import { isHealthy } from "../store/health.ts";
+import type { Split } from "../tasks/make-split.ts";
+import type { Setup } from "../tasks/setup/set-up.ts";
 import type { Application, ApplyOptions } from "./applying.ts";
 import type { Finding } from "./check.ts";
 import type { JudgeHooks, JudgeOptions, JudgeSummary } from "./judging.ts";
@@ -16,6 +18,8 @@ import type { RunHooks } from "./onlookers.ts";
 import { type EventQuery, events, openRun, type RunOverview, runs, status } from "./reading.ts";
 import type { ServeOptions } from "./serving.ts";
 import { type ConnectOptions, Session } from "./session.ts";
+import type { SetupOptions } from "./setting-up.ts";
+import type { SplitOptions } from "./splitting.ts";
 import type { Staffing } from "./staffing.ts";
 import type { WorkOptions } from "./working.ts";
 
@@ -54,6 +58,16 @@ export class Client {
 
   async check(options: RunOptions = {}, { live = false } = {}): Promise<Finding[]> {
     return (await import("./check.ts")).check(this.#session, options, live);
+  }
+
+  /** Fetches the benchmark `lab` or `jb`, whole or not at all. It does nothing if that was done before. */
+  async setup(bench: string, options: SetupOptions = {}): Promise<Setup> {
+    return (await import("./setting-up.ts")).setup(this.#session, bench, options);
+  }
+
+  /** Writes a new split file. */
+  async split(file: string, options: SplitOptions = {}): Promise<Split & { file: string }> {
+    return (await import("./splitting.ts")).split(this.#session, file, options);
   }
 
   /** Coordinates every live run in the store, until `signal` aborts. */

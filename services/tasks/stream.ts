@@ -49,7 +49,7 @@ function inOrder(tasks: TaskRef[], seed: number | undefined): TaskRef[][] {
 }
 
 /** UTF-8 bytes sort as code points do; JavaScript's own order differs beyond U+FFFF. */
-function byCodePoint(a: string, b: string): number {
+export function byCodePoint(a: string, b: string): number {
   return Buffer.compare(Buffer.from(a), Buffer.from(b));
 }
 

@@ -1,0 +1,30 @@
+import { refusal } from "../settings/refusal.ts";
+import { shuffled } from "./shuffle.ts";
+import { byCodePoint } from "./stream.ts";
+import type { TaskSource } from "./task-source.ts";
+
+/** A split file, with the keys that the method's original code writes. */
+export interface Split {
+  benchmark: string;
+  seed: number;
+  train_fraction: number;
+  train: string[];
+  test: string[];
+}
+
+/** Each domain is split by itself, and its share for training is rounded down. */
+export async function makeSplit(source: TaskSource, seed: number, fraction: number): Promise<Split> {
+  const tasks = (await source.list()).toSorted((a, b) => byCodePoint(a.id, b.id));
+  const byDomain = new Map<string, string[]>(tasks.map(({ domain }) => [domain, []]));
+  for (const { id, domain } of tasks) byDomain.get(domain)?.push(id);
+  const training = new Set(
+    [...byDomain].flatMap(([domain, ids]) =>
+      shuffled(ids, `${seed}:${domain}`).slice(0, Math.floor(ids.length * fraction)),
+    ),
+  );
+  if (training.size === 0) {
+    throw refusal("--train-fraction", `${fraction} of each domain is less than one task; raise it, or add tasks`);
+  }
+  const half = (isTraining: boolean) => tasks.map(({ id }) => id).filter((id) => training.has(id) === isTraining);
+  return { benchmark: source.name, seed, train_fraction: fraction, train: half(true), test: half(false) };
+}

@@ -1,0 +1,92 @@
+import { existsSync } from "node:fs";
+import { readdir, realpath, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { z } from "zod";
+import { parseOrRefuse, text } from "../../settings/fields.ts";
+import { refusal, refuseFile } from "../../settings/refusal.ts";
+import { readTextFile } from "../../settings/text-file.ts";
+import { messageOf, UserError } from "../../user-error.ts";
+import type { BenchName } from "../benchmarks/defaults.ts";
+import { parseJson, placeIn } from "../json-file.ts";
+import { sourceOf } from "../sources.ts";
+import { LAB_ORIGIN } from "./git-origin.ts";
+import { JOBBENCH_ORIGIN } from "./hub-origin.ts";
+import type { Fetch } from "./origin.ts";
+import { staged } from "./staging.ts";
+
+const ORIGINS = { lab: LAB_ORIGIN, jb: JOBBENCH_ORIGIN };
+const RECORD_NAME = ".harness2-download.json";
+const MAX_RECORD_BYTES = 64 * 1024;
+const DownloadRecord = z.object({ bench: text, from: text, asked: text, revision: text }, "must be a JSON object");
+
+export interface SetupRequest extends Pick<Fetch, "environment" | "signal" | "notice"> {
+  bench: BenchName;
+  directory: string;
+  from?: string;
+  revision?: string;
+  dryRun?: boolean;
+}
+
+export interface Setup {
+  bench: BenchName;
+  directory: string;
+  from: string;
+  /** A commit, unless the status is `planned`. */
+  revision: string;
+  tasks: number | null;
+  status: "fetched" | "present" | "planned";
+}
+
+export async function setUp(request: SetupRequest): Promise<Setup> {
+  const { bench, directory, signal, notice } = request;
+  const origin = ORIGINS[bench];
+  const { from = origin.from, revision: asked = origin.revision } = request;
+  const exists = existsSync(directory);
+  if (exists && (await readdir(directory).catch(refuseFile(directory))).length > 0) return present(request);
+  const about = { bench, directory, from: withoutPassword(from) };
+  if (request.dryRun) return { ...about, revision: asked, tasks: null, status: "planned" };
+
+  notice(`Fetching ${about.from} at ${asked}`);
+  // An empty folder may be a link to a larger disk.
+  return staged(exists ? await realpath(directory) : directory, async (into, scratch) => {
+    try {
+      const revision = await origin.fetch({ ...request, from, revision: asked, into, scratch });
+      const tasks = await countTasks(bench, into).catch((error: unknown) => {
+        const [problem] = messageOf(error).replaceAll(into, "the download").split(";");
+        throw new UserError(problem);
+      });
+      const record = { bench, from: about.from, asked, revision };
+      await writeFile(join(into, RECORD_NAME), `${JSON.stringify(record, null, 2)}\n`);
+      await writeFile(join(into, ".gitignore"), "*\n");
+      signal.throwIfAborted();
+      return { ...about, revision, tasks, status: "fetched" };
+    } catch (error) {
+      signal.throwIfAborted();
+      const cause = withoutPassword(messageOf((error instanceof TypeError && error.cause) || error));
+      throw refusal(about.from, `could not be fetched (${cause}); nothing was kept, so mend that and try again`);
+    }
+  });
+}
+
+async function present({ bench, directory, ...wanted }: SetupRequest): Promise<Setup> {
+  const file = join(directory, RECORD_NAME);
+  if (!existsSync(file)) {
+    throw refusal(directory, "holds files that setup did not fetch; use them as they are, or name an empty folder");
+  }
+  const json = parseJson(file, await readTextFile(file, MAX_RECORD_BYTES));
+  const { from, asked, revision, ...record } = parseOrRefuse(DownloadRecord, json, placeIn(file));
+  const sameRevision = [undefined, asked, revision].includes(wanted.revision);
+  if (record.bench !== bench || !sameRevision || withoutPassword(wanted.from ?? from) !== from) {
+    throw refusal(directory, `holds ${from} at ${revision}; remove it, or name another folder with --tasks`);
+  }
+  return { bench, directory, from, revision, tasks: await countTasks(bench, directory), status: "present" };
+}
+
+async function countTasks(bench: BenchName, tasks: string): Promise<number> {
+  return (await sourceOf({ bench, tasks, twoLevel: false, deliverable: "files" }).list()).length;
+}
+
+/** A mirror's address may hold a token. */
+function withoutPassword(words: string): string {
+  return words.replace(/(https?:\/\/)[^/\s]*@/g, "$1");
+}
