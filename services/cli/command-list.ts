@@ -37,6 +37,7 @@ export const COMMANDS: CommandEntry[] = [
   ["runs", "list the runs"],
   ["apply <task>", "write a task's adopted harness into a project", APPLY_FLAGS],
   ["delete <run>", "remove a run and its results", { "-y, --yes": "do not ask" }],
+  ["read <file...>", "print documents as the text that agents get", { "--accept-changes": "hide tracked changes" }],
   ["serve", "keep a server and a coordinator running", SERVE_FLAGS],
   ["worker", "take calls from a server", WORKER_FLAGS],
   ["access", "write credentials and certificates for your own NATS cluster", ACCESS_FLAGS],

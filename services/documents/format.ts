@@ -1,0 +1,38 @@
+import { extname } from "node:path";
+
+export const FORMATS = ["docx", "xlsx", "pptx", "pdf", "eml", "html", "ipynb", "sqlite"] as const;
+export type Format = (typeof FORMATS)[number];
+
+/** Enough of a file's start to tell its format. */
+export const HEAD_BYTES = 16;
+
+const OTHER_EXTENSIONS: Record<string, Format> = {
+  docm: "docx",
+  dotx: "docx",
+  xlsm: "xlsx",
+  xltx: "xlsx",
+  pptm: "pptx",
+  htm: "html",
+};
+
+/** Undefined for what needs no converter. Databases go by many names, so their first bytes decide. */
+export function formatOf(name: string, head: Buffer): Format | undefined {
+  if (head.toString("latin1", 0, HEAD_BYTES) === "SQLite format 3\0") return "sqlite";
+  const extension = extname(name).slice(1).toLowerCase();
+  return Object.hasOwn(OTHER_EXTENSIONS, extension)
+    ? OTHER_EXTENSIONS[extension]
+    : FORMATS.find((format) => format === extension);
+}
+
+/** For a reader that could open the file itself. A page's source is already text, and edits must match it. */
+export function needsConverter(format: Format | undefined): format is Format {
+  return format !== undefined && format !== "html";
+}
+
+export function imageTypeOf(head: Buffer): string | undefined {
+  const start = head.toString("latin1", 0, HEAD_BYTES);
+  if (start.startsWith("\x89PNG\r\n")) return "image/png";
+  if (start.startsWith("\xff\xd8\xff")) return "image/jpeg";
+  if (/^GIF8[79]a/.test(start)) return "image/gif";
+  return /^RIFF.{4}WEBP/s.test(start) ? "image/webp" : undefined;
+}

@@ -1,0 +1,87 @@
+import { all, child, children, type Element, type Parent } from "./office-package.ts";
+
+const MAX_STYLE_DEPTH = 10;
+const MAX_SPELLED_NUMBER = 3_999;
+const ROMAN = Object.entries({
+  m: 1000,
+  cm: 900,
+  d: 500,
+  cd: 400,
+  c: 100,
+  xc: 90,
+  l: 50,
+  xl: 40,
+  x: 10,
+  ix: 9,
+  v: 5,
+  iv: 4,
+  i: 1,
+});
+
+const setting = (parent: Element | undefined, ...path: [string, ...string[]]) =>
+  child(parent, ...path)?.attribs["w:val"];
+const byAttribute = (elements: Element[], name: string) =>
+  new Map(elements.map((element) => [element.attribs[name], element]));
+
+/** Word stores no clause numbers, and contracts cite them. Call the result on each paragraph, in order. */
+export function numberer(numbering: Parent, styles: Parent): (paragraph: Element) => string {
+  const lists = byAttribute(all(numbering, "num"), "w:numId");
+  const definitions = byAttribute(all(numbering, "abstractNum"), "w:abstractNumId");
+  const stylesById = byAttribute(all(styles, "style"), "w:styleId");
+  const countsByDefinition = new Map<string | undefined, number[]>();
+  const restarted = new Set<Element>();
+
+  function inherited(paragraph: Element, name: string): string | undefined {
+    let source: Element | undefined = paragraph;
+    for (let depth = 0; source && depth < MAX_STYLE_DEPTH; depth++) {
+      const value = setting(source, "pPr", "numPr", name);
+      if (value !== undefined) return value;
+      source = stylesById.get(setting(source, "pPr", "pStyle") ?? setting(source, "basedOn"));
+    }
+    return undefined;
+  }
+
+  return (paragraph) => {
+    const list = lists.get(inherited(paragraph, "numId"));
+    if (!list || child(paragraph, "pPr", "rPr", "del")) return "";
+    const id = setting(list, "abstractNumId");
+    const overrideAt = (depth: number) => byAttribute(children(list, "lvlOverride"), "w:ilvl").get(`${depth}`);
+    const levelAt = (depth: number) =>
+      child(overrideAt(depth), "lvl") ?? byAttribute(children(definitions.get(id), "lvl"), "w:ilvl").get(`${depth}`);
+    const startAt = (depth: number) =>
+      Number(setting(overrideAt(depth), "startOverride") ?? setting(levelAt(depth), "start") ?? 1);
+    const depth = Number(inherited(paragraph, "ilvl") ?? 0);
+    const level = levelAt(depth);
+    if (!level) return "";
+
+    const counts = countsByDefinition.get(id)?.slice(0, depth + 1) ?? [];
+    const override = overrideAt(depth);
+    const restarts = override && child(override, "startOverride") && !restarted.has(override);
+    if (override) restarted.add(override);
+    const last = restarts ? undefined : counts[depth];
+    counts[depth] = last === undefined ? startAt(depth) : last + 1;
+    countsByDefinition.set(id, counts);
+
+    const pattern = setting(level, "lvlText")?.trim() ?? "";
+    if (setting(level, "numFmt") === "bullet") return pattern && "-".repeat(depth + 1);
+    return pattern.replace(/%(\d)/g, (_, digit) => {
+      const format = child(level, "isLgl") ? "decimal" : setting(levelAt(digit - 1), "numFmt");
+      return spell(counts[digit - 1] ?? startAt(digit - 1), format);
+    });
+  };
+}
+
+function spell(number: number, format = "decimal"): string {
+  if (format === "none") return "";
+  if (format === "decimalZero") return String(number).padStart(2, "0");
+  if (!/(Letter|Roman)$/.test(format) || number < 1 || number > MAX_SPELLED_NUMBER) return String(number);
+  const text = format.endsWith("Roman")
+    ? roman(number)
+    : String.fromCharCode(97 + ((number - 1) % 26)).repeat(Math.ceil(number / 26));
+  return format.startsWith("upper") ? text.toUpperCase() : text;
+}
+
+function roman(number: number): string {
+  const numeral = ROMAN.find(([, value]) => value <= number);
+  return numeral ? numeral[0] + roman(number - numeral[1]) : "";
+}

@@ -1,0 +1,36 @@
+import { stripVTControlCharacters } from "node:util";
+import { z } from "zod";
+import { decodeText } from "../plain-text.ts";
+import { htmlText } from "./html.ts";
+import { paragraphs } from "./markdown.ts";
+
+const Lines = z.union([z.string(), z.array(z.string()).transform((lines) => lines.join(""))]);
+const Output = z.object({
+  text: Lines.optional(),
+  data: z
+    .looseObject({ "text/plain": Lines.optional(), "text/markdown": Lines.optional(), "text/html": Lines.optional() })
+    .default({}),
+  ename: z.string().optional(),
+  evalue: z.string().default(""),
+});
+const Notebook = z.object({
+  cells: z.array(z.object({ cell_type: z.string(), source: Lines, outputs: z.array(Output).default([]) })),
+});
+
+export function notebookText(bytes: Buffer): string {
+  const notebook = Notebook.safeParse(JSON.parse(decodeText(bytes) ?? "")).data;
+  if (!notebook) throw new Error("it is not a notebook of format 4");
+  return paragraphs(
+    notebook.cells.flatMap(({ cell_type, source, outputs }, index) => [
+      `## Cell ${index + 1} (${cell_type})`,
+      source.trimEnd(),
+      ...outputs.map((output) => `Output:\n${stripVTControlCharacters(outputText(output)).trimEnd()}`),
+    ]),
+  );
+}
+
+function outputText({ text, data, ename, evalue }: z.infer<typeof Output>): string {
+  if (ename !== undefined) return `${ename}: ${evalue}`;
+  const image = Object.keys(data).some((type) => type.startsWith("image/")) ? "[Image] " : "";
+  return image + (text ?? data["text/markdown"] ?? data["text/plain"] ?? htmlText(data["text/html"] ?? ""));
+}

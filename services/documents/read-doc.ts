@@ -1,0 +1,27 @@
+// The program behind an agent's `read-doc` command.
+import { printFiles } from "./read-files.ts";
+
+const ACCEPT = "--accept-changes";
+const USAGE = `usage: read-doc [${ACCEPT}] FILE...
+Prints docx, xlsx, pptx, pdf, eml, html, ipynb, SQLite and text files as text.
+Tracked changes are marked, unless ${ACCEPT} is given.`;
+
+const args = process.argv.slice(2);
+const files = args.filter((word) => word !== ACCEPT && word !== "--");
+// The reader may be `head`.
+process.stdout.on("error", () => process.exit());
+if (args.includes("--help") || args.includes("-h")) console.log(USAGE);
+else if (files.length === 0) {
+  console.error(USAGE);
+  process.exitCode = 1;
+} else {
+  const allShown = await printFiles(
+    files,
+    { redlines: !args.includes(ACCEPT) },
+    {
+      text: (text) => process.stdout.write(text),
+      problem: (line) => console.error(`read-doc: ${line}`),
+    },
+  );
+  process.exitCode = allShown ? 0 : 1;
+}
