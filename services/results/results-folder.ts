@@ -47,7 +47,9 @@ async function librariesLayout({ record, scope, blobs }: RunContents): Promise<L
 }
 
 export function writeTaskResults(run: RunContents, task: PinnedTask, directory: string): Promise<void> {
-  return syncLayout(run.blobs, taskLayout(run, task), join(directory, "tasks", task.id), directory);
+  // In LAB one task may lie inside another.
+  const holdsTask = (path: string) => run.scope.tasks.some(({ id }) => `${id}/`.startsWith(`${task.id}/${path}/`));
+  return syncLayout(run.blobs, taskLayout(run, task), join(directory, "tasks", task.id), directory, holdsTask);
 }
 
 export async function writeLibraries(run: RunContents, directory: string): Promise<void> {

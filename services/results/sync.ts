@@ -12,6 +12,9 @@ const FILES_AT_ONCE = 8;
 
 type WantedFile = Manifest[number] & { text?: string };
 
+/** Whether a folder that is not in the layout belongs to another. */
+type Spares = (path: string) => boolean;
+
 async function filesOf(blobs: Blobs, layout: Layout): Promise<WantedFile[]> {
   const parts = await pLimit(FILES_AT_ONCE).map([...layout], async ([path, part]): Promise<WantedFile[]> => {
     if ("folder" in part) {
@@ -24,10 +27,11 @@ async function filesOf(blobs: Blobs, layout: Layout): Promise<WantedFile[]> {
 }
 
 /** Removes all that is not wanted, links included, so that nothing is ever written through one. */
-async function prune(root: string, folder: string, files: Set<string>, folders: Set<string>): Promise<void> {
+async function prune(root: string, folder: string, files: Set<string>, folders: Set<string>, spares: Spares) {
   for (const entry of await readdir(join(root, folder), { withFileTypes: true }).catch(() => [])) {
     const path = folder ? `${folder}/${entry.name}` : entry.name;
-    if (entry.isDirectory() && folders.has(path)) await prune(root, path, files, folders);
+    if (entry.isDirectory() && folders.has(path)) await prune(root, path, files, folders, spares);
+    else if (entry.isDirectory() && spares(path)) continue;
     else if (!entry.isFile() || !files.has(path)) await rm(join(root, path), { recursive: true, force: true });
   }
 }
@@ -41,12 +45,18 @@ async function isInPlace(file: WantedFile, target: string): Promise<boolean> {
  * Makes `directory` hold exactly the layout, and leaves alone what is right already. A file is written in `staging`
  * and then moved, so that a reader never sees half of one and two writers do not disturb each other.
  */
-export async function syncLayout(blobs: Blobs, layout: Layout, directory: string, staging: string): Promise<void> {
+export async function syncLayout(
+  blobs: Blobs,
+  layout: Layout,
+  directory: string,
+  staging: string,
+  spares: Spares = () => false,
+): Promise<void> {
   const files = await filesOf(blobs, layout);
   const folders = new Set<string>();
   for (const { path } of files)
     for (let above = dirname(path); above !== "."; above = dirname(above)) folders.add(above);
-  await prune(directory, "", new Set(files.map(({ path }) => path)), folders);
+  await prune(directory, "", new Set(files.map(({ path }) => path)), folders, spares);
   await pLimit(FILES_AT_ONCE).map(files, async (file) => {
     const target = join(directory, file.path);
     if (await isInPlace(file, target)) return;

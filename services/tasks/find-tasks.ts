@@ -54,14 +54,15 @@ export function refOf(directory: string, segments: string[]): TaskRef {
 }
 
 /** Ids become folders of results, which must stay apart on file systems that ignore letter case. */
-function refuseClashes(tasks: TaskFolder[]): void {
-  const owners = new Map<string, { spelling: string; task: TaskFolder }>();
+export function refuseClashes(tasks: (TaskRef & { directory: string })[], { mayNest = false } = {}): void {
+  const owners = new Map<string, { spelling: string; task: (typeof tasks)[number] }>();
   for (const task of tasks) {
     const segments = task.id.split("/");
     for (const spelling of segments.map((_, index) => segments.slice(0, index + 1).join("/"))) {
       const folded = spelling.toUpperCase().toLowerCase();
       const owner = owners.get(folded);
-      if (owner && (owner.spelling !== spelling || owner.task.id === spelling || task.id === spelling)) {
+      const ends = [owner?.task.id, task.id].filter((id) => id === spelling).length;
+      if (owner && (owner.spelling !== spelling || ends > (mayNest ? 1 : 0))) {
         throw refusal(task.directory, `shares the name "${spelling}" with ${owner.task.directory}; rename one`);
       }
       owners.set(folded, { spelling, task });

@@ -5,7 +5,7 @@ import { filesOf } from "../../harness/texts.ts";
 import { refusal } from "../../settings/refusal.ts";
 import { UserError } from "../../user-error.ts";
 import { descend, type Entry, entryAt, findName, namesIn } from "../entries.ts";
-import { refOf } from "../find-tasks.ts";
+import { refOf, refuseClashes } from "../find-tasks.ts";
 import type { Withheld } from "../input-files.ts";
 import { MAX_TASK_FOLDERS, MAX_TASK_NESTING } from "../limits.ts";
 import type { TaskContent, TaskRef, TaskRubric, TaskSource } from "../task-source.ts";
@@ -107,5 +107,6 @@ async function findBenchTasks({ marker, inputFolder, hidden, maxDepth }: Benchma
   }
 
   await visit(await entryAt(root), [], []);
+  refuseClashes(tasks, { mayNest: true });
   return tasks;
 }

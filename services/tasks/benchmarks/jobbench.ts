@@ -86,11 +86,11 @@ async function rubric(task: BenchTask): Promise<TaskRubric | undefined> {
     const items = rubrics?.length ? rubrics : evaluation_rubrics;
     if (!items?.length) throw refusal(file, "rubrics: is missing or empty; list at least one");
     const criteria = items.map(criterionOf);
-    // With no weight at all there would be no score.
+    // With no weight at all, the original scores the share of single conditions that hold.
     const weighted = criteria.some(({ weight }) => weight > 0);
     return {
       description: "",
-      criteria: weighted ? criteria : criteria.map((criterion) => ({ ...criterion, weight: 1 })),
+      criteria: weighted ? criteria : criteria.flatMap(eachCondition),
       otherLines: [],
     };
   } catch (error) {
@@ -106,4 +106,8 @@ function criterionOf({ rubric, weight, criterion }: z.output<typeof Item>): Crit
     weight: weight ?? 0,
     ...([title, ...criterion].some((words) => ASKS_FOR_IMAGES.test(words)) ? { images: true } : {}),
   };
+}
+
+function eachCondition(criterion: Criterion): Criterion[] {
+  return criterion.conditions.map((condition) => ({ ...criterion, conditions: [condition], weight: 1 }));
 }
