@@ -7,10 +7,11 @@ import { usual } from "../support/scripted-agent.ts";
 
 /** Powers of two, so that a call counted under the wrong arm shows in its cost. */
 export const PRICES = { solver: 0.25, proposer: 0.5, composer: 1, selector: 2, reflector: 4, judge: 0.125 };
-export const FINDINGS = { a: "alpha", b: "bravo", c: "charlie" };
+const FINDINGS = { a: "alpha", b: "bravo", c: "charlie" };
+export const WORDS = Object.values(FINDINGS);
 
 export const memoText = (found) => `Findings: ${[...found].map((letter) => FINDINGS[letter]).join(", ") || "none"}.`;
-const findingsIn = (text) => Object.values(FINDINGS).filter((word) => text.includes(word));
+const findingsIn = (text) => WORDS.filter((word) => text.includes(word));
 const read = (...path) => readFileSync(join(...path), "utf8");
 
 /** The selector takes the memo with the most findings, and the judge looks for the one that its criterion names. */
@@ -39,11 +40,13 @@ export async function gradedProject({ deliver, mishap = (_call) => undefined, se
   const project = await newProject({ tasks: [], settings: { agents, ...settings }, ...options });
   project.agent.script = (call) => ({ usd: PRICES[call.role], ...(mishap(call) ?? answer(call, deliver)) });
   return Object.assign(project, {
-    async command(args, expectedExit = 0) {
+    async command(args) {
       const { exitCode, stdout, stderr } = await project.cli(args);
-      assert.is(exitCode, expectedExit, `${args.join(" ")}:\n${stdout}\n${stderr}`);
+      assert.is(exitCode, 0, `${args.join(" ")}:\n${stdout}\n${stderr}`);
       return stdout;
     },
+    judge: (run = undefined) => project.using((client) => client.judge(), { run }),
+    report: (runs = [], run = undefined) => project.using((client) => client.report(runs), { run }),
     read: (path) => read(project.path(path)),
   });
 }

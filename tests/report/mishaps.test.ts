@@ -12,7 +12,6 @@ function projectOf(tasks, options = {}) {
   return gradedProject({ tasks, files, deliver, ...options });
 }
 
-const reportOf = async (project, ...args) => JSON.parse(await project.command(["report", "--json", ...args]));
 const countsOf = ({ arms }) =>
   rounded(arms.map(({ name, graded, ungraded, score }) => [name, graded, ungraded, score]));
 
@@ -25,9 +24,9 @@ test("nothing delivered scores zero, while an outage and a failed judge are ungr
       if (task === "tax/unjudged" && role === "judge" && judgeIsDown) return { reply: "Hard to say." };
     },
   });
-  await project.command(["run"], 2);
-  await project.command(["judge"], 2);
-  assert.equal(countsOf(await reportOf(project)), [
+  await project.run();
+  await project.judge();
+  assert.equal(countsOf(await project.report()), [
     ["base", 2, 2, 0.25],
     ["parallel", 2, 2, 0.5],
   ]);
@@ -39,9 +38,9 @@ test("nothing delivered scores zero, while an outage and a failed judge are ungr
   }
 
   judgeIsDown = false;
-  await project.command(["judge"], 2);
+  await project.judge();
   assert.equal(
-    countsOf(await reportOf(project)),
+    countsOf(await project.report()),
     rounded([
       ["base", 3, 1, 1 / 3],
       ["parallel", 3, 1, 2 / 3],
@@ -55,20 +54,18 @@ test("with every task ungraded there are counts and no percentage", async () => 
   });
   await project.run();
   assert.match(await project.command(["report"]), "tax/a (base, parallel): it has not been judged");
-  await project.command(["judge"], 2);
+  await project.judge();
   const text = await project.command(["report", "--html", "report.html"]);
   assert.match(text, /base +- +- +0 +2 .*\n +parallel +- +- +0 +2 /);
   for (const view of [text, project.read("report.html").split("<body>")[1]]) assert.not.match(view, "%");
-  assert.equal(countsOf(await reportOf(project)), [
+  assert.equal(countsOf(await project.report()), [
     ["base", 0, 2, null],
     ["parallel", 0, 2, null],
   ]);
 });
 
 test("the names of tasks and domains stay text in the page, the spreadsheet and the terminal", async () => {
-  const project = await projectOf(["<img src=x>/a&b", '=1+1/é,"b"', "law\u202e/a"], {
-    mishap: ({ role }) => (role === "judge" && { exit: 1 }) || undefined,
-  });
+  const project = await projectOf(["<img src=x>/a&b", '=1+1/é,"b"', "law\u202e/a"]);
   await project.run();
   const text = await project.command(["report", "--html", "out/report.html", "--csv", "out/report.csv"]);
   const [page, csv] = [project.read("out/report.html"), project.read("out/report.csv")];
@@ -89,9 +86,9 @@ test("several runs are compared with the first, and a wrong name or file gets on
   assert.match(await refusal(), "harness2 run");
   for (const [run, modes] of Object.entries({ wide: "parallel", deep: "sequential" })) {
     await project.run({ run, modes });
-    await project.command(["judge", "--run", run]);
+    await project.judge(run);
   }
-  const { betweenRuns } = await reportOf(project, "wide", "deep");
+  const { betweenRuns } = JSON.parse(await project.command(["report", "wide", "deep", "--json"]));
   assert.equal(
     betweenRuns.map(({ run, arm, againstRun, against, mean }) => [run, arm, againstRun, against, mean]),
     [
@@ -99,9 +96,9 @@ test("several runs are compared with the first, and a wrong name or file gets on
       ["deep", "sequential", "wide", "parallel", -0.5],
     ],
   );
-  const runsIn = async (...args) => (await reportOf(project, ...args)).runs.map(({ run }) => run);
+  const runsIn = async (...args) => (await project.report(...args)).runs.map(({ run }) => run);
   assert.equal(await runsIn(), ["deep"]);
-  assert.equal(await runsIn("deep", "--run", "wide", "deep"), ["wide", "deep"]);
+  assert.equal(await runsIn(["deep", "deep"], "wide"), ["wide", "deep"]);
 
   writeFileSync(project.path("taken"), "");
   assert.match(await refusal("wide", "depe"), /depe.*deep/);
