@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Manifest } from "../blobs/folder.ts";
-import { toText } from "../documents/to-text.ts";
+import { textOrNote } from "../documents/read-files.ts";
 import { counted, figure, indented, oneLine } from "./wording.ts";
 
 export const MAX_FILE_CHARS = 60_000;
@@ -27,13 +27,13 @@ async function renderBodies(files: Manifest, directory: string): Promise<Map<str
   let room = MAX_CANDIDATE_CHARS;
   for (const { path } of files.toSorted((a, b) => a.size - b.size)) {
     const share = Math.min(MAX_FILE_CHARS, Math.floor(room / (files.length - bodies.size)));
-    const document = await toText(join(directory, path), share).catch(() => null);
-    if (document?.kind === "text") {
+    const document = await textOrNote(join(directory, path), share);
+    if (document.kind === "text") {
       room -= document.text.length;
       const cut = `\n[harness2 cut this text at ${figure(share)} characters; the original is whole.]\n`;
       bodies.set(path, indented(document.text) + (document.cut ? cut : ""));
     } else {
-      bodies.set(path, `[Not shown as text: ${document?.note ?? "the file could not be read"}.]\n`);
+      bodies.set(path, `[Not shown as text: ${document.note}.]\n`);
     }
   }
   return bodies;

@@ -5,6 +5,7 @@ import type { Rollout } from "../../events/outcome.ts";
 import { type Blobs, getText } from "../blobs/blobs.ts";
 import { getFiles, getManifest, writeFolder } from "../blobs/folder.ts";
 import { diffHarness } from "../harness/diff.ts";
+import { writeDocumentTexts } from "./document-texts.ts";
 import { describeStop, writeTrajectory } from "./trajectory-text.ts";
 import { counted } from "./wording.ts";
 
@@ -68,10 +69,11 @@ async function writeRollout(blobs: Blobs, rollout: Rollout, context: string, pla
     await writeTrajectory(blobs, view, join(context, place.trajectory));
     facts.push(`trajectory in \`context/${place.trajectory}\``);
   }
-  const files = (await getManifest(blobs, output)).length;
-  if (files > 0) {
+  const manifest = await getManifest(blobs, output);
+  if (manifest.length > 0) {
     await writeFolder(blobs, output, join(context, place.deliverables));
-    facts.push(`${counted(files, "file")} in \`context/${place.deliverables}\``);
+    facts.push(`${counted(manifest.length, "file")} in \`context/${place.deliverables}\``);
+    facts.push(...(await writeDocumentTexts(context, place.deliverables, manifest, { redlines: true })));
   }
   if (!delivered) facts.push("delivered nothing");
   return facts.join("; ");

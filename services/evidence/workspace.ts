@@ -8,6 +8,7 @@ import { getManifest, writeFolder } from "../blobs/folder.ts";
 import { renderPrompt } from "../prompts/render.ts";
 import { renderCandidate } from "./candidate-text.ts";
 import { checkContext } from "./context-check.ts";
+import { writeDocumentTexts } from "./document-texts.ts";
 import { writeLibrary } from "./library-folder.ts";
 import { writeBase, writeStage } from "./rollout-evidence.ts";
 import { writeTrajectory } from "./trajectory-text.ts";
@@ -42,6 +43,9 @@ export async function prepareWorkspace(
   const contents = [
     "`context/task.md`: the request",
     await place(space, brief.task.input, "context/source/", "the task's inputs"),
+    ...(await writeDocumentTexts(space.context, "source/", await getManifest(blobs, brief.task.input), {
+      redlines: true,
+    })),
     ...(await writeForRole(space, brief)),
   ];
   await checkContext(space.context, brief.rules.answerKeyPaths);

@@ -38,7 +38,7 @@ test("the environment is the allow-list, with a private home and the deadline", 
   assert.ok(HARNESS2_USAGE_FILE.startsWith(folders.tmp));
   assert.equal(rest, {
     LISTED: "yes",
-    PATH: process.env.PATH,
+    PATH: `${folders.files}/.harness2-commands:${process.env.PATH}`,
     HOME: folders.home,
     TMPDIR: folders.tmp,
     HARNESS2_ROLE: "solver",

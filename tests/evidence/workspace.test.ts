@@ -129,7 +129,7 @@ test("one unreadable deliverable does not hide the others", async () => {
   const { workspace } = await prepare("select", await candidate({ "b.txt": "still here" }));
   const manifest = await getManifest(blobs, await folder({ "a.txt": "gone", "b.txt": "still here" }));
   const text = await renderCandidate("A", manifest, join(workspace, "context/candidates/A"));
-  assert.match(text, /a\.txt.*could not be read.*still here/s);
+  assert.match(text, /a\.txt.*no such file.*still here/s);
 });
 
 test("a grader's marker stops the call and is not quoted, in a file or in its name", async () => {

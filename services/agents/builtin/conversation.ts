@@ -1,10 +1,15 @@
-import type { ModelMessage, ToolResultPart } from "ai";
+import type { ImagePart, ModelMessage, TextPart, ToolResultPart } from "ai";
 import { z } from "zod";
+import type { Image } from "./images.ts";
 import { TOOL_INPUTS } from "./tool-inputs.ts";
 import type { Tool } from "./tools.ts";
 
 /** What a provider adds around a request, such as its own instructions for tool use. */
 const FRAMING_TOKENS = 600;
+/** Providers scale an image down and count its pixels, so its bytes say nothing of its cost. */
+const IMAGE_TOKENS = 8_000;
+/** Past this, Anthropic accepts only small ones. */
+const MAX_IMAGES = 20;
 const DROPPED_RESULT = "[Dropped to make room. Call the tool again if you still need this.]";
 /** Anthropic caches everything up to a marked message; the other providers cache unasked. */
 const CACHE_MARK = { anthropic: { cacheControl: { type: "ephemeral" } } };
@@ -12,6 +17,8 @@ const CACHE_MARK = { anthropic: { cacheControl: { type: "ephemeral" } } };
 /** What one agent, or one subagent, has been told and has said. */
 export class Conversation {
   readonly #messages: ModelMessage[] = [];
+  /** Where each image that is still sent stands, oldest first. */
+  readonly #images: { parts: (TextPart | ImagePart)[]; index: number }[] = [];
   /** Never less than the tokens of the next request: text that no provider has counted yet counts one per byte. */
   mostInputTokens = FRAMING_TOKENS;
 
@@ -41,7 +48,31 @@ export class Conversation {
     this.mostInputTokens += bytesOf(messages);
   }
 
-  /** Drops the older half of the long tool results. False when there is none to drop. */
+  /** As a user's message, the one place where every provider takes an image. */
+  show(text: string, images: Image[]): void {
+    if (images.length === 0) {
+      this.add({ role: "user", content: text });
+      return;
+    }
+    const parts: (TextPart | ImagePart)[] = [{ type: "text", text }];
+    this.add({ role: "user", content: parts });
+    for (const { name, mediaType, base64 } of images) {
+      const caption = `Image ${JSON.stringify(name)}:`;
+      parts.push({ type: "text", text: caption }, { type: "image", image: base64, mediaType });
+      this.#images.push({ parts, index: parts.length - 1 });
+      this.mostInputTokens += IMAGE_TOKENS + bytesOf(caption);
+    }
+    this.dropImages(`[Dropped: only the last ${MAX_IMAGES} images are kept.]`, this.#images.length - MAX_IMAGES);
+  }
+
+  /** Puts a text in the place of the oldest images. False when there is none to drop. */
+  dropImages(text: string, count = this.#images.length): boolean {
+    const dropped = this.#images.splice(0, count);
+    for (const { parts, index } of dropped) parts[index] = { type: "text", text };
+    return dropped.length > 0;
+  }
+
+  /** Drops the older half of the long tool results, or else of the images. False when there is none to drop. */
   makeRoom(): boolean {
     const results = this.#messages
       .flatMap((message) => (message.role === "tool" ? message.content : []))
@@ -50,7 +81,7 @@ export class Conversation {
     for (const result of results.slice(0, Math.ceil(results.length / 2))) {
       result.output = { type: "text", value: DROPPED_RESULT };
     }
-    return results.length > 0;
+    return results.length > 0 || this.dropImages("[Dropped to make room.]", Math.ceil(this.#images.length / 2));
   }
 }
 

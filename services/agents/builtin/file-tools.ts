@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { lstat } from "node:fs/promises";
 import { join } from "node:path";
-import { pageCount, readPage } from "./pages.ts";
+import { read } from "./read.ts";
 import { search } from "./search.ts";
 import type { ToolInput } from "./tool-inputs.ts";
 import { defineTool, type Tool } from "./tools.ts";
@@ -13,9 +13,15 @@ const MAX_EDIT_BYTES = 8 * 2 ** 20;
 export function readingTools(workspace: Workspace, signal: AbortSignal): Tool[] {
   return [
     defineTool("list", "List everything under a folder, with sizes.", ({ path }) => list(workspace, path ?? ".")),
-    defineTool("read", "Read a text file. A long file comes in pages.", (input) => read(workspace, input)),
-    defineTool("search", "Find the lines that match a pattern, in a file or under a folder.", ({ pattern, path }) =>
-      search(workspace, pattern, path ?? ".", signal),
+    defineTool(
+      "read",
+      "Read a text file, a document (docx, xlsx, pptx, pdf, eml, ipynb, SQLite) or an image. A long text comes in pages.",
+      (input, show) => read(workspace, input, show),
+    ),
+    defineTool(
+      "search",
+      "Find the lines that match a pattern, in one file or document, or in the text files under a folder.",
+      ({ pattern, path }) => search(workspace, pattern, path ?? ".", signal),
     ),
   ];
 }
@@ -46,17 +52,6 @@ async function list(workspace: Workspace, folder: string): Promise<string> {
   const lines = (await Promise.all(entries.slice(0, MAX_LISTED_ENTRIES).map(describe))).sort();
   if (entries.length > MAX_LISTED_ENTRIES) lines.push("[There is more. List one folder, or search.]");
   return lines.join("\n") || "The folder is empty.";
-}
-
-function read(workspace: Workspace, { path, page = 1 }: ToolInput<"read">): Promise<string> {
-  return workspace.reading(path, async (file, size) => {
-    const pages = pageCount(size);
-    if (page > pages) throw new Error(`${path} ends at page ${pages}.`);
-    const text = await readPage(file, size, page);
-    if (text === undefined) throw new Error(`${path} is not UTF-8 text (${size} bytes), so it cannot be shown.`);
-    const shown = text.includes("\uFFFD") ? `${text}\n[Bytes that are not UTF-8 are shown as \uFFFD.]` : text;
-    return pages > 1 ? `${shown}\n[Page ${page} of ${pages}.]` : shown || "The file is empty.";
-  });
 }
 
 async function edit(workspace: Workspace, input: ToolInput<"edit">): Promise<string> {

@@ -5,9 +5,10 @@ import { type Allowance, Halt, OUT_OF_MONEY } from "../allowance.ts";
 import { failed } from "../ending.ts";
 import { Conversation } from "./conversation.ts";
 import type { Interceptor } from "./hooks.ts";
+import type { Image } from "./images.ts";
 import type { Model, ToolCall } from "./model.ts";
 import type { ToolName } from "./tool-inputs.ts";
-import { findNamed, type Tool, type ToolResult } from "./tools.ts";
+import { findNamed, type ShowImage, type Tool, type ToolResult } from "./tools.ts";
 
 /** In a row. */
 const MAX_CUT_ANSWERS = 2;
@@ -33,10 +34,10 @@ export interface Actor {
 }
 
 /** Lets the model use tools until it answers without one, and returns that answer. Any other end is a `Halt`. */
-export async function converse(session: Session, actor: Actor, prompt: string): Promise<string> {
+export async function converse(session: Session, actor: Actor, prompt: string, images: Image[] = []): Promise<string> {
   const { call, model, allowance } = session;
   const conversation = new Conversation(actor.instructions, actor.tools);
-  conversation.add({ role: "user", content: prompt });
+  conversation.show(prompt, images);
   let hasActed = false;
   let isWarned = false;
   let cutAnswers = 0;
@@ -46,7 +47,12 @@ export async function converse(session: Session, actor: Actor, prompt: string): 
     if (text.trim()) await call.record({ type: "text", text, by: actor.name });
     if (toolCalls.length > 0) {
       hasActed ||= toolCalls.some(({ toolName }) => ACTING_TOOLS.includes(toolName));
-      conversation.add({ role: "tool", content: await useTools(session, actor, toolCalls) });
+      const read: Image[] = [];
+      conversation.add({
+        role: "tool",
+        content: await useTools(session, actor, toolCalls, (image) => read.push(image)),
+      });
+      if (read.length > 0) conversation.show("The images that you read:", read);
     } else if (!cutBy) {
       if (!text.trim() && !hasActed && !actor.name) throw fault(call, "gave an empty answer and changed nothing");
       return text;
@@ -73,7 +79,12 @@ async function warnOfShortage({ call, allowance }: Session, conversation: Conver
 }
 
 /** In order, since a later call may rely on an earlier one. */
-async function useTools({ call, allowance }: Session, actor: Actor, toolCalls: ToolCall[]): Promise<ToolResultPart[]> {
+async function useTools(
+  { call, allowance }: Session,
+  actor: Actor,
+  toolCalls: ToolCall[],
+  show: ShowImage,
+): Promise<ToolResultPart[]> {
   const parts: ToolResultPart[] = [];
   for (const { toolCallId, toolName, input } of toolCalls) {
     allowance.haltIfOver();
@@ -81,7 +92,7 @@ async function useTools({ call, allowance }: Session, actor: Actor, toolCalls: T
     const use = async (): Promise<ToolResult> => {
       try {
         allowance.haltIfOver();
-        return { output: await findNamed("tool", actor.tools, toolName).run(input), failed: false };
+        return { output: await findNamed("tool", actor.tools, toolName).run(input, show), failed: false };
       } catch (error) {
         if (error instanceof Halt) halt = error;
         // The workspace's path differs from one attempt to the next.

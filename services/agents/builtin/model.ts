@@ -7,13 +7,14 @@ import { ReportedTokens } from "../spend.ts";
 import type { Connection } from "./connect.ts";
 import type { Conversation } from "./conversation.ts";
 import type { Endpoint } from "./endpoint.ts";
-import { faultOf, faultOfAnswer } from "./request-fault.ts";
+import { faultOf, faultOfAnswer, isOverTemperature, mayBeOverImages } from "./request-fault.ts";
 
 /** Retrying here keeps the turns that were already paid for. Longer waits are the coordinator's. */
 const RETRY_DELAYS_SECONDS = [0.25, 0.75, 2];
 const MAX_RETRY_AFTER_SECONDS = 60;
 /** Before the first answer there is nothing to lose by giving the worker back. */
 const MAX_FIRST_RETRY_AFTER_SECONDS = 2;
+const IMAGE_REFUSED = "[Not shown: the model takes no images, or refused one of these. Go by the text.]";
 
 // The SDK would print its warnings to stdout, where results go.
 globalThis.AI_SDK_LOG_WARNINGS = false;
@@ -33,13 +34,17 @@ export interface Answer {
 /** One call's line to its model: metered, and retried where that can help. */
 export class Model {
   #hasAnswered = false;
+  #temperature: number | undefined;
 
   constructor(
     private readonly call: AgentCall,
     private readonly endpoint: Endpoint,
     private readonly connection: Connection,
     private readonly allowance: Allowance,
-  ) {}
+  ) {
+    // A verdict should not depend on the draw.
+    if (call.role === "judge") this.#temperature = 0;
+  }
 
   /** Adds the model's next answer to the conversation. */
   async ask(conversation: Conversation): Promise<Answer> {
@@ -60,6 +65,12 @@ export class Model {
           type: "note",
           text: "The model's context was full: older tool results were dropped.",
         });
+      } else if (this.#temperature !== undefined && isOverTemperature(result)) {
+        this.#temperature = undefined;
+        await this.call.record({ type: "note", text: "The model refused temperature 0, so it runs at its default." });
+      } else if (mayBeOverImages(result) && conversation.dropImages(IMAGE_REFUSED)) {
+        const text = "The model refused a request with images, so it was asked again without them.";
+        await this.call.record({ type: "note", text });
       } else {
         await this.#waitToRetry(result, delays.shift());
       }
@@ -69,7 +80,12 @@ export class Model {
   async #request(conversation: Conversation, limit: OutputLimit): Promise<Answer | RequestFault> {
     const { allowance, connection } = this;
     const most = { input: conversation.mostInputTokens, output: limit.tokens ?? 0 };
-    const options = { maxOutputTokens: limit.tokens, maxRetries: 0, abortSignal: allowance.signal };
+    const options = {
+      maxOutputTokens: limit.tokens,
+      temperature: this.#temperature,
+      maxRetries: 0,
+      abortSignal: allowance.signal,
+    };
     try {
       const answer = await generateText({ ...connection, ...conversation.request, ...options });
       this.#hasAnswered = true;

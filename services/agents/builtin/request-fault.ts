@@ -21,3 +21,14 @@ export function faultOfAnswer(reason: FinishReason, stated: string | undefined):
   if (reason !== "error" && stated !== "error") return undefined;
   return { kind: "transient", message: `the answer ended in an error (${stated})`, maybeBilled: false };
 }
+
+/** No two providers word it alike, so any refusal counts. Some local servers report it as their own fault. */
+export function mayBeOverImages({ kind, message }: RequestFault): boolean {
+  if (kind === "refused") return message.startsWith("HTTP");
+  return kind === "transient" && /image|multimodal|\bvision/i.test(message);
+}
+
+/** Many reasoning models take no temperature but their own. */
+export function isOverTemperature({ kind, message }: RequestFault): boolean {
+  return kind === "refused" && /temperature/i.test(message);
+}

@@ -1,6 +1,6 @@
-import type { FileHandle } from "node:fs/promises";
+import { resolve } from "node:path";
 import { boundedMatch } from "./bounded-match.ts";
-import { pageCount, readPage } from "./pages.ts";
+import { bytesOfFile, pageCount, readPage, type TextSource, textSourceOf } from "./pages.ts";
 import type { Workspace } from "./workspace.ts";
 
 const MAX_MATCHES = 100;
@@ -13,7 +13,10 @@ export async function search(workspace: Workspace, source: string, path: string,
   const matches: string[] = [];
   for (const entry of entries.filter(({ kind }) => kind === "file")) {
     await workspace.reading(entry.path, async (file, size) => {
-      for await (const match of matchesIn(file, size, pattern, signal)) {
+      // Converting every document under a folder would take too long.
+      const isNamed = resolve(workspace.root, path) === resolve(workspace.root, entry.path);
+      const text = isNamed ? await textSourceOf(file, size, path) : bytesOfFile(file, size);
+      for await (const match of matchesIn(text, pattern, signal)) {
         if (matches.push(`${entry.path}:${match}`) > MAX_MATCHES) return;
       }
     });
@@ -25,12 +28,12 @@ export async function search(workspace: Workspace, source: string, path: string,
     : `${shown}\n[Stopped early. Narrow the pattern or the path.]`;
 }
 
-async function* matchesIn(file: FileHandle, size: number, pattern: RegExp, signal: AbortSignal) {
-  const pages = pageCount(size);
+async function* matchesIn(text: TextSource, pattern: RegExp, signal: AbortSignal) {
+  const pages = pageCount(text.size);
   let firstLine = 1;
   for (let page = 1; page <= pages; page++) {
     signal.throwIfAborted();
-    const lines = (await readPage(file, size, page))?.split(/\r?\n/);
+    const lines = (await readPage(text, page))?.split(/\r?\n/);
     if (!lines) return;
     const where = pages > 1 ? ` (page ${page})` : "";
     for (const [index, column] of boundedMatch(pattern, lines).entries()) {

@@ -4,6 +4,7 @@ import { Allowance, Halt } from "../allowance.ts";
 import { failed } from "../ending.ts";
 import { CONNECTORS } from "./connect.ts";
 import type { Endpoint } from "./endpoint.ts";
+import { openingOf } from "./images.ts";
 import { converse } from "./loop.ts";
 import { Model } from "./model.ts";
 import { reviewer } from "./reviewer.ts";
@@ -16,7 +17,8 @@ export async function runSession(request: AgentCall, endpoint: Endpoint): Promis
     const connection = await CONNECTORS[endpoint.provider](endpoint, call.settings.effort, call.environment);
     const session = { call, allowance, model: new Model(call, endpoint, connection, allowance) };
     const actor = call.role === "solver" ? await solver(session) : await reviewer(call);
-    const reply = await converse(session, actor, call.prompt);
+    const { prompt, images } = await openingOf(call);
+    const reply = await converse(session, actor, prompt, images);
     return { ending: { kind: "finished" }, reply, spend: allowance.spend };
   } catch (error) {
     const ending = error instanceof Halt ? error.ending : failed("error", messageOf(error));

@@ -1,11 +1,15 @@
 import { z } from "zod";
+import type { Image } from "./images.ts";
 import { TOOL_INPUTS, type ToolInput, type ToolName } from "./tool-inputs.ts";
+
+/** Has an image follow the results of this turn. */
+export type ShowImage = (image: Image) => void;
 
 export interface Tool {
   name: ToolName;
   description: string;
   /** What it throws goes back to the model as a failed result. */
-  run(input: unknown): Promise<string>;
+  run(input: unknown, show: ShowImage): Promise<string>;
 }
 
 export interface ToolResult {
@@ -16,15 +20,15 @@ export interface ToolResult {
 export function defineTool<Name extends ToolName>(
   name: Name,
   description: string,
-  run: (input: ToolInput<Name>) => Promise<string>,
+  run: (input: ToolInput<Name>, show: ShowImage) => Promise<string>,
 ): Tool {
   return {
     name,
     description,
-    async run(input) {
+    async run(input, show) {
       const parsed = TOOL_INPUTS[name].safeParse(input);
       if (!parsed.success) throw new Error(`The arguments do not fit ${name}:\n${z.prettifyError(parsed.error)}`);
-      return run(parsed.data as ToolInput<Name>);
+      return run(parsed.data as ToolInput<Name>, show);
     },
   };
 }

@@ -2,12 +2,13 @@ import { access, constants, stat } from "node:fs/promises";
 import { delimiter, isAbsolute, join } from "node:path";
 import type { AgentSettings } from "../../../events/agent.ts";
 import type { AgentCall, Environment } from "../agent.ts";
+import { commandFolder } from "./reader-command.ts";
 
 /** All that an agent's processes see of their surroundings. */
 export function processEnvironment({ settings, environment, folders, ...call }: AgentCall): Environment {
   return {
     ...Object.fromEntries(settings.env.map((name) => [name, environment[name]])),
-    PATH: environment.PATH,
+    PATH: [commandFolder(folders), environment.PATH].filter(Boolean).join(delimiter),
     HOME: folders.home,
     TMPDIR: folders.tmp,
     HARNESS2_ROLE: call.role,

@@ -4,6 +4,7 @@ import type { AgentCall, Environment } from "../agent.ts";
 import { timerMs } from "../ending.ts";
 import { startSandboxed } from "../sandbox/sandbox.ts";
 import { processEnvironment } from "./environment.ts";
+import { installReader } from "./reader-command.ts";
 import { type ProcessTree, startWatched } from "./watcher.ts";
 
 export const MAX_OUTPUT_BYTES = 256 * 2 ** 20;
@@ -40,6 +41,7 @@ export async function runProcess(call: AgentCall, request: ProcessRequest): Prom
   const variables = { ...processEnvironment(call), ...request.variables };
   let tree: ProcessTree;
   try {
+    installReader(call.folders);
     tree = await (call.settings.sandbox === "none"
       ? startWatched(request.command, call.folders.workspace, variables)
       : startSandboxed(call, request.command, variables, request.ports ?? []));

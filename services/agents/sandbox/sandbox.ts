@@ -5,6 +5,7 @@ import type { Readable, Writable } from "node:stream";
 import { text } from "node:stream/consumers";
 import type { AgentCall, Environment } from "../agent.ts";
 import { findProgram } from "../process/environment.ts";
+import { readerInstallation } from "../process/reader-command.ts";
 import { GRACE_TENTHS, type ProcessTree, SYSTEM_PATH } from "../process/watcher.ts";
 import { withoutInherited } from "./descriptors.ts";
 import { installationOf } from "./installation.ts";
@@ -49,7 +50,7 @@ async function fileView(call: AgentCall, programs: string[], variables: Environm
   const installed = await Promise.all(programs.map((program) => installationOf(program, variables, secluded)));
   const mounts = (call.settings.mounts ?? []).map((mount) => mountSource(mount, call.environment));
   const own = Object.values(call.folders);
-  const shown = [...systemPaths(), ...installed.flat(), ...mounts];
+  const shown = [...systemPaths(), ...installed.flat(), ...readerInstallation(), ...mounts];
   const outside = shown.filter((path) => !own.some((folder) => isWithin(path, folder)));
   return [...readOnlyView(outside, secluded), ...callView(call, secluded)];
 }

@@ -1,0 +1,67 @@
+import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { z } from "zod";
+import { packagePath } from "../../package-path.ts";
+import type { CallFolders } from "../agent.ts";
+
+/** What services/documents imports. */
+const OWN_FILES = [
+  "package.json",
+  "dist/services/documents",
+  "dist/services/package-path.js",
+  "dist/services/user-error.js",
+];
+const LIBRARIES = [
+  "fflate",
+  "htmlparser2",
+  "lru-cache",
+  "mammoth",
+  "p-limit",
+  "postal-mime",
+  "sql.js",
+  "ssf",
+  "unpdf",
+  "zod",
+];
+
+const Manifest = z.object({ dependencies: z.record(z.string(), z.string()).default({}) });
+
+/** Among the call's files, which the sandbox shows read-only. */
+export function commandFolder({ files }: CallFolders): string {
+  return join(files, ".harness2-commands");
+}
+
+/** Puts `read-doc` in the folder that leads the call's PATH. */
+export function installReader(folders: CallFolders): void {
+  const script = join(commandFolder(folders), "read-doc");
+  if (existsSync(script)) return;
+  const words = [process.execPath, packagePath("dist/services/documents/read-doc.js")];
+  const quoted = words.map((word) => `'${word.replaceAll("'", "'\\''")}'`);
+  mkdirSync(commandFolder(folders), { recursive: true });
+  writeFileSync(script, `#!/bin/sh\nexec ${quoted.join(" ")} "$@"\n`, { mode: 0o755 });
+}
+
+let installation: string[] | undefined;
+
+/** What a sandbox must show for `read-doc` to run. The rest of the installation may lie in the user's project. */
+export function readerInstallation(): string[] {
+  installation ??= [
+    ...OWN_FILES.map((path) => packagePath(path)),
+    ...packageFolders(LIBRARIES, packagePath(), new Set()),
+  ];
+  return installation;
+}
+
+function packageFolders(names: string[], importer: string, found: Set<string>): Set<string> {
+  // A name with a slash, since Node has no folders to search for one that is also a built-in module's.
+  const searched = createRequire(join(importer, "package.json")).resolve.paths("any/package") ?? [];
+  for (const name of names) {
+    const folder = searched.map((modules) => join(modules, name)).find((path) => existsSync(path));
+    if (!folder || found.has(folder)) continue;
+    found.add(folder);
+    const { dependencies } = Manifest.parse(JSON.parse(readFileSync(join(folder, "package.json"), "utf8")));
+    packageFolders(Object.keys(dependencies), realpathSync(folder), found);
+  }
+  return found;
+}
