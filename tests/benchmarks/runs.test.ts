@@ -1,5 +1,5 @@
 // The agents are scripted, so these show what each is given and never a gain.
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
@@ -21,13 +21,13 @@ async function watchedProject() {
 for (const { bench, tasks, harness, wording } of [
   {
     bench: "lab",
-    tasks: writeLab(undefined, { ids: ["tax/lease", "tax/lease/scenario-01"] }),
+    tasks: writeLab(undefined, { ids: ["tax/lease/scenario-01"] }),
     harness: /You are a lawyer/,
     wording: /legal assignments/,
   },
   {
     bench: "jb",
-    tasks: writeJobBench(undefined, { ids: ["clerks/task1", "clerks/task2"] }),
+    tasks: writeJobBench(undefined, { ids: ["clerks/task1"] }),
     harness: /office work/,
     wording: /many occupations/,
   },
@@ -36,19 +36,26 @@ for (const { bench, tasks, harness, wording } of [
     const project = await watchedProject();
     const summary = await project.run({ bench, tasks });
     assert.is(summary.run, `${bench}-command-k1`);
-    assert.is(summary.tasks.map(({ status }) => status).join(), "ok,ok");
+    assert.is(summary.tasks.map(({ status }) => status).join(), "ok");
     assert.match(project.calls[0].files["harness/system.md"], harness);
     assert.match(project.calls.find(({ role }) => role === "proposer").prompt, wording);
     assert.match(JSON.stringify(filesIn(tasks)), GRADING_TEXT);
     for (const { prompt, files, name } of project.calls) {
       assert.not.match(prompt + JSON.stringify(files), GRADING_TEXT, name);
     }
-    // One of the LAB tasks lies inside the other, and so do its results.
-    await project.run({ bench, tasks });
-    const results = project.results(summary);
-    for (const { id } of summary.tasks) assert.ok(results[`tasks/${id}/parallel/output/answer.txt`], id);
   });
 }
+
+test("writing a LAB task's results leaves alone those of a task inside it", async () => {
+  const project = await newProject();
+  const options = { bench: "lab", tasks: writeLab(undefined, { ids: ["tax/lease", "tax/lease/scenario-01"] }) };
+  const { run } = await project.run(options);
+  const inner = project.path("runs", run, "tasks/tax/lease/scenario-01/parallel/output/answer.txt");
+  // A file that was removed and written again would have a new date.
+  utimesSync(inner, 0, 0);
+  await project.run(options);
+  assert.is(statSync(inner).mtimeMs, 0);
+});
 
 test("under LAB a harness that no longer names the reader is not run", async () => {
   const project = await newProject();
