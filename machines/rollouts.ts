@@ -11,5 +11,5 @@ export function whyNotOk(rollout: Rollout): string | undefined {
   if (rollout.kind === "failed") {
     return `${rollout.failure === "withheld" ? "it was withheld" : "the call failed"}: ${rollout.message}`;
   }
-  return isOk(rollout) ? undefined : "the solver left no trajectory (a command agent must print what it does)";
+  return isOk(rollout) ? undefined : "the solver left no trajectory: it printed, said and did nothing";
 }

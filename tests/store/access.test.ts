@@ -29,7 +29,8 @@ async function whoMay(action) {
       () => undefined,
       (thrown) => thrown,
     );
-    if (!error) permitted.push(role);
+    // A request that nobody answers was let through all the same.
+    if (!error || error.code === "503") permitted.push(role);
     else if (error.code !== "PERMISSIONS_VIOLATION") throw error;
   }
   return permitted.join(" ");

@@ -22,7 +22,7 @@ function forecast({ calls, usd, ceilingUsd, spentUsd, budgetUsd }: Plan): string
   if (calls.max === 0) return "No agent call is needed.";
   return [
     `Calls: ${span(calls, figure)}, before repairs and retries.`,
-    usd ? `Cost: about ${span(usd, dollars)}.` : "Cost: no priced calls to go by yet.",
+    usd ? `Cost: about ${span(usd, dollars)}.` : "Cost: unknown until each role has made a priced call.",
     ceilingUsd !== null && `At every call's maxUsd: ${dollars(ceilingUsd)}.`,
     budgetUsd !== null && `Budget: ${dollars(budgetUsd)}, of which ${dollars(spentUsd)} is spent.`,
   ]
