@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Digest } from "./digest.ts";
+import { RelativePath } from "./relative-path.ts";
 
 /** Raised when the same inputs would lead to other calls. It is part of a run's identity. */
 export const METHOD_VERSION = 1;
@@ -61,8 +62,8 @@ export type TaskRules = z.infer<typeof TaskRules>;
 
 /** A task by its content: the text of the request, and the folder of inputs. */
 export const PinnedTask = z.object({
-  id: z.string(),
-  domain: z.string(),
+  id: RelativePath,
+  domain: RelativePath,
   request: Digest,
   input: Digest,
   /** Names its grading material, which is stored apart and is in no call's key. */

@@ -51,9 +51,10 @@ export const RunEvent = z.discriminatedUnion("type", [
       usd: Usd,
     })
     .describe("Money is set aside before an attempt is offered. The attempt's own events settle it."),
+  z.object({ type: z.literal("run.sealed"), seal: Digest }).describe("Every task's head is sealed for an export."),
   z
-    .object({ type: z.literal("judging.charged"), total: Tally })
-    .describe("What all judging of the run has cost so far. Nothing else of it is in this log."),
+    .object({ type: z.literal("judging.charged"), total: Tally, head: Digest })
+    .describe("What all judging has cost so far, and the head of the grade log. Nothing else of it is in this log."),
   z
     .object({ type: z.literal("entry.retired"), task: z.string(), mode: Mode, entry: Digest })
     .describe("From the next launch on, no task reads this library entry."),

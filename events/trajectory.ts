@@ -23,3 +23,16 @@ export const Step = z.discriminatedUnion("type", [
   z.object({ type: z.literal("note"), text: z.string() }),
 ]);
 export type Step = z.infer<typeof Step>;
+
+/** A step of a running attempt, as a preview: it may be cut or lost. `index` counts from 0. */
+export const LiveStep = z.object({ generation: z.int(), attempt: z.int(), index: z.int(), step: Step });
+export type LiveStep = z.infer<typeof LiveStep>;
+
+/** The step with each of its texts changed. */
+export function withTexts(step: Step, change: (text: string) => string): Step {
+  const changed = Object.entries(step).map(([key, value]) => [
+    key,
+    typeof value === "string" && key !== "type" ? change(value) : value,
+  ]);
+  return Object.fromEntries(changed) as Step;
+}

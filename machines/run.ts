@@ -52,6 +52,7 @@ export const runMachine = setup({
     // Also from a live state: a launch that was killed never said that it ended.
     "launch.started": { guard: "isNextLaunch", target: ".live", actions: "keepLaunch" },
     "entry.retired": { actions: "leaveToProjections" },
+    "run.sealed": { actions: "leaveToProjections" },
     "judging.charged": { actions: "leaveToProjections" },
   },
   states: {

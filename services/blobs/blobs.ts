@@ -10,16 +10,19 @@ export interface BlobWriter {
 }
 
 /** Content-addressed storage. Every read is checked against its digest. */
-export interface Blobs extends BlobWriter {
+export interface BlobReader {
   get(digest: Digest): Promise<Uint8Array>;
   /** For content of any size. */
   read(digest: Digest): AsyncIterable<Uint8Array>;
 }
 
-export interface CheckedBlobs extends Blobs {
+export interface ReadableBlobs extends BlobReader {
   /** Reads a blob whole, past any cache, and says whether it is there and intact. */
   check(digest: Digest): Promise<boolean>;
 }
+
+export type Blobs = BlobReader & BlobWriter;
+export type CheckedBlobs = ReadableBlobs & BlobWriter;
 
 export class DamagedBlobError extends UserError {
   readonly digest: Digest;
@@ -34,7 +37,7 @@ export function putText(blobs: BlobWriter, text: string): Promise<Digest> {
   return blobs.put(Buffer.from(text));
 }
 
-export async function getText(blobs: Blobs, digest: Digest): Promise<string> {
+export async function getText(blobs: BlobReader, digest: Digest): Promise<string> {
   return new TextDecoder().decode(await blobs.get(digest));
 }
 
@@ -42,6 +45,6 @@ export function putValue(blobs: BlobWriter, value: unknown): Promise<Digest> {
   return blobs.put(encode(value));
 }
 
-export async function getValue<Value>(blobs: Blobs, schema: z.ZodType<Value>, digest: Digest): Promise<Value> {
+export async function getValue<Value>(blobs: BlobReader, schema: z.ZodType<Value>, digest: Digest): Promise<Value> {
   return decode(schema, await blobs.get(digest));
 }

@@ -5,15 +5,11 @@ import { pipeline } from "node:stream/promises";
 import pLimit from "p-limit";
 import { z } from "zod";
 import { Digest } from "../../events/digest.ts";
-import { type Blobs, type BlobWriter, getValue, putValue } from "./blobs.ts";
+import { RelativePath } from "../../events/relative-path.ts";
+import { type BlobReader, type Blobs, type BlobWriter, getValue, putValue } from "./blobs.ts";
 
 const FILES_AT_ONCE = 16;
 const STREAM_FROM_BYTES = 256 * 1024;
-
-/** Manifests come from workers and archives, so a path that leaves the folder is refused on reading. */
-const RelativePath = z
-  .string()
-  .refine((path) => !path.includes("\0") && path.split("/").every((part) => !["", ".", ".."].includes(part)));
 
 export const Manifest = z.array(
   z.object({ path: RelativePath, digest: Digest, size: z.int(), executable: z.boolean() }),
@@ -37,7 +33,7 @@ export function putManifest(blobs: BlobWriter, manifest: Manifest): Promise<Dige
   );
 }
 
-export function getManifest(blobs: Blobs, folder: Digest): Promise<Manifest> {
+export function getManifest(blobs: BlobReader, folder: Digest): Promise<Manifest> {
   return getValue(blobs, Manifest, folder);
 }
 

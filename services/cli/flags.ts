@@ -74,6 +74,18 @@ export const JUDGE_FLAGS: Flags = {
   "--sandbox <kind>": "auto or none (default: as the run)",
 };
 
+export const EVENT_FLAGS: Flags = {
+  "-f, --follow": "wait for more, until Ctrl-C",
+  "--from <seq>": "begin at this event",
+  "--task <id>": "only this task's events",
+  "--type <list>": "only these types, such as call.ended or stage",
+};
+
+export const REPLAY_FLAGS: Flags = {
+  "--out <dir>": "where to write (default: runs/RUN, or with --until runs/RUN@SEQ)",
+  "--until <seq>": "stop after this event",
+};
+
 export const ACCESS_FLAGS: Flags = {
   "--out <dir>": "where to write the files",
   "--servers <list>": "the nodes, as HOST:PORT",

@@ -19,9 +19,18 @@ export function print(lines: string[]): void {
   process.stdout.write(lines.map((line) => `${inert(line)}\n`).join(""));
 }
 
-export function printJson(value: unknown): void {
+export function jsonText(value: unknown, indent = 0): string {
   const escaped = (character: string) => (character === "\n" ? "\n" : `\\u${codeOf(character).padStart(4, "0")}`);
-  process.stdout.write(`${JSON.stringify(value, null, 2).replace(STEERING, escaped)}\n`);
+  return JSON.stringify(value, null, indent).replace(STEERING, escaped);
+}
+
+export function printJson(value: unknown): void {
+  process.stdout.write(`${jsonText(value, 2)}\n`);
+}
+
+/** One line of a long result. It waits for a slow reader, and resolves to false once the reader has gone. */
+export function printNext(line: string): Promise<boolean> {
+  return new Promise((resolve) => process.stdout.write(`${inert(line)}\n`, (error) => resolve(!error)));
 }
 
 /** A result in the form that was asked for. */

@@ -1,4 +1,7 @@
 import type { Mode } from "../../events/method.ts";
+import type { LiveStep } from "../../events/trajectory.ts";
+import type { Verification } from "../audit/audit.ts";
+import type { Explanation } from "../audit/explanation.ts";
 import type { Blobs } from "../blobs/blobs.ts";
 import type { Plan } from "../coordinator/plan.ts";
 import type { LogEvent } from "../projections/events.ts";
@@ -10,17 +13,20 @@ import { isHealthy } from "../store/health.ts";
 import type { Split } from "../tasks/make-split.ts";
 import type { Setup } from "../tasks/setup/set-up.ts";
 import type { Application, ApplyOptions } from "./applying.ts";
+import type { VerifyOptions } from "./auditing.ts";
 import type { Finding } from "./check.ts";
 import type { JudgeHooks, JudgeOptions, JudgeSummary } from "./judging.ts";
 import type { ResumeOptions } from "./launching.ts";
 import type { LibraryLesson } from "./lessons.ts";
 import type { RunHooks } from "./onlookers.ts";
-import { type EventQuery, events, openRun, type RunOverview, runs, status } from "./reading.ts";
+import { openRun, type RunOverview, runs, status } from "./reading.ts";
+import type { Replay, ReplayOptions } from "./replaying.ts";
 import type { ServeOptions } from "./serving.ts";
 import { type ConnectOptions, Session } from "./session.ts";
 import type { SetupOptions } from "./setting-up.ts";
 import type { SplitOptions } from "./splitting.ts";
 import type { Staffing } from "./staffing.ts";
+import type { EventQuery, Following } from "./subscribing.ts";
 import type { WorkOptions } from "./working.ts";
 
 /**
@@ -114,8 +120,38 @@ export class Client {
     return runs(this.#session);
   }
 
-  events(query: EventQuery = {}): AsyncIterable<LogEvent> {
-    return events(this.#session, query);
+  /** The log in order, with no gap or repeat. To go on later, pass the last `seq` plus one as `from`. */
+  async *events(query: EventQuery = {}): AsyncIterable<LogEvent> {
+    yield* (await import("./subscribing.ts")).events(this.#session, query);
+  }
+
+  /** What a running call is doing. It is a preview: the stored trajectory is the record. */
+  async *steps(task: string, call: string, following: Following = {}): AsyncIterable<LiveStep> {
+    yield* (await import("./subscribing.ts")).steps(this.#session, task, call, following);
+  }
+
+  /** Writes the results folder from the log alone. It calls no agent. */
+  async replay(options: ReplayOptions = {}): Promise<Replay> {
+    return (await import("./replaying.ts")).replay(this.#session, options);
+  }
+
+  async verify(options: VerifyOptions = {}): Promise<Verification> {
+    return (await import("./auditing.ts")).verify(this.#session, options);
+  }
+
+  /** Writes a run, with its blobs and grades, to one new file. */
+  async export(file: string): Promise<Verification> {
+    return (await import("./auditing.ts")).exportRun(this.#session, file);
+  }
+
+  /** Adds an archive's run to the store, under the name given to `connect` or else its own. */
+  async import(file: string): Promise<Verification> {
+    return (await import("./auditing.ts")).importRun(this.#session, file);
+  }
+
+  /** Where a task's delivered files came from. */
+  async explain(task: string): Promise<Explanation> {
+    return (await import("./explaining.ts")).explain(this.#session, task);
   }
 
   /** Reads what events cite by digest. */

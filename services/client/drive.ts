@@ -3,8 +3,7 @@ import { coordinate } from "../coordinator/coordinator.ts";
 import type { Started } from "../launch/start.ts";
 import type { StoredRun } from "../launch/stored-run.ts";
 import { type RunSummary, summarizeRun } from "../projections/summary.ts";
-import { writeResults } from "../results/results-folder.ts";
-import { refuseFile } from "../settings/refusal.ts";
+import { saveResults } from "../results/results-folder.ts";
 import { following, rest } from "../signals.ts";
 import { work } from "../worker/worker.ts";
 import { keepInformed, type RunHooks } from "./onlookers.ts";
@@ -54,14 +53,6 @@ async function coordinateAndWork(session: Session, { run, started, concurrency, 
   await chores.finished();
 }
 
-export async function saveResults(session: Session, run: StoredRun): Promise<void> {
-  const directory = session.resultsOf(run.record.name);
-  await writeResults(run, directory).catch((error: NodeJS.ErrnoException) => {
-    if (error.syscall) refuseFile(error.path ?? directory)(error);
-    throw error;
-  });
-}
-
 export async function drive(session: Session, driving: Driving): Promise<RunSummary> {
   const { run, started, hooks } = driving;
   const stopInforming = keepInformed(run, session.resultsOf(run.record.name), hooks);
@@ -71,7 +62,7 @@ export async function drive(session: Session, driving: Driving): Promise<RunSumm
     started.leave();
     await stopInforming();
   }
-  await saveResults(session, run);
+  await saveResults(run, session.resultsOf(run.record.name));
   const summary = summarizeRun(run.record, run.scope);
   const leftEarly = run.record.run.snapshot.hasTag("live");
   return leftEarly ? { ...summary, status: "interrupted", reason: "the run goes on in another process" } : summary;

@@ -1,7 +1,6 @@
-import { isBeingDriven, loadRun, type StoredRun } from "../launch/stored-run.ts";
-import { eventsIn, type LogEvent, SEQ_PER_MESSAGE } from "../projections/events.ts";
+import { isBeingDriven, loadRun, noSuchRun, type StoredRun } from "../launch/stored-run.ts";
 import { type RunSummary, summarizeRun } from "../projections/summary.ts";
-import { refusal } from "../settings/refusal.ts";
+import type { Store } from "../store/connection.ts";
 import { Log, listRuns, type RunListing } from "../store/log.ts";
 import { UserError } from "../user-error.ts";
 import type { Session } from "./session.ts";
@@ -13,11 +12,12 @@ export interface RunOverview extends RunListing {
   usd: number;
 }
 
-export interface EventQuery {
-  /** The first `seq` wanted. */
-  from?: number;
-  task?: string;
-  type?: string;
+/** For commands that read the log itself, which need not be whole. */
+export async function openLog(session: Session): Promise<{ store: Store; log: Log }> {
+  const { store, run } = await session.findRun();
+  const log = new Log(store, run);
+  if (!(await log.lastSeq())) throw noSuchRun(run);
+  return { store, log };
 }
 
 export async function openRun(session: Session, name?: string): Promise<StoredRun> {
@@ -50,13 +50,4 @@ export async function runs(session: Session): Promise<RunOverview[]> {
     overviews.push({ ...listing, status: summary?.status ?? "unreadable", tasks: tasks.length, usd: spend?.usd ?? 0 });
   }
   return overviews;
-}
-
-export async function* events(session: Session, { from = 0, task, type }: EventQuery): AsyncGenerator<LogEvent> {
-  const { store, run } = await session.findRun();
-  const log = new Log(store, run);
-  if (!(await log.lastSeq())) throw refusal("--run", `there is no run "${run}"; "harness2 runs" lists them`);
-  for await (const message of log.read({ task, from: Math.max(Math.floor(from / SEQ_PER_MESSAGE), 1) })) {
-    yield* eventsIn(run, message).filter((event) => event.seq >= from && (type ?? event.type) === event.type);
-  }
 }

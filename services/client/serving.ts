@@ -2,6 +2,7 @@ import { Chores } from "../chores.ts";
 import { coordinate } from "../coordinator/coordinator.ts";
 import { Journal } from "../coordinator/journal.ts";
 import { loadRun, type StoredRun } from "../launch/stored-run.ts";
+import { saveResults } from "../results/results-folder.ts";
 import { following, rest } from "../signals.ts";
 import { offerAdoption } from "../store/adoption.ts";
 import { lightBeacon } from "../store/beacon.ts";
@@ -9,7 +10,6 @@ import type { Store } from "../store/connection.ts";
 import { Log, listRuns } from "../store/log.ts";
 import { createWorkStreams } from "../store/work.ts";
 import { messageOf } from "../user-error.ts";
-import { saveResults } from "./drive.ts";
 import { keepInformed } from "./onlookers.ts";
 import type { Session } from "./session.ts";
 
@@ -79,7 +79,7 @@ class Service {
     }
     const { snapshot } = run.record.run;
     if (snapshot.hasTag("live")) return;
-    await saveResults(this.#session, run);
+    await saveResults(run, this.#session.resultsOf(run.record.name));
     this.#session.notice(`${name}: ${snapshot.context.status}`);
   }
 

@@ -40,9 +40,14 @@ export class Journal extends EventEmitter<{ message: [LoggedMessage] }> {
     await this.#fold({ from: this.#cursor + 1, follow, skip });
   }
 
-  /** Reads one subject to the present. */
-  async readSubject(task: string | null): Promise<void> {
-    await this.#fold({ task, from: (this.state.record.heads.get(task)?.seq ?? 0) + 1 });
+  /** Reads as far as the event `until`. The journal is then good only for looking at. */
+  async readUntil(until: number): Promise<void> {
+    await this.#fold({ until });
+  }
+
+  /** Reads one subject to the present, or as far as the event `until`. */
+  async readSubject(task: string | null, until?: number): Promise<void> {
+    await this.#fold({ task, until, from: (this.state.record.heads.get(task)?.seq ?? 0) + 1 });
   }
 
   /** Whether an append to this subject is under way. */

@@ -1,21 +1,18 @@
-import { digestOf } from "../../events/digest.ts";
 import { GradeJournal } from "../coordinator/grade-journal.ts";
 import type { Journal } from "../coordinator/journal.ts";
 import type { GradeRecord } from "../projections/grade-record.ts";
-import { emptyTally } from "../projections/spend.ts";
 import { refusal } from "../settings/refusal.ts";
 import { isLit } from "../store/beacon.ts";
 import type { Store } from "../store/connection.ts";
 import { GradeLog } from "../store/grade-log.ts";
 
 /** Carries what judging has cost, and nothing else of it, into the run's one ledger. */
-export async function chargeJudging(journal: Journal, { ledger }: GradeRecord): Promise<void> {
-  await journal.appendToRun(() => {
-    const charged = journal.state.record.ledger.byRole.get("judge") ?? emptyTally();
-    return digestOf(charged) === digestOf(ledger.total)
-      ? []
-      : [{ type: "judging.charged", total: { ...ledger.total } }];
-  });
+export async function chargeJudging(journal: Journal, { ledger, head }: GradeRecord): Promise<void> {
+  const { sealed } = journal.state.record;
+  if (!head) return;
+  await journal.appendToRun(() =>
+    sealed.grades === head.hash ? [] : [{ type: "judging.charged", total: { ...ledger.total }, head: head.hash }],
+  );
 }
 
 /** A judge that was killed left its spend uncharged, and one that is live could spend the same dollars as a launch. */

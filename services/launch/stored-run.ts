@@ -1,8 +1,11 @@
 import { TaskStream } from "../../events/launch.ts";
+import type { LoggedMessage } from "../../events/message.ts";
+import type { PinnedTask } from "../../events/method.ts";
 import { type Launch, SharedLessons } from "../../events/run-events.ts";
 import { type Blobs, getValue } from "../blobs/blobs.ts";
 import type { CoordinatorParts } from "../coordinator/coordinator.ts";
 import { Journal } from "../coordinator/journal.ts";
+import { SEQ_PER_MESSAGE } from "../projections/events.ts";
 import type { RunRecord } from "../projections/run-record.ts";
 import { newScope, type Scope } from "../projections/scope.ts";
 import { refusal } from "../settings/refusal.ts";
@@ -10,6 +13,8 @@ import { isLit } from "../store/beacon.ts";
 import { BlobStore } from "../store/blob-store.ts";
 import type { Store } from "../store/connection.ts";
 import { Log } from "../store/log.ts";
+import { taskNamed } from "../tasks/task-named.ts";
+import type { UserError } from "../user-error.ts";
 
 /** A run as its log has it, with its latest launch. */
 export interface StoredRun extends CoordinatorParts {
@@ -35,11 +40,45 @@ export async function readJournal(store: Store, run: string): Promise<Journal> {
 }
 
 export async function loadRun(store: Store, run: string, { mends = false } = {}): Promise<StoredRun> {
-  const journal = await readJournal(store, run);
+  return withLaunch(store, await readJournal(store, run), mends);
+}
+
+/** A run as it stood after the event `until`. */
+export async function loadPast(store: Store, run: string, until = Number.POSITIVE_INFINITY): Promise<StoredRun> {
+  if (until < SEQ_PER_MESSAGE)
+    throw refusal("--until", `a run's first event has the seq ${SEQ_PER_MESSAGE}; see "harness2 events"`);
+  const journal = new Journal(new Log(store, run));
+  await journal.readUntil(until);
+  return withLaunch(store, journal);
+}
+
+/** The latest launch's scope, read from the run's own subject alone. */
+export async function loadScope(store: Store, run: string): Promise<Scope> {
+  const journal = new Journal(new Log(store, run));
+  await journal.readSubject(null);
+  return (await withLaunch(store, journal)).scope;
+}
+
+/** A run as far as one task goes, with that task's messages. It reads two subjects, however long the log. */
+export async function loadTask(store: Store, name: string, typed: string, until?: number) {
+  const journal = new Journal(new Log(store, name));
+  await journal.readSubject(null, until);
+  const run = await withLaunch(store, journal);
+  const task = run.scope.taskById.get(taskNamed("task", typed, [...run.scope.taskById.keys()])) as PinnedTask;
+  const messages: LoggedMessage[] = [];
+  await journal.on("message", (message) => messages.push(message)).readSubject(task.id, until);
+  return { run, task, messages };
+}
+
+export function noSuchRun(run: string): UserError {
+  return refusal("--run", `there is no run "${run}"; "harness2 runs" lists them`);
+}
+
+async function withLaunch(store: Store, journal: Journal, mends = false): Promise<StoredRun> {
   const { record } = journal.state;
   const launch = latestLaunch(record);
-  if (!launch) throw refusal("--run", `there is no run "${run}"; "harness2 runs" lists them`);
-  const blobs = new BlobStore(store, run, { mends });
+  if (!launch) throw noSuchRun(record.name);
+  const blobs = new BlobStore(store, record.name, { mends });
   return { store, journal, record, launch, blobs, scope: await scopeOf(blobs, launch) };
 }
 

@@ -19,3 +19,16 @@ export function eventsIn(run: string, { seq, time, task, events }: LoggedMessage
       ({ seq: seq * SEQ_PER_MESSAGE + index, time: isoTime, run, task, type, data }) as LogEvent,
   );
 }
+
+/** The place in the log of the message that holds an event. */
+export function messageOfEvent(seq: number): number {
+  return Math.floor(seq / SEQ_PER_MESSAGE);
+}
+
+/** The message as far as the event `until`. */
+export function cutAt(message: LoggedMessage, until: number): LoggedMessage {
+  const kept = until - message.seq * SEQ_PER_MESSAGE + 1;
+  return kept >= message.events.length
+    ? message
+    : ({ ...message, events: message.events.slice(0, kept) } as LoggedMessage);
+}

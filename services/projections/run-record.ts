@@ -14,12 +14,22 @@ export interface RunRecord {
   ledger: Ledger;
   /** Retired library entries, each with the first launch that no longer reads it. */
   retired: Map<Digest, number>;
+  /** The latest seal, and the head of the grade log as last charged. */
+  sealed: { tasks?: Digest; grades?: Digest };
   /** By task, with null for the run's own subject. */
   heads: Map<string | null, Head>;
 }
 
 export function newRunRecord(name: string): RunRecord {
-  return { name, run: newRun(), tasks: new Map(), ledger: emptyLedger(), retired: new Map(), heads: new Map() };
+  return {
+    name,
+    run: newRun(),
+    tasks: new Map(),
+    ledger: emptyLedger(),
+    retired: new Map(),
+    sealed: {},
+    heads: new Map(),
+  };
 }
 
 export function launchNumber({ run }: RunRecord): number {
@@ -31,7 +41,11 @@ function applyToRun(record: RunRecord, event: RunEvent): void {
     throw new FormatError(`it was made by machines of version ${event.machineVersion}; upgrade harness2`);
   }
   record.run = step(record.run, event);
-  if (event.type === "judging.charged") chargeForJudging(record.ledger, event.total);
+  if ("seal" in event) record.sealed.tasks = event.seal;
+  if (event.type === "judging.charged") {
+    chargeForJudging(record.ledger, event.total);
+    record.sealed.grades = event.head;
+  }
   if (event.type === "entry.retired") record.retired.set(event.entry, launchNumber(record) + 1);
 }
 

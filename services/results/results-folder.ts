@@ -10,6 +10,7 @@ import type { RunRecord } from "../projections/run-record.ts";
 import type { Scope } from "../projections/scope.ts";
 import { standingPass, summarizeTask } from "../projections/summary.ts";
 import { selectionsOf } from "../projections/task-record.ts";
+import { refuseFile } from "../settings/refusal.ts";
 import { syncLayout } from "./sync.ts";
 
 const TASKS_AT_ONCE = 8;
@@ -57,7 +58,13 @@ export async function writeLibraries(run: RunContents, directory: string): Promi
 }
 
 /** The results folder is a projection: the same log gives the same bytes. Only `tasks/` and `library/` are touched. */
-export async function writeResults(run: RunContents, directory: string): Promise<void> {
-  await pLimit(TASKS_AT_ONCE).map(run.scope.tasks, (task) => writeTaskResults(run, task, directory));
-  await writeLibraries(run, directory);
+export async function saveResults(run: RunContents, directory: string): Promise<void> {
+  try {
+    await pLimit(TASKS_AT_ONCE).map(run.scope.tasks, (task) => writeTaskResults(run, task, directory));
+    await writeLibraries(run, directory);
+  } catch (error) {
+    const fault = error as NodeJS.ErrnoException;
+    if (fault.syscall) refuseFile(fault.path ?? directory)(fault);
+    throw error;
+  }
 }

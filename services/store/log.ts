@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { ZodError } from "zod";
 import { digestOfBytes } from "../../events/digest.ts";
 import { decodeMessage, FormatError, type LoggedMessage } from "../../events/message.ts";
+import { cutAt, messageOfEvent } from "../projections/events.ts";
 import { ensureStream, type Store, streamInfo } from "./connection.ts";
 import { API, explained, isApiError, isPassing, orAbsent, RETRY_DELAY_MS, throughOutage } from "./errors.ts";
 import { LOG_STREAM_PREFIX, streams, subjects } from "./names.ts";
@@ -10,6 +11,8 @@ import { type ReadOptions, readStream } from "./reading.ts";
 export interface LogReading extends Omit<ReadOptions, "subject"> {
   /** One subject only: a task's, or with null the run's own. */
   task?: string | null;
+  /** The `seq` of the last event wanted. */
+  until?: number;
   /** Passes over a message unread. */
   skip?(seq: number): boolean;
 }
@@ -21,6 +24,11 @@ export function parseLogged(seq: number, bytes: Uint8Array): LoggedMessage {
     if (error instanceof FormatError) throw error;
     throw new FormatError(`message ${seq} ${error instanceof ZodError ? "fits no schema" : "cannot be decoded"}`);
   }
+}
+
+function notAppended(error: unknown): false {
+  if (isApiError(error, API.wrongLastSequence) || isPassing(error)) return false;
+  throw explained(error);
 }
 
 /**
@@ -37,7 +45,7 @@ export async function appendAfter(
     return (await store.jetStream.publish(subject, bytes, { expect: { lastSubjectSequence: after } })).seq;
   } catch (error) {
     if (isApiError(error, API.wrongLastSequence)) return undefined;
-    if (!isPassing(error)) throw explained(error);
+    notAppended(error);
     // While a leader is being elected the refusal comes at once, and would use up the caller's tries.
     return sleep(RETRY_DELAY_MS, undefined);
   }
@@ -74,10 +82,31 @@ export class Log {
     return appendAfter(this.#store, subjects.log(this.run, task), bytes, after);
   }
 
-  async *read({ task, skip, ...options }: LogReading = {}): AsyncGenerator<LoggedMessage> {
+  /** Every message, undecoded. */
+  stored(): AsyncIterable<{ seq: number; data: Uint8Array }> {
+    return readStream(this.#store, this.#stream);
+  }
+
+  /** Appends the stored messages of another copy, each at its own sequence. False if one did not land there. */
+  async restore(messages: { seq: number; data: Uint8Array }[]): Promise<boolean> {
+    const landed = messages.map(async ({ seq, data }) => {
+      const subject = subjects.log(this.run, parseLogged(seq, data).task);
+      const expect = { lastSequence: seq - 1 };
+      return (await this.#store.jetStream.publish(subject, data, { expect })).seq === seq;
+    });
+    return (await Promise.all(landed).catch((error) => [notAppended(error)])).every(Boolean);
+  }
+
+  async *read({
+    task,
+    skip,
+    until = Number.POSITIVE_INFINITY,
+    ...options
+  }: LogReading = {}): AsyncGenerator<LoggedMessage> {
     const subject = task === undefined ? undefined : subjects.log(this.run, task);
     for await (const { seq, data } of readStream(this.#store, this.#stream, { ...options, subject })) {
-      if (!skip?.(seq)) yield parseLogged(seq, data);
+      if (seq > messageOfEvent(until)) return;
+      if (!skip?.(seq)) yield cutAt(parseLogged(seq, data), until);
     }
   }
 }

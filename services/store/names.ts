@@ -38,6 +38,7 @@ export const subjects = {
   blob: (run: string, digest: string) => `h2.blob.${token(run)}.${digest}`,
   grading: (run: string, digest: string) => `h2.grading.${token(run)}.${digest}`,
   grades: (run: string) => `h2.grades.${token(run)}`,
+  live: (run: string, task: string, call: string) => `h2.live.${token(run)}.${token(task)}.${token(call)}`,
   queue: (run: string, role: WorkRole | "*") => `h2.queue.${token(run)}.${role}`,
   offer: (run: string, role: WorkRole | "*") => `h2.offer.${token(run)}.${role}`,
   inbox: (run: string) => `h2.inbox.${token(run)}`,

@@ -1,6 +1,6 @@
 // The streams between coordinators and workers. They hold no truth: all in them can be made again or goes to the log.
 import { setTimeout as sleep } from "node:timers/promises";
-import { AckPolicy, type Consumer, type JsMsg, nanos, RetentionPolicy } from "nats";
+import { AckPolicy, type Consumer, type JsMsg, nanos, RetentionPolicy, StorageType } from "nats";
 import type { z } from "zod";
 import { decode, encode } from "../../events/codec.ts";
 import { WorkRole } from "../../events/method.ts";
@@ -15,6 +15,13 @@ const REDELIVERY_MS = 3_000;
 const INBOX_BATCH = 128;
 const DRAIN_POLL_MS = 25;
 const KEPT_FOR_MS = 10 * 60_000;
+/** Live output is no truth, so it is worth neither a disk write nor a replica. */
+const LIVE_LIMITS = {
+  storage: StorageType.Memory,
+  num_replicas: 1,
+  max_bytes: 32 * 1024 ** 2,
+  max_age: nanos(3_600_000),
+};
 
 export interface Delivery<Value> {
   value: Value;
@@ -33,6 +40,7 @@ export async function createWorkStreams(store: Store): Promise<void> {
     ensureStream(store, { name: streams.inbox, subjects: ["h2.inbox.>"], ...queue }),
     ensureStream(store, { name: streams.answers, subjects: ["h2.answer.>"], ...passing }),
     ensureStream(store, { name: streams.heartbeats, subjects: ["h2.heartbeat.>"], ...latest, ...passing }),
+    ensureStream(store, { name: streams.live, subjects: ["h2.live.>"], ...LIVE_LIMITS }),
   ]);
   await ensureStream(store, { name: streams.queues, subjects: ["h2.queue.>"], ...latest });
 }

@@ -2,6 +2,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { NO_SPEND, UNKNOWN_SPEND } from "../../events/agent.ts";
 import type { Outcome } from "../../events/outcome.ts";
+import type { Step } from "../../events/trajectory.ts";
 import type { ReportCall } from "../../events/work.ts";
 import type { Agent, AgentResult, Ending, Environment } from "../agents/agent.ts";
 import { failed, INTERRUPTED } from "../agents/ending.ts";
@@ -22,6 +23,8 @@ export interface Attempt {
   agent: Agent;
   environment: Environment;
   signal: AbortSignal;
+  /** Hears each step, with secrets masked. */
+  onStep?(step: Step): void;
 }
 
 export type AttemptResult = Pick<ReportCall, "outcome" | "spend" | "transcript">;
@@ -68,7 +71,7 @@ async function callAgent(attempt: Attempt, folders: AttemptFolders, preparation:
   const { role, mode, label, task } = job;
   // The attempt's own folder has a random name, which would make equal behaviour look different.
   const clean = (text: string) => secrets.maskText(text.replaceAll(folders.root, ""));
-  const trajectory = new TrajectoryFile(join(folders.root, "trajectory.jsonl"), clean);
+  const trajectory = new TrajectoryFile(join(folders.root, "trajectory.jsonl"), clean, attempt.onStep);
   const record = trajectory.record.bind(trajectory);
   const promptDigest = await putText(blobs, prompt);
   const { ending, reply, spend } = await agent

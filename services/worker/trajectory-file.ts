@@ -1,6 +1,6 @@
 import { appendFile } from "node:fs/promises";
 import type { Digest } from "../../events/digest.ts";
-import type { Step } from "../../events/trajectory.ts";
+import { type Step, withTexts } from "../../events/trajectory.ts";
 import type { BlobWriter } from "../blobs/blobs.ts";
 
 /** Steps wait in memory until there are this many characters of them. */
@@ -10,12 +10,14 @@ const BUFFER_CHARS = 64 * 1024;
 export class TrajectoryFile {
   readonly #path: string;
   readonly #clean: (text: string) => string;
+  readonly #onStep: ((step: Step) => void) | undefined;
   #buffer = "";
   #written: Promise<void> | undefined;
 
-  constructor(path: string, clean: (text: string) => string) {
+  constructor(path: string, clean: (text: string) => string, onStep?: (step: Step) => void) {
     this.#path = path;
     this.#clean = clean;
+    this.#onStep = onStep;
   }
 
   get isEmpty(): boolean {
@@ -23,7 +25,9 @@ export class TrajectoryFile {
   }
 
   async record(step: Step): Promise<void> {
-    this.#buffer += `${JSON.stringify(step, (_, value) => (typeof value === "string" ? this.#clean(value) : value))}\n`;
+    const cleaned = withTexts(step, this.#clean);
+    this.#onStep?.(cleaned);
+    this.#buffer += `${JSON.stringify(cleaned)}\n`;
     if (this.#buffer.length >= BUFFER_CHARS) await this.#flush();
   }
 

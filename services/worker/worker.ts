@@ -11,6 +11,7 @@ import { aborted, following, rest } from "../signals.ts";
 import { mayReadGrading } from "../store/access/work-streams.ts";
 import { BlobStore } from "../store/blob-store.ts";
 import type { Store } from "../store/connection.ts";
+import { livePublisher } from "../store/live.ts";
 import { heartbeats, offers, queues } from "../store/work.ts";
 import { MAX_BEAT_INTERVAL_MS } from "../store/workforce.ts";
 import { perform } from "./attempt.ts";
@@ -143,7 +144,9 @@ class Worker {
     return this.#claims.pursue(queue, offer, this.#aborted.signal, async (grant, revoked) => {
       const call = following(this.#aborted.signal, revoked);
       const agent = await agentOf(grant.agent.kind);
-      const result = await perform({ job: this.#jobFor(grant), agent, environment, signal: call.signal });
+      // What a judge says is grading material.
+      const onStep = grant.brief.role === "judge" ? undefined : livePublisher(this.#store, grant);
+      const result = await perform({ job: this.#jobFor(grant), agent, environment, signal: call.signal, onStep });
       call.abort();
       return result;
     });

@@ -1,0 +1,102 @@
+import { type Digest, digestOf } from "../../events/digest.ts";
+import { AGENT_OF_ROLE, type Mode } from "../../events/method.ts";
+import type { TaskEvent, TaskEventOf } from "../../events/task-events.ts";
+import { keyOf } from "../../machines/call-key.ts";
+import { IllegalEventError } from "../../machines/instance.ts";
+import { baseLabels } from "../../machines/labels.ts";
+import { briefFor, evolve, openPass, type Pass } from "../../machines/pass.ts";
+
+/** Runs one task's events through fresh machines, and checks what the machines take on trust. */
+export class TaskAudit {
+  /** Dropped when the pass ends, so that memory does not grow with the run. */
+  #pass: Pass | undefined;
+  #generation = 0;
+  /** After a fault, all until the next pass would only repeat it. */
+  #isAdrift = false;
+  #keys = new Map<string, Digest>();
+  /** The digest of each result, by generation and key. */
+  readonly #results = new Map<string, Digest>();
+  #rollouts: string[] = [];
+  #stages: Mode[] = [];
+
+  loseTrack(): void {
+    this.#isAdrift = true;
+  }
+
+  /** What is wrong with the next event, if anything. */
+  check(event: TaskEvent, time: number): string | undefined {
+    const problem =
+      event.type === "pass.opened" ? this.#open(event) : this.#isAdrift ? undefined : this.#step(event, time);
+    if (problem) this.loseTrack();
+    return problem;
+  }
+
+  #open(event: TaskEventOf<"pass.opened">): string | undefined {
+    const follows = this.#isAdrift || event.generation === this.#generation + 1;
+    this.#close();
+    this.#pass = openPass(event);
+    this.#generation = event.generation;
+    this.#isAdrift = false;
+    return follows ? undefined : `pass ${event.generation} does not follow from the one before`;
+  }
+
+  #step(event: TaskEvent, time: number): string | undefined {
+    if (!this.#pass) {
+      const mayComeLate = event.type === "pass.kept" || event.type === "call.refused";
+      return mayComeLate ? undefined : `${event.type} is in no open pass`;
+    }
+    try {
+      this.#pass = evolve(this.#pass, event, time);
+    } catch (error) {
+      if (!(error instanceof IllegalEventError)) throw error;
+      return error.message;
+    }
+    const problem = this.#beyondMachines(this.#pass, event);
+    if (event.type === "task.ended" || event.type === "task.halted") this.#close();
+    return problem;
+  }
+
+  #close(): void {
+    this.#pass = undefined;
+    this.#keys = new Map();
+    this.#rollouts = [];
+    this.#stages = [];
+  }
+
+  #beyondMachines(pass: Pass, event: TaskEvent): string | undefined {
+    switch (event.type) {
+      case "call.requested":
+      case "call.reused":
+        return this.#checkOpening(pass, event);
+      case "call.ended":
+        this.#results.set(`${event.generation} ${this.#keys.get(event.call)}`, digestOf(event.outcome));
+        if (pass.calls.get(event.call)?.request.role === "solver") this.#rollouts.push(event.call);
+        return undefined;
+      case "stage.ended":
+        this.#stages.push(event.mode);
+        return undefined;
+      case "mode.ended":
+        return this.#checkCounts(pass.task.snapshot.context.inputs.k, event.mode);
+      default:
+        return undefined;
+    }
+  }
+
+  #checkOpening(pass: Pass, event: TaskEventOf<"call.requested" | "call.reused">): string | undefined {
+    const brief = briefFor(pass, event.call);
+    const key = brief && keyOf(brief, pass.task.snapshot.context.inputs.agents[AGENT_OF_ROLE[brief.role]]).key;
+    if (key !== event.key) return `the key of ${event.call} is not that of what it read`;
+    this.#keys.set(event.call, key);
+    const isAsLogged =
+      event.type === "call.requested" || this.#results.get(`${event.from} ${key}`) === digestOf(event.outcome);
+    return isAsLogged ? undefined : `${event.call} reuses a result that no earlier pass has`;
+  }
+
+  #checkCounts(k: number, mode: Mode): string | undefined {
+    const bases = baseLabels(k);
+    const rollouts = this.#rollouts.filter((call) => bases.includes(call) || call.startsWith(`${mode}/`)).length;
+    const stages = this.#stages.filter((of) => of === mode).length;
+    if (rollouts === 4 * k && stages === 3 * k) return undefined;
+    return `${mode} ended with ${rollouts} rollouts and ${stages} stages, where k=${k} makes ${4 * k} and ${3 * k}`;
+  }
+}

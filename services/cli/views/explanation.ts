@@ -1,0 +1,86 @@
+import type {
+  ExplainedArm,
+  ExplainedCall,
+  ExplainedLesson,
+  ExplainedStage,
+  Explanation,
+} from "../../audit/explanation.ts";
+import { counted, oneLine } from "../../evidence/wording.ts";
+import { costText } from "./money.ts";
+import { firstFew } from "./table.ts";
+
+const MAX_QUOTED_CHARS = 600;
+const MAX_LISTED = 20;
+
+const under = (lines: string[]) => lines.map((line) => `  ${line}`);
+const quoted = (label: string, text: string | null) => (text ? [`${label}: ${oneLine(text, MAX_QUOTED_CHARS)}`] : []);
+
+function callLines({ id, role, seq, worker, attempts, reusedFrom, problem, ...cost }: ExplainedCall): string[] {
+  const facts = [
+    costText(cost),
+    worker && `on ${worker}`,
+    attempts > 1 && counted(attempts, "attempt"),
+    reusedFrom !== null && `reused from pass ${reusedFrom}`,
+    `seq ${seq}`,
+  ];
+  return [`${role} ${id}: ${facts.filter(Boolean).join(", ")}`, ...under(quoted("problem", problem))];
+}
+
+function stageLines({ label, changed, notes, error, saw, calls }: ExplainedStage): string[] {
+  const kind = calls[0]?.role === "composer" ? "Composition" : "Proposal";
+  const did = error ? "fell back" : changed.length > 0 ? `changed ${changed.join(", ")}` : "changed nothing";
+  const shown = saw.length > 0 ? [`saw: ${saw.join(", ")}`] : [];
+  return [
+    `${kind} ${label} ${did}`,
+    ...under([...shown, ...quoted("notes", notes), ...quoted("error", error), ...calls.flatMap(callLines)]),
+  ];
+}
+
+const lessonLine = ({ task, cue, lesson }: ExplainedLesson) =>
+  `${task}: ${oneLine(cue)} -> ${oneLine(lesson, MAX_QUOTED_CHARS)}`;
+
+function selectionLines({ ok, label, why, ids, dropped, calls }: ExplainedArm["selection"]): string[] {
+  const shown = Object.entries(ids).map(([id, of]) => `${id} = ${of}`);
+  const verdict = label === null ? "Nothing could be selected" : ok ? `Selected ${label}` : `Fell back to ${label}`;
+  return [
+    verdict + (shown.length > 0 ? `, from ${shown.join(", ")}` : ""),
+    ...under([
+      ...quoted("why", why),
+      ...dropped.flatMap(({ label, cause }) => quoted(`dropped ${label}`, cause)),
+      ...calls.flatMap(callLines),
+    ]),
+  ];
+}
+
+function armLines(explained: ExplainedArm): string[] {
+  const { arm, generation, launch, reasons, delivered, selection, stages, bases, lessonsShown, reflection } = explained;
+  const section = (title: string, lines: string[]) => (lines.length > 0 ? [title, ...under(lines)] : []);
+  const files = delivered.map(({ path, sha256, size }) => `${path}  ${counted(size, "byte")}  sha256 ${sha256}`);
+  const left = reflection.lesson ? [lessonLine(reflection.lesson)] : [];
+  return [
+    "",
+    `${arm.toUpperCase()}: pass ${generation}, opened in launch ${launch} (${reasons.join("; ")})`,
+    ...under([
+      ...section("Delivered", firstFew(files, MAX_LISTED)),
+      ...selectionLines(selection),
+      ...stages.flatMap(stageLines),
+      ...section("Lessons shown to every stage", firstFew(lessonsShown.toReversed().map(lessonLine), MAX_LISTED)),
+      ...section("Bases", bases.flatMap(callLines)),
+      ...section(reflection.lesson ? "Lesson left" : "No lesson left", [
+        ...left,
+        ...reflection.calls.flatMap(callLines),
+      ]),
+    ]),
+  ];
+}
+
+export function explanationLines({ run, task, status, errors, stale, cost, arms }: Explanation): string[] {
+  return [
+    `${task} in run ${run}: ${status}, ${costText(cost)}`,
+    ...under([
+      ...errors.flatMap((error) => quoted("problem", error)),
+      ...stale.flatMap((change) => quoted("kept, though", change)),
+    ]),
+    ...(arms.length > 0 ? arms.flatMap(armLines) : ["It has delivered nothing."]),
+  ];
+}

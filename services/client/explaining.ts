@@ -1,0 +1,29 @@
+import { type Explanation, explainArm } from "../audit/explanation.ts";
+import { loadTask } from "../launch/stored-run.ts";
+import { historyOf } from "../projections/history.ts";
+import { standingPass, summarizeTask } from "../projections/summary.ts";
+import { selectionsOf } from "../projections/task-record.ts";
+import { openLog } from "./reading.ts";
+import type { Session } from "./session.ts";
+
+export async function explain(session: Session, typed: string): Promise<Explanation> {
+  const { store, log } = await openLog(session);
+  const { run, task, messages } = await loadTask(store, log.run, typed);
+  const { record, scope, blobs } = run;
+  const passes = historyOf(messages);
+  const standing = standingPass(record, scope, task);
+  // A mode that later launches did not ask for still stands from its own pass.
+  const arms = (standing ? selectionsOf(standing) : []).flatMap(({ mode, generation }) =>
+    passes.filter((pass) => pass.generation === generation).map((pass) => explainArm(blobs, pass, mode)),
+  );
+  const { status, errors, stale, cost } = summarizeTask(record, scope, task);
+  return {
+    run: log.run,
+    task: task.id,
+    status,
+    errors,
+    stale,
+    cost,
+    arms: (await Promise.all(arms)).filter((arm) => arm !== undefined),
+  };
+}
