@@ -15,7 +15,12 @@ export const GradeEvent = z.discriminatedUnion("type", [
     .object({ type: z.literal("judging.started"), judging: z.int(), beacon: z.string() })
     .describe("One process grades the run. Its number is the generation of its calls."),
   z
-    .object({ type: z.literal("questions.set"), questions: z.array(Question), problem: z.string().nullable() })
+    .object({
+      type: z.literal("questions.set"),
+      questions: z.array(Question),
+      problem: z.string().nullable(),
+      judge: z.string().optional(),
+    })
     .describe("From now on a task's outputs are graded by these questions."),
   claimed,
   reported,

@@ -59,8 +59,9 @@ async function takeTurn(session: Session, store: Store, journal: GradeJournal, s
 }
 
 async function setQuestions(journal: GradeJournal, { examinations }: PreparedJudging): Promise<void> {
-  for (const [task, { questions, problem }] of examinations) {
-    const event = { type: "questions.set", questions, problem } as const;
+  for (const [task, { questions, problem, asked }] of examinations) {
+    const judge = asked && !asked.isCheck ? (asked.agent.model ?? asked.agent.command?.join(" ")) : undefined;
+    const event = { type: "questions.set", questions, problem, judge } as const;
     await journal.append(() =>
       digestOf(journal.record.questions.get(task) ?? null) === digestOf(event) ? [] : [{ task, event }],
     );

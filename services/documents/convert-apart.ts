@@ -63,7 +63,7 @@ export function runConverter(
         : stderr.includes("out of memory")
           ? `needs more than ${memoryBytes / MEBIBYTE} MiB of memory to read`
           : `stopped its converter (${error.signal ?? /^\w*Error.*/m.exec(stderr)?.[0] ?? error.code})`;
-      resolve({ kind: "note", note: `this ${format} file ${cause}` });
+      resolve({ kind: "note", note: `this ${format} file ${cause}`, ...(error.killed && { timedOut: true }) });
     });
     child.stdin?.on("error", () => {}).end(bytes);
   }).then((answer) => (typeof answer === "string" ? Converted.parse(JSON.parse(answer)) : answer));

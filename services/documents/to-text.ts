@@ -8,7 +8,8 @@ import { decodeText, describeBinary } from "./plain-text.ts";
 const MAX_BYTES_PER_CHAR = 4;
 
 /** `cut` says that the document goes on. A note stands in for a document that has no text to show. */
-export type DocumentText = { kind: "text"; text: string; cut: boolean } | { kind: "note"; note: string };
+export type DocumentText =
+  { kind: "text"; text: string; cut: boolean } | { kind: "note"; note: string; timedOut?: boolean };
 
 export interface TextOptions {
   /** Marks a Word file's tracked changes, which are otherwise accepted. */

@@ -3,6 +3,7 @@ import type { Criterion, Rubric } from "../../events/rubric.ts";
 import type { Manifest } from "../blobs/folder.ts";
 import { toText } from "../documents/to-text.ts";
 import { counted, figure, indented, oneLine } from "../evidence/wording.ts";
+import { UserError } from "../user-error.ts";
 import { matchDeliverables } from "./deliverable-names.ts";
 
 export const MAX_JUDGED_FILE_CHARS = 200_000;
@@ -44,6 +45,8 @@ export async function workText(
     const share = Math.min(MAX_JUDGED_FILE_CHARS, Math.floor(room / (files.length - bodies.size)));
     const missing = { kind: "note", note: "no such file was delivered" } as const;
     const document = path ? await toText(join(directory, path), share, { redlines: criterion.redlines }) : missing;
+    // A busy machine says nothing of the work.
+    if ("timedOut" in document && document.timedOut) throw new UserError(`${oneLine(name)}: ${document.note}`);
     if (document.kind === "note") {
       bodies.set(name, `[Not shown as text: ${document.note}.]\n`);
       continue;

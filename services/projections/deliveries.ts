@@ -1,4 +1,5 @@
 // What each arm of a task delivered, and so what there is to grade.
+import type { FailureKind } from "../../events/agent.ts";
 import type { Digest } from "../../events/digest.ts";
 import { type Arm, CONTROL, Mode } from "../../events/method.ts";
 import type { Outcome } from "../../events/outcome.ts";
@@ -21,8 +22,11 @@ export interface Delivery {
 const UNFINISHED = "it has not finished";
 export const NOT_RUN: Delivery = { outputs: [], problem: UNFINISHED, calls: [], fellBack: 0, selectionFallback: false };
 
-function isOutage(outcome: Outcome | undefined): boolean {
-  return outcome?.kind === "failed" && outcome.failure !== "withheld" && outcome.failure !== "evidence";
+/** What an agent did itself, by leaking or by reaching its own limit, is no outage. */
+const OWN_DOING: FailureKind[] = ["withheld", "evidence", "limit"];
+
+export function isOutage(outcome: Outcome | undefined): boolean {
+  return outcome?.kind === "failed" && !OWN_DOING.includes(outcome.failure);
 }
 
 function callsNamed(pass: PassRecord, ids: string[]): CallRecord[] {
@@ -39,9 +43,13 @@ function ofBases(pass: PassRecord): Delivery {
 
 function ofSelection(selection: TaskEventOf<"selection.made"> | undefined, calls: CallRecord[]): Delivery {
   if (!selection) return { ...NOT_RUN, calls };
-  const failed = calls.find(({ role, outcome }) => {
+  const failed = calls.find(({ id, role, outcome }) => {
+    if (!isOutage(outcome) || role === "reflector") return false;
     // A failed rollout is one candidate fewer, and an outage only where none was left.
-    return isOutage(outcome) && role !== "reflector" && (role !== "solver" || !selection.chosen);
+    const wasCandidate = selection.dropped.some(
+      ({ label }) => id === label || id === `${selection.mode}/${label}/rollout`,
+    );
+    return role !== "solver" || (wasCandidate && !selection.chosen);
   });
   const problem = failed ? `the ${failed.role}'s call failed` : null;
   const outputs = failed ? [] : [selection.chosen?.output ?? null];

@@ -9,7 +9,7 @@ export interface GradeRecord {
   head: Head | undefined;
   judging: Extract<GradeEvent, { type: "judging.started" }> | undefined;
   /** By task. */
-  questions: Map<string, { questions: Question[]; problem: string | null }>;
+  questions: Map<string, Extract<GradeEvent, { type: "questions.set" }>>;
   /** By `verdictId`: a score, or why the last attempt gave none. */
   verdicts: Map<string, number | { problem: string }>;
   ledger: Ledger;

@@ -1,7 +1,7 @@
 import type { Digest } from "../../events/digest.ts";
 import type { PinnedTask } from "../../events/method.ts";
 import { armsOf } from "../../machines/labels.ts";
-import { type ArmName, type Delivery, deliveriesOf, NOT_RUN } from "./deliveries.ts";
+import { type ArmName, type Delivery, deliveriesOf, isOutage, NOT_RUN } from "./deliveries.ts";
 import { type GradeRecord, verdictId } from "./grade-record.ts";
 import type { RunRecord } from "./run-record.ts";
 import type { Scope } from "./scope.ts";
@@ -20,6 +20,8 @@ export interface GradedArm extends Cost {
   /** Stages that fell back. */
   fellBack: number;
   selectionFallback: boolean;
+  /** Rollouts lost to an outage, so that it had fewer than planned. */
+  failedRollouts: number;
 }
 
 export interface GradedTask {
@@ -36,6 +38,8 @@ export interface Gradebook {
   run: string;
   k: number;
   judge: Cost;
+  /** The models or programs whose verdicts count. A check is not among them. */
+  judges: string[];
   tasks: GradedTask[];
 }
 
@@ -64,9 +68,18 @@ function gradeArm(grades: GradeRecord, task: string, arm: ArmName, delivery: Del
   const ungraded = delivery.problem ?? all.find((grade) => "problem" in grade)?.problem ?? null;
   const mean = (key: "score" | "allPass") =>
     ungraded ? null : all.reduce((sum, grade) => sum + ("score" in grade ? grade[key] : 0), 0) / all.length;
+  const failedRollouts = calls.filter(({ role, outcome }) => role === "solver" && isOutage(outcome)).length;
   const { usd, unpricedCalls } = sumOf(calls.map(({ cost }) => cost));
   const cost = { usd: arm === "base" ? roundUsd(usd / Math.max(calls.length, 1)) : usd, unpricedCalls };
-  return { score: mean("score"), allPass: mean("allPass"), ungraded, ...cost, fellBack, selectionFallback };
+  return {
+    score: mean("score"),
+    allPass: mean("allPass"),
+    ungraded,
+    ...cost,
+    fellBack,
+    selectionFallback,
+    failedRollouts,
+  };
 }
 
 export function gradebookFrom(record: RunRecord, scope: Scope, grades: GradeRecord): Gradebook {
@@ -79,6 +92,7 @@ export function gradebookFrom(record: RunRecord, scope: Scope, grades: GradeReco
     return { id, domain, position: index + 1, stale: Boolean(pass?.stale.length), arms: Object.fromEntries(arms) };
   }
   const { usd, unpricedCalls } = grades.ledger.total;
+  const judges = [...new Set([...grades.questions.values()].flatMap(({ judge }) => judge ?? []))].sort();
   const tasks = [...scope.domains.values()].flatMap((members) => members.map(gradeTask));
-  return { run: record.name, k: scope.pins.k, judge: { usd, unpricedCalls }, tasks };
+  return { run: record.name, k: scope.pins.k, judge: { usd, unpricedCalls }, judges, tasks };
 }

@@ -46,11 +46,16 @@ export function chaptersOf({ runs, betweenRuns }: Report): Chapter[] {
     against: `${tagOf(each.againstRun)} ${each.against}`,
   }));
   const sections = [
-    { title: "Runs", sentences: runs.map(({ run }) => `${tagOf(run)} is ${run}`) },
+    { title: "Runs", sentences: [...runs.map(({ run }) => `${tagOf(run)} is ${run}`), ...judgesNote(runs)] },
     { title: "Arms", rows: [ARM_HEAD, ...arms] },
     ...differenceSections(compared),
   ];
   return [{ title: `${counted(runs.length, "run")} compared`, sections }, ...chapters];
+}
+
+function judgesNote(runs: RunReport[]): string[] {
+  const judges = new Set(runs.flatMap(({ judges }) => judges));
+  return judges.size > 1 ? [`The judges differ (${[...judges].join(", ")}), so a gap between runs may be theirs.`] : [];
 }
 
 function runChapter(report: RunReport): Chapter {

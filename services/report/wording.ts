@@ -53,7 +53,8 @@ function sameProcedureNote({ k, tasks }: RunReport): string | false {
 
 /** What a reader must know before trusting the figures. */
 export function cautions(report: RunReport): string[] {
-  const { arms, stale, ungraded } = report;
+  const { arms, stale, ungraded, tasks } = report;
+  const shorthanded = arms.filter(({ name }) => tasks.some((task) => task.arms[name]?.failedRollouts));
   const fellBack = sum(arms.map((arm) => arm.fellBack));
   const unselected = sum(arms.map((arm) => arm.selectionFallbacks));
   const lacksControl = arms.some(({ name }) => isMode(name)) && !arms.some(({ name }) => name === "best-of-n");
@@ -62,6 +63,8 @@ export function cautions(report: RunReport): string[] {
       `Ungraded: ${counted(ungraded.length, "result")}, left out of the scores. A difference uses only tasks graded in both arms. "harness2 judge" grades what is finished.`,
     stale.length > 0 &&
       `Stale: ${counted(stale.length, "task")} kept by --keep-stale, and counted though made from earlier prompts or lessons.`,
+    shorthanded.length > 0 &&
+      `Outages cost some rollouts of ${shorthanded.map(({ name }) => name).join(", ")}, so the arms did not all have the rollouts planned.`,
     fellBack > 0 && `${counted(fellBack, "stage")} fell back to the inherited harness, and tested no edit.`,
     unselected > 0 && `${counted(unselected, "selection")} fell back to a default, with no choice by the selector.`,
     arms.some((arm) => arm.unpricedCalls > 0) && "Some calls have no price, so the costs shown are lower bounds.",

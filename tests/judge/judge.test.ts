@@ -148,6 +148,22 @@ test("an unfinished arm and an outage are ungraded, and delivering nothing is ze
   );
 });
 
+test("a failed probe does not hide a true zero, and the report tells of lost rollouts and of different judges", async () => {
+  const project = await gradedProject();
+  project.agent.script = (call) => {
+    if (call.role !== "solver" || call.mode === "base") return fruitScript(call);
+    return call.label === "inv1" ? { exit: 1 } : { reply: "gave up\n" };
+  };
+  await project.run({ run: "a" });
+  assert.equal(scoresOf(await project.judge()), { base: 0.75, parallel: 0 });
+  project.configure({ agents: { solver: SCRIPTED, judge: { ...SCRIPTED, model: "other/judge" } } });
+  await project.run({ run: "b" });
+  await project.judge();
+  const { stdout } = await project.cli(["report", "a", "b"]);
+  assert.match(stdout, "Outages cost some rollouts of parallel");
+  assert.match(stdout, "The judges differ");
+});
+
 test("a worker takes the judge's calls, and deleting a run removes its grades", async () => {
   const project = await gradedProject();
   const { run } = await project.run();

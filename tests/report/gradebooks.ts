@@ -8,6 +8,7 @@ export function arm(score, changes = {}) {
     unpricedCalls: 0,
     fellBack: 0,
     selectionFallback: false,
+    failedRollouts: 0,
     ...changes,
   };
 }
@@ -19,7 +20,7 @@ export function gradebook(rows, changes = {}) {
     const place = { id: id ?? `${domain}/${index}`, domain, position: position ?? index + 1 };
     return { ...place, stale, arms: Object.fromEntries(arms) };
   });
-  return { run: "one", k: 2, judge: { usd: 0.5, unpricedCalls: 0 }, tasks, ...changes };
+  return { run: "one", k: 2, judge: { usd: 0.5, unpricedCalls: 0 }, judges: ["a/judge"], tasks, ...changes };
 }
 
 /** Drops the last bits, in which two ways of adding may differ. */
