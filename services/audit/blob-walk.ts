@@ -7,6 +7,7 @@ import { SharedLessons } from "../../events/run-events.ts";
 import { type BlobReader, getValue } from "../blobs/blobs.ts";
 import { getManifest } from "../blobs/folder.ts";
 import { type Citation, cite, citedByTask } from "../projections/citations.ts";
+import { UserError } from "../user-error.ts";
 import type { Material } from "./material.ts";
 
 const CHECKS_AT_ONCE = 32;
@@ -42,6 +43,11 @@ async function citedWithin(blobs: BlobReader, { kind, digest, as }: Citation): P
   }
 }
 
+function unlessUnreachable(error: unknown): undefined {
+  if (error instanceof UserError) throw error;
+  return undefined;
+}
+
 /** Follows citations to every blob that they lead to, and reads each whole, once. */
 export class BlobWalk {
   readonly intact: Record<Shelf, Set<Digest>> = { blobs: new Set(), grading: new Set() };
@@ -71,7 +77,7 @@ export class BlobWalk {
       return;
     }
     this.intact[shelf].add(digest);
-    const within = await this.#limit(() => citedWithin(blobs, citation)).catch(() => undefined);
+    const within = await this.#limit(() => citedWithin(blobs, citation)).catch(unlessUnreachable);
     if (within) await this.follow(within, task, shelf);
     else this.bad.push({ digest, task, as, malformed: true });
   }
