@@ -1,0 +1,105 @@
+import elkjs, { type ElkExtendedEdge, type ElkNode, type ElkPoint } from "elkjs";
+import { type Chart, type ChartState, type ChartTransition, labelOf } from "./chart.ts";
+import { LABEL_SIZE, NAME_SIZE } from "./style.ts";
+
+export const LINE_HEIGHT = 14;
+export const NAME_HEIGHT = 30;
+export const INSET = 12;
+const DOT_SIZE = 10;
+/** The widest of the usual monospaced fonts, as a share of the font's size. */
+const CHARACTER_WIDTH = 0.61;
+
+export interface Box extends ElkPoint {
+  width: number;
+  height: number;
+}
+
+export interface Route {
+  points: ElkPoint[];
+  label: ElkPoint | undefined;
+}
+
+/** Places in the whole picture, by the id of a state, a transition or `initialId`. */
+export interface Layout {
+  boxes: Map<string, Box>;
+  routes: Map<string, Route>;
+}
+
+const SPACING = {
+  "elk.spacing.nodeNode": "18",
+  "elk.spacing.edgeNode": "14",
+  "elk.spacing.edgeEdge": "12",
+  "elk.spacing.edgeLabel": "4",
+  "elk.layered.spacing.nodeNodeBetweenLayers": "12",
+  "elk.layered.spacing.edgeNodeBetweenLayers": "12",
+  "elk.layered.spacing.edgeEdgeBetweenLayers": "10",
+  "elk.layered.nodePlacement.strategy": "NETWORK_SIMPLEX",
+  "elk.layered.cycleBreaking.strategy": "DEPTH_FIRST",
+};
+
+const WHOLE_CHART = {
+  "elk.algorithm": "layered",
+  "elk.direction": "DOWN",
+  "elk.hierarchyHandling": "INCLUDE_CHILDREN",
+  "elk.layered.thoroughness": "30",
+  "elk.json.shapeCoords": "ROOT",
+  "elk.json.edgeCoords": "ROOT",
+  "elk.padding": "[top=1,left=1,bottom=1,right=1]",
+};
+
+/** Of the dot in a compound state, and of the arrow from it. */
+export const initialId = (state: ChartState): string => `${state.id}:initial`;
+
+/** These are written inside their state, and have no arrow. */
+export function stayingIn(chart: Chart, state: ChartState): ChartTransition[] {
+  return chart.transitions.filter(({ source, stays }) => stays && source === state.id);
+}
+
+export async function layOut(chart: Chart): Promise<Layout> {
+  const edges = chart.transitions.filter(({ stays }) => !stays).map(edgeOf);
+  const graph: ElkNode = { id: "chart", layoutOptions: WHOLE_CHART, children: [nodeOf(chart, chart.root)], edges };
+  const layout: Layout = { boxes: new Map(), routes: new Map() };
+  collect(await new elkjs.default().layout(graph), layout);
+  return layout;
+}
+
+function widthOf(lines: string[], size: number): number {
+  return Math.ceil(Math.max(0, ...lines.map(({ length }) => length)) * size * CHARACTER_WIDTH);
+}
+
+function nodeOf(chart: Chart, state: ChartState): ElkNode {
+  const lines = stayingIn(chart, state).map((transition) => labelOf(transition).join(" "));
+  const width = Math.max(widthOf([state.name], NAME_SIZE), widthOf(lines, LABEL_SIZE)) + 2 * INSET;
+  const height = NAME_HEIGHT + (lines.length > 0 ? lines.length * LINE_HEIGHT + 4 : 0);
+  if (state.states.length === 0) return { id: state.id, width, height };
+
+  const children = state.states.map((child) => nodeOf(chart, child));
+  const edges: ElkExtendedEdge[] = [];
+  if (state.initial) {
+    const id = initialId(state);
+    children.unshift({ id, width: DOT_SIZE, height: DOT_SIZE });
+    edges.push({ id: `${id}:arrow`, sources: [id], targets: [state.initial] });
+  }
+  const padding = `[top=${height},left=${INSET},bottom=${INSET},right=${INSET}]`;
+  return { id: state.id, children, edges, layoutOptions: { ...SPACING, "elk.padding": padding } };
+}
+
+function edgeOf(transition: ChartTransition): ElkExtendedEdge {
+  const lines = labelOf(transition);
+  const label = { text: lines.join(" "), width: widthOf(lines, LABEL_SIZE), height: lines.length * LINE_HEIGHT };
+  return { id: transition.id, sources: [transition.source], targets: [transition.target], labels: [label] };
+}
+
+function collect(node: ElkNode, layout: Layout): void {
+  const { x = 0, y = 0, width = 0, height = 0 } = node;
+  layout.boxes.set(node.id, { x, y, width, height });
+  for (const { id, sections = [], labels: [label] = [] } of node.edges ?? []) {
+    const points = sections.flatMap(({ startPoint, bendPoints = [], endPoint }) => [
+      startPoint,
+      ...bendPoints,
+      endPoint,
+    ]);
+    layout.routes.set(id.replace(/:arrow$/, ""), { points, label: label && { x: label.x ?? 0, y: label.y ?? 0 } });
+  }
+  for (const child of node.children ?? []) collect(child, layout);
+}
