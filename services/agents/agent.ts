@@ -31,6 +31,8 @@ export interface AgentCall {
   signal: AbortSignal;
   /** Adds to the trajectory. Await it: it slows an agent that floods. */
   record(step: Step): Promise<void>;
+  /** Shows whole lines to those who watch, before they are recorded in groups as `output`. */
+  preview?(lines: string): void;
 }
 
 export type Ending =

@@ -13,6 +13,8 @@ export class TaskAudit {
   #generation = 0;
   /** After a fault, all until the next pass would only repeat it. */
   #isAdrift = false;
+  /** Results may have been missed while adrift. */
+  #hasGaps = false;
   #keys = new Map<string, Digest>();
   /** The digest of each result, by generation and key. */
   readonly #results = new Map<string, Digest>();
@@ -21,6 +23,7 @@ export class TaskAudit {
 
   loseTrack(): void {
     this.#isAdrift = true;
+    this.#hasGaps = true;
   }
 
   /** What is wrong with the next event, if anything. */
@@ -89,7 +92,7 @@ export class TaskAudit {
     this.#keys.set(event.call, key);
     const isAsLogged =
       event.type === "call.requested" || this.#results.get(`${event.from} ${key}`) === digestOf(event.outcome);
-    return isAsLogged ? undefined : `${event.call} reuses a result that no earlier pass has`;
+    return isAsLogged || this.#hasGaps ? undefined : `${event.call} reuses a result that no earlier pass has`;
   }
 
   #checkCounts(k: number, mode: Mode): string | undefined {

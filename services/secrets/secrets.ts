@@ -2,6 +2,7 @@ import type { Environment } from "../agents/agent.ts";
 
 /** A shorter value would match ordinary text. */
 const MIN_SECRET_CHARS = 8;
+const MIN_LINE_CHARS = 32;
 const SECRET_NAME = /(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|COOKIE)S?(_|$)/i;
 const PLAINLY_PUBLIC = /^(LANG|LANGUAGE|LC_\w+|TZ|TERM|SHELL|USER)$/;
 const PASSWORD_IN_URL = /:\/\/(?:[^/@\s:]*:)?([^/@\s]+)@/g;
@@ -23,7 +24,11 @@ export class Secrets {
       ...((named.includes(name) && !PLAINLY_PUBLIC.test(name)) || SECRET_NAME.test(name) ? [value.trim()] : []),
       ...[...value.matchAll(PASSWORD_IN_URL)].map(([, password = ""]) => password),
     ]);
-    const spellings = new Set(values.filter((value) => value.length >= MIN_SECRET_CHARS).flatMap(spellingsOf));
+    // Output is cut between lines, so a value of several lines is also known by its long ones.
+    const lines = values.flatMap((value) => value.split(/\s*\n\s*/)).filter(({ length }) => length >= MIN_LINE_CHARS);
+    const spellings = new Set(
+      [...values, ...lines].filter((value) => value.length >= MIN_SECRET_CHARS).flatMap(spellingsOf),
+    );
     this.#needles = [...spellings].map((spelling) => Buffer.from(spelling)).sort((a, b) => b.length - a.length);
     this.longestBytes = this.#needles[0]?.length ?? 0;
   }

@@ -73,9 +73,10 @@ async function callAgent(attempt: Attempt, folders: AttemptFolders, preparation:
   const clean = (text: string) => secrets.maskText(text.replaceAll(folders.root, ""));
   const trajectory = new TrajectoryFile(join(folders.root, "trajectory.jsonl"), clean, attempt.onStep);
   const record = trajectory.record.bind(trajectory);
+  const preview = (lines: string) => attempt.onStep?.({ type: "output", text: clean(lines) });
   const promptDigest = await putText(blobs, prompt);
   const { ending, reply, spend } = await agent
-    .run({ role, mode, label, task, prompt, images, settings, folders, environment, signal, record })
+    .run({ role, mode, label, task, prompt, images, settings, folders, environment, signal, record, preview })
     .catch((error): AgentResult => ({ ending: failed("error", messageOf(error)), reply: "", spend: UNKNOWN_SPEND }));
   const aftermath = { ending, reply: clean(reply), spend, blobs, trajectory, workspace: folders.workspace };
   const outcome = (await metFullDisk(ending)) ? fullDisk() : await job.conclude(aftermath).catch(failureOf);

@@ -26,7 +26,7 @@ export class TrajectoryFile {
 
   async record(step: Step): Promise<void> {
     const cleaned = withTexts(step, this.#clean);
-    this.#onStep?.(cleaned);
+    if (step.type !== "output") this.#onStep?.(cleaned);
     this.#buffer += `${JSON.stringify(cleaned)}\n`;
     if (this.#buffer.length >= BUFFER_CHARS) await this.#flush();
   }

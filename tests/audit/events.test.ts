@@ -91,7 +91,7 @@ test("explain leads from the delivered bytes to the lessons shown, with costs, w
 });
 
 test("a running call's steps can be watched, with its secrets masked", async () => {
-  const script = 'echo "working with $MY_KEY"; until [ -e "$GO" ]; do echo; sleep 0.1; done; exit 1';
+  const script = 'echo "working with $MY_KEY"; until [ -e "$GO" ]; do sleep 0.1; done; exit 1';
   const solver = { command: ["bash", "-c", script], env: ["MY_KEY", "GO"] };
   const watched = await newProject({ settings: { agents: { solver } } });
   const environment = { ...watched.environment(), MY_KEY: "made-up-key-0123456789", GO: watched.path("go") };

@@ -12,6 +12,7 @@ import { readUsage } from "./usage-file.ts";
 
 const CREDENTIALS_EXIT_CODE = 77;
 const MAX_REPLY_BYTES = 2 ** 20;
+const MAX_PREVIEWED_CHARS = 64 * 1024;
 const STDERR_TAIL_CHARS = 600;
 const USAGE_FILE_NAME = "harness2-usage.json";
 
@@ -51,6 +52,7 @@ async function runProgram(call: AgentCall, usageFile: string): Promise<ProgramRe
   const reply = new Excerpt({ headChars: 0, tailChars: MAX_REPLY_BYTES });
   const stderr = new Excerpt({ headChars: 0, tailChars: STDERR_TAIL_CHARS });
   let printedBytes = 0;
+  let halfLine = "";
 
   const end = await runProcess(call, {
     command: command.map((argument) => (isPinned(argument) ? join(folders.files, argument) : argument)),
@@ -61,6 +63,9 @@ async function runProgram(call: AgentCall, usageFile: string): Promise<ProgramRe
     async onStdout(text) {
       printedBytes += Buffer.byteLength(text);
       reply.add(text);
+      const lineEnd = text.lastIndexOf("\n") + 1;
+      if (lineEnd > 0) call.preview?.(halfLine + text.slice(0, lineEnd));
+      halfLine = lineEnd > 0 ? text.slice(lineEnd) : halfLine.length < MAX_PREVIEWED_CHARS ? halfLine + text : halfLine;
       for (const group of groups.add(text)) await call.record({ type: "output", text: group });
     },
   });
