@@ -86,6 +86,8 @@ export const REPLAY_FLAGS: Flags = {
   "--until <seq>": "stop after this event",
 };
 
+export const GRAPH_FLAGS: Flags = { "--format <name>": "mermaid (default), dot, svg or json" };
+
 export const ACCESS_FLAGS: Flags = {
   "--out <dir>": "where to write the files",
   "--servers <list>": "the nodes, as HOST:PORT",

@@ -42,9 +42,21 @@ export function statesUnder(state: ChartState): ChartState[] {
   return [state, ...state.states.flatMap(statesUnder)];
 }
 
+/** These are written inside their state, and have no arrow. */
+export function stayingIn(chart: Chart, state: ChartState): ChartTransition[] {
+  return chart.transitions.filter(({ source, stays }) => stays && source === state.id);
+}
+
+/** An arrow that every state has. */
+export function leavesRoot({ source, stays }: ChartTransition): boolean {
+  return !stays && !source.includes(".");
+}
+
 /** The event and the guard, a line each. By the convention of statecharts, an eventless arrow names no event. */
-export function labelOf({ event, guard }: ChartTransition): string[] {
-  return [...(event === EVENTLESS ? [] : [event]), ...(guard === null ? [] : [`[${guard}]`])];
+export function labelOf(transition: ChartTransition): string[] {
+  const { event, guard } = transition;
+  const lines = [event !== EVENTLESS && event, guard !== null && `[${guard}]`];
+  return [...lines, leavesRoot(transition) && "from any state"].filter((line) => line !== false);
 }
 
 function stateOf(node: AnyStateNode): ChartState {

@@ -1,5 +1,5 @@
-import elkjs, { type ElkExtendedEdge, type ElkNode, type ElkPoint } from "elkjs";
-import { type Chart, type ChartState, type ChartTransition, labelOf } from "./chart.ts";
+import elkjs, { type ElkExtendedEdge, type ElkNode, type ElkPoint, type ElkShape } from "elkjs";
+import { type Chart, type ChartState, type ChartTransition, labelOf, stayingIn } from "./chart.ts";
 import { LABEL_SIZE, NAME_SIZE } from "./style.ts";
 
 export const LINE_HEIGHT = 14;
@@ -16,7 +16,7 @@ export interface Box extends ElkPoint {
 
 export interface Route {
   points: ElkPoint[];
-  label: ElkPoint | undefined;
+  label: Box | undefined;
 }
 
 /** Places in the whole picture, by the id of a state, a transition or `initialId`. */
@@ -42,6 +42,7 @@ const WHOLE_CHART = {
   "elk.direction": "DOWN",
   "elk.hierarchyHandling": "INCLUDE_CHILDREN",
   "elk.layered.thoroughness": "30",
+  "elk.randomSeed": "1",
   "elk.json.shapeCoords": "ROOT",
   "elk.json.edgeCoords": "ROOT",
   "elk.padding": "[top=1,left=1,bottom=1,right=1]",
@@ -49,11 +50,6 @@ const WHOLE_CHART = {
 
 /** Of the dot in a compound state, and of the arrow from it. */
 export const initialId = (state: ChartState): string => `${state.id}:initial`;
-
-/** These are written inside their state, and have no arrow. */
-export function stayingIn(chart: Chart, state: ChartState): ChartTransition[] {
-  return chart.transitions.filter(({ source, stays }) => stays && source === state.id);
-}
 
 export async function layOut(chart: Chart): Promise<Layout> {
   const edges = chart.transitions.filter(({ stays }) => !stays).map(edgeOf);
@@ -68,7 +64,7 @@ function widthOf(lines: string[], size: number): number {
 }
 
 function nodeOf(chart: Chart, state: ChartState): ElkNode {
-  const lines = stayingIn(chart, state).map((transition) => labelOf(transition).join(" "));
+  const lines = stayingIn(chart, state).flatMap(labelOf);
   const width = Math.max(widthOf([state.name], NAME_SIZE), widthOf(lines, LABEL_SIZE)) + 2 * INSET;
   const height = NAME_HEIGHT + (lines.length > 0 ? lines.length * LINE_HEIGHT + 4 : 0);
   if (state.states.length === 0) return { id: state.id, width, height };
@@ -80,26 +76,38 @@ function nodeOf(chart: Chart, state: ChartState): ElkNode {
     children.unshift({ id, width: DOT_SIZE, height: DOT_SIZE });
     edges.push({ id: `${id}:arrow`, sources: [id], targets: [state.initial] });
   }
-  const padding = `[top=${height},left=${INSET},bottom=${INSET},right=${INSET}]`;
+  // An arrow from outside comes in through the top, so it must pass to the right of the heading.
+  const left = state !== chart.root && isEnteredMidway(chart, state) ? width - INSET : INSET;
+  const padding = `[top=${height},left=${left},bottom=${INSET},right=${INSET}]`;
   return { id: state.id, children, edges, layoutOptions: { ...SPACING, "elk.padding": padding } };
+}
+
+function isEnteredMidway(chart: Chart, state: ChartState): boolean {
+  const inside = (id: string) => id.startsWith(`${state.id}.`);
+  return chart.transitions.some(({ source, target }) => inside(target) && !inside(source));
 }
 
 function edgeOf(transition: ChartTransition): ElkExtendedEdge {
   const lines = labelOf(transition);
-  const label = { text: lines.join(" "), width: widthOf(lines, LABEL_SIZE), height: lines.length * LINE_HEIGHT };
-  return { id: transition.id, sources: [transition.source], targets: [transition.target], labels: [label] };
+  const label = { text: lines.join(" "), width: widthOf(lines, LABEL_SIZE) + 4, height: lines.length * LINE_HEIGHT };
+  // On its line, a label cannot be taken for a neighbour's.
+  const labels = [{ ...label, layoutOptions: { "elk.edgeLabels.inline": "true" } }];
+  return { id: transition.id, sources: [transition.source], targets: [transition.target], labels };
+}
+
+function boxOf({ x = 0, y = 0, width = 0, height = 0 }: ElkShape): Box {
+  return { x, y, width, height };
 }
 
 function collect(node: ElkNode, layout: Layout): void {
-  const { x = 0, y = 0, width = 0, height = 0 } = node;
-  layout.boxes.set(node.id, { x, y, width, height });
+  layout.boxes.set(node.id, boxOf(node));
   for (const { id, sections = [], labels: [label] = [] } of node.edges ?? []) {
     const points = sections.flatMap(({ startPoint, bendPoints = [], endPoint }) => [
       startPoint,
       ...bendPoints,
       endPoint,
     ]);
-    layout.routes.set(id.replace(/:arrow$/, ""), { points, label: label && { x: label.x ?? 0, y: label.y ?? 0 } });
+    layout.routes.set(id.replace(/:arrow$/, ""), { points, label: label && boxOf(label) });
   }
   for (const child of node.children ?? []) collect(child, layout);
 }

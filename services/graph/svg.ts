@@ -1,6 +1,6 @@
 import type { ElkPoint } from "elkjs";
-import { type Chart, type ChartState, type ChartTransition, labelOf } from "./chart.ts";
-import { type Box, INSET, initialId, type Layout, LINE_HEIGHT, layOut, NAME_HEIGHT, stayingIn } from "./layout.ts";
+import { type Chart, type ChartState, type ChartTransition, labelOf, stayingIn } from "./chart.ts";
+import { type Box, INSET, initialId, type Layout, LINE_HEIGHT, layOut, NAME_HEIGHT } from "./layout.ts";
 import { type MachineName, machineChart } from "./machines.ts";
 import { CHART_CSS } from "./style.ts";
 
@@ -37,23 +37,28 @@ async function draw(chart: Chart): Promise<string> {
 /** The groups are not nested as the states are, so that lighting a parent does not light its children. */
 function stateParts(chart: Chart, state: ChartState, boxClass: string, layout: Layout): string[] {
   const box = placed(layout.boxes, state.id);
-  const staying = stayingIn(chart, state);
   const shapes = [element("rect", { class: boxClass, ...box, rx: 7 })];
   if (state.type === "final") shapes.push(element("rect", { class: "final-ring", ...shrunk(box, 3), rx: 4 }));
   const x = box.x + INSET;
   shapes.push(element("text", { class: "state-name", x, y: box.y + 19.5 }, escaped(state.name)));
 
   const parts = [element("g", { class: "state", "data-state": state.id }, shapes.join(""))];
-  for (const [index, transition] of staying.entries()) {
-    const y = box.y + NAME_HEIGHT + index * LINE_HEIGHT + 7;
-    parts.push(transitionGroup(transition, element("text", { x, y }, escaped(labelOf(transition).join(" ")))));
+  let y = box.y + NAME_HEIGHT - 4;
+  for (const transition of stayingIn(chart, state)) {
+    parts.push(transitionGroup(transition, labelLines(transition, { x, y }, "start")));
+    y += labelOf(transition).length * LINE_HEIGHT;
   }
   if (state.initial) parts.push(initialMark(initialId(state), layout));
-  const groupClass = state.type === "parallel" ? "region-box" : "group-box";
   for (const child of state.states) {
-    parts.push(...stateParts(chart, child, child.states.length > 0 ? groupClass : "leaf-box", layout));
+    parts.push(...stateParts(chart, child, boxClassOf(child, state), layout));
   }
   return parts;
+}
+
+function boxClassOf(state: ChartState, parent: ChartState): string {
+  if (state.states.length === 0) return "leaf-box";
+  if (state.type === "parallel") return "parallel-box";
+  return parent.type === "parallel" ? "region-box" : "compound-box";
 }
 
 function initialMark(id: string, layout: Layout): string {
@@ -63,12 +68,19 @@ function initialMark(id: string, layout: Layout): string {
 }
 
 function arrowTransition(transition: ChartTransition, layout: Layout): string {
-  const { points, label: { x, y } = { x: 0, y: 0 } } = placed(layout.routes, transition.id);
+  const { points, label } = placed(layout.routes, transition.id);
+  if (!label) throw new Error(`the layout has no place for the label of ${transition.id}`);
+  const backing = element("rect", { class: "label-box", ...label, rx: 3 });
+  const lines = labelLines(transition, { x: label.x + label.width / 2, y: label.y }, "middle");
+  return transitionGroup(transition, arrow(points) + backing + lines);
+}
+
+function labelLines(transition: ChartTransition, { x, y }: ElkPoint, anchor: "start" | "middle"): string {
   const lines = labelOf(transition).map((line, index) => {
-    const kind = line === transition.event ? "event-name" : "guard-name";
-    return element("text", { class: kind, x, y: y + index * LINE_HEIGHT + 10.5 }, escaped(line));
+    const place = { x, y: y + index * LINE_HEIGHT + 10.5, "text-anchor": anchor };
+    return element("text", { class: line === transition.event ? "event-name" : "condition", ...place }, escaped(line));
   });
-  return transitionGroup(transition, arrow(points) + lines.join(""));
+  return lines.join("");
 }
 
 function transitionGroup(transition: ChartTransition, content: string): string {
