@@ -22,7 +22,7 @@ const DEFAULTS = [
 /** A state with children is a cluster. Graphviz joins only nodes, so each cluster has one with the state's id. */
 export function dotOf(chart: Chart): string {
   const { root, transitions } = chart;
-  const parents = new Set(statesUnder(root).flatMap(({ id, states }) => (states.length > 0 ? [id] : [])));
+  const parents = new Map(statesUnder(root).flatMap((state) => (state.states.length > 0 ? [[state.id, state]] : [])));
   const arrows = transitions.filter(({ stays }) => !stays).map((transition) => arrowLine(transition, parents));
   return `${block(`digraph ${quoted(root.id)}`, [...DEFAULTS, ...stateLines(chart, root), ...arrows]).join("\n")}\n`;
 }
@@ -44,13 +44,16 @@ function stateLines(chart: Chart, state: ChartState, style = "rounded"): string[
   return block(`subgraph ${clusterOf(state.id)}`, [`label=${label}; style=${quoted(style)};`, ...start, ...children]);
 }
 
-function arrowLine(transition: ChartTransition, parents: Set<string>): string {
+function arrowLine(transition: ChartTransition, parents: Map<string, ChartState>): string {
   const { source, target, event } = transition;
+  const left = leavesRoot(transition) ? undefined : parents.get(source);
+  // Drawn from the cluster's last state and clipped at its border, the arrow leaves at the bottom.
+  const tail = (left && statesUnder(left).at(-1)?.id) ?? source;
   const attributes = [
     `label=${quoted(labelOf(transition).join("\n"))}`,
     ...(event === EVENTLESS ? ["style=dashed"] : []),
-    ...(parents.has(source) && !leavesRoot(transition) ? [`ltail=${clusterOf(source)}`] : []),
+    ...(left ? [`ltail=${clusterOf(source)}`] : []),
     ...(parents.has(target) ? [`lhead=${clusterOf(target)}`] : []),
   ];
-  return `${quoted(source)} -> ${quoted(target)} [${attributes.join(", ")}];`;
+  return `${quoted(tail)} -> ${quoted(target)} [${attributes.join(", ")}];`;
 }

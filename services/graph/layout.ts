@@ -25,7 +25,7 @@ export interface Layout {
   routes: Map<string, Route>;
 }
 
-const SPACING = {
+const EACH_PARENT = {
   "elk.spacing.nodeNode": "18",
   "elk.spacing.edgeNode": "14",
   "elk.spacing.edgeEdge": "12",
@@ -35,6 +35,8 @@ const SPACING = {
   "elk.layered.spacing.edgeEdgeBetweenLayers": "10",
   "elk.layered.nodePlacement.strategy": "NETWORK_SIMPLEX",
   "elk.layered.cycleBreaking.strategy": "DEPTH_FIRST",
+  // Orders a state's children together with those around it, which saves crossings.
+  "elk.layered.crossingMinimization.hierarchicalSweepiness": "1",
 };
 
 const WHOLE_CHART = {
@@ -42,7 +44,6 @@ const WHOLE_CHART = {
   "elk.direction": "DOWN",
   "elk.hierarchyHandling": "INCLUDE_CHILDREN",
   "elk.layered.thoroughness": "30",
-  "elk.randomSeed": "1",
   "elk.json.shapeCoords": "ROOT",
   "elk.json.edgeCoords": "ROOT",
   "elk.padding": "[top=1,left=1,bottom=1,right=1]",
@@ -79,7 +80,7 @@ function nodeOf(chart: Chart, state: ChartState): ElkNode {
   // An arrow from outside comes in through the top, so it must pass to the right of the heading.
   const left = state !== chart.root && isEnteredMidway(chart, state) ? width - INSET : INSET;
   const padding = `[top=${height},left=${left},bottom=${INSET},right=${INSET}]`;
-  return { id: state.id, children, edges, layoutOptions: { ...SPACING, "elk.padding": padding } };
+  return { id: state.id, children, edges, layoutOptions: { ...EACH_PARENT, "elk.padding": padding } };
 }
 
 function isEnteredMidway(chart: Chart, state: ChartState): boolean {

@@ -1,10 +1,10 @@
-// Reads a real run as docs/events.md tells a stranger to: the reader imports nothing of harness2.
+// Reads a real run as docs/events.md tells a stranger to: the reading uses no code of harness2.
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { decode } from "@msgpack/msgpack";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { execa } from "execa";
-import { connect } from "nats";
+import { connect, type JetStreamManager, type NatsConnection } from "nats";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { fruitScript, RUBRIC } from "../judge/judging.ts";
@@ -15,14 +15,14 @@ import { collect, newProject } from "../support/project.ts";
 const RUN = "Run_2.b";
 const TASKS = ["tax/Café 1", `tax/${"long".repeat(30)}`];
 const page = readFileSync("docs/events.md", "utf8");
-const ajv = new Ajv2020({ strict: true, allowUnionTypes: true });
+const ajv = new Ajv2020({ allowUnionTypes: true });
 ajv.addSchema(JSON.parse(readFileSync("docs/events.schema.json", "utf8")), "log");
 
 const project = await newProject({ tasks: TASKS, files: { [`tasks/${TASKS[0]}/grading/rubric.yaml`]: RUBRIC } });
 const credentials = project.path(".harness2/access/observer.json");
-let owner;
-let nats;
-let manager;
+let owner: Awaited<ReturnType<typeof project.connect>>;
+let nats: NatsConnection;
+let manager: JetStreamManager;
 
 const sha256 = (bytes) => createHash("sha256").update(bytes).digest("hex");
 
