@@ -1,4 +1,4 @@
-// Compiles the source to dist/, file for file. Types are checked apart, so a build takes under a second.
+// Compiles the source to dist/, file for file, and bundles the viewer's page. Types are checked apart, so it is quick.
 // With --types it also writes the declarations that a package needs.
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -8,6 +8,7 @@ import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
 const SOURCE_FOLDERS = ["events", "machines", "services"];
+const BROWSER_FOLDER = "services/viewer/browser";
 
 const emittedImports = {
   name: "emitted-imports",
@@ -40,9 +41,11 @@ function removeOrphans(outputs) {
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 
-const { outputFiles } = await build({
+const forNode = await build({
   absWorkingDir: process.cwd(),
-  entryPoints: SOURCE_FOLDERS.flatMap((folder) => filesIn(folder, ".ts")),
+  entryPoints: SOURCE_FOLDERS.flatMap((folder) => filesIn(folder, ".ts")).filter(
+    (path) => !path.startsWith(resolve(BROWSER_FOLDER)),
+  ),
   outdir: "dist",
   outbase: ".",
   bundle: true,
@@ -53,6 +56,17 @@ const { outputFiles } = await build({
   plugins: [emittedImports],
   logLevel: "warning",
 });
+const forBrowser = await build({
+  absWorkingDir: process.cwd(),
+  entryPoints: [`${BROWSER_FOLDER}/main.tsx`, `${BROWSER_FOLDER}/main.css`],
+  outdir: `dist/${BROWSER_FOLDER}`,
+  bundle: true,
+  write: false,
+  minify: true,
+  format: "esm",
+  logLevel: "warning",
+});
+const outputFiles = [...forNode.outputFiles, ...forBrowser.outputFiles];
 outputFiles.forEach(emit);
 removeOrphans(outputFiles);
 

@@ -38,6 +38,7 @@ export const COMMANDS: CommandEntry[] = [
   ["judge", "grade what a run delivered", JUDGE_FLAGS],
   ["report [runs...]", "compare a run's arms, or several runs, by their grades", REPORT_FLAGS],
   ["runs", "list the runs"],
+  ["ui", "watch runs, and step through their past, in a browser", { "--port <n>": "on 127.0.0.1 (default: 7420)" }],
   ["events", "print a run's log", EVENT_FLAGS],
   ["explain <task>", "show where a task's delivered files came from"],
   ["replay", "write the results folder from the log alone", REPLAY_FLAGS],

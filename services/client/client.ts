@@ -12,6 +12,7 @@ import type { RunOptions } from "../settings/settings.ts";
 import { isHealthy } from "../store/health.ts";
 import type { Split } from "../tasks/make-split.ts";
 import type { Setup } from "../tasks/setup/set-up.ts";
+import type { Viewer, ViewerOptions } from "../viewer/viewer.ts";
 import type { Application, ApplyOptions } from "./applying.ts";
 import type { VerifyOptions } from "./auditing.ts";
 import type { Finding } from "./check.ts";
@@ -152,6 +153,11 @@ export class Client {
   /** Where a task's delivered files came from. */
   async explain(task: string): Promise<Explanation> {
     return (await import("./explaining.ts")).explain(this.#session, task);
+  }
+
+  /** Serves the read-only web viewer on loopback. Close it before the client. */
+  async ui(options: ViewerOptions = {}): Promise<Viewer> {
+    return (await import("../viewer/viewer.ts")).startViewer(this.#session, options);
   }
 
   /** Reads what events cite by digest. */

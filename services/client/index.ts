@@ -19,6 +19,7 @@ export type { Split } from "../tasks/make-split.ts";
 export type { Setup } from "../tasks/setup/set-up.ts";
 export type { TaskContent, TaskRef, TaskSource } from "../tasks/task-source.ts";
 export { UserError } from "../user-error.ts";
+export type { Viewer, ViewerOptions } from "../viewer/viewer.ts";
 export type { Application, ApplyOptions } from "./applying.ts";
 export type { VerifyOptions } from "./auditing.ts";
 export type { Finding } from "./check.ts";

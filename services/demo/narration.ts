@@ -38,6 +38,7 @@ export function closing(episodes: Episode[], { configFile, results }: Places): s
       "  --k 1 --mode parallel --only-domains bookkeeping --max-tasks 1",
     ],
     ["To start on your own tasks", `${harness2} init my-project`],
+    ["To see this run in your browser, step by step", `${harness2} ui ${config}`],
   ];
   return paragraphs.map((lines) => `\n${lines.join("\n  ")}\n`).join("");
 }

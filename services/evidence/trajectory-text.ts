@@ -52,7 +52,7 @@ async function* render(blobs: Blobs, { title, trajectory, stoppedAt }: Trajector
 }
 
 /** The lines that each chunk completes, and at the end a half-written one. */
-async function* linesOf(chunks: AsyncIterable<Uint8Array>): AsyncIterable<string[]> {
+export async function* linesOf(chunks: AsyncIterable<Uint8Array>): AsyncIterable<string[]> {
   let parts: Uint8Array[] = [];
   let bytes = 0;
   const add = (part: Uint8Array) => {
@@ -75,7 +75,7 @@ async function* linesOf(chunks: AsyncIterable<Uint8Array>): AsyncIterable<string
   yield [Buffer.concat(parts).toString()];
 }
 
-function parseStep(line: string): Step | null {
+export function parseStep(line: string): Step | null {
   try {
     return Step.parse(JSON.parse(line));
   } catch {

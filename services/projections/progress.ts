@@ -23,7 +23,7 @@ const DOING: Record<Role, string> = {
   reflector: "reflecting",
 };
 
-function phaseOf(pass: PassRecord): string {
+export function phaseOf(pass: PassRecord): string {
   const describe = ({ mode, role }: CallRecord) => (mode === "base" ? "bases" : `${mode}: ${DOING[role]}`);
   const open = [...pass.calls.values()].filter(({ outcome }) => !outcome);
   return [...new Set(open.map(describe))].sort().join(", ") || "waiting for its turn";

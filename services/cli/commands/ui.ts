@@ -1,0 +1,17 @@
+import type { ViewerOptions } from "../../client/index.ts";
+import { aborted } from "../../signals.ts";
+import { interruption } from "../interruption.ts";
+import type { Invocation } from "../invocation.ts";
+import { note, show } from "../terminal.ts";
+import { withClient } from "../with-client.ts";
+
+export function main({ global, flags }: Invocation<ViewerOptions>) {
+  return withClient(global, async (client) => {
+    const { url, close } = await client.ui(flags);
+    const stop = interruption("Closing the viewer.");
+    note("Open this address in a browser. Ctrl-C closes the viewer, and stops no run.");
+    show(global, { url }, [url]);
+    await aborted(stop);
+    await close();
+  });
+}

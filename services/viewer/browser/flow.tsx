@@ -1,0 +1,151 @@
+// A pass as the method plans it, with each step filled in as it happens.
+import type { Arm, Mode } from "../../../events/method.ts";
+import { taskLink } from "./address.ts";
+import { type Parent, Status } from "./parts.tsx";
+import { type Call, callVerdict, capital, type Pass, type Verdict } from "./wording.ts";
+
+export function callLink(pass: Pass, call: string, show?: string): string {
+  return taskLink(pass.inputs.task.id, "call", { call, show });
+}
+
+function Node(props: { title: string; verdict?: Verdict; href?: string; mark?: string }) {
+  const { title, verdict, href, mark } = props;
+  if (!verdict) return <span class="node planned">{title}</span>;
+  return (
+    <a class={`node ${verdict.tone} ${mark ?? ""}`} href={href}>
+      <b>
+        {title} {mark && <small>{mark}</small>}
+      </b>
+      <Status {...verdict} />
+    </a>
+  );
+}
+
+function CallNode(props: { pass: Pass; call?: Call; title: string; verdict?: Verdict; chosen?: boolean }) {
+  const { pass, call, title, verdict, chosen } = props;
+  if (!call) return <Node title={title} />;
+  const mark = chosen ? "chosen" : call.reusedFrom === null ? undefined : "reused";
+  return <Node title={title} verdict={verdict ?? callVerdict(call)} href={callLink(pass, call.id)} mark={mark} />;
+}
+
+const callOf = (pass: Pass, id: string) => pass.calls.find((call) => call.id === id);
+const selectionOf = (pass: Pass, arm: Arm) => pass.selections.find(({ started }) => started.mode === arm);
+
+function Stage({ pass, mode, label, rollout }: { pass: Pass; mode: Mode; label: string; rollout: string }) {
+  const [edit, repair, probe] = ["edit", "repair", "rollout"].map((step) => callOf(pass, `${mode}/${label}/${step}`));
+  const stage = pass.stages.find(({ started }) => started.mode === mode && started.label === label);
+  const outcome = (repair ?? edit)?.outcome;
+  let verdict: Verdict | undefined;
+  if (outcome?.kind === "edit" && outcome.problems.length === 0) {
+    verdict = {
+      tone: "ok",
+      text: repair ? "repaired" : outcome.harness === stage?.started.start ? "no change" : "edited",
+    };
+  } else if (probe) {
+    verdict = { tone: "failed", text: "fell back" };
+  }
+  return (
+    <div class="stage">
+      <CallNode pass={pass} call={repair ?? edit} title={label} verdict={verdict} />
+      <CallNode
+        pass={pass}
+        call={probe}
+        title={rollout}
+        chosen={selectionOf(pass, mode)?.ended?.chosen?.label === label}
+      />
+    </div>
+  );
+}
+
+function Selection({ pass, arm }: { pass: Pass; arm: Arm }) {
+  const selection = selectionOf(pass, arm);
+  const made = selection?.ended;
+  let verdict: Verdict | undefined = selection && { tone: "active", text: "selecting" };
+  if (made?.chosen) {
+    verdict = {
+      tone: made.fallback ? "warn" : "ok",
+      text: `${made.fallback ? "fell back to" : "chose"} ${made.chosen.label}`,
+    };
+  } else if (made) {
+    verdict = { tone: "failed", text: "no candidate" };
+  }
+  return <Node title="select" verdict={verdict} href={taskLink(pass.inputs.task.id, "candidates", { arm })} />;
+}
+
+function Column({ title, children }: Parent & { title: string }) {
+  return (
+    <div class="column">
+      <h3>{title}</h3>
+      <div>{children}</div>
+    </div>
+  );
+}
+
+function Lane({ pass, mode }: { pass: Pass; mode: Mode }) {
+  const rounds = pass.plan.rounds[mode];
+  const pinned = pass.modes[mode]?.started;
+  const stages = (labels: string[], rollout: string) =>
+    labels.map((label) => <Stage key={label} pass={pass} mode={mode} label={label} rollout={rollout} />);
+  const library = pinned?.library ? "reads lessons of earlier tasks" : "reads no lessons";
+  return (
+    <section>
+      <h2>
+        {capital(mode)} <small>{pinned ? library : !pass.status && "waits for its turn"}</small>
+      </h2>
+      <div class="lane">
+        <div class="rounds" style={{ "--width": String(pass.inputs.k / rounds.length) }}>
+          {rounds.map(({ invariant, domain, compositions }, index) => (
+            <div class="round" key={compositions[0]}>
+              <Column title={rounds.length > 1 ? `Proposals, round ${index + 1}` : "Proposals"}>
+                {stages([...invariant, ...domain], "probe")}
+              </Column>
+              <Column title={compositions.length > 1 ? "Compositions" : "Composition"}>
+                {stages(compositions, "final")}
+              </Column>
+            </div>
+          ))}
+        </div>
+        <Column title="Selection">
+          <Selection pass={pass} arm={mode} />
+        </Column>
+        {pass.inputs.library && (
+          <Column title="Reflection">
+            <CallNode pass={pass} call={callOf(pass, `${mode}/reflect`)} title="reflect" />
+          </Column>
+        )}
+      </div>
+    </section>
+  );
+}
+
+export function Flow({ pass }: { pass: Pass }) {
+  const { modes, control } = pass.inputs;
+  const samples = (labels: string[]) =>
+    labels.map((label) => {
+      const chosen = pass.selections.some(({ ended }) => ended?.chosen?.label === label);
+      return <CallNode key={label} pass={pass} call={callOf(pass, label)} title={label} chosen={chosen} />;
+    });
+  const refines = pass.status !== "base-failed";
+  return (
+    <div class="flow">
+      <section>
+        <h2>
+          Bases <small>the agent with its harness as it is</small>
+        </h2>
+        <div class="samples">{samples(pass.plan.bases)}</div>
+      </section>
+      {refines && modes.map((mode) => <Lane key={mode} pass={pass} mode={mode} />)}
+      {refines && control && (
+        <section>
+          <h2>
+            Best of n <small>more bases, and the same selector</small>
+          </h2>
+          <div class="samples">
+            {samples(pass.plan.samples)}
+            <Selection pass={pass} arm="best-of-n" />
+          </div>
+        </section>
+      )}
+    </div>
+  );
+}

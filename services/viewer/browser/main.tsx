@@ -1,0 +1,45 @@
+import { Fragment, options, render } from "preact";
+import { followLinks, place } from "./address.ts";
+import { stayConnected } from "./connection.ts";
+import { applyTheme, Frame } from "./frame.tsx";
+import { Empty } from "./parts.tsx";
+import { Run } from "./run.tsx";
+import { Runs } from "./runs.tsx";
+import { Slider } from "./slider.tsx";
+import { Task } from "./task.tsx";
+import { visible } from "./wording.ts";
+
+/** Preact keeps markup from being obeyed. This does the same for control characters, in every element at once. */
+function showControlCharacters(): void {
+  const shown = (child: unknown): unknown =>
+    typeof child === "string" ? visible(child) : Array.isArray(child) ? child.map(shown) : child;
+  const next = options.vnode;
+  options.vnode = (node) => {
+    if (typeof node.type === "string") Object.assign(node.props, { children: shown(node.props.children) });
+    next?.(node);
+  };
+}
+
+function Page() {
+  const { known, run, task, view } = place.value;
+  if (!known) return <Empty title="There is no such page" />;
+  if (run === undefined) return <Runs />;
+  return (
+    <Fragment key={JSON.stringify([run, task])}>
+      {task === undefined ? <Run /> : <Task id={task} />}
+      {view !== "report" && <Slider />}
+    </Fragment>
+  );
+}
+
+showControlCharacters();
+applyTheme();
+followLinks();
+stayConnected();
+render(
+  <>
+    <Frame />
+    <Page />
+  </>,
+  document.body,
+);

@@ -1,0 +1,79 @@
+import { place, runLink } from "./address.ts";
+import { Events } from "./events.tsx";
+import { Library } from "./library.tsx";
+import { RunMachine } from "./machines.tsx";
+import { Empty, endedOf, Facts, Loaded, Notice, Progress, Status, Tabs } from "./parts.tsx";
+import { type Answers, useFixed, useLive } from "./query.ts";
+import { Tasks } from "./tasks.tsx";
+import { capital, costText, dollars, figure, statusVerdict } from "./wording.ts";
+
+type Overview = Answers["overview"];
+
+function Report({ overview }: { overview: Overview }) {
+  // A report resamples every task, so it is made again only when its figures can have changed.
+  const asked = useFixed("report", {
+    edition: `${overview.status} ${overview.status === "running" || overview.spend.calls}`,
+  });
+  return (
+    <Loaded asked={asked}>
+      {({ markup }) =>
+        markup === null ? (
+          <Empty title="Nothing is graded yet">
+            <code>harness2 judge</code> grades what the run delivered. The arms are then compared here.
+          </Empty>
+        ) : (
+          // The report's own template escapes every text in it.
+          <div dangerouslySetInnerHTML={{ __html: markup }} />
+        )
+      }
+    </Loaded>
+  );
+}
+
+const VIEWS = { tasks: Tasks, machine: RunMachine, events: Events, library: Library, report: Report };
+
+function Summary({ overview }: { overview: Overview }) {
+  const { run, status, reason, k, arms, solver, launch, counts, spend } = overview;
+  const budget = spend.budgetUsd === null ? "" : ` of ${dollars(spend.budgetUsd)}`;
+  return (
+    <>
+      <header class="title">
+        <h1>{run}</h1>
+        <Status {...statusVerdict(status)} />
+        <p>{`${solver} · k = ${k} · ${arms.join(", ")}${launch > 1 ? ` · launch ${launch}` : ""}`}</p>
+      </header>
+      {reason && <Notice>{`${capital(status)}: ${reason}`}</Notice>}
+      <div class="figures">
+        <Facts
+          facts={[
+            ["Tasks ended", endedOf(counts)],
+            ["With failures", counts.failed > 0 && figure(counts.failed)],
+            ["Spend", costText(spend) + budget],
+            ["Calls", figure(spend.calls)],
+            ["Tokens", spend.inputTokens + spend.outputTokens > 0 && figure(spend.inputTokens + spend.outputTokens)],
+          ]}
+        />
+        <Progress counts={counts} />
+      </div>
+    </>
+  );
+}
+
+export function Run() {
+  const { view } = place.value;
+  const View = Object.entries(VIEWS).find(([name]) => name === view)?.[1];
+  const link = (name: string) => runLink(name === "tasks" ? undefined : name);
+  return (
+    <main>
+      <Loaded asked={useLive("overview")}>
+        {(overview) => (
+          <>
+            <Summary overview={overview} />
+            <Tabs label="Views" tabs={Object.keys(VIEWS).map((name) => [capital(name), link(name), name === view])} />
+            {View ? <View overview={overview} /> : <Empty title="A run has no such view" />}
+          </>
+        )}
+      </Loaded>
+    </main>
+  );
+}

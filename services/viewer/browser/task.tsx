@@ -1,0 +1,90 @@
+import { here, param, place, taskLink } from "./address.ts";
+import { CallView } from "./call.tsx";
+import { Candidates } from "./candidates.tsx";
+import { Events } from "./events.tsx";
+import { Folder, StoredText } from "./files.tsx";
+import { Flow } from "./flow.tsx";
+import { TaskMachines } from "./machines.tsx";
+import { Empty, Loaded, Notice, Status, Tabs } from "./parts.tsx";
+import { type Answers, useLive } from "./query.ts";
+import { Timeline } from "./timeline.tsx";
+import { capital, costText, counted, duration, statusVerdict } from "./wording.ts";
+
+type TaskAnswer = Answers["task"];
+
+const TABS = ["flow", "timeline", "machines", "candidates", "request", "events"];
+const OF_A_PASS = { flow: Flow, timeline: Timeline, machines: TaskMachines, candidates: Candidates, call: CallView };
+
+function Request({ task }: TaskAnswer) {
+  return (
+    <>
+      <section>
+        <h2>Request</h2>
+        <StoredText digest={task.request} prose />
+      </section>
+      <section>
+        <h2>Inputs</h2>
+        <Folder digest={task.input} none="This task has no input files." />
+      </section>
+    </>
+  );
+}
+
+function Body(answer: TaskAnswer) {
+  const { view } = place.value;
+  if (view === "request") return <Request {...answer} />;
+  if (view === "events") return <Events />;
+  const View = Object.entries(OF_A_PASS).find(([name]) => name === view)?.[1];
+  if (!View) return <Empty title="A task has no such view" />;
+  if (!answer.pass) return <Empty title="This task has not started">It starts when its turn comes.</Empty>;
+  return <View pass={answer.pass} time={answer.time} />;
+}
+
+function Heading({ task, pass, generations, time }: TaskAnswer) {
+  const isLatest = pass?.generation === generations.at(-1);
+  const facts = pass && [
+    counted(pass.calls.length, "call"),
+    costText(pass.cost),
+    duration((pass.ended?.time ?? time) - pass.opened.time),
+    ...(pass.generation > 1 ? pass.reasons : []),
+  ];
+  const unfinished = isLatest ? ({ tone: "active", text: "under way" } as const) : statusVerdict("replaced");
+  return (
+    <>
+      <header class="title">
+        <h1>{task.id}</h1>
+        <Status {...(pass && !pass.status ? unfinished : statusVerdict(pass?.status ?? "waiting"))} />
+        {generations.length > 1 && (
+          <Tabs
+            quiet
+            label="Passes"
+            tabs={generations.map((one) => [`Pass ${one}`, here({ pass: one }), one === pass?.generation])}
+          />
+        )}
+        <p>{facts?.join(" · ") ?? task.domain}</p>
+      </header>
+      {pass && pass.errors.length > 0 && (
+        <Notice tone={pass.status === "partial" || pass.status === "ok" ? "warn" : "failed"}>
+          {pass.errors.join("\n")}
+        </Notice>
+      )}
+    </>
+  );
+}
+
+export function Task({ id }: { id: string }) {
+  const view = place.value.view === "call" ? "flow" : place.value.view;
+  return (
+    <main>
+      <Loaded asked={useLive("task", { task: id, pass: param("pass") })}>
+        {(answer) => (
+          <>
+            <Heading {...answer} />
+            <Tabs label="Views" tabs={TABS.map((name) => [capital(name), taskLink(id, name), name === view])} />
+            <Body {...answer} />
+          </>
+        )}
+      </Loaded>
+    </main>
+  );
+}

@@ -1,0 +1,85 @@
+import type { Outcome } from "../../../events/outcome.ts";
+import type { Answers } from "./query.ts";
+
+export { costText, dollars } from "../../cli/views/money.ts";
+export { counted, figure } from "../../evidence/wording.ts";
+
+export type Pass = NonNullable<Answers["task"]["pass"]>;
+export type Call = Pass["calls"][number];
+export type Tone = "ok" | "warn" | "failed" | "active" | "pending";
+
+export interface Verdict {
+  tone: Tone;
+  text: string;
+}
+
+const TONES: Record<string, Tone> = {
+  done: "ok",
+  ok: "ok",
+  running: "active",
+  pausing: "active",
+  cancelling: "active",
+  paused: "warn",
+  interrupted: "warn",
+  partial: "warn",
+  cancelled: "warn",
+  "base-failed": "failed",
+  halted: "failed",
+  unreadable: "failed",
+};
+
+export function statusVerdict(status: string): Verdict {
+  return { tone: TONES[status] ?? "pending", text: status.replace("-", " ") };
+}
+
+export function outcomeVerdict(outcome: Outcome): Verdict {
+  switch (outcome.kind) {
+    case "rollout":
+      if (outcome.stoppedAt) return { tone: "warn", text: `stopped at ${outcome.stoppedAt}` };
+      return outcome.delivered ? { tone: "ok", text: "delivered" } : { tone: "warn", text: "no output" };
+    case "edit":
+      return outcome.problems.length === 0 ? { tone: "ok", text: "admitted" } : { tone: "warn", text: "rejected" };
+    case "choice":
+      return { tone: "ok", text: `chose ${outcome.id}` };
+    case "invalid-choice":
+      return { tone: "warn", text: "no valid choice" };
+    case "no-lesson":
+      return { tone: outcome.problem ? "warn" : "ok", text: "no lesson" };
+    case "failed":
+      return { tone: "failed", text: "failed" };
+    default:
+      return { tone: "ok", text: `left a ${outcome.kind}` };
+  }
+}
+
+export function callVerdict({ outcome, attempts }: Call): Verdict {
+  if (outcome) return outcomeVerdict(outcome);
+  if (attempts.at(-1)?.status === "running") return { tone: "active", text: "running" };
+  return { tone: "pending", text: attempts.length > 0 ? "to be retried" : "queued" };
+}
+
+export function duration(ms: number): string {
+  const seconds = Math.round(ms / 1000);
+  if (ms < 9_950) return `${(ms / 1000).toFixed(1)} s`;
+  if (seconds < 120) return `${seconds} s`;
+  const minutes = Math.round(seconds / 60);
+  return minutes < 120 ? `${minutes} min` : `${(minutes / 60).toFixed(1)} h`;
+}
+
+export function size(bytes: number): string {
+  if (bytes < 1000) return `${bytes} B`;
+  return bytes < 1e6 ? `${(bytes / 1e3).toFixed(1)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+}
+
+export const clock = (time: string | number) => new Date(time).toLocaleTimeString([], { hourCycle: "h23" });
+export const day = (time: string | number) =>
+  new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short", hourCycle: "h23" });
+export const capital = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** Control characters become their pictures, and those that reorder a line are spelled out. */
+export function visible(text: string): string {
+  return text.replaceAll("\r\n", "\n").replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, (character) => {
+    const code = character.charCodeAt(0);
+    return code < 0x20 ? String.fromCharCode(0x2400 + code) : `\\u${code.toString(16).padStart(4, "0")}`;
+  });
+}

@@ -1,0 +1,77 @@
+// Stored files, a page at a time. Whatever a file holds, it leaves here as plain text.
+import type { Digest } from "../../events/digest.ts";
+import type { BlobReader, Blobs } from "../blobs/blobs.ts";
+import { getFiles, getManifest } from "../blobs/folder.ts";
+import { convertApart } from "../documents/convert-apart.ts";
+import { formatOf, HEAD_BYTES, needsConverter } from "../documents/format.ts";
+import { MAX_DOCUMENT_BYTES } from "../documents/limits.ts";
+import { decodeText } from "../documents/plain-text.ts";
+import { diffHarness } from "../harness/diff.ts";
+import { pageOf, placeOf } from "./paging.ts";
+
+const FILES_PER_PAGE = 50;
+const DIFF_LINES_PER_PAGE = 1_000;
+const TEXT_PAGE_BYTES = 64 * 1024;
+const MAX_CONTINUATION_BYTES = 3;
+const UTF16_MARKS = ["fffe", "feff"];
+
+export interface TextPage {
+  text: string;
+  /** Says why there is no text, or that it is a document's and not the file's own bytes. */
+  note?: string;
+  more: boolean;
+}
+
+/** Holds no more than the range, and reads no further than its end. */
+async function rangeOf(blobs: BlobReader, digest: Digest, start: number, end: number): Promise<Buffer> {
+  const parts: Uint8Array[] = [];
+  let offset = 0;
+  for await (const chunk of blobs.read(digest)) {
+    if (offset + chunk.length > start) parts.push(chunk.subarray(Math.max(start - offset, 0), end - offset));
+    offset += chunk.length;
+    if (offset >= end) break;
+  }
+  return Buffer.concat(parts);
+}
+
+/** The first place from `index` on at which a UTF-8 character begins. */
+function characterAt(bytes: Buffer, index: number): number {
+  let place = index;
+  while (place < index + MAX_CONTINUATION_BYTES && ((bytes[place] ?? 0) & 0xc0) === 0x80) place++;
+  return place;
+}
+
+async function plainPage(blobs: BlobReader, digest: Digest, head: Buffer, page: number): Promise<TextPage> {
+  const start = (page - 1) * TEXT_PAGE_BYTES;
+  const bytes = await rangeOf(blobs, digest, start, start + TEXT_PAGE_BYTES + MAX_CONTINUATION_BYTES + 1);
+  const isWide = UTF16_MARKS.includes(head.toString("hex", 0, 2));
+  const end = isWide ? TEXT_PAGE_BYTES : characterAt(bytes, TEXT_PAGE_BYTES);
+  const own = bytes.subarray(isWide || page === 1 ? 0 : characterAt(bytes, 0), end);
+  const text = decodeText(isWide && page > 1 ? Buffer.concat([head.subarray(0, 2), own]) : own);
+  if (text === undefined) return { text: "", note: "This is not text. Download it to open it.", more: false };
+  return { text, more: bytes.length > end };
+}
+
+export async function text(blobs: BlobReader, digest: Digest, page: number, name = ""): Promise<TextPage> {
+  const head = await rangeOf(blobs, digest, 0, HEAD_BYTES);
+  const format = formatOf(name, head);
+  if (!format || !needsConverter(format)) return plainPage(blobs, digest, head, page);
+  const bytes = await rangeOf(blobs, digest, 0, MAX_DOCUMENT_BYTES + 1);
+  const converted =
+    bytes.length > MAX_DOCUMENT_BYTES
+      ? ({ kind: "note", note: "it is too large to convert" } as const)
+      : await convertApart(async () => bytes, format, true);
+  if (converted.kind === "note") return { text: "", note: `Not shown as text: ${converted.note}.`, more: false };
+  const { start, end, total } = placeOf(converted.text.length, page, TEXT_PAGE_BYTES);
+  return { text: converted.text.slice(start, end), note: `The text of this ${format} file.`, more: end < total };
+}
+
+export async function folder(blobs: BlobReader, digest: Digest, page: number) {
+  return pageOf(await getManifest(blobs, digest), page, FILES_PER_PAGE);
+}
+
+export async function diff(blobs: Blobs, before: Digest, after: Digest, page: number) {
+  const [oldFiles, newFiles] = await Promise.all([getFiles(blobs, before), getFiles(blobs, after)]);
+  const lines = diffHarness(oldFiles, newFiles, { before: "a", after: "b" }).split("\n").slice(0, -1);
+  return pageOf(lines, page, DIFF_LINES_PER_PAGE);
+}

@@ -1,0 +1,90 @@
+// The real machines, replayed as far as an event: which states are active, and how they were reached.
+import type { AnyEventObject, AnyMachineSnapshot, AnyStateMachine } from "xstate";
+import { IllegalEventError, type Instance, start } from "../../machines/instance.ts";
+import { evolve, openPass, type Pass } from "../../machines/pass.ts";
+import { activeStates, transitionsAtStart, transitionsTaken } from "../graph/activity.ts";
+import type { MachineName } from "../graph/machines.ts";
+import { taskEventsIn } from "../projections/history.ts";
+import { markAt } from "../projections/timeline.ts";
+import type { WatchedRun } from "./watched-run.ts";
+
+type AnyInstance = Instance<AnyStateMachine>;
+
+/** The last event that reached a machine. Without `before` that event started it. */
+interface Move {
+  id: string;
+  seq: number;
+  event: AnyEventObject;
+  before?: AnyInstance;
+  after: AnyInstance;
+  input?: unknown;
+}
+
+function stateOf({ id, after }: Move) {
+  const { status }: AnyMachineSnapshot = after.snapshot;
+  const active = activeStates(after);
+  const leaves = active.filter((state) => !active.some((other) => other.startsWith(`${state}.`)));
+  const names = leaves.map((state) => state.split(".").slice(-2).join(".").replace(`${after.machine.id}.`, ""));
+  return { id, machine: after.machine.id as MachineName, state: names.join(", "), done: status !== "active" };
+}
+
+function litBy(move: Move) {
+  const { seq, event, before, after, input } = move;
+  const taken = before ? transitionsTaken(before, event) : input ? transitionsAtStart(after.machine, input) : [];
+  return { ...stateOf(move), seq, event: event.type, active: activeStates(after), taken: taken.map(({ id }) => id) };
+}
+
+export type LitMachine = ReturnType<typeof litBy>;
+
+export function runMachineAt({ timeline }: WatchedRun, at: number): LitMachine | null {
+  const mark = markAt(timeline.run, at);
+  return mark ? litBy({ ...mark, id: "run" }) : null;
+}
+
+/** A selection and its call share a name, so each id begins with its machine's. */
+function instancesOf(pass: Pass | undefined): Map<string, AnyInstance> {
+  if (!pass) return new Map();
+  return new Map<string, AnyInstance>([
+    ["task", pass.task],
+    ...[...pass.parts].map(([id, part]) => [`${part.machine.id} ${id}`, part] as const),
+    ...[...pass.calls].map(([id, { instance }]) => [`call ${id}`, instance] as const),
+  ]);
+}
+
+async function movesOf(run: WatchedRun, at: number, task: string, generation: number | undefined) {
+  const events = [...taskEventsIn(await run.messagesOf(task, at))];
+  const openings = events.filter(([{ type }]) => type === "pass.opened").map(([event]) => event.generation);
+  const wanted = openings.find((opened) => opened === generation) ?? openings.at(-1);
+  const moves = new Map<string, Move>();
+  let pass: Pass | undefined;
+  try {
+    for (const [logged, { seq, time }] of events.filter(([event]) => event.generation === wanted)) {
+      const earlier = instancesOf(pass);
+      pass = logged.type === "pass.opened" ? openPass(logged) : pass && evolve(pass, logged, time);
+      const input = logged.type === "selection.started" && {
+        started: logged,
+        inputs: pass?.task.snapshot.context.inputs,
+      };
+      for (const [id, after] of instancesOf(pass)) {
+        const before = earlier.get(id);
+        if (before === after) continue;
+        // A new call's machine starts and takes its first event in one step.
+        const fresh = id.startsWith("call ") ? start(after.machine, after.snapshot.context) : undefined;
+        moves.set(id, { id, seq, event: { ...logged, time }, before: before ?? fresh, after, input });
+      }
+    }
+  } catch (error) {
+    if (!(error instanceof IllegalEventError)) throw error;
+    return { moves: [...moves.values()], fault: error.message };
+  }
+  return { moves: [...moves.values()], fault: null };
+}
+
+/** The task's machine, and beside it the one named by `of`, or else the one that moved last. */
+export async function taskMachinesAt(run: WatchedRun, at: number, asked: { task: string; pass?: number; of?: string }) {
+  const { moves, fault } = await movesOf(run, at, asked.task, asked.pass);
+  const [task, ...others] = moves;
+  const latest = others.toSorted((a, b) => b.seq - a.seq)[0];
+  const other = asked.of === undefined ? latest : others.find(({ id }) => id === asked.of);
+  return { task: task && litBy(task), other: other && litBy(other), others: others.map(stateOf), fault };
+}

@@ -1,0 +1,72 @@
+// All that a page can ask, as `GET /api/<name>?…`. The browser takes its types from here.
+import { z } from "zod";
+import { Digest } from "../../events/digest.ts";
+import { LibraryEntry } from "../../events/library.ts";
+import { getValue } from "../blobs/blobs.ts";
+import { MACHINE_NAMES } from "../graph/machines.ts";
+import { machineSvg } from "../graph/svg.ts";
+import * as files from "./file-views.ts";
+import * as log from "./log-views.ts";
+import { runMachineAt, taskMachinesAt } from "./machine-views.ts";
+import { runLister } from "./run-list.ts";
+import * as whole from "./run-views.ts";
+import { task } from "./task-views.ts";
+import * as trajectories from "./trajectory-views.ts";
+import type { WatchedRun } from "./watched-run.ts";
+import type { WatchedRuns } from "./watched-runs.ts";
+
+const count = z.coerce.number().int().nonnegative();
+const page = count.min(1).default(1);
+const name = z.string().min(1);
+const OfRun = z.object({ run: name, at: count.optional() });
+
+export function queriesOf(runs: WatchedRuns) {
+  /** A question about a run as it stood at the event `at`, or else as it stands now. */
+  function ofRun<Shape extends z.ZodRawShape, Answer>(
+    shape: Shape,
+    answer: (run: WatchedRun, at: number, asked: z.output<z.ZodObject<Shape>>) => Answer,
+  ) {
+    return async (query: unknown): Promise<Awaited<Answer>> => {
+      const [{ run: name, at }, asked] = [OfRun.parse(query), z.object(shape).parse(query)];
+      const run = await runs.open(name);
+      return await answer(run, run.seqAt(at), asked);
+    };
+  }
+  const listRuns = runLister(runs);
+  const [digest, anyTask] = [Digest, name.optional()];
+  const only = z.enum(["ok", "failed", "active", "pending"]).optional();
+  return {
+    runs: (query: unknown) => listRuns(z.object({ page }).parse(query).page),
+    overview: ofRun({}, whole.overview),
+    tasks: ofRun({ page, find: z.string().optional(), only }, whole.tasks),
+    library: ofRun({ page }, (run, at, { page }) => whole.library(run, at, page)),
+    report: ofRun({}, whole.report),
+    position: ofRun({ task: anyTask }, (run, at, { task }) => log.position(run, at, task)),
+    seek: ofRun({ task: anyTask, index: count }, (run, _, { task, index }) => log.seek(run, index, task)),
+    events: ofRun({ task: anyTask, page }, (run, at, { task, page }) => log.events(run, at, page, task)),
+    event: ofRun({}, log.event),
+    task: ofRun({ task: name, pass: count.optional() }, (run, at, asked) => task(run, at, asked.task, asked.pass)),
+    chart: async (query: unknown) => ({
+      svg: await machineSvg(z.object({ machine: z.enum(MACHINE_NAMES) }).parse(query).machine),
+    }),
+    runMachine: ofRun({}, runMachineAt),
+    taskMachines: ofRun({ task: name, pass: count.optional(), of: name.optional() }, taskMachinesAt),
+    lesson: ofRun({ digest }, ({ blobs }, _, { digest }) => getValue(blobs, LibraryEntry, digest)),
+    folder: ofRun({ digest, page }, ({ blobs }, _, { digest, page }) => files.folder(blobs, digest, page)),
+    text: ofRun({ digest, page, name: name.optional() }, ({ blobs }, _, { digest, page, name }) =>
+      files.text(blobs, digest, page, name),
+    ),
+    diff: ofRun({ before: digest, after: digest, page }, ({ blobs }, _, { before, after, page }) =>
+      files.diff(blobs, before, after, page),
+    ),
+    trajectory: ofRun({ digest, page }, ({ blobs }, _, { digest, page }) =>
+      trajectories.trajectory(blobs, digest, page),
+    ),
+    step: ofRun({ digest, number: count }, ({ blobs }, _, { digest, number }) =>
+      trajectories.step(blobs, digest, number),
+    ),
+  };
+}
+
+type Queries = ReturnType<typeof queriesOf>;
+export type Answers = { [Name in keyof Queries]: Awaited<ReturnType<Queries[Name]>> };

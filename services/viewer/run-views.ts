@@ -1,0 +1,120 @@
+// What the pages about a whole run show. All of it comes from the timeline, so none of it depends on the log's length.
+
+import { LibraryEntry } from "../../events/library.ts";
+import type { PinnedTask } from "../../events/method.ts";
+import { armsOf } from "../../machines/labels.ts";
+import { getValue } from "../blobs/blobs.ts";
+import { GradeJournal } from "../coordinator/grade-journal.ts";
+import { oneLine } from "../evidence/wording.ts";
+import { isBeingDriven } from "../launch/stored-run.ts";
+import { messageOfEvent } from "../projections/events.ts";
+import { gradebookFrom } from "../projections/gradebook.ts";
+import type { Scope } from "../projections/scope.ts";
+import { emptyTally } from "../projections/spend.ts";
+import { markAt } from "../projections/timeline.ts";
+import { reportBody } from "../report/page.ts";
+import { buildReport } from "../report/report.ts";
+import { GradeLog } from "../store/grade-log.ts";
+import { liveWorkers } from "../store/workforce.ts";
+import { pageOf } from "./paging.ts";
+import type { WatchedRun } from "./watched-run.ts";
+
+const TASKS_PER_PAGE = 50;
+const LESSONS_PER_PAGE = 20;
+const MAX_PHASE_CHARS = 200;
+
+export type Standing = "ok" | "failed" | "active" | "pending";
+
+function rowOf({ timeline }: WatchedRun, scope: Scope, { id, domain }: PinnedTask, at: number) {
+  const mark = markAt(timeline.tasks.get(id)?.marks, at);
+  const current = mark?.launch === scope.launch ? mark : undefined;
+  const { phase = "", progress = 0, usd = 0, unpricedCalls = 0, workers = [], status = null } = current ?? {};
+  const standing: Standing = !current ? "pending" : status === null ? "active" : status === "ok" ? "ok" : "failed";
+  return { id, domain, standing, status, phase, progress, usd, unpricedCalls, workers };
+}
+
+type TaskRow = ReturnType<typeof rowOf>;
+
+function countsOf(rows: TaskRow[]): Record<Standing, number> {
+  const counts = { ok: 0, failed: 0, active: 0, pending: 0 };
+  for (const { standing } of rows) counts[standing]++;
+  return counts;
+}
+
+async function statusAt({ store, log, timeline }: WatchedRun, at: number) {
+  const { status = "new", stop } = markAt(timeline.run, at) ?? {};
+  const reason = stop?.reason ?? null;
+  const seemsLive = at === timeline.seqs.at(-1) && timeline.record.run.snapshot.hasTag("live");
+  const abandoned = seemsLive && !(await isBeingDriven(store, timeline.record));
+  // The launch may have ended in the ordinary way while its beacon was being asked.
+  const ended = abandoned && (await log.lastSeq()) !== messageOfEvent(at);
+  return abandoned && !ended ? { status: "interrupted" as const, reason: "its process is gone" } : { status, reason };
+}
+
+export async function overview(run: WatchedRun, at: number) {
+  const scope = await run.scopeAt(at);
+  const { k, agents, budgetUsd } = scope.pins;
+  return {
+    run: run.log.run,
+    ...(await statusAt(run, at)),
+    launch: scope.launch,
+    k,
+    arms: armsOf(scope.pins),
+    solver: agents.solver.model ?? agents.solver.kind,
+    counts: countsOf(scope.tasks.map((task) => rowOf(run, scope, task, at))),
+    spend: { ...(markAt(run.timeline.spend, at) ?? emptyTally()), budgetUsd },
+  };
+}
+
+/** Heartbeats are not logged, so the past shows only the workers that held a call. */
+async function workersOf(run: WatchedRun, rows: TaskRow[], at: number) {
+  const beats = at === run.seqAt() ? await liveWorkers(run.store) : [];
+  const serving = beats.filter(({ serves }) => serves.some((post) => post.run === run.log.run));
+  const calls = new Map(serving.map(({ worker }) => [worker, 0]));
+  for (const worker of rows.flatMap(({ workers }) => workers)) calls.set(worker, (calls.get(worker) ?? 0) + 1);
+  return [...calls].map(([worker, calls]) => ({ worker, calls })).sort((a, b) => a.worker.localeCompare(b.worker));
+}
+
+export async function tasks(run: WatchedRun, at: number, wanted: { page: number; find?: string; only?: Standing }) {
+  const scope = await run.scopeAt(at);
+  const domains = new Map(
+    [...scope.domains].map(([domain, members]) => [domain, members.map((task) => rowOf(run, scope, task, at))]),
+  );
+  const rows = [...domains.values()].flat();
+  const find = (wanted.find ?? "").trim().normalize().toLowerCase();
+  const found = rows.filter(
+    (row) => row.id.toLowerCase().includes(find) && row.standing === (wanted.only ?? row.standing),
+  );
+  const { items, ...place } = pageOf(found, wanted.page, TASKS_PER_PAGE);
+  const groups = [...new Set(items.map(({ domain }) => domain))].map((domain) => ({
+    domain,
+    counts: countsOf(domains.get(domain) ?? []),
+    rows: items
+      .filter((row) => row.domain === domain)
+      .map((row) => ({ ...row, phase: oneLine(row.phase, MAX_PHASE_CHARS) })),
+  }));
+  return { ...place, groups, workers: await workersOf(run, rows, at) };
+}
+
+export async function library(run: WatchedRun, at: number, page: number) {
+  const { timeline, blobs } = run;
+  const scope = await run.scopeAt(at);
+  const own = scope.tasks.flatMap(({ id }) => markAt(timeline.tasks.get(id)?.marks, at)?.lessons ?? []);
+  const all: { entry: string; run?: string }[] = [...own, ...scope.shared];
+  const { items, ...place } = pageOf(all, page, LESSONS_PER_PAGE);
+  const lessons = items.map(async ({ entry, run: sharedBy }) => ({
+    ...(await getValue(blobs, LibraryEntry, entry)),
+    entry,
+    sharedBy,
+    retired: (timeline.retired.get(entry) ?? Number.POSITIVE_INFINITY) <= at,
+  }));
+  return { ...place, items: await Promise.all(lessons), enabled: scope.pins.library };
+}
+
+/** Grades have a log of their own, so the report is always the present one. */
+export async function report(run: WatchedRun) {
+  const grades = await new GradeJournal(new GradeLog(run.store, run.log.run)).read();
+  if (!grades.record.head) return { markup: null };
+  const gradebook = gradebookFrom(run.timeline.record, await run.scopeAt(run.seqAt()), grades.record);
+  return { markup: reportBody(buildReport([gradebook])) };
+}

@@ -1,0 +1,30 @@
+import { baseLabels, controlLabels, roundsOf } from "../../machines/labels.ts";
+import { costOfCall, historyOf, type PassHistory } from "../projections/history.ts";
+import { sumOf } from "../projections/spend.ts";
+import { UserError } from "../user-error.ts";
+import type { WatchedRun } from "./watched-run.ts";
+
+function withPlanAndCosts(pass: PassHistory) {
+  const calls = pass.calls.map((call) => ({ ...call, cost: costOfCall(call) }));
+  const { k } = pass.inputs;
+  const rounds = { parallel: roundsOf("parallel", k), sequential: roundsOf("sequential", k) };
+  const plan = { bases: baseLabels(k), samples: controlLabels(k).slice(k), rounds };
+  return { ...pass, plan, calls, cost: sumOf(calls.map(({ cost }) => cost)) };
+}
+
+/** One pass over a task as it stood at an event: the one asked for, or else the latest. */
+export async function task(run: WatchedRun, at: number, id: string, generation?: number) {
+  const scopes = [await run.scopeAt(at), await run.scopeAt(run.seqAt())];
+  const messages = await run.messagesOf(id, at);
+  const passes = historyOf(messages);
+  const pass = passes.find((pass) => pass.generation === generation) ?? passes.at(-1);
+  const pinned = pass?.inputs.task ?? scopes.map(({ taskById }) => taskById.get(id)).find(Boolean);
+  if (!pinned) throw new UserError(`Run "${run.log.run}" has no task "${id}".`);
+  return {
+    task: pinned,
+    generations: passes.map(({ generation }) => generation),
+    pass: pass && withPlanAndCosts(pass),
+    /** The time of the task's last event so far. */
+    time: messages.at(-1)?.time ?? 0,
+  };
+}
