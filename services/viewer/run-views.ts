@@ -3,6 +3,7 @@
 import { LibraryEntry } from "../../events/library.ts";
 import type { PinnedTask } from "../../events/method.ts";
 import { armsOf } from "../../machines/labels.ts";
+import type { RunStatus } from "../../machines/run.ts";
 import { getValue } from "../blobs/blobs.ts";
 import { GradeJournal } from "../coordinator/grade-journal.ts";
 import { oneLine } from "../evidence/wording.ts";
@@ -23,6 +24,8 @@ const TASKS_PER_PAGE = 50;
 const LESSONS_PER_PAGE = 20;
 const MAX_PHASE_CHARS = 200;
 
+export const isLive = (status: RunStatus) => ["running", "pausing", "cancelling"].includes(status);
+
 export type Standing = "ok" | "failed" | "active" | "pending";
 
 function rowOf({ timeline }: WatchedRun, scope: Scope, { id, domain }: PinnedTask, at: number) {
@@ -41,7 +44,7 @@ function countsOf(rows: TaskRow[]): Record<Standing, number> {
   return counts;
 }
 
-async function statusAt({ store, log, timeline }: WatchedRun, at: number) {
+export async function statusAt({ store, log, timeline }: WatchedRun, at: number) {
   const { status = "new", stop } = markAt(timeline.run, at) ?? {};
   const reason = stop?.reason ?? null;
   const seemsLive = at === timeline.seqs.at(-1) && timeline.record.run.snapshot.hasTag("live");

@@ -2,6 +2,7 @@ import { baseLabels, controlLabels, roundsOf } from "../../machines/labels.ts";
 import { costOfCall, historyOf, type PassHistory } from "../projections/history.ts";
 import { sumOf } from "../projections/spend.ts";
 import { UserError } from "../user-error.ts";
+import { isLive, statusAt } from "./run-views.ts";
 import type { WatchedRun } from "./watched-run.ts";
 
 function withPlanAndCosts(pass: PassHistory) {
@@ -22,6 +23,7 @@ export async function task(run: WatchedRun, at: number, id: string, generation?:
   if (!pinned) throw new UserError(`Run "${run.log.run}" has no task "${id}".`);
   return {
     task: pinned,
+    isRunning: pass !== undefined && pass === passes.at(-1) && !pass.status && isLive((await statusAt(run, at)).status),
     generations: passes.map(({ generation }) => generation),
     pass: pass && withPlanAndCosts(pass),
     /** The time of the task's last event so far. */

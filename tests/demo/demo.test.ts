@@ -20,6 +20,7 @@ test("the demo runs six tasks on a stand-in, and tells what happened", async () 
     "The model was a rule-based stand-in",
     "The results are in harness2-demo/runs/",
     "To use a real model",
+    " ui --config harness2-demo/harness2.yaml",
   ]) {
     assert.match(stdout, text);
   }

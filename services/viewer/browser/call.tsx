@@ -105,7 +105,10 @@ export function CallView({ pass }: { pass: Pass }) {
           ["Took", attempt?.ended && duration(attempt.ended.time - attempt.claimed.time)],
           ["Cost", call.cost.calls > 0 && costText(call.cost)],
           ["Tokens", inputTokens + outputTokens > 0 && `${figure(inputTokens)} in, ${figure(outputTokens)} out`],
-          [call.reusedFrom === null ? "Why it ran" : `Reused from pass ${call.reusedFrom}`, call.reason],
+          [
+            call.reusedFrom === null ? "Why it ran" : `Reused from pass ${call.reusedFrom}`,
+            pass.generation > 1 && call.reason,
+          ],
         ]}
       />
       <div class="tools">

@@ -102,7 +102,8 @@ export function Diff({ before, after }: { before: string; after: string }) {
               <pre class="diff">
                 {lines.map((line, index) => (
                   <span key={index} class={LINE_KINDS[line.charAt(0)]}>
-                    {line}
+                    <i>{line.startsWith("@") ? "" : line.charAt(0)}</i>
+                    {line.startsWith("@") ? line : line.slice(1)}
                   </span>
                 ))}
               </pre>

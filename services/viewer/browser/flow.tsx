@@ -25,7 +25,9 @@ function CallNode(props: { pass: Pass; call?: Call; title: string; verdict?: Ver
   const { pass, call, title, verdict, chosen } = props;
   if (!call) return <Node title={title} />;
   const mark = chosen ? "chosen" : call.reusedFrom === null ? undefined : "reused";
-  return <Node title={title} verdict={verdict ?? callVerdict(call)} href={callLink(pass, call.id)} mark={mark} />;
+  // Whoever opens a running call goes on seeing its steps when it ends.
+  const href = callLink(pass, call.id, call.outcome ? undefined : "trajectory");
+  return <Node title={title} verdict={verdict ?? callVerdict(call)} href={href} mark={mark} />;
 }
 
 const callOf = (pass: Pass, id: string) => pass.calls.find((call) => call.id === id);

@@ -1,7 +1,7 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { LitMachine } from "../machine-views.ts";
 import { go, here, param, place } from "./address.ts";
-import { Empty, Loaded, Notice, type Parent } from "./parts.tsx";
+import { Empty, Loaded, Notice, Tabs } from "./parts.tsx";
 import { useFixed, useLive } from "./query.ts";
 import { capital } from "./wording.ts";
 
@@ -17,16 +17,30 @@ function Chart({ svg, lit }: { svg: string; lit: LitMachine }) {
   return <div class="chart" ref={frame} dangerouslySetInnerHTML={{ __html: svg }} />;
 }
 
-function Machine({ lit, children }: Parent & { lit: LitMachine }) {
+function Machine({ lit }: { lit: LitMachine }) {
   return (
     <section class="machine" data-machine={lit.machine}>
-      <h2>{children ?? capital(lit.id)}</h2>
+      <h2>{capital(lit.id)}</h2>
       <p class="legend">
         <span class="in-state">{lit.state}</span>
         <span class="by-event">{`${lit.event}, event ${lit.seq}`}</span>
       </p>
       <Loaded asked={useFixed("chart", { machine: lit.machine })}>{({ svg }) => <Chart svg={svg} lit={lit} />}</Loaded>
     </section>
+  );
+}
+
+function Sizes() {
+  const isFull = param("size") === "full";
+  return (
+    <Tabs
+      quiet
+      label="Size"
+      tabs={[
+        ["Fit", here({ size: undefined }), !isFull],
+        ["Full size", here({ size: "full" }), isFull],
+      ]}
+    />
   );
 }
 
@@ -61,9 +75,12 @@ export function TaskMachines() {
                 </optgroup>
               ))}
             </select>
+            <Sizes />
           </div>
-          {task && of === undefined && <Machine lit={task} />}
-          {other && <Machine key={other.machine} lit={other} />}
+          <div class={`machines ${param("size") === "full" ? "" : "fitted"}`}>
+            {task && of === undefined && <Machine lit={task} />}
+            {other && <Machine key={other.machine} lit={other} />}
+          </div>
           {of !== undefined && !other && <Empty title="This machine has not started" />}
         </>
       )}

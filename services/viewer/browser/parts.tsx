@@ -66,7 +66,7 @@ export function Facts({ facts }: { facts: [string, ComponentChildren][] }) {
 export function Progress({ counts }: { counts: Answers["overview"]["counts"] }) {
   const parts = Object.entries(counts).filter(([, count]) => count > 0);
   return (
-    <span class="meter" role="img" aria-label={parts.map(([name, count]) => `${count} ${name}`).join(", ")}>
+    <span class="meter of-tasks" role="img" aria-label={parts.map(([name, count]) => `${count} ${name}`).join(", ")}>
       {parts.map(([name, count]) => (
         <i key={name} class={name} style={{ flexGrow: count }} />
       ))}

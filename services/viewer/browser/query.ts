@@ -27,40 +27,33 @@ export async function answerTo<Name extends keyof Answers>(name: Name, params: P
 }
 
 /** One request at a time, and then the latest: a fast slider neither floods the server nor starves the view. */
-function useAnswer<Answer>(url: string, edition: number): Asked<Answer> {
+function useAnswer<Answer>(url: string, canChange: boolean): Asked<Answer> {
   const [asked, setAsked] = useState<Asked<Answer>>({});
-  const { current: queue } = useRef({ next: "", isBusy: false });
+  const { current: queue } = useRef({ next: "", answered: "", isBusy: false });
   useEffect(() => {
     queue.next = url;
     if (queue.isBusy) return;
     queue.isBusy = true;
     void (async () => {
-      while (queue.next) {
-        const asking = ask<Answer>(queue.next);
+      while (queue.next && (canChange || queue.next !== queue.answered)) {
+        const asking = queue.next;
         queue.next = "";
-        const latest = await asking;
+        const latest = await ask<Answer>(asking);
         if (latest) setAsked(latest);
+        queue.answered = latest && "answer" in latest ? asking : "";
       }
       queue.isBusy = false;
     })();
-  }, [url, edition]);
+  }, [url, version.value]);
   return asked;
 }
 
 /** Follows the log and the slider. The last answer stays until the next has come, so nothing flickers. */
 export function useLive<Name extends keyof Answers>(name: Name, params: Params = {}): Asked<Answers[Name]> {
-  return useAnswer(apiUrl(name, { at: param("at"), ...params }), version.value);
+  return useAnswer(apiUrl(name, { at: param("at"), ...params }), true);
 }
 
 /** For what never changes, such as a blob. It is asked for again only after a failure. */
 export function useFixed<Name extends keyof Answers>(name: Name, params: Params): Asked<Answers[Name]> {
-  const url = apiUrl(name, params);
-  const [retries, setRetries] = useState(0);
-  const asked = useAnswer<Answers[Name]>(url, retries);
-  const stalledAt = asked.answer === undefined ? version.value : undefined;
-  const first = useRef(stalledAt);
-  useEffect(() => {
-    if (stalledAt !== undefined && stalledAt !== first.current) setRetries(stalledAt);
-  }, [stalledAt]);
-  return asked;
+  return useAnswer(apiUrl(name, params), false);
 }

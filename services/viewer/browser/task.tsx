@@ -37,23 +37,22 @@ function Body(answer: TaskAnswer) {
   const View = Object.entries(OF_A_PASS).find(([name]) => name === view)?.[1];
   if (!View) return <Empty title="A task has no such view" />;
   if (!answer.pass) return <Empty title="This task has not started">It starts when its turn comes.</Empty>;
-  return <View pass={answer.pass} time={answer.time} />;
+  return <View pass={answer.pass} time={answer.time} isRunning={answer.isRunning} />;
 }
 
-function Heading({ task, pass, generations, time }: TaskAnswer) {
-  const isLatest = pass?.generation === generations.at(-1);
+function Heading({ task, pass, generations, time, isRunning }: TaskAnswer) {
   const facts = pass && [
     counted(pass.calls.length, "call"),
     costText(pass.cost),
     duration((pass.ended?.time ?? time) - pass.opened.time),
     ...(pass.generation > 1 ? pass.reasons : []),
   ];
-  const unfinished = isLatest ? ({ tone: "active", text: "under way" } as const) : statusVerdict("replaced");
+  const status = pass ? (pass.status ?? (isRunning ? "running" : "unfinished")) : "waiting";
   return (
     <>
       <header class="title">
         <h1>{task.id}</h1>
-        <Status {...(pass && !pass.status ? unfinished : statusVerdict(pass?.status ?? "waiting"))} />
+        <Status {...statusVerdict(status)} />
         {generations.length > 1 && (
           <Tabs
             quiet

@@ -3,7 +3,7 @@ import { Empty, endedOf, Loaded, Pager, pageWanted, Status, Tabs } from "./parts
 import { type Answers, useLive } from "./query.ts";
 import { costText, counted, statusVerdict } from "./wording.ts";
 
-const FILTERS = { All: undefined, "Under way": "active", Ok: "ok", Failures: "failed", Waiting: "pending" };
+const FILTERS = { All: undefined, Running: "active", Ok: "ok", Failures: "failed", Waiting: "pending" };
 
 type Group = Answers["tasks"]["groups"][number];
 

@@ -20,8 +20,7 @@ function toneOf({ status, outcome }: Call["attempts"][number]): string {
   return outcome ? outcomeVerdict(outcome).tone : "failed";
 }
 
-export function Timeline({ pass, time }: { pass: Pass; time: number }) {
-  const isRunning = pass.calls.some(({ attempts }) => attempts.at(-1)?.status === "running");
+export function Timeline({ pass, time, isRunning }: { pass: Pass; time: number; isRunning: boolean }) {
   const now = useClock(isRunning && param("at") === undefined);
   const [start, end] = [pass.opened.time, pass.ended?.time ?? Math.max(time, now)];
   const length = Math.max(end - start, 1);
