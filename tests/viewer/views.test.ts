@@ -69,7 +69,7 @@ test("a failed task, a missing run and an ungraded report each say what is the m
     const page = await open(url, "/runs/r?only=failed");
     await page.locator(".task-row", { hasText: "base failed" }).click();
     await page.locator(".node.failed").first().click();
-    await sees(page, ".call .notice", "1");
+    await sees(page, ".call .notice", "exited with code 1");
     await page.goto(new URL("/runs/other", url).href);
     await sees(page, ".notice", 'There is no run "other"');
     await page.goto(new URL("/runs/r/report", url).href);
@@ -85,7 +85,7 @@ test("no view is wider than a phone, and the theme can be switched", () =>
     const views = ["flow", "timeline", "machines", "candidates", "request", "call?call=base1"];
     for (const path of [...ofRun, ...views.map((view) => taskPath("r", NAME, view))]) {
       await page.goto(new URL(path, url).href);
-      await page.waitForFunction(() => document.querySelector(".tabs") && !document.querySelector(".loading"));
+      await page.locator("main:has(.tabs):not(:has(.loading))").waitFor();
       assert.ok(await page.evaluate("document.documentElement.scrollWidth <= innerWidth"), path);
     }
     const paper = () => page.evaluate("getComputedStyle(document.body).backgroundColor");
@@ -94,5 +94,25 @@ test("no view is wider than a phone, and the theme can be switched", () =>
     await page.reload();
     assert.is.not(await paper(), dark);
   }));
+
+test("a later pass shows what it reused, and the earlier pass stays in reach", async () => {
+  project.write(
+    `tasks/${NAME}/input/note.eml`,
+    "Subject: Sums\r\nContent-Transfer-Encoding: base64\r\n\r\nYWRkIHRoZW0gdXA=\r\n",
+  );
+  await project.run({ run: "r" });
+  await project.run({ run: "r", mode: "parallel,sequential" });
+  await withViewer(project, async (url) => {
+    const page = await open(url, taskPath("r", NAME, "flow"));
+    await page.locator(".node", { hasText: "base1 reused" }).click();
+    await sees(page, ".facts", "Reused from pass 2");
+    await tab(page, "Request");
+    await sees(page, ".file pre", "add them up");
+    await tab(page, "Flow");
+    await sees(page, "h2", "Sequential");
+    await tab(page, "Pass 1");
+    await page.locator("h2", { hasText: "Sequential" }).waitFor({ state: "detached" });
+  });
+});
 
 test.run();

@@ -54,7 +54,13 @@ function Steps({ pass, call, attempt }: Subject) {
   if (digest) return <Trajectory key={digest} digest={digest} />;
   if (!attempt) return <Empty title="No worker has taken this call" />;
   if (attempt.status !== "running") return <Empty title="This attempt left no trajectory" />;
-  if (param("at") !== undefined) return <Empty title="At this moment the call was still running" />;
+  if (param("at") !== undefined) {
+    return (
+      <Empty title="At this moment the call was still running">
+        <a href={here({ at: undefined })}>Go to the latest event</a>
+      </Empty>
+    );
+  }
   const { generation, inputs } = pass;
   return <LiveTrajectory attempt={{ task: inputs.task.id, call: call.id, generation, attempt: attempt.attempt }} />;
 }
@@ -103,7 +109,7 @@ export function CallView({ pass }: { pass: Pass }) {
           ["Role", call.role],
           ["Worker", attempt?.worker],
           ["Took", attempt?.ended && duration(attempt.ended.time - attempt.claimed.time)],
-          ["Cost", call.cost.calls > 0 && costText(call.cost)],
+          [call.attempts.length > 1 ? "Cost of all attempts" : "Cost", call.cost.calls > 0 && costText(call.cost)],
           ["Tokens", inputTokens + outputTokens > 0 && `${figure(inputTokens)} in, ${figure(outputTokens)} out`],
           [
             call.reusedFrom === null ? "Why it ran" : `Reused from pass ${call.reusedFrom}`,

@@ -85,6 +85,7 @@ function Column({ title, children }: Parent & { title: string }) {
 
 function Lane({ pass, mode }: { pass: Pass; mode: Mode }) {
   const rounds = pass.plan.rounds[mode];
+  const reflection = callOf(pass, `${mode}/reflect`);
   const pinned = pass.modes[mode]?.started;
   const stages = (labels: string[], rollout: string) =>
     labels.map((label) => <Stage key={label} pass={pass} mode={mode} label={label} rollout={rollout} />);
@@ -112,7 +113,11 @@ function Lane({ pass, mode }: { pass: Pass; mode: Mode }) {
         </Column>
         {pass.inputs.library && (
           <Column title="Reflection">
-            <CallNode pass={pass} call={callOf(pass, `${mode}/reflect`)} title="reflect" />
+            <CallNode
+              pass={pass}
+              call={reflection}
+              title={!reflection && pass.modes[mode]?.ended ? "skipped" : "reflect"}
+            />
           </Column>
         )}
       </div>

@@ -62,7 +62,9 @@ function Summary({ overview }: { overview: Overview }) {
 export function Run() {
   const { view } = place.value;
   const View = Object.entries(VIEWS).find(([name]) => name === view)?.[1];
-  const link = (name: string) => runLink(name === "tasks" ? undefined : name);
+  // Grades have a log of their own, so the report has no past.
+  const link = (name: string) =>
+    runLink(name === "tasks" ? undefined : name, name === "report" ? { at: undefined } : {});
   return (
     <main>
       <Loaded asked={useLive("overview")}>
