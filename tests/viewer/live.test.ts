@@ -75,6 +75,9 @@ test("the slider and the keys light other states, and the address keeps the mome
     await page.reload();
     await isLit("task.refining");
     await tab(page, "Flow");
+    await page.keyboard.press("ArrowLeft");
+    await sees(page, ".slider", "call.reported");
+    await sees(page, ".node", /base1\s*delivered/);
     await sees(page, ".node.planned", "select");
     await page.keyboard.press("u");
     await sees(page, ".figures", "0 of 2");

@@ -54,8 +54,11 @@ export function outcomeVerdict(outcome: Outcome): Verdict {
 
 export function callVerdict({ outcome, attempts }: Call): Verdict {
   if (outcome) return outcomeVerdict(outcome);
-  if (attempts.at(-1)?.status === "running") return { tone: "active", text: "running" };
-  return { tone: "pending", text: attempts.length > 0 ? "to be retried" : "queued" };
+  const last = attempts.at(-1);
+  if (!last) return { tone: "pending", text: "queued" };
+  if (last.status === "running") return { tone: "active", text: "running" };
+  if (last.outcome && last.outcome.kind !== "failed") return outcomeVerdict(last.outcome);
+  return { tone: "warn", text: `attempt ${last.attempt} ${last.outcome ? "failed" : "was lost"}` };
 }
 
 export function duration(ms: number): string {
