@@ -1,0 +1,54 @@
+// One measurement in a process of its own: `node engine.mjs ACTION JSON`, in a project. It prints one JSON line.
+import { once } from "node:events";
+import { decodeMessage } from "../../dist/events/message.js";
+import { connect } from "../../dist/services/client/index.js";
+import { loadPast } from "../../dist/services/launch/stored-run.js";
+import { lessonsOf } from "../../dist/services/projections/library.js";
+import { summarizeRun } from "../../dist/services/projections/summary.js";
+import { openStore } from "../../dist/services/store/connection.js";
+import { Log } from "../../dist/services/store/log.js";
+import { standIn } from "./workload.mjs";
+
+const RUN = "bench";
+const [action, json] = process.argv.slice(2);
+const workload = JSON.parse(json);
+const client = await connect({ run: RUN, agents: { command: standIn(workload) } });
+const store = await openStore(client.location, console.error);
+
+function checked({ status, tasks, spend }) {
+  if (status !== "done" || tasks.some((task) => task.status !== "ok")) throw new Error(`the run is ${status}, or not ok`);
+  return { calls: spend.newCalls };
+}
+
+/** Says that it is ready, and stays until its input ends. */
+function untilReleased() {
+  console.log("ready");
+  return once(process.stdin.resume(), "end");
+}
+
+const ACTIONS = {
+  run: async () => checked(await client.run({ concurrency: workload.slots })),
+  status: async () => checked(await client.status()),
+  async read() {
+    let events = 0;
+    for await (const { data } of new Log(store, RUN).stored()) events += decodeMessage(data).events.length;
+    return { events };
+  },
+  async rebuild() {
+    const { record, scope } = await loadPast(store, RUN);
+    return { ...checked(summarizeRun(record, scope)), lessons: lessonsOf(record, scope.tasks).length };
+  },
+  hold: untilReleased,
+  work() {
+    const drain = new AbortController();
+    const onReady = () => untilReleased().then(() => drain.abort());
+    return client.work({ concurrency: workload.slots, drain: drain.signal, onReady });
+  },
+};
+
+await client.isHealthy();
+const start = performance.now();
+const result = await ACTIONS[action]();
+const [ms, { maxRSS, userCPUTime, systemCPUTime }] = [performance.now() - start, process.resourceUsage()];
+console.log(JSON.stringify({ ...result, ms, peakMb: (maxRSS * 1024) / 1e6, cpuMs: (userCPUTime + systemCPUTime) / 1000 }));
+await Promise.all([client.close(), store.close()]);

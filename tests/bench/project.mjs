@@ -1,0 +1,48 @@
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { execa } from "execa";
+import { writeProject } from "./workload.mjs";
+
+const ENGINE = fileURLToPath(new URL("engine.mjs", import.meta.url));
+
+/** Lends `use` a fresh project, whose server is up. */
+export async function withProject(workload, use) {
+  const directory = mkdtempSync(join(tmpdir(), "harness2-bench-"));
+  const staying = [];
+  const start = (action, changes) => {
+    const args = [...process.execArgv, ENGINE, action, JSON.stringify({ ...workload, ...changes })];
+    return execa(process.execPath, args, { cwd: directory, stderr: "inherit" });
+  };
+  const project = {
+    directory,
+    measure: async (action, changes = {}) => JSON.parse((await start(action, changes)).stdout),
+    async keep(action, changes = {}) {
+      const child = start(action, changes);
+      staying.push(child);
+      await Promise.race([once(child.stdout, "data"), child]);
+    },
+    async release() {
+      for (const child of staying) child.stdin.end();
+      await Promise.all(staying.splice(0));
+    },
+  };
+  try {
+    writeProject(directory, workload);
+    await project.keep("hold");
+    return await use(project);
+  } finally {
+    await project.release();
+    rmSync(directory, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+export const runOnce = (workload) => withProject(workload, (project) => project.measure("run"));
+
+/** The coordinator has a process to itself, and each worker another. */
+export async function runOnWorkers(project, workers) {
+  await Promise.all(Array.from({ length: workers }, () => project.keep("work")));
+  return project.measure("run", { slots: 0 });
+}
