@@ -54,6 +54,13 @@ export function start<Machine extends AnyStateMachine>(machine: Machine, input: 
   return at(machine, machine.getInitialSnapshot(INERT_SCOPE, input) as SnapshotFrom<Machine>);
 }
 
+export function restore<Machine extends AnyStateMachine>(
+  machine: Machine,
+  saved: Pick<AnyMachineSnapshot, "value" | "context">,
+): Instance<Machine> {
+  return at(machine, machine.resolveState(saved) as SnapshotFrom<Machine>);
+}
+
 export function takes<Machine extends AnyStateMachine>(
   instance: Instance<Machine>,
   event: EventFromLogic<Machine>,

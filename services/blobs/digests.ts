@@ -1,12 +1,12 @@
 import { createHash } from "node:crypto";
-import { createReadStream } from "node:fs";
 import { type Digest, digestOfBytes } from "../../events/digest.ts";
 import type { BlobWriter } from "./blobs.ts";
+import { chunksOfFile } from "./small-files.ts";
 
 export async function digestOfFile(path: string): Promise<{ digest: Digest; size: number }> {
   const hash = createHash("sha256");
   let size = 0;
-  for await (const chunk of createReadStream(path) as AsyncIterable<Buffer>) {
+  for await (const chunk of chunksOfFile(path)) {
     hash.update(chunk);
     size += chunk.length;
   }

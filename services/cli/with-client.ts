@@ -1,4 +1,4 @@
-import { type Client, connect } from "../client/index.ts";
+import { type Client, connect } from "../client/client.ts";
 import type { GlobalFlags } from "./invocation.ts";
 import { note } from "./terminal.ts";
 

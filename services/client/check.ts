@@ -12,6 +12,7 @@ import type { RunOptions } from "../settings/settings.ts";
 import { serverVersion } from "../store/connection.ts";
 import { UserError } from "../user-error.ts";
 import { perform } from "../worker/attempt.ts";
+import { FolderLender } from "../worker/attempt-folders.ts";
 import { methodJob } from "../worker/method-job.ts";
 import { prepare } from "./launching.ts";
 import type { Session } from "./session.ts";
@@ -63,7 +64,14 @@ async function checkAgents(session: Session, prepared: PreparedLaunch, live: boo
     const settings = { ...pins.agents[name], ...LIVE_LIMITS };
     const [agent, brief] = await Promise.all([session.agentOf(settings.kind), tinyBrief(blobs, name, pins)]);
     const { signal } = new AbortController();
-    const { outcome, spend } = await perform({ job: methodJob(brief, settings, blobs), agent, environment, signal });
+    const lender = new FolderLender();
+    const { outcome, spend } = await perform({
+      job: methodJob(brief, settings, blobs),
+      agent,
+      lender,
+      environment,
+      signal,
+    }).finally(() => lender.close());
     if (outcome.kind === "failed") throw new UserError(outcome.message);
     return `; it answered, for ${spend.unknown ? "an unknown cost" : `$${spend.usd.toFixed(4)}`}`;
   }

@@ -1,5 +1,6 @@
 import { rm } from "node:fs/promises";
 import { judgeChannel } from "../../events/grades.ts";
+import { checkpointFile } from "../coordinator/checkpoint.ts";
 import { coordinate } from "../coordinator/coordinator.ts";
 import { checkRunName } from "../launch/run-name.ts";
 import { isBeingDriven, loadRun, readJournal } from "../launch/stored-run.ts";
@@ -35,5 +36,6 @@ export async function deleteRun(session: Session, name: string): Promise<void> {
   await createWorkStreams(store);
   await Promise.all([run, judgeChannel(run)].map((channel) => forgetWork(store, channel)));
   await deleteRunStreams(store, run);
+  await rm(checkpointFile(store.home, run), { force: true });
   await rm(session.resultsOf(run), { recursive: true, force: true });
 }

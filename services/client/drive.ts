@@ -1,7 +1,7 @@
 import { Chores } from "../chores.ts";
 import { coordinate } from "../coordinator/coordinator.ts";
 import type { Started } from "../launch/start.ts";
-import type { StoredRun } from "../launch/stored-run.ts";
+import { keepCheckpoint, type StoredRun } from "../launch/stored-run.ts";
 import { type RunSummary, summarizeRun } from "../projections/summary.ts";
 import { saveResults } from "../results/results-folder.ts";
 import { following, rest } from "../signals.ts";
@@ -55,6 +55,7 @@ async function coordinateAndWork(session: Session, { run, started, concurrency, 
 
 export async function drive(session: Session, driving: Driving): Promise<RunSummary> {
   const { run, started, hooks } = driving;
+  const firstSeq = run.record.heads.get(null)?.seq ?? 0;
   const stopInforming = keepInformed(run, session.resultsOf(run.record.name), hooks);
   try {
     await coordinateAndWork(session, driving);
@@ -63,6 +64,8 @@ export async function drive(session: Session, driving: Driving): Promise<RunSumm
     await stopInforming();
   }
   await saveResults(run, session.resultsOf(run.record.name));
+  await run.journal.read();
+  await keepCheckpoint(run.store, run.journal, firstSeq);
   const summary = summarizeRun(run.record, run.scope);
   const leftEarly = run.record.run.snapshot.hasTag("live");
   return leftEarly ? { ...summary, status: "interrupted", reason: "the run goes on in another process" } : summary;

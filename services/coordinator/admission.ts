@@ -1,10 +1,10 @@
-import pLimit from "p-limit";
 import type { Digest } from "../../events/digest.ts";
 import { Library, LibraryEntry } from "../../events/library.ts";
 import type { Mode, PinnedTask } from "../../events/method.ts";
 import type { Outcome } from "../../events/outcome.ts";
 import { type CheckedBlobs, DamagedBlobError, getValue } from "../blobs/blobs.ts";
 import { getManifest } from "../blobs/folder.ts";
+import { mapAtMost } from "../concurrency.ts";
 import type { LeakScreen } from "../grading/leaks.ts";
 import { describeLibraryChanges, libraryDigest } from "../projections/library.ts";
 import { DAMAGED } from "../projections/resume.ts";
@@ -23,7 +23,7 @@ async function allIntact(checks: Promise<boolean>[]): Promise<boolean> {
 
 async function folderIsIntact(blobs: CheckedBlobs, folder: Digest): Promise<boolean> {
   if (!(await blobs.check(folder))) return false;
-  const checks = await pLimit(CHECKS_AT_ONCE).map(await getManifest(blobs, folder), (file) => blobs.check(file.digest));
+  const checks = await mapAtMost(CHECKS_AT_ONCE, await getManifest(blobs, folder), (file) => blobs.check(file.digest));
   return checks.every(Boolean);
 }
 
@@ -61,7 +61,7 @@ function passIsIntact(blobs: CheckedBlobs, pass: PassRecord): Promise<boolean> {
 
 async function damagedKeys(blobs: CheckedBlobs, task: TaskRecord | undefined): Promise<Digest[]> {
   const results = [...(task?.results.values() ?? [])].filter(({ damaged }) => !damaged);
-  const intact = await pLimit(CHECKS_AT_ONCE).map(results, ({ outcome }) => outcomeIsIntact(blobs, outcome));
+  const intact = await mapAtMost(CHECKS_AT_ONCE, results, ({ outcome }) => outcomeIsIntact(blobs, outcome));
   return results.filter((_, index) => !intact[index]).map(({ key }) => key);
 }
 

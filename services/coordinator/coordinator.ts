@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { AGENT_OF_ROLE, type Mode, Role } from "../../events/method.ts";
 import type { WorkerCommand } from "../../events/work.ts";
 import { type CheckedBlobs, putValue } from "../blobs/blobs.ts";
@@ -18,6 +19,9 @@ import type { Journal } from "./journal.ts";
 import { LeaseWatch, sweepIntervalMs } from "./leases.ts";
 import { Offering } from "./offering.ts";
 import { screened, storedLeakScreen } from "./screening.ts";
+
+const TICK_SHARE = 0.05;
+const MAX_TICK_GAP_MS = 250;
 
 export interface CoordinatorParts {
   store: Store;
@@ -44,6 +48,7 @@ class Coordinator {
   readonly #underWay = new Set<string>();
   #inboxDrained = false;
   #tickDue = false;
+  #nextTickAt = 0;
   #backoff: NodeJS.Timeout | undefined;
 
   constructor(parts: CoordinatorParts, leave: AbortSignal) {
@@ -94,11 +99,18 @@ class Coordinator {
     );
   }
 
-  /** Many changes in one turn of the event loop lead to one look at the agenda. */
+  /** Many changes lead to one look at the agenda. Where a look takes long, the next waits, so that they stay a small share. */
   #wake(): void {
     if (this.#tickDue || this.#stopped.signal.aborted) return;
     this.#tickDue = true;
-    this.#chores.add(new Promise(setImmediate).then(() => this.#tick()));
+    const waitMs = this.#nextTickAt - performance.now();
+    this.#chores.add(
+      (waitMs >= 1 ? sleep(waitMs) : new Promise(setImmediate)).then(() => {
+        const start = performance.now();
+        this.#tick();
+        this.#nextTickAt = start + Math.min((performance.now() - start) / TICK_SHARE, MAX_TICK_GAP_MS);
+      }),
+    );
   }
 
   #agenda(): Agenda | undefined {

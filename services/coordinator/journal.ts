@@ -7,6 +7,7 @@ import { IllegalEventError, takes } from "../../machines/instance.ts";
 import type { Pass } from "../../machines/pass.ts";
 import type { Log, LogReading } from "../store/log.ts";
 import { UserError } from "../user-error.ts";
+import type { Checkpoint } from "./checkpoint.ts";
 import { apply, newState, type State } from "./core/state.ts";
 
 const MAX_APPEND_TRIES = 200;
@@ -25,10 +26,18 @@ export class Journal extends EventEmitter<{ message: [LoggedMessage] }> {
   readonly #decided = new Map<string, Pass | undefined>();
   readonly #queues = new Map<string | null, Promise<unknown>>();
 
-  constructor(log: Log) {
+  constructor(log: Log, from?: Checkpoint) {
     super();
     this.#log = log;
-    this.state = newState(log.run);
+    this.state = from?.state ?? newState(log.run);
+    this.#cursor = from?.last.seq ?? 0;
+  }
+
+  /** Undefined while our own appends are ahead of what has been read. */
+  get checkpoint(): Checkpoint | undefined {
+    const heads = [...this.state.record.heads.values()];
+    const last = heads.find(({ seq }) => seq === this.#cursor);
+    return last && heads.every(({ seq }) => seq <= last.seq) ? { state: this.state, last } : undefined;
   }
 
   /** Reads to the present, or with a signal, on until it aborts. */

@@ -5,6 +5,7 @@ import { decide } from "../../machines/decide.ts";
 import { plannedCalls } from "../../machines/labels.ts";
 import { openPass } from "../../machines/pass.ts";
 import type { CheckedBlobs } from "../blobs/blobs.ts";
+import { mapAtMost } from "../concurrency.ts";
 import type { LeakScreen } from "../grading/leaks.ts";
 import { type LessonOf, libraryDigest, libraryFor, loggedLessons } from "../projections/library.ts";
 import { recallFrom } from "../projections/resume.ts";
@@ -14,6 +15,8 @@ import { roundUsd } from "../projections/spend.ts";
 import { mayKeepStale } from "../projections/staleness.ts";
 import { admissionOf, type LibraryOf, libraryChanges } from "./admission.ts";
 import { maxUsdOf } from "./core/budget.ts";
+
+const DOMAINS_AT_ONCE = 32;
 
 export interface Range {
   min: number;
@@ -161,7 +164,7 @@ export async function planOf(readers: Readers, record: RunRecord, scope: Scope):
     const certain = outlooks.get(task)?.lessons;
     return certain?.has(mode) ? (certain.get(mode) ?? null) : loggedLessons(record)(task, mode);
   };
-  for (const tasks of scope.domains.values()) {
+  await mapAtMost(DOMAINS_AT_ONCE, [...scope.domains.values()], async (tasks) => {
     const doubts = new Map<Mode, string>();
     for (const task of tasks) {
       const outlook = await outlookOf(
@@ -176,8 +179,8 @@ export async function planOf(readers: Readers, record: RunRecord, scope: Scope):
       const unsure = scope.pins.library ? scope.pins.modes.filter((mode) => !outlook.lessons.has(mode)) : [];
       for (const mode of unsure) if (!doubts.has(mode)) doubts.set(mode, task.id);
     }
-  }
-  const all = [...outlooks.values()];
+  });
+  const all = [...scope.domains.values()].flat().flatMap(({ id }) => outlooks.get(id) ?? []);
   const usd = rangeOf(all, (role) => {
     const tally = record.ledger.byRole.get(role);
     // Where an attempt was assumed to cost its maximum, the budget counted that too.

@@ -1,9 +1,10 @@
-import { constants, createReadStream } from "node:fs";
-import { access, lstat, readdir } from "node:fs/promises";
+import { accessSync, constants, lstatSync } from "node:fs";
+import { lstat, readdir } from "node:fs/promises";
 import { join } from "node:path";
 import type { Digest } from "../../events/digest.ts";
 import type { BlobWriter } from "../blobs/blobs.ts";
 import { putFolder, type SourceFile } from "../blobs/folder.ts";
+import { chunksOfFile } from "../blobs/small-files.ts";
 import { figure, oneLine } from "./wording.ts";
 
 export const MAX_OUTPUT_FILES = 5_000;
@@ -75,7 +76,7 @@ async function surveyOutput(root: string): Promise<Survey> {
 /** Adds one file or folder to the survey, or says why not. */
 async function take(survey: Survey, root: string, path: string): Promise<string | null> {
   const source = join(root, path);
-  const stats = await lstat(source);
+  const stats = lstatSync(source);
   if (stats.isDirectory()) {
     if (path.split("/").length > MAX_OUTPUT_DEPTH) return `more than ${MAX_OUTPUT_DEPTH} folders deep`;
     if (survey.folders.length > MAX_OUTPUT_FOLDERS) return `past the limit of ${figure(MAX_OUTPUT_FOLDERS)} folders`;
@@ -85,7 +86,7 @@ async function take(survey: Survey, root: string, path: string): Promise<string 
   if (!stats.isFile()) return stats.isSymbolicLink() ? "a link" : "not a regular file";
   if (survey.files.length >= MAX_OUTPUT_FILES) return `past the limit of ${figure(MAX_OUTPUT_FILES)} files`;
   if (survey.bytes + stats.size > MAX_OUTPUT_BYTES) return `past the limit of ${MAX_OUTPUT_BYTES / 2 ** 20} MiB in all`;
-  await access(source, constants.R_OK);
+  accessSync(source, constants.R_OK);
   survey.bytes += stats.size;
   survey.files.push({ path, source, executable: (stats.mode & constants.S_IXUSR) !== 0 });
   return null;
@@ -94,7 +95,7 @@ async function take(survey: Survey, root: string, path: string): Promise<string 
 async function holdsResult(files: SourceFile[]): Promise<boolean> {
   for (const { path, source } of files) {
     if (HIDDEN_OR_LOCK.test(path)) continue;
-    for await (const text of createReadStream(source, "utf8")) if (/\S/.test(text)) return true;
+    for await (const chunk of chunksOfFile(source)) if (/\S/.test(chunk.toString())) return true;
   }
   return false;
 }

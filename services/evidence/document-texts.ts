@@ -1,11 +1,12 @@
-import { mkdir, open, writeFile } from "node:fs/promises";
+import { closeSync, openSync, readSync } from "node:fs";
+import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import pLimit from "p-limit";
 import type { Manifest } from "../blobs/folder.ts";
-import { formatOf, needsConverter } from "../documents/format.ts";
+import { mapAtMost } from "../concurrency.ts";
+import { formatOf, HEAD_BYTES, needsConverter } from "../documents/format.ts";
 import { MAX_TEXT_CHARS } from "../documents/limits.ts";
 import { textOrNote, withCutMark } from "../documents/read-files.ts";
-import { headOf, type TextOptions } from "../documents/to-text.ts";
+import type { TextOptions } from "../documents/to-text.ts";
 import { counted, figure } from "./wording.ts";
 
 export const MAX_DOCUMENTS_PER_FOLDER = 200;
@@ -23,11 +24,9 @@ export async function writeDocumentTexts(
   options: TextOptions = {},
 ): Promise<string[]> {
   const paths = manifest.map(({ path }) => join(folder, path));
-  const inTurn = pLimit(FILES_AT_ONCE);
-  const found = await inTurn.map(paths, (path) => isDocument(join(context, path)));
-  const documents = paths.filter((_, index) => found[index]);
+  const documents = paths.filter((path) => isDocument(join(context, path)));
   if (documents.length === 0) return [];
-  const outcomes = await inTurn.map(documents.slice(0, MAX_DOCUMENTS_PER_FOLDER), async (path) => {
+  const outcomes = await mapAtMost(FILES_AT_ONCE, documents.slice(0, MAX_DOCUMENTS_PER_FOLDER), async (path) => {
     const document = await textOrNote(join(context, path), MAX_TEXT_CHARS, options);
     const text = document.kind === "text" ? withCutMark(document) : `[Not shown as text: ${document.note}.]\n`;
     return writeUnlessMisnamed(join(context, "text", `${path}.txt`), text);
@@ -38,9 +37,13 @@ export async function writeDocumentTexts(
   return [`${counted(written, "document")} as text in \`context/text/${folder}\`${rest}`];
 }
 
-async function isDocument(path: string): Promise<boolean> {
-  const file = await open(path);
-  return needsConverter(formatOf(path, await headOf(file).finally(() => file.close())));
+function isDocument(path: string): boolean {
+  const [file, head] = [openSync(path, "r"), Buffer.alloc(HEAD_BYTES)];
+  try {
+    return needsConverter(formatOf(path, head.subarray(0, readSync(file, head))));
+  } finally {
+    closeSync(file);
+  }
 }
 
 /** With `.txt` added, a name may be too long, or be a folder's. */

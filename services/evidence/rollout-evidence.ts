@@ -1,4 +1,4 @@
-import { mkdir, writeFile } from "node:fs/promises";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { BaseEvidence, StageEvidence } from "../../events/brief.ts";
 import type { Rollout } from "../../events/outcome.ts";
@@ -28,9 +28,9 @@ export async function writeStage(blobs: Blobs, stage: StageEvidence, context: st
   const folder = `pool/${label}/`;
   await writeFolder(blobs, harness, join(context, folder, "harness"));
   const [before, after] = await Promise.all([getFiles(blobs, start), getFiles(blobs, harness)]);
-  await writeFile(join(context, folder, "harness.diff"), diffHarness(before, after, { before: "start", after: label }));
-  await mkdir(join(context, "decisions"), { recursive: true });
-  await writeFile(join(context, "decisions", `${label}.md`), await renderDecision(blobs, stage));
+  writeFileSync(join(context, folder, "harness.diff"), diffHarness(before, after, { before: "start", after: label }));
+  mkdirSync(join(context, "decisions"), { recursive: true });
+  writeFileSync(join(context, "decisions", `${label}.md`), await renderDecision(blobs, stage));
 
   const place = { label, trajectory: `${folder}rollout.md`, deliverables: `${folder}deliverables/` };
   const rollout = await writeRollout(blobs, stage.rollout, context, place);

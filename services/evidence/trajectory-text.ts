@@ -1,11 +1,10 @@
-import { createWriteStream } from "node:fs";
-import { mkdir } from "node:fs/promises";
+import { appendFileSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
-import { pipeline } from "node:stream/promises";
 import type { Limit } from "../../events/agent.ts";
 import type { Digest } from "../../events/digest.ts";
 import { MAX_OBSERVATION_CHARS, Step } from "../../events/trajectory.ts";
 import type { Blobs } from "../blobs/blobs.ts";
+import { STREAM_FROM_BYTES } from "../blobs/small-files.ts";
 import { counted, figure, indented, oneLine, startOf } from "./wording.ts";
 
 /** Of a longer line only the start is held in memory, and it is shown as it was stored. */
@@ -21,8 +20,15 @@ export interface TrajectoryView {
 
 /** Renders a trajectory of any size to Markdown, holding one step in memory at a time. */
 export async function writeTrajectory(blobs: Blobs, view: TrajectoryView, file: string): Promise<void> {
-  await mkdir(dirname(file), { recursive: true });
-  await pipeline(render(blobs, view), createWriteStream(file));
+  mkdirSync(dirname(file), { recursive: true });
+  let unwritten = "";
+  for await (const text of render(blobs, view)) {
+    unwritten += text;
+    if (unwritten.length < STREAM_FROM_BYTES) continue;
+    appendFileSync(file, unwritten);
+    unwritten = "";
+  }
+  appendFileSync(file, unwritten);
 }
 
 export function describeStop(limit: Limit): string {

@@ -1,15 +1,15 @@
-import { mkdir, writeFile } from "node:fs/promises";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Brief, EditorBrief, ReflectorBrief, SelectorBrief, SolverBrief } from "../../events/brief.ts";
 import type { Digest } from "../../events/digest.ts";
-import { Library } from "../../events/library.ts";
-import { type Blobs, getText, getValue } from "../blobs/blobs.ts";
+import { type Blobs, getText } from "../blobs/blobs.ts";
 import { getManifest, writeFolder } from "../blobs/folder.ts";
+import { writeLayout } from "../blobs/layout.ts";
 import { renderPrompt } from "../prompts/render.ts";
 import { renderCandidate } from "./candidate-text.ts";
 import { checkContext } from "./context-check.ts";
 import { writeDocumentTexts } from "./document-texts.ts";
-import { writeLibrary } from "./library-folder.ts";
+import { libraryEvidence } from "./library-evidence.ts";
 import { writeBase, writeStage } from "./rollout-evidence.ts";
 import { writeTrajectory } from "./trajectory-text.ts";
 import { counted, figure, oneLine } from "./wording.ts";
@@ -38,8 +38,8 @@ export async function prepareWorkspace(
   if (brief.role === "solver") {
     return renderPrompt(template, brief, { ...limits, request, contents: await writeForSolver(space, brief) });
   }
-  await mkdir(space.context, { recursive: true });
-  await writeFile(join(space.context, "task.md"), request);
+  mkdirSync(space.context, { recursive: true });
+  writeFileSync(join(space.context, "task.md"), request);
   const contents = [
     "`context/task.md`: the request",
     await place(space, brief.task.input, "context/source/", "the task's inputs"),
@@ -53,7 +53,7 @@ export async function prepareWorkspace(
 }
 
 async function writeForSolver(space: Workspace, { task, harness }: SolverBrief): Promise<string[]> {
-  await mkdir(join(space.root, "output"), { recursive: true });
+  mkdirSync(join(space.root, "output"), { recursive: true });
   return [
     await place(space, task.input, "input/", "the task's inputs"),
     await place(space, harness, "harness/", "your harness"),
@@ -72,10 +72,10 @@ async function writeForEditor(space: Workspace, brief: EditorBrief): Promise<str
     await place(space, brief.harness, "context/harness/", "the harness to edit"),
     ...(await writeRollouts(space, brief)),
   ];
-  const library = brief.library === null ? [] : await getValue(space.blobs, Library, brief.library);
-  if (library.length === 0) return contents;
-  await writeLibrary(space.blobs, library, join(space.context, "library"));
-  return [...contents, `\`context/library/INDEX.md\`: ${counted(library.length, "lesson")} from earlier tasks`];
+  const library = brief.library && (await libraryEvidence(space.blobs, brief.library));
+  if (!library || library.lessons === 0) return contents;
+  await writeLayout(space.blobs, library.layout, join(space.context, "library"));
+  return [...contents, `\`context/library/INDEX.md\`: ${counted(library.lessons, "lesson")} from earlier tasks`];
 }
 
 async function writeForSelector({ blobs, context }: Workspace, brief: SelectorBrief): Promise<string[]> {
@@ -89,7 +89,7 @@ async function writeForSelector({ blobs, context }: Workspace, brief: SelectorBr
     } else {
       const manifest = await getManifest(blobs, content);
       await writeFolder(blobs, content, folder);
-      await writeFile(`${folder}.md`, await renderCandidate(id, manifest, folder));
+      writeFileSync(`${folder}.md`, await renderCandidate(id, manifest, folder));
       const originals = `${counted(manifest.length, "file")} in \`context/candidates/${id}/\``;
       contents.push(`${item}: candidate ${id} as text; ${originals}`);
     }
@@ -101,7 +101,7 @@ async function writeForReflector(space: Workspace, brief: ReflectorBrief): Promi
   const { label, ids, why } = brief.adoption;
   const sortedIds = Object.fromEntries(Object.entries(ids).sort(([a], [b]) => (a < b ? -1 : 1)));
   const adoption = JSON.stringify({ label, ids: sortedIds, why }, null, 2);
-  await writeFile(join(space.context, "adoption.json"), `${adoption}\n`);
+  writeFileSync(join(space.context, "adoption.json"), `${adoption}\n`);
   return [
     `\`context/adoption.json\`: why ${label} was adopted`,
     await place(space, brief.harness, "context/harness/", "the adopted harness"),

@@ -1,5 +1,4 @@
-import { constants } from "node:fs";
-import { lstat, open, opendir } from "node:fs/promises";
+import { closeSync, constants, lstatSync, opendirSync, openSync, readSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Files } from "../blobs/folder.ts";
 import { MAX_FILE_BYTES, MAX_HARNESS_BYTES, MAX_HARNESS_FILES, MAX_NAME_CHARS } from "./limits.ts";
@@ -33,7 +32,8 @@ export async function readHarnessFolder(directory: string): Promise<HarnessReadi
 export async function walkHarnessFolder(root: string): Promise<HarnessReading> {
   const files: Files = new Map();
   const problems: string[] = [];
-  const [parent, folder] = await Promise.all([dirname(root), root].map((path) => lstat(path).catch(() => undefined)));
+  const statOf = async (path: string) => lstatSync(path);
+  const [parent, folder] = await Promise.all([dirname(root), root].map((path) => statOf(path).catch(() => undefined)));
   if (parent?.isSymbolicLink() || folder?.isSymbolicLink()) {
     problems.push("the harness folder, or the folder that holds it, is a link; make it a real folder");
   } else if (!folder?.isDirectory()) {
@@ -48,7 +48,7 @@ export async function walkHarnessFolder(root: string): Promise<HarnessReading> {
 }
 
 async function visitFolder(walk: Walk, folder: string): Promise<void> {
-  const names = await listUpTo(join(walk.root, folder), walk.entriesLeft);
+  const names = listUpTo(join(walk.root, folder), walk.entriesLeft);
   if (!names) {
     walk.problems.push(`${folder || "."}/: too many entries; a harness holds at most ${MAX_HARNESS_FILES} files`);
     return;
@@ -62,12 +62,17 @@ async function visitFolder(walk: Walk, folder: string): Promise<void> {
 }
 
 /** Files come first, so that a crowded folder cannot push out the always-on text. Undefined when there are too many. */
-async function listUpTo(directory: string, maxEntries: number): Promise<string[] | undefined> {
+function listUpTo(directory: string, maxEntries: number): string[] | undefined {
   const files: string[] = [];
   const folders: string[] = [];
-  for await (const entry of await opendir(directory)) {
-    if (files.length + folders.length === maxEntries) return undefined;
-    (entry.isDirectory() ? folders : files).push(entry.name);
+  const listing = opendirSync(directory);
+  try {
+    for (let entry = listing.readSync(); entry; entry = listing.readSync()) {
+      if (files.length + folders.length === maxEntries) return undefined;
+      (entry.isDirectory() ? folders : files).push(entry.name);
+    }
+  } finally {
+    listing.closeSync();
   }
   return [...files.sort(), ...folders.sort()];
 }
@@ -76,11 +81,11 @@ async function listUpTo(directory: string, maxEntries: number): Promise<string[]
 async function visitEntry(walk: Walk, pathOnDisk: string): Promise<string | undefined> {
   const source = join(walk.root, pathOnDisk);
   const path = canonicalPath(pathOnDisk);
-  const entry = await lstat(source);
+  const entry = lstatSync(source);
   if (entry.isSymbolicLink()) return "is a link; put a real copy in its place";
   if (entry.isDirectory()) {
     if (isSurfaceFolder(path)) await visitFolder(walk, pathOnDisk);
-    else if (!(await listUpTo(source, 0))) return offSurface(path, isSurfaceFolder);
+    else if (!listUpTo(source, 0)) return offSurface(path, isSurfaceFolder);
     return undefined;
   }
   if (!entry.isFile()) return "is not a regular file; remove it";
@@ -90,18 +95,20 @@ async function visitEntry(walk: Walk, pathOnDisk: string): Promise<string | unde
   if (entry.size > walk.bytesLeft) return `takes the harness past ${MAX_HARNESS_BYTES} bytes; remove or shorten files`;
   if (walk.files.size === MAX_HARNESS_FILES) return `takes the harness past ${MAX_HARNESS_FILES} files; remove some`;
   walk.bytesLeft -= entry.size;
-  walk.files.set(path, await readUpTo(source, entry.size));
+  walk.files.set(path, readUpTo(source, entry.size));
   return undefined;
 }
 
 /** The flags and the size hold even if the file was swapped since it was checked. */
-async function readUpTo(source: string, size: number): Promise<Uint8Array> {
-  const file = await open(source, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+function readUpTo(source: string, size: number): Uint8Array {
+  const [file, bytes] = [
+    openSync(source, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK),
+    Buffer.alloc(size),
+  ];
   try {
-    const { buffer, bytesRead } = await file.read(Buffer.alloc(size), 0, size, 0);
-    return buffer.subarray(0, bytesRead);
+    return bytes.subarray(0, readSync(file, bytes, 0, size, 0));
   } finally {
-    await file.close();
+    closeSync(file);
   }
 }
 

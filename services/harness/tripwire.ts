@@ -1,4 +1,4 @@
-import { createReadStream } from "node:fs";
+import { chunksOfFile } from "../blobs/small-files.ts";
 
 const UNMISTAKABLE_MARKERS = [
   "deterministic_eval_summary",
@@ -24,8 +24,8 @@ export function findGraderMarker(text: string, where: "evidence" | "harness", in
 export async function fileHoldsGraderMarker(path: string): Promise<boolean> {
   let overlap = "";
   // Markers are ASCII, so one character per byte finds them wherever a chunk ends.
-  for await (const chunk of createReadStream(path, "latin1")) {
-    const window = overlap + chunk;
+  for await (const chunk of chunksOfFile(path)) {
+    const window = overlap + chunk.toString("latin1");
     if (findGraderMarker(window, "evidence")) return true;
     overlap = window.slice(-LONGEST_MARKER_CHARS);
   }
@@ -46,7 +46,10 @@ export function answerKeyMatcher(patterns: string[]): (path: string) => boolean 
     .map((pattern) => plainPath(pattern.trim()))
     .filter((pattern) => pattern !== "")
     .map((pattern) => `*/${pattern.replace(/^(?:\*\*\/)+/, "")}/*`);
-  return (path) => globs.some((glob) => matchesGlob(glob, `/${plainPath(path)}/`));
+  return (path) => {
+    const plain = `/${plainPath(path)}/`;
+    return globs.some((glob) => matchesGlob(glob, plain));
+  };
 }
 
 function plainPath(path: string): string {

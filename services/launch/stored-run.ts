@@ -3,6 +3,7 @@ import type { LoggedMessage } from "../../events/message.ts";
 import type { PinnedTask } from "../../events/method.ts";
 import { type Launch, SharedLessons } from "../../events/run-events.ts";
 import { type Blobs, getValue } from "../blobs/blobs.ts";
+import { checkpointFile, loadCheckpoint, saveCheckpoint } from "../coordinator/checkpoint.ts";
 import type { CoordinatorParts } from "../coordinator/coordinator.ts";
 import { Journal } from "../coordinator/journal.ts";
 import { SEQ_PER_MESSAGE } from "../projections/events.ts";
@@ -15,6 +16,10 @@ import type { Store } from "../store/connection.ts";
 import { Log } from "../store/log.ts";
 import { taskNamed } from "../tasks/task-named.ts";
 import type { UserError } from "../user-error.ts";
+
+/** Fewer messages are folded in about the time that it takes to save a checkpoint. */
+const MIN_CHECKPOINT_MESSAGES = 200;
+const MIN_CHECKPOINT_GROWTH = 0.05;
 
 /** A run as its log has it, with its latest launch. */
 export interface StoredRun extends CoordinatorParts {
@@ -34,9 +39,21 @@ export async function scopeOf(blobs: Blobs, { launch, pins, shared }: Launch): P
 /** A run with no log yet gives an empty journal. */
 export async function readJournal(store: Store, run: string): Promise<Journal> {
   const log = new Log(store, run);
-  const journal = new Journal(log);
-  if (await log.lastSeq()) await journal.read();
+  const lastSeq = await log.lastSeq();
+  if (!lastSeq) return new Journal(log);
+  const saved = await loadCheckpoint(checkpointFile(store.home, run));
+  const checkpoint = saved && (await log.holds(saved.last)) ? saved : undefined;
+  const journal = new Journal(log, checkpoint);
+  if (lastSeq > (checkpoint?.last.seq ?? 0)) await journal.read();
+  await keepCheckpoint(store, journal, checkpoint?.last.seq ?? 0);
   return journal;
+}
+
+/** Saves a checkpoint if the log has grown enough since the message `since`. */
+export async function keepCheckpoint({ home }: Store, { checkpoint }: Journal, since: number): Promise<void> {
+  if (!checkpoint || checkpoint.last.seq - since < Math.max(MIN_CHECKPOINT_MESSAGES, since * MIN_CHECKPOINT_GROWTH))
+    return;
+  await saveCheckpoint(checkpointFile(home, checkpoint.state.record.name), checkpoint);
 }
 
 export async function loadRun(store: Store, run: string, { mends = false } = {}): Promise<StoredRun> {

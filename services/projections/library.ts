@@ -23,10 +23,11 @@ export function libraryFor(
   const library: Library = scope.shared
     .filter((lesson) => lesson.mode === mode && lesson.domain === task.domain && lesson.task !== task.id)
     .map(({ task, entry }) => ({ task, entry }));
+  const shared = new Set(library.map(({ entry }) => entry));
   for (const { id } of scope.domains.get(task.domain) ?? []) {
     if (id === task.id) break;
     const entry = lessonOf(id, mode);
-    if (entry !== null && !library.some((shared) => shared.entry === entry)) library.push({ task: id, entry });
+    if (entry !== null && !shared.has(entry)) library.push({ task: id, entry });
   }
   return library.filter(({ entry }) => scope.launch < (record.retired.get(entry) ?? Number.POSITIVE_INFINITY));
 }

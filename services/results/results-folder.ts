@@ -1,9 +1,9 @@
 import { join } from "node:path";
-import pLimit from "p-limit";
 import type { Library } from "../../events/library.ts";
 import type { PinnedTask } from "../../events/method.ts";
 import type { Blobs } from "../blobs/blobs.ts";
 import type { Layout } from "../blobs/layout.ts";
+import { mapAtMost } from "../concurrency.ts";
 import { libraryLayout } from "../evidence/library-folder.ts";
 import { lessonsOf } from "../projections/library.ts";
 import type { RunRecord } from "../projections/run-record.ts";
@@ -60,7 +60,7 @@ export async function writeLibraries(run: RunContents, directory: string): Promi
 /** The results folder is a projection: the same log gives the same bytes. Only `tasks/` and `library/` are touched. */
 export async function saveResults(run: RunContents, directory: string): Promise<void> {
   try {
-    await pLimit(TASKS_AT_ONCE).map(run.scope.tasks, (task) => writeTaskResults(run, task, directory));
+    await mapAtMost(TASKS_AT_ONCE, run.scope.tasks, (task) => writeTaskResults(run, task, directory));
     await writeLibraries(run, directory);
   } catch (error) {
     const fault = error as NodeJS.ErrnoException;

@@ -1,12 +1,13 @@
 import { randomUUID } from "node:crypto";
-import { lstat, mkdir, readdir, rename, rm, writeFile } from "node:fs/promises";
+import { type Dirent, lstatSync, mkdirSync, readdirSync, renameSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import pLimit from "p-limit";
 import { digestOfBytes } from "../../events/digest.ts";
 import type { Blobs } from "../blobs/blobs.ts";
 import { digestOfFile } from "../blobs/digests.ts";
 import { getManifest, type Manifest, writeStoredFile } from "../blobs/folder.ts";
 import type { Layout } from "../blobs/layout.ts";
+import { mapAtMost } from "../concurrency.ts";
 
 const FILES_AT_ONCE = 8;
 
@@ -16,7 +17,7 @@ type WantedFile = Manifest[number] & { text?: string };
 type Spares = (path: string) => boolean;
 
 async function filesOf(blobs: Blobs, layout: Layout): Promise<WantedFile[]> {
-  const parts = await pLimit(FILES_AT_ONCE).map([...layout], async ([path, part]): Promise<WantedFile[]> => {
+  const parts = await mapAtMost(FILES_AT_ONCE, [...layout], async ([path, part]): Promise<WantedFile[]> => {
     if ("folder" in part) {
       return (await getManifest(blobs, part.folder)).map((file) => ({ ...file, path: `${path}/${file.path}` }));
     }
@@ -26,9 +27,13 @@ async function filesOf(blobs: Blobs, layout: Layout): Promise<WantedFile[]> {
   return parts.flat();
 }
 
+async function entriesOf(folder: string): Promise<Dirent[]> {
+  return readdirSync(folder, { withFileTypes: true });
+}
+
 /** Removes all that is not wanted, links included, so that nothing is ever written through one. */
 async function prune(root: string, folder: string, files: Set<string>, folders: Set<string>, spares: Spares) {
-  for (const entry of await readdir(join(root, folder), { withFileTypes: true }).catch(() => [])) {
+  for (const entry of await entriesOf(join(root, folder)).catch(() => [])) {
     const path = folder ? `${folder}/${entry.name}` : entry.name;
     if (entry.isDirectory() && folders.has(path)) await prune(root, path, files, folders, spares);
     else if (entry.isDirectory() && spares(path)) continue;
@@ -37,7 +42,7 @@ async function prune(root: string, folder: string, files: Set<string>, folders: 
 }
 
 async function isInPlace(file: WantedFile, target: string): Promise<boolean> {
-  const stats = await lstat(target).catch(() => undefined);
+  const stats = lstatSync(target, { throwIfNoEntry: false });
   return stats?.size === file.size && (await digestOfFile(target)).digest === file.digest;
 }
 
@@ -57,14 +62,15 @@ export async function syncLayout(
   for (const { path } of files)
     for (let above = dirname(path); above !== "."; above = dirname(above)) folders.add(above);
   await prune(directory, "", new Set(files.map(({ path }) => path)), folders, spares);
-  await pLimit(FILES_AT_ONCE).map(files, async (file) => {
+  await mapAtMost(FILES_AT_ONCE, files, async (file) => {
     const target = join(directory, file.path);
     if (await isInPlace(file, target)) return;
     const draft = join(staging, `.${randomUUID()}.part`);
-    await mkdir(dirname(target), { recursive: true });
+    mkdirSync(dirname(target), { recursive: true });
     try {
-      await (file.text === undefined ? writeStoredFile(blobs, file, draft) : writeFile(draft, file.text));
-      await rename(draft, target);
+      if (file.text === undefined) await writeStoredFile(blobs, file, draft);
+      else writeFileSync(draft, file.text);
+      renameSync(draft, target);
     } catch (error) {
       await rm(draft, { force: true });
       throw error;

@@ -1,12 +1,11 @@
 import { createReadStream, createWriteStream } from "node:fs";
-import { mkdtemp, readFile, rm, stat } from "node:fs/promises";
+import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { Blobs, BlobWriter } from "../blobs/blobs.ts";
+import { readIfSmall, STREAM_FROM_BYTES } from "../blobs/small-files.ts";
 import type { Secrets } from "./secrets.ts";
-
-const STREAM_FROM_BYTES = 256 * 1024;
 
 /** Holds back the end of each chunk, since a secret may go on in the next. */
 async function* maskedChunks(path: string, secrets: Secrets, onSecret = () => {}): AsyncGenerator<Uint8Array> {
@@ -38,10 +37,8 @@ export function maskedWriter(blobs: BlobWriter, secrets: Secrets): BlobWriter {
   return {
     put,
     async putFile(path) {
-      if ((await stat(path)).size < STREAM_FROM_BYTES) {
-        const bytes = await readFile(path);
-        return { digest: await put(bytes), size: bytes.length };
-      }
+      const bytes = readIfSmall(path);
+      if (bytes) return { digest: await put(bytes), size: bytes.length };
       if (!(await holdsSecret(path, secrets))) return blobs.putFile(path);
       const folder = await mkdtemp(join(tmpdir(), "harness2-masked-"));
       try {
@@ -55,6 +52,7 @@ export function maskedWriter(blobs: BlobWriter, secrets: Secrets): BlobWriter {
 }
 
 export function maskedBlobs(blobs: Blobs, secrets: Secrets): Blobs {
+  if (secrets.longestBytes === 0) return blobs;
   const writer = maskedWriter(blobs, secrets);
   return {
     put: (bytes) => writer.put(bytes),

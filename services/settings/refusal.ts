@@ -31,3 +31,12 @@ export function refuseFile(path: string): (error: NodeJS.ErrnoException) => neve
     throw refusal(path, FILE_PROBLEMS[error.code ?? ""] ?? error.message);
   };
 }
+
+/** The same for a blocking call. */
+export function onFile<Result>(path: string, call: () => Result): Result {
+  try {
+    return call();
+  } catch (error) {
+    return refuseFile(path)(error as NodeJS.ErrnoException);
+  }
+}

@@ -1,20 +1,22 @@
 import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
-import { readFile, stat } from "node:fs/promises";
 import { LRUCache } from "lru-cache";
 import { DiscardPolicy, headers, type MsgHdrs } from "nats";
 import { z } from "zod";
 import { decode, encode } from "../../events/codec.ts";
 import { Digest, digestOfBytes } from "../../events/digest.ts";
 import { type CheckedBlobs, DamagedBlobError } from "../blobs/blobs.ts";
+import { readIfSmall } from "../blobs/small-files.ts";
 import { ensureStream, type Store } from "./connection.ts";
 import { API, isApiError, orAbsent, throughOutage } from "./errors.ts";
 import { streams, subjects } from "./names.ts";
 
 /** Below the 1 MiB that a server takes by default. */
 const CHUNK_BYTES = 512 * 1024;
-const CACHE_BYTES = 64 * 1024 * 1024;
-const CACHE_ENTRY_OVERHEAD_BYTES = 256;
+const CACHE_BYTES = 32 * 1024 * 1024;
+const CACHE_ENTRY_OVERHEAD_BYTES = 512;
+const MAX_CHECKS_KEPT = 20_000;
+const CHECK_HOLDS_MS = 60_000;
 const DIRECT_GET_TIMEOUT_MS = 5_000;
 /** Marks a message that lists the chunks of a large blob. */
 const CHUNKED = "Harness2-Chunked";
@@ -43,6 +45,12 @@ export class BlobStore implements CheckedBlobs {
   readonly #cache = new LRUCache<Digest, Uint8Array>({
     maxSize: CACHE_BYTES,
     sizeCalculation: (bytes) => bytes.length + CACHE_ENTRY_OVERHEAD_BYTES,
+  });
+  /** A launch checks what it keeps twice within moments, to plan and to admit. */
+  readonly #checked = new LRUCache<Digest, true>({
+    maxSize: MAX_CHECKS_KEPT,
+    sizeCalculation: () => 1,
+    ttl: CHECK_HOLDS_MS,
   });
 
   constructor(store: Store, run: string, { mends = false, grading = false } = {}) {
@@ -73,9 +81,8 @@ export class BlobStore implements CheckedBlobs {
   }
 
   async putFile(path: string): Promise<{ digest: Digest; size: number }> {
-    if ((await stat(path)).size > CHUNK_BYTES)
-      return this.putStream(createReadStream(path, { highWaterMark: CHUNK_BYTES }));
-    const bytes = await readFile(path);
+    const bytes = readIfSmall(path);
+    if (!bytes) return this.putStream(createReadStream(path, { highWaterMark: CHUNK_BYTES }));
     return { digest: await this.put(bytes), size: bytes.length };
   }
 
@@ -98,8 +105,10 @@ export class BlobStore implements CheckedBlobs {
   }
 
   async get(digest: Digest): Promise<Uint8Array> {
+    const cached = this.#cache.get(digest);
+    if (cached) return cached;
     const parts: Uint8Array[] = [];
-    for await (const part of this.read(digest)) parts.push(part);
+    for await (const part of this.#readStored(digest)) parts.push(part);
     return parts.length === 1 ? (parts[0] as Uint8Array) : Buffer.concat(parts);
   }
 
@@ -110,8 +119,10 @@ export class BlobStore implements CheckedBlobs {
   }
 
   async check(digest: Digest): Promise<boolean> {
+    if (this.#checked.has(digest)) return true;
     try {
       for await (const _ of this.#readStored(digest));
+      this.#checked.set(digest, true);
       return true;
     } catch (error) {
       if (!(error instanceof DamagedBlobError)) throw error;
@@ -145,6 +156,7 @@ export class BlobStore implements CheckedBlobs {
   /** Any replica answers a direct get, which is quick. Only the leader's word proves that a blob is absent. */
   async #fetch(digest: Digest): Promise<Stored | undefined> {
     const [stream, subject] = [this.#stream, this.#subjectOf(digest)];
+    await this.#store.together();
     const direct = await this.#store.nats
       .request(`$JS.API.DIRECT.GET.${stream}.${subject}`, undefined, { timeout: DIRECT_GET_TIMEOUT_MS })
       .catch(() => undefined);
@@ -156,6 +168,7 @@ export class BlobStore implements CheckedBlobs {
   }
 
   async #write(digest: Digest, bytes: Uint8Array, marks?: MsgHdrs): Promise<void> {
+    await this.#store.together();
     try {
       await throughOutage(() => this.#store.jetStream.publish(this.#subjectOf(digest), bytes, { headers: marks }));
     } catch (error) {

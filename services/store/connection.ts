@@ -26,8 +26,12 @@ export interface Store {
   nats: NatsConnection;
   jetStream: JetStreamClient;
   manager: JetStreamManager;
+  /** Where this machine may keep caches of the store. */
+  home: string;
   /** How many copies a new stream gets. */
   replicas: number;
+  /** Resolves at the end of this turn of the event loop. What is sent then goes out in one write, not one each. */
+  together(): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -74,6 +78,19 @@ async function connectTo(route: Route): Promise<NatsConnection> {
   throw new UserError(`The NATS server at ${url} ${lack}`);
 }
 
+function gathering(): Store["together"] {
+  let turn: Promise<void> | undefined;
+  return () => {
+    turn ??= new Promise((resolve) =>
+      setImmediate(() => {
+        turn = undefined;
+        resolve();
+      }),
+    );
+    return turn;
+  };
+}
+
 /** Connects to the server named, or else to the home's own, which is started if need be. */
 export async function openStore(address: StoreAddress, report: (line: string) => void): Promise<Store> {
   const server = await reach(address, report);
@@ -83,7 +100,15 @@ export async function openStore(address: StoreAddress, report: (line: string) =>
     const manager = await nats.jetstreamManager({ ...options, checkAPI: false });
     const close = () => nats.close().finally(() => server.release?.());
     const replicas = address.replicas ?? (nats.info?.cluster ? CLUSTER_REPLICAS : 1);
-    return { nats, jetStream: nats.jetstream(options), manager, replicas, close };
+    return {
+      nats,
+      jetStream: nats.jetstream(options),
+      manager,
+      home: address.home,
+      replicas,
+      together: gathering(),
+      close,
+    };
   } catch (error) {
     await server.release?.();
     throw error;

@@ -16,16 +16,19 @@ const NO_MORE: Step = {
 };
 
 /** Sends an attempt's steps without waiting for the server. */
-export function livePublisher({ nats }: Store, { run, task, call, generation, attempt }: Grant): (step: Step) => void {
+export function livePublisher(
+  { nats, together }: Store,
+  { run, task, call, generation, attempt }: Grant,
+): (step: Step) => void {
   let [index, sentBytes] = [0, 0];
   const cut = (text: string) => (text.length > MAX_LIVE_TEXT_CHARS ? `${startOf(text, MAX_LIVE_TEXT_CHARS)}…` : text);
   function send(step: Step): void {
     const bytes = encode({ generation, attempt, index: index++, step });
     sentBytes += bytes.length;
-    nats.publish(subjects.live(run, task, call), bytes);
+    void together().then(() => nats.isClosed() || nats.publish(subjects.live(run, task, call), bytes));
   }
   return (step) => {
-    if (sentBytes > MAX_LIVE_ATTEMPT_BYTES || nats.isClosed()) return;
+    if (sentBytes > MAX_LIVE_ATTEMPT_BYTES) return;
     send(withTexts(step, cut));
     if (sentBytes > MAX_LIVE_ATTEMPT_BYTES) send(NO_MORE);
   };

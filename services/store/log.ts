@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ZodError } from "zod";
 import { digestOfBytes } from "../../events/digest.ts";
-import { decodeMessage, FormatError, type LoggedMessage } from "../../events/message.ts";
+import { decodeMessage, FormatError, type Head, type LoggedMessage } from "../../events/message.ts";
 import { cutAt, messageOfEvent } from "../projections/events.ts";
 import { ensureStream, type Store, streamInfo } from "./connection.ts";
 import { API, explained, isApiError, isPassing, orAbsent, RETRY_DELAY_MS, throughOutage } from "./errors.ts";
@@ -41,6 +41,7 @@ export async function appendAfter(
   bytes: Uint8Array,
   after: number,
 ): Promise<number | undefined> {
+  await store.together();
   try {
     return (await store.jetStream.publish(subject, bytes, { expect: { lastSubjectSequence: after } })).seq;
   } catch (error) {
@@ -80,6 +81,13 @@ export class Log {
 
   append(task: string | null, bytes: Uint8Array, after: number): Promise<number | undefined> {
     return appendAfter(this.#store, subjects.log(this.run, task), bytes, after);
+  }
+
+  async holds({ seq, hash }: Head): Promise<boolean> {
+    const stored = await throughOutage(() => this.#store.manager.streams.getMessage(this.#stream, { seq })).catch(
+      orAbsent,
+    );
+    return stored !== undefined && digestOfBytes(stored.data) === hash;
   }
 
   /** Every message, undecoded. */

@@ -52,6 +52,7 @@ export async function hasWorkStreams(store: Store): Promise<boolean> {
 
 async function send(store: Store, subject: string, value: unknown): Promise<void> {
   const bytes = encode(value);
+  await store.together();
   await throughOutage(() => store.jetStream.publish(subject, bytes));
 }
 
@@ -64,9 +65,10 @@ export function parsed<Value>(schema: z.ZodType<Value>, bytes: Uint8Array): Valu
   }
 }
 
-function deliveryOf<Value>(schema: z.ZodType<Value>, message: JsMsg): Delivery<Value> | undefined {
+function deliveryOf<Value>(store: Store, schema: z.ZodType<Value>, message: JsMsg): Delivery<Value> | undefined {
   const value = parsed(schema, message.data);
-  if (value !== undefined) return { value, done: () => message.ack(), decline: () => message.nak() };
+  const done = () => void store.together().then(() => store.nats.isClosed() || message.ack());
+  if (value !== undefined) return { value, done, decline: () => message.nak() };
   message.term();
   return undefined;
 }
@@ -118,18 +120,21 @@ export const offers = {
     return info.num_pending + info.num_ack_pending;
   },
 
-  /** A function that waits a short while for the next offer in a queue. Undefined if the run was deleted. */
+  /** A function that waits a short while for up to `count` offers of a queue. Undefined if the run was deleted. */
   async taker(
     store: Store,
     { run, role }: Queue,
-  ): Promise<((signal: AbortSignal) => Promise<Delivery<Offer> | undefined>) | undefined> {
+  ): Promise<((count: number, signal: AbortSignal) => AsyncIterable<Delivery<Offer>>) | undefined> {
     const consumer = await throughOutage(() =>
       store.jetStream.consumers.get(streams.offers, consumers.offers(run, role)),
     ).catch(orAbsent);
     if (!consumer) return undefined;
-    return async (signal) => {
-      for await (const message of pull(store, consumer, 1, signal)) return deliveryOf(Offer, message);
-      return undefined;
+    return async function* (count, signal) {
+      await store.together();
+      for await (const message of pull(store, consumer, count, signal)) {
+        const delivery = deliveryOf(store, Offer, message);
+        if (delivery) yield delivery;
+      }
     };
   },
 };
@@ -144,7 +149,7 @@ export const inbox = {
     const consumer = await inbox.open(store, run);
     while (!signal.aborted) {
       for await (const message of pull(store, consumer, INBOX_BATCH, signal)) {
-        const delivery = deliveryOf(WorkerCommand, message);
+        const delivery = deliveryOf(store, WorkerCommand, message);
         if (delivery) yield delivery;
       }
     }

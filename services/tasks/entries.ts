@@ -1,7 +1,6 @@
-import type { Stats } from "node:fs";
-import { readdir, realpath, stat } from "node:fs/promises";
+import { readdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { join } from "node:path";
-import { refusal, refuseFile } from "../settings/refusal.ts";
+import { onFile, refusal } from "../settings/refusal.ts";
 
 /** What systems, editors and tools leave in a folder by themselves. */
 const JUNK = /^(\.DS_Store|\._.*|__MACOSX|Thumbs\.db|desktop\.ini|\.git|node_modules|__pycache__|~\$.*|\.~lock\..*#)$/i;
@@ -16,12 +15,11 @@ export interface Entry {
 }
 
 export async function entryAt(path: string): Promise<Entry> {
-  const [real, stats] = await Promise.all([realpath(path), stat(path)]).catch(refuseFile(path));
-  return { path, real, stats };
+  return onFile(path, () => ({ path, real: realpathSync.native(path), stats: statSync(path) }));
 }
 
 export async function namesIn(directory: string): Promise<string[]> {
-  const names = await readdir(directory).catch(refuseFile(directory));
+  const names = onFile(directory, () => readdirSync(directory));
   return names.filter((name) => !JUNK.test(name)).sort();
 }
 

@@ -1,7 +1,7 @@
-import { access, constants } from "node:fs/promises";
+import { accessSync, constants } from "node:fs";
 import { dirname, join, posix } from "node:path";
 import type { SourceFile } from "../blobs/folder.ts";
-import { refusal, refuseFile } from "../settings/refusal.ts";
+import { onFile, refusal } from "../settings/refusal.ts";
 import { descend, type Entry, entryAt, namesIn } from "./entries.ts";
 import { MAX_INPUT_BYTES, MAX_INPUT_ENTRIES, MAX_INPUT_NESTING } from "./limits.ts";
 
@@ -27,7 +27,7 @@ export async function listInputFiles(root: string, as: string, withheld: Withhel
     bytes += entry.stats.size;
     if (bytes > MAX_INPUT_BYTES)
       throw refusal(root, `holds over ${MAX_INPUT_BYTES / 1024 ** 3} GiB; remove some files`);
-    await access(entry.real, constants.R_OK).catch(refuseFile(entry.path));
+    onFile(entry.path, () => accessSync(entry.real, constants.R_OK));
     files.push({ path, source: entry.real, executable: (entry.stats.mode & constants.S_IXUSR) !== 0 });
   }
 

@@ -13,7 +13,7 @@ import { maskedBlobs } from "../secrets/masked-blobs.ts";
 import { Secrets } from "../secrets/secrets.ts";
 import { OutageError, StoreFullError } from "../store/errors.ts";
 import { messageOf } from "../user-error.ts";
-import { type AttemptFolders, withAttemptFolders } from "./attempt-folders.ts";
+import type { AttemptFolders, FolderLender } from "./attempt-folders.ts";
 import { fullDisk, isDiskFull, tellsOfFullDisk } from "./full-disk.ts";
 import type { Job, Preparation } from "./job.ts";
 import { TrajectoryFile } from "./trajectory-file.ts";
@@ -21,6 +21,7 @@ import { TrajectoryFile } from "./trajectory-file.ts";
 export interface Attempt {
   job: Job;
   agent: Agent;
+  lender: FolderLender;
   environment: Environment;
   signal: AbortSignal;
   /** Hears each step, with secrets masked. */
@@ -42,7 +43,7 @@ function failureOf(error: unknown): Outcome {
 }
 
 /** On a full disk even an agent that says it finished may have left half a file. */
-async function metFullDisk(ending: Ending): Promise<boolean> {
+function metFullDisk(ending: Ending): boolean {
   if (ending.kind === "failed" && ending.failure === "error" && tellsOfFullDisk(ending.message)) return true;
   return isDiskFull(tmpdir());
 }
@@ -55,12 +56,14 @@ function cleaned(outcome: Outcome, clean: (text: string) => string): Outcome {
 
 /** Builds the workspace, runs the agent and stores what it left. Whatever goes wrong is a result, with its spend. */
 export function perform(attempt: Attempt): Promise<AttemptResult> {
-  return withAttemptFolders(async (folders) => {
-    const { job, signal } = attempt;
-    if (job.settings.files) await writeFolder(job.blobs, job.settings.files, folders.files);
-    const preparation = await job.prepare(folders.workspace);
-    return signal.aborted ? withoutCall(INTERRUPTED) : callAgent(attempt, folders, preparation);
-  }).catch((error: unknown) => withoutCall(failureOf(error)));
+  return attempt.lender
+    .lend(async (folders) => {
+      const { job, signal } = attempt;
+      if (job.settings.files) await writeFolder(job.blobs, job.settings.files, folders.files);
+      const preparation = await job.prepare(folders.workspace);
+      return signal.aborted ? withoutCall(INTERRUPTED) : callAgent(attempt, folders, preparation);
+    })
+    .catch((error: unknown) => withoutCall(failureOf(error)));
 }
 
 async function callAgent(attempt: Attempt, folders: AttemptFolders, preparation: Preparation): Promise<AttemptResult> {
@@ -79,7 +82,7 @@ async function callAgent(attempt: Attempt, folders: AttemptFolders, preparation:
     .run({ role, mode, label, task, prompt, images, settings, folders, environment, signal, record, preview })
     .catch((error): AgentResult => ({ ending: failed("error", messageOf(error)), reply: "", spend: UNKNOWN_SPEND }));
   const aftermath = { ending, reply: clean(reply), spend, blobs, trajectory, workspace: folders.workspace };
-  const outcome = (await metFullDisk(ending)) ? fullDisk() : await job.conclude(aftermath).catch(failureOf);
+  const outcome = metFullDisk(ending) ? fullDisk() : await job.conclude(aftermath).catch(failureOf);
   const stored = outcome.kind === "rollout" ? outcome.trajectory : await trajectory.store(blobs).catch(() => null);
   return {
     outcome: cleaned(outcome, clean),

@@ -1,4 +1,4 @@
-import { statfs } from "node:fs/promises";
+import { statfsSync } from "node:fs";
 import { hostname, tmpdir } from "node:os";
 import type { FailedOutcome } from "../../events/outcome.ts";
 
@@ -16,8 +16,8 @@ export function tellsOfFullDisk(message: string): boolean {
   return NO_SPACE.test(message);
 }
 
-export async function isDiskFull(folder: string): Promise<boolean> {
-  const { blocks, bavail, bsize } = await statfs(folder);
+export function isDiskFull(folder: string): boolean {
+  const { blocks, bavail, bsize } = statfsSync(folder);
   // Some file systems give no size at all.
   return blocks > 0 && bavail * bsize < MIN_FREE_BYTES;
 }

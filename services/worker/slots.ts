@@ -8,14 +8,18 @@ export class Slots {
     this.#free = count;
   }
 
+  get free(): number {
+    return this.#free;
+  }
+
   /** Resolves once a slot is free, without taking it, or once `signal` aborts. */
   async vacancy(signal: AbortSignal): Promise<void> {
     if (this.#free === 0) await waitIn(this.#watchers, signal);
   }
 
-  /** Resolves to false if no slot came free before `signal` aborted. */
-  async take(signal: AbortSignal): Promise<boolean> {
-    if (this.#free === 0) return waitIn(this.#takers, signal);
+  /** Resolves to false if no slot came free in time. */
+  async take(withinMs: number): Promise<boolean> {
+    if (this.#free === 0) return waitIn(this.#takers, AbortSignal.timeout(withinMs));
     this.#free--;
     return true;
   }

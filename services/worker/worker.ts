@@ -7,7 +7,7 @@ import type { Grant, Heartbeat, Offer, Queue } from "../../events/work.ts";
 import type { Environment } from "../agents/agent.ts";
 import type { AgentLoader } from "../agents/registry.ts";
 import { Chores } from "../chores.ts";
-import { aborted, following, rest } from "../signals.ts";
+import { aborted, following, OVER, rest } from "../signals.ts";
 import { mayReadGrading } from "../store/access/work-streams.ts";
 import { BlobStore } from "../store/blob-store.ts";
 import type { Store } from "../store/connection.ts";
@@ -15,6 +15,7 @@ import { livePublisher } from "../store/live.ts";
 import { heartbeats, offers, queues } from "../store/work.ts";
 import { MAX_BEAT_INTERVAL_MS } from "../store/workforce.ts";
 import { perform } from "./attempt.ts";
+import { FolderLender } from "./attempt-folders.ts";
 import { Claims } from "./claims.ts";
 import type { Job } from "./job.ts";
 import { judgeJob } from "./judge-job.ts";
@@ -24,6 +25,7 @@ import { Slots } from "./slots.ts";
 const BEATS_PER_LEASE = 4;
 /** An offer that came when the last slot had just gone waits this long for the next, and then goes to others. */
 const HOLD_MS = 250;
+const MAX_OFFERS_AT_ONCE = 64;
 
 export interface WorkerOptions {
   concurrency: number;
@@ -60,6 +62,7 @@ class Worker {
   readonly #aborted: AbortController;
   readonly #draining: AbortController;
   readonly #chores = new Chores(() => this.#aborted.abort());
+  readonly #lender = new FolderLender();
   readonly #posts = new Map<string, Post>();
   readonly #blobs = new Map<string, { blobs: BlobStore; grading: BlobStore }>();
   #leaseMs = Number.POSITIVE_INFINITY;
@@ -83,6 +86,7 @@ class Worker {
     await this.#chores.finished().finally(() => {
       ended.abort();
       this.#aborted.abort();
+      upkeep.add(this.#lender.close());
       return upkeep.finished();
     });
   }
@@ -117,17 +121,19 @@ class Worker {
   }
 
   async #serve(queue: Queue, closed: AbortSignal): Promise<void> {
-    const nextOffer = await offers.taker(this.#store, queue);
-    while (nextOffer && !closed.aborted) {
+    const nextOffers = await offers.taker(this.#store, queue);
+    while (nextOffers && !closed.aborted) {
       await this.#slots.vacancy(closed);
-      const offer = await nextOffer(closed);
-      if (!offer) continue;
-      if (closed.aborted || !(await this.#slots.take(AbortSignal.timeout(HOLD_MS)))) {
-        offer.decline();
-        continue;
+      // Each queue asks only for its share of the free slots, so that no offer waits here while another worker is idle.
+      const share = Math.max(Math.floor(this.#slots.free / Math.max(this.#posts.size, 1)), 1);
+      for await (const offer of nextOffers(Math.min(share, MAX_OFFERS_AT_ONCE), closed)) {
+        if (closed.aborted || !(await this.#slots.take(HOLD_MS))) {
+          offer.decline();
+          continue;
+        }
+        offer.done();
+        this.#chores.add(this.#pursue(queue, offer.value).finally(() => this.#slots.release()));
       }
-      offer.done();
-      this.#chores.add(this.#pursue(queue, offer.value).finally(() => this.#slots.release()));
     }
   }
 
@@ -146,8 +152,15 @@ class Worker {
       const agent = await agentOf(grant.agent.kind);
       // What a judge says is grading material.
       const onStep = grant.brief.role === "judge" ? undefined : livePublisher(this.#store, grant);
-      const result = await perform({ job: this.#jobFor(grant), agent, environment, signal: call.signal, onStep });
-      call.abort();
+      const result = await perform({
+        job: this.#jobFor(grant),
+        agent,
+        lender: this.#lender,
+        environment,
+        signal: call.signal,
+        onStep,
+      });
+      call.abort(OVER);
       return result;
     });
   }

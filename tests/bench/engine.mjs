@@ -16,7 +16,8 @@ const client = await connect({ run: RUN, agents: { command: standIn(workload) } 
 const store = await openStore(client.location, console.error);
 
 function checked({ status, tasks, spend }) {
-  if (status !== "done" || tasks.some((task) => task.status !== "ok")) throw new Error(`the run is ${status}, or not ok`);
+  if (status !== "done" || tasks.some((task) => task.status !== "ok"))
+    throw new Error(`the run is ${status}, or not ok`);
   return { calls: spend.newCalls };
 }
 
@@ -50,5 +51,7 @@ await client.isHealthy();
 const start = performance.now();
 const result = await ACTIONS[action]();
 const [ms, { maxRSS, userCPUTime, systemCPUTime }] = [performance.now() - start, process.resourceUsage()];
-console.log(JSON.stringify({ ...result, ms, peakMb: (maxRSS * 1024) / 1e6, cpuMs: (userCPUTime + systemCPUTime) / 1000 }));
+console.log(
+  JSON.stringify({ ...result, ms, peakMb: (maxRSS * 1024) / 1e6, cpuMs: (userCPUTime + systemCPUTime) / 1000 }),
+);
 await Promise.all([client.close(), store.close()]);

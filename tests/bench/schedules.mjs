@@ -18,7 +18,10 @@ export function totalWork(workload) {
 export function criticalPath(workload, timeOf = timesOf(workload)) {
   const slowestPair = (first, second) => Math.max(...first.map((ms, index) => ms + second[index]));
   const endOf = (turn, { bases, proposals, probes, compositions, finals, selection, reflection }) =>
-    Math.max(turn, ...bases) + slowestPair(proposals, probes) + slowestPair(compositions, finals) + sum([...selection, ...reflection]);
+    Math.max(turn, ...bases) +
+    slowestPair(proposals, probes) +
+    slowestPair(compositions, finals) +
+    sum([...selection, ...reflection]);
   return Math.max(...timedDomains(workload, timeOf).map((tasks) => tasks.reduce(endOf, 0)));
 }
 
@@ -26,7 +29,11 @@ export function criticalPath(workload, timeOf = timesOf(workload)) {
  * A barrier after every phase, and domains side by side. At most `perTask` calls of a task run at once, and at most
  * `reviewers` calls that are not the solver's overall, first come first served.
  */
-export function barrierSchedule(workload, { perTask = Infinity, reviewers = Infinity } = {}, timeOf = timesOf(workload)) {
+export function barrierSchedule(
+  workload,
+  { perTask = Infinity, reviewers = Infinity } = {},
+  timeOf = timesOf(workload),
+) {
   const timed = (call) => ({ ms: timeOf(call), reviews: call.role !== "solver" });
   const phasesIn = (task) => Object.values(phasesOf(task, workload.k)).map((calls) => calls.map(timed));
   const domains = domainsOf(workload).map((tasks) => ({ phases: tasks.flatMap(phasesIn), begun: 0 }));

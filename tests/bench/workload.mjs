@@ -44,7 +44,10 @@ export function writeProject(directory, workload) {
     mkdirSync(join(directory, path, ".."), { recursive: true });
     writeFileSync(join(directory, path), text);
   };
-  write("harness2.yaml", `k: ${workload.k}\nharness: harness\nsandbox: none\nagents:\n  solver: { command: [stand-in] }\n`);
+  write(
+    "harness2.yaml",
+    `k: ${workload.k}\nharness: harness\nsandbox: none\nagents:\n  solver: { command: [stand-in] }\n`,
+  );
   write("harness/system.md", "Work carefully.\n");
   for (const id of domainsOf(workload).flat()) {
     write(`tasks/${id}/task.md`, `Sum up ${id}.\n`);

@@ -1,12 +1,16 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { MAX_INDEX_PAGE_CHARS, writeLibrary } from "../../services/evidence/library-folder.ts";
+import { putValue } from "../../services/blobs/blobs.ts";
+import { writeLayout } from "../../services/blobs/layout.ts";
+import { libraryEvidence, NEWEST_AS_FOLDERS } from "../../services/evidence/library-evidence.ts";
+import { MAX_INDEX_PAGE_CHARS } from "../../services/evidence/library-index.ts";
 import { scratch } from "../support/scratch.ts";
 import { blobs, filesIn, libraryItem } from "./briefs.ts";
 
 async function write(items) {
   const directory = scratch();
-  await writeLibrary(blobs, await Promise.all(items), directory);
+  const { layout } = await libraryEvidence(blobs, await putValue(blobs, await Promise.all(items)));
+  await writeLayout(blobs, layout, directory);
   return filesIn(directory);
 }
 const lessonsOf = (files) => Object.keys(files).filter((path) => path.endsWith("/lesson.md"));
@@ -43,10 +47,24 @@ test("every page of a large library is capped, and every entry is reached from t
   const reached = [];
   for (let page = files["INDEX.md"]; page; page = files[/\((INDEX-\d+\.md)\)/.exec(page)?.[1]]) {
     assert.ok(page.length <= MAX_INDEX_PAGE_CHARS);
-    reached.push(...page.match(/(?<=\()[\w-]+\/lesson\.md/g));
+    for (const [, path, from = 1, to] of page.matchAll(/^- Lesson.*?\]\((.+?)\)(?:, lines (\d+) to (\d+))?/gm)) {
+      reached.push(
+        files[path]
+          .split("\n")
+          .slice(from - 1, to)
+          .join("\n"),
+      );
+    }
   }
-  assert.match(reached[0], /^tax-119-/);
-  assert.equal(reached.sort(), lessonsOf(files));
+  assert.equal(
+    reached.map((text) => text.match(/^# Lesson from .*/gm).join()),
+    Array.from({ length: 120 }, (_, index) => `# Lesson from tax/${119 - index}`),
+  );
+  assert.is(lessonsOf(files).length, NEWEST_AS_FOLDERS);
+  const harness = Object.keys(files).filter((path) =>
+    path.startsWith(lessonsOf(files)[0].replace("lesson.md", "harness/")),
+  );
+  assert.ok(harness.length > 0 && harness.every((path) => reached.at(-1).includes(files[path].trimEnd())));
 });
 
 test.run();

@@ -28,10 +28,19 @@ export async function runOnTemporal(workload) {
   if (!existsSync(join(HERE, "node_modules"))) await execa("npm", ["install", "--no-package-lock"], { cwd: HERE });
   const [directory, port] = [mkdtempSync(join(tmpdir(), "harness2-temporal-")), await freePort()];
   const address = `127.0.0.1:${port}`;
-  const flags = ["--headless", "--ip", "127.0.0.1", "--port", `${port}`, "--db-filename", join(directory, "temporal.db")];
+  const flags = [
+    "--headless",
+    "--ip",
+    "127.0.0.1",
+    "--port",
+    `${port}`,
+    "--db-filename",
+    join(directory, "temporal.db"),
+  ];
   const server = execa("temporal", ["server", "start-dev", ...flags], { reject: false, stdio: "ignore" });
   try {
-    const isUp = async () => !(await execa("temporal", ["workflow", "count", "--address", address], { reject: false })).failed;
+    const isUp = async () =>
+      !(await execa("temporal", ["workflow", "count", "--address", address], { reject: false })).failed;
     for (let tries = 0; tries < MAX_START_TRIES && !(await isUp()); tries++) await sleep(200);
     const { stdout } = await execa(process.execPath, ["engine.mjs", address, JSON.stringify(workload)], { cwd: HERE });
     return JSON.parse(stdout.split("\n").at(-1));

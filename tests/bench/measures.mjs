@@ -1,0 +1,136 @@
+// Each measure returns rows. A row's two sides are measured in turn, several times, and their medians compared.
+import { fileURLToPath } from "node:url";
+import { execa } from "execa";
+import { runOnce, runOnWorkers, withProject } from "./project.mjs";
+import { barrierSchedule, criticalPath, totalWork } from "./schedules.mjs";
+import { runOnTemporal, temporalVersion } from "./temporal/run.mjs";
+
+const CLI = fileURLToPath(new URL("../../dist/services/cli/main.js", import.meta.url));
+const SWEEP = { tasks: 12, domains: 4, k: 3, ms: 1000, slots: 64 };
+const ORIGINAL_WIDTHS = { perTask: 2, reviewers: 2 };
+const NO_WAIT = { k: 2, slots: 256 };
+const BENCHMARK = { ...NO_WAIT, tasks: 1143, domains: 24 };
+const STARTS_PER_REPEAT = 5;
+
+function median(values) {
+  const sorted = values.toSorted((a, b) => a - b);
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}
+
+/** Takes `sample` several times, and gives the median of each of its figures. */
+async function medians(repeats, sample) {
+  const samples = [];
+  for (let repeat = 1; repeat <= repeats; repeat++) samples.push(await sample(repeat));
+  return Object.fromEntries(Object.keys(samples[0]).map((name) => [name, median(samples.map((each) => each[name]))]));
+}
+
+const row = (name, unit, ours, against, reach = {}) => ({ name, unit, ours, against, ratio: ours / against, ...reach });
+const faster = (name, ours, against, reach) => ({ ...row(name, "ms", ours, against, reach), ratio: against / ours });
+
+async function sweep(name, workload, repeats, atMost, atLeast = undefined) {
+  const { ms } = await medians(repeats, () => runOnce(workload));
+  const bound = Math.max(criticalPath(workload), totalWork(workload) / workload.slots);
+  const rows = [row(`${name} / lower bound`, "ms", ms, bound, { atMost })];
+  if (!atLeast) return rows;
+  return [
+    ...rows,
+    faster(`${name}: speed-up on the original's schedule`, ms, barrierSchedule(workload, ORIGINAL_WIDTHS), { atLeast }),
+    faster(`${name}: speed-up on barriers alone`, ms, barrierSchedule(workload)),
+  ];
+}
+
+async function schedule({ repeats }) {
+  const uneven = { ...SWEEP, sigma: 0.8, seed: 1 };
+  return [
+    ...(await sweep("equal times", SWEEP, repeats, 1.1, 3.5)),
+    ...(await sweep("log-normal times", uneven, repeats, 1.1, 1.9)),
+    ...(await sweep("log-normal times, 8 slots", { ...uneven, slots: 8 }, repeats, 1.25)),
+  ];
+}
+
+async function throughput({ repeats }) {
+  const version = await temporalVersion();
+  if (!version)
+    throw new Error('"throughput" needs temporal on PATH: micromamba install -c conda-forge temporalio-cli');
+  console.error(version);
+  const workload = { ...NO_WAIT, tasks: 192, domains: 48 };
+  const rate = ({ calls, ms }) => (calls / ms) * 1000;
+  const { ours, theirs } = await medians(repeats, async () => {
+    const [mine, peer] = [await runOnce(workload), await runOnTemporal(workload)];
+    if (mine.calls !== peer.calls) throw new Error(`the graphs differ: ${mine.calls} and ${peer.calls} calls`);
+    return { ours: rate(mine), theirs: rate(peer) };
+  });
+  return [row("calls a second / Temporal", "/s", ours, theirs, { atLeast: 3 })];
+}
+
+/** The work grows with the workers, so that linear scaling keeps the time the same. */
+async function workers({ repeats }) {
+  const timeWith = async (count) => {
+    const workload = { tasks: 3 * count, domains: 3 * count, k: 2, ms: 1000, slots: 2 };
+    return (await withProject(workload, (project) => runOnWorkers(project, count))).ms;
+  };
+  const ms = await medians(repeats, async () => ({
+    1: await timeWith(1),
+    4: await timeWith(4),
+    16: await timeWith(16),
+  }));
+  return [4, 16].map((count) => faster(`${count} workers / linear`, ms[count], ms[1], { atLeast: 0.85 }));
+}
+
+function reading({ repeats }) {
+  return withProject(BENCHMARK, async (project) => {
+    await project.measure("run");
+    const { read, rebuild, status, relaunch } = await medians(repeats, async () => {
+      const timeOf = async (action) => (await project.measure(action)).ms;
+      const before = { read: await timeOf("read"), rebuild: await timeOf("rebuild"), status: await timeOf("status") };
+      const { ms, calls } = await project.measure("run");
+      if (calls > 0) throw new Error(`the relaunch made ${calls} calls`);
+      return { ...before, relaunch: ms };
+    });
+    return [
+      row("rebuild / read and decode", "ms", rebuild, read, { atMost: 4 }),
+      row("status / read and decode", "ms", status, read, { atMost: 1 }),
+      row("relaunch / read and decode", "ms", relaunch, read, { atMost: 2 }),
+    ];
+  });
+}
+
+async function size({ repeats }) {
+  const perTask = async (workload) => {
+    const { ms, peakMb } = await withProject(workload, (project) => runOnWorkers(project, 1));
+    return [ms / workload.tasks, peakMb];
+  };
+  const { small, large, peakMb } = await medians(repeats, async () => {
+    const [small] = await perTask(BENCHMARK);
+    const [large, peakMb] = await perTask({ ...BENCHMARK, tasks: 11_430, domains: 240 });
+    return { small, large, peakMb };
+  });
+  return [
+    row("time per task, 11,430 / 1,143", "ms", large, small, { atMost: 1.3 }),
+    row("coordinator's peak memory / limit", "MB", peakMb, 500, { atMost: 1 }),
+  ];
+}
+
+async function library({ repeats }) {
+  const perTask = async (tasks) => (await runOnce({ ...NO_WAIT, tasks, domains: 1 })).ms / tasks;
+  const { short, long } = await medians(repeats, async () => ({ short: await perTask(50), long: await perTask(500) }));
+  return [row("time per task, one domain of 500 / 50", "ms", long, short, { atMost: 2 })];
+}
+
+/** No server is up, so `status` starts and stops one. */
+function startup({ repeats }) {
+  return withProject({ ...NO_WAIT, tasks: 6, domains: 2 }, async (project) => {
+    await project.measure("run");
+    await project.release();
+    const timeOf = async (...args) => (await execa(process.execPath, args, { cwd: project.directory })).durationMs;
+    const { node, help, status } = await medians(repeats * STARTS_PER_REPEAT, async () => {
+      return { node: await timeOf("-e", "0"), help: await timeOf(CLI, "--help"), status: await timeOf(CLI, "status") };
+    });
+    return [
+      row("--help / node -e 0", "ms", help, node, { atMost: 4 }),
+      row("status / node -e 0", "ms", status, node, { atMost: 15 }),
+    ];
+  });
+}
+
+export const MEASURES = { startup, schedule, throughput, workers, reading, library, size };
