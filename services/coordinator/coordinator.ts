@@ -10,7 +10,7 @@ import { launchNumber, sealOf } from "../projections/run-record.ts";
 import type { Scope } from "../projections/scope.ts";
 import { following, rest } from "../signals.ts";
 import type { Store } from "../store/connection.ts";
-import { answers, type Delivery, inbox, queues } from "../store/work.ts";
+import { answers, type Delivery, ensureLiveStream, inbox, queues } from "../store/work.ts";
 import { admissionOf } from "./admission.ts";
 import { type Agenda, agendaOf } from "./core/agenda.ts";
 import { answerTo, decideCommand, type TaskCommand } from "./core/commands.ts";
@@ -63,6 +63,7 @@ class Coordinator {
   async drive(): Promise<void> {
     const { journal } = this.#parts;
     const wake = () => this.#wake();
+    void this.#offerLiveView();
     await this.#openQueues();
     journal.on("message", wake);
     this.#chores.add(journal.read(this.#stopped.signal));
@@ -85,6 +86,11 @@ class Coordinator {
       leaseSeconds,
     });
     await Promise.all([inbox.open(store, this.#run), ...Role.options.map((role) => queues.open(store, queue(role)))]);
+  }
+
+  /** A run goes on without it, as on a server that has no memory to spare. */
+  #offerLiveView(): Promise<void> {
+    return ensureLiveStream(this.#parts.store).catch(() => {});
   }
 
   /** Starts `work` unless work of this name is under way. */
@@ -217,6 +223,7 @@ class Coordinator {
       if (signal.aborted) return;
       await this.#lose(expired);
       await this.#offering.forgetMissing();
+      void this.#offerLiveView();
       this.#wake();
     }
   }

@@ -2,7 +2,8 @@ import { encode } from "../../events/codec.ts";
 import { LiveStep, type Step, withTexts } from "../../events/trajectory.ts";
 import type { Grant } from "../../events/work.ts";
 import { startOf } from "../evidence/wording.ts";
-import { type Store, streamInfo } from "./connection.ts";
+import type { Store } from "./connection.ts";
+import { orAbsent } from "./errors.ts";
 import { streams, subjects } from "./names.ts";
 import { readStream } from "./reading.ts";
 import { parsed } from "./work.ts";
@@ -40,9 +41,12 @@ export async function* liveSteps(
   { run, task, call }: { run: string; task: string; call: string },
   follow?: AbortSignal,
 ): AsyncGenerator<LiveStep> {
-  if (!(await streamInfo(store, streams.live))) return;
-  for await (const { data } of readStream(store, streams.live, { subject: subjects.live(run, task, call), follow })) {
-    const step = parsed(LiveStep, data);
-    if (step) yield step;
+  try {
+    for await (const { data } of readStream(store, streams.live, { subject: subjects.live(run, task, call), follow })) {
+      const step = parsed(LiveStep, data);
+      if (step) yield step;
+    }
+  } catch (error) {
+    orAbsent(error);
   }
 }

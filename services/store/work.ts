@@ -15,13 +15,14 @@ const REDELIVERY_MS = 3_000;
 const INBOX_BATCH = 128;
 const DRAIN_POLL_MS = 25;
 const KEPT_FOR_MS = 10 * 60_000;
-/** Live output is no truth, so it is worth neither a disk write nor a replica. */
-const LIVE_LIMITS = {
-  storage: StorageType.Memory,
-  num_replicas: 1,
-  max_bytes: 32 * 1024 ** 2,
-  max_age: nanos(3_600_000),
-};
+const LIVE_BYTES = 32 * 1024 ** 2;
+const LIVE_MS = 3_600_000;
+/** Live output is no truth, so it is worth neither a disk write nor a replica. A server that restarts forgets the stream. */
+export async function ensureLiveStream({ manager }: Store): Promise<void> {
+  const limits = { storage: StorageType.Memory, num_replicas: 1, max_bytes: LIVE_BYTES, max_age: nanos(LIVE_MS) };
+  if (await manager.streams.info(streams.live).catch(orAbsent)) return;
+  await manager.streams.add({ name: streams.live, subjects: ["h2.live.>"], ...limits });
+}
 
 export interface Delivery<Value> {
   value: Value;
@@ -40,7 +41,6 @@ export async function createWorkStreams(store: Store): Promise<void> {
     ensureStream(store, { name: streams.inbox, subjects: ["h2.inbox.>"], ...queue }),
     ensureStream(store, { name: streams.answers, subjects: ["h2.answer.>"], ...passing }),
     ensureStream(store, { name: streams.heartbeats, subjects: ["h2.heartbeat.>"], ...latest, ...passing }),
-    ensureStream(store, { name: streams.live, subjects: ["h2.live.>"], ...LIVE_LIMITS }),
   ]);
   await ensureStream(store, { name: streams.queues, subjects: ["h2.queue.>"], ...latest });
 }

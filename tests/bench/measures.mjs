@@ -1,7 +1,7 @@
 // Each measure returns rows. A row's two sides are measured in turn, several times, and their medians compared.
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
-import { runOnce, runOnWorkers, withProject } from "./project.mjs";
+import { BARE, runOnce, runOnWorkers, withProject } from "./project.mjs";
 import { barrierSchedule, criticalPath, totalWork } from "./schedules.mjs";
 import { runOnTemporal, temporalVersion } from "./temporal/run.mjs";
 
@@ -122,7 +122,8 @@ function startup({ repeats }) {
   return withProject({ ...NO_WAIT, tasks: 6, domains: 2 }, async (project) => {
     await project.measure("run");
     await project.release();
-    const timeOf = async (...args) => (await execa(process.execPath, args, { cwd: project.directory })).durationMs;
+    const timeOf = async (...args) =>
+      (await execa(process.execPath, args, { ...BARE, cwd: project.directory })).durationMs;
     const { node, help, status } = await medians(repeats * STARTS_PER_REPEAT, async () => {
       return { node: await timeOf("-e", "0"), help: await timeOf(CLI, "--help"), status: await timeOf(CLI, "status") };
     });

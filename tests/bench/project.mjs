@@ -8,13 +8,17 @@ import { writeProject } from "./workload.mjs";
 
 const ENGINE = fileURLToPath(new URL("engine.mjs", import.meta.url));
 
+/** A variable such as NODE_EXTRA_CA_CERTS slows every start of Node, which would flatter a ratio. */
+const { PATH, HOME, TMPDIR, HARNESS2_NATS_SERVER } = process.env;
+export const BARE = { env: { PATH, HOME, TMPDIR, HARNESS2_NATS_SERVER }, extendEnv: false };
+
 /** Lends `use` a fresh project, whose server is up. */
 export async function withProject(workload, use) {
   const directory = mkdtempSync(join(tmpdir(), "harness2-bench-"));
   const staying = [];
   const start = (action, changes) => {
     const args = [...process.execArgv, ENGINE, action, JSON.stringify({ ...workload, ...changes })];
-    return execa(process.execPath, args, { cwd: directory, stderr: "inherit" });
+    return execa(process.execPath, args, { ...BARE, cwd: directory, stderr: "inherit" });
   };
   const project = {
     directory,

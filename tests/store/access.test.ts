@@ -121,6 +121,10 @@ test("each role reads only what is its own, by any way of reading", async () => 
     assert.is(await whoMay(({ manager }) => manager.streams.getMessage(stream, { last_by_subj: subject })), looks);
     assert.is(await whoMay(({ nats }) => nats.request(`$JS.API.DIRECT.GET.${stream}.${subject}`)), looks);
     assert.is(await whoMay((store) => collect(readStream(store, stream))), follows);
+    assert.is(
+      await whoMay(({ manager }) => manager.consumers.add(stream, { name: "named", ack_policy: "none" })),
+      follows,
+    );
   }
   for (const subject of [">", "h2.inbox.*", "h2.grading.>", "h2.grades.>", "_INBOX_coordinator.>"]) {
     assert.is(await whoMay(({ nats }) => collect(nats.subscribe(subject, { timeout: 2000 }))), "", subject);

@@ -38,10 +38,9 @@ function publishRights(role: AccessRole): Permissions["publish"] {
   if (role === "coordinator") return { allow: [">"] };
   if (role === "observer") {
     const hidden = [streams.inbox, streams.offers, streams.answers, streams.grading];
-    return {
-      allow: ["h2.beacon.*", api("STREAM.LIST"), ...lookUp("*"), ...follow("*")],
-      deny: hidden.flatMap((stream) => [...lookUp(stream), ...follow(stream)]),
-    };
+    // Other languages' clients give their temporary consumers a name.
+    const read = (stream: string) => [...lookUp(stream), ...follow(stream), api(`CONSUMER.CREATE.${stream}.>`)];
+    return { allow: ["h2.beacon.*", api("STREAM.LIST"), ...read("*")], deny: hidden.flatMap(read) };
   }
   const isJudge = role === "judge";
   return {
