@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
@@ -32,7 +33,7 @@ export async function findServerBinary(options: BinaryOptions): Promise<ServerBi
     .split(delimiter)
     .filter(Boolean)
     .map((folder) => resolve(folder, "nats-server"));
-  for (const path of [...onPath, cached]) {
+  for (const path of [...onPath, cached].filter((path) => existsSync(path))) {
     const version = await versionOf(path);
     if (version && isSupportedVersion(version)) return { path, version };
   }
