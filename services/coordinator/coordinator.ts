@@ -12,6 +12,7 @@ import { following, rest } from "../signals.ts";
 import type { Store } from "../store/connection.ts";
 import { answers, type Delivery, ensureLiveStream, inbox, queues } from "../store/work.ts";
 import { admissionOf } from "./admission.ts";
+import { Batches } from "./batches.ts";
 import { type Agenda, agendaOf } from "./core/agenda.ts";
 import { answerTo, decideCommand, type TaskCommand } from "./core/commands.ts";
 import { type Cursors, newCursors, type Turn } from "./core/turns.ts";
@@ -42,6 +43,7 @@ class Coordinator {
   readonly #cursors: Cursors;
   readonly #leaks: LeakScreen;
   readonly #offering: Offering;
+  readonly #batches: Batches;
   readonly #stopped: AbortController;
   readonly #chores = new Chores(() => this.#stopped.abort());
   /** What has been started and must not be started again, by name. */
@@ -57,6 +59,7 @@ class Coordinator {
     this.#run = parts.journal.state.record.name;
     this.#cursors = newCursors(parts.scope);
     this.#leaks = storedLeakScreen(parts.store, this.#run, parts.blobs);
+    this.#batches = new Batches(parts.journal, parts.scope);
     this.#offering = new Offering(parts.store, this.#run);
   }
 
@@ -190,7 +193,7 @@ class Coordinator {
   async #hear({ value, done }: Delivery<WorkerCommand>): Promise<void> {
     const { store, journal, scope } = this.#parts;
     const command = await screened(this.#leaks, scope.taskById.get(value.task), value);
-    if (!(await this.#carryOut(command))) {
+    if (!(await this.#batches.carryOut(command))) {
       // A refusal counts only on the whole log: another coordinator may have written what the command answers.
       await journal.read();
       await this.#carryOut(command);

@@ -1,28 +1,31 @@
-import { execFile } from "node:child_process";
-import { mkdirSync, mkdtempSync, realpathSync } from "node:fs";
+import { type ChildProcess, spawn } from "node:child_process";
+import { existsSync, mkdirSync, mkdtempSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { promisify } from "node:util";
+import { basename, join } from "node:path";
 import type { CallFolders } from "../agents/agent.ts";
-import { rest } from "../signals.ts";
 
-const GATHER_MS = 500;
-const MAX_REMOVED_AT_ONCE = 500;
-/** Agents leave read-only folders behind, such as a package cache. */
-const REMOVE = 'rm -rf -- "$@" || { chmod -R u+rwx -- "$@"; rm -rf -- "$@"; }';
+const GATHER_MS = 250;
+
+/**
+ * Removes the folders named on each line, and at the end of its input the one that holds them all, so also after
+ * a `kill -9` of the worker. Agents leave read-only folders behind, such as a package cache.
+ */
+const REMOVER = `remove() { rm -rf -- "$@" || { chmod -R u+rwx -- "$@"; rm -rf -- "$@"; }; }
+while read -r names; do (cd "$1" && remove $names); done
+remove "$1"`;
 
 export interface AttemptFolders extends CallFolders {
   root: string;
 }
 
-/** Lends fresh, private folders. Another process removes them, many at a time, so that no result waits for that. */
+/** Lends fresh, private folders. Another process removes them, so that no result waits for that. */
 export class FolderLender {
+  #open: { parent: string; remover: ChildProcess; ended: Promise<unknown> } | undefined;
   readonly #returned: string[] = [];
-  readonly #closing = new AbortController();
-  #removing: Promise<void> | undefined;
+  #gathering: NodeJS.Timeout | undefined;
 
   async lend<Result>(use: (folders: AttemptFolders) => Promise<Result>): Promise<Result> {
-    const root = realpathSync.native(mkdtempSync(join(tmpdir(), "harness2-call-")));
+    const root = mkdtempSync(join(this.#parent(), "call-"));
     const within = (name: keyof CallFolders) => join(root, name);
     const folders = {
       workspace: within("workspace"),
@@ -34,25 +37,41 @@ export class FolderLender {
       for (const folder of Object.values(folders)) mkdirSync(folder);
       return await use({ root, ...folders });
     } finally {
-      this.#returned.push(root);
-      this.#removing ??= this.#remove();
+      this.#returned.push(basename(root));
+      this.#gathering ??= setTimeout(() => this.#handOver(), GATHER_MS);
     }
   }
 
-  /** Resolves when all that was returned is gone. */
+  /** Resolves when all is gone. */
   async close(): Promise<void> {
-    this.#closing.abort();
-    await this.#removing;
+    this.#handOver();
+    this.#open?.remover.stdin?.end();
+    await this.#open?.ended;
   }
 
-  async #remove(): Promise<void> {
-    while (this.#returned.length > 0) {
-      await rest(GATHER_MS, this.#closing.signal);
-      // A folder that cannot be removed must not stop the worker.
-      await promisify(execFile)("/bin/sh", ["-c", REMOVE, "sh", ...this.#returned.splice(0, MAX_REMOVED_AT_ONCE)], {
-        env: { PATH: process.env.PATH },
-      }).catch(() => {});
-    }
-    this.#removing = undefined;
+  #parent(): string {
+    if (this.#open && existsSync(this.#open.parent)) return this.#open.parent;
+    // The first time, or a system has cleared out its temporary files under an idle worker.
+    this.#open?.remover.stdin?.end();
+    const parent = realpathSync(mkdtempSync(join(tmpdir(), "harness2-calls-")));
+    const remover = spawn("/bin/sh", ["-c", REMOVER, "sh", parent], {
+      detached: true,
+      stdio: ["pipe", "ignore", "ignore"],
+      env: { PATH: process.env.PATH },
+    });
+    // A folder that cannot be removed must not stop the worker.
+    remover.stdin.on("error", () => {});
+    this.#open = {
+      parent,
+      remover,
+      ended: new Promise((resolve) => remover.on("close", resolve).on("error", resolve)),
+    };
+    return parent;
+  }
+
+  #handOver(): void {
+    clearTimeout(this.#gathering);
+    this.#gathering = undefined;
+    if (this.#returned.length > 0) this.#open?.remover.stdin?.write(`${this.#returned.splice(0).join(" ")}\n`);
   }
 }

@@ -64,8 +64,11 @@ async function editOf(brief: EditorBrief, { blobs, workspace, reply }: Aftermath
   const start = await getFiles(blobs, brief.harness);
   const { files, problems } = await admit(join(workspace, "context", "harness"), brief.rules, start);
   // A repair needs something to start from, even when the edit left nothing.
-  const harness = files.size === 0 ? brief.harness : await putFiles(blobs, files);
-  return { kind: "edit", harness, problems, notes: await putText(blobs, parseNotes(reply)) };
+  const [harness, notes] = await Promise.all([
+    files.size === 0 ? brief.harness : putFiles(blobs, files),
+    putText(blobs, parseNotes(reply)),
+  ]);
+  return { kind: "edit", harness, problems, notes };
 }
 
 function choiceOf({ candidates }: SelectorBrief, { reply }: Aftermath): Outcome {

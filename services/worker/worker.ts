@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { hostname } from "node:os";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { digestOf } from "../../events/digest.ts";
 import { runOfChannel } from "../../events/grades.ts";
 import type { WorkRole } from "../../events/method.ts";
@@ -66,6 +67,7 @@ class Worker {
   readonly #posts = new Map<string, Post>();
   readonly #blobs = new Map<string, { blobs: BlobStore; grading: BlobStore }>();
   #leaseMs = Number.POSITIVE_INFINITY;
+  #lastStart: Promise<void> = Promise.resolve();
   #beatNow = new AbortController();
 
   constructor(store: Store, options: WorkerOptions, signals: WorkerSignals) {
@@ -149,6 +151,9 @@ class Worker {
     const { agentOf, environment } = this.#options;
     return this.#claims.pursue(queue, offer, this.#aborted.signal, async (grant, revoked) => {
       const call = following(this.#aborted.signal, revoked);
+      // Grants that come together are prepared one after another, so that the first agent does not wait for the last.
+      this.#lastStart = this.#lastStart.then(() => nextTurn());
+      await this.#lastStart;
       const agent = await agentOf(grant.agent.kind);
       // What a judge says is grading material.
       const onStep = grant.brief.role === "judge" ? undefined : livePublisher(this.#store, grant);

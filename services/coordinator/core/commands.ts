@@ -79,20 +79,31 @@ function eventsFor(state: State, scope: Scope, pass: Pass | undefined, command: 
   }
 }
 
+interface Decided {
+  events: TaskEvent[];
+  pass?: Pass;
+}
+
 /** A command's events with all that follows from them. None means that it was refused, or was carried out before. */
-export function decideCommand(
+export function decideCommand(state: State, scope: Scope, command: TaskCommand, time: number): Decided {
+  return decideTogether(state, scope, command.task, [command], time);
+}
+
+/** Several commands in one decision. Each is judged by the state before them all, so each must be for another call. */
+export function decideTogether(
   state: State,
   scope: Scope,
-  command: TaskCommand,
+  task: string,
+  commands: TaskCommand[],
   time: number,
-): { events: TaskEvent[]; pass?: Pass } {
-  const before = passOf(state, command.task);
-  const events = eventsFor(state, scope, before, command);
+): Decided {
+  const before = passOf(state, task);
+  const events = commands.flatMap((command) => eventsFor(state, scope, before, command));
   const [first] = events;
   const opened = first?.type === "pass.opened" ? first : undefined;
   const pass = opened ? openPass(opened) : before;
-  if (!pass || (!first && command.type !== "continue")) return { events };
-  return decide(pass, events, time, recallFrom(state.record.tasks.get(command.task), scope.pins, opened?.damaged));
+  if (!pass || (!first && commands[0]?.type !== "continue")) return { events };
+  return decide(pass, events, time, recallFrom(state.record.tasks.get(task), scope.pins, opened?.damaged));
 }
 
 /** Read from state, so that a claim which is delivered twice gets the same answer twice. */

@@ -1,0 +1,50 @@
+import type { TaskEvent } from "../../events/task-events.ts";
+import type { WorkerCommand } from "../../events/work.ts";
+import type { Scope } from "../projections/scope.ts";
+import { decideTogether } from "./core/commands.ts";
+import type { Journal } from "./journal.ts";
+
+const MAX_BATCH_COMMANDS = 8;
+
+interface Batch {
+  commands: WorkerCommand[];
+  logged: Promise<TaskEvent[]>;
+}
+
+/** A task's appends wait for each other, so the claims and reports that come together share one. */
+export class Batches {
+  readonly #journal: Journal;
+  readonly #scope: Scope;
+  /** By task, the batch that has not been decided yet. */
+  readonly #filling = new Map<string, Batch>();
+
+  constructor(journal: Journal, scope: Scope) {
+    this.#journal = journal;
+    this.#scope = scope;
+  }
+
+  /** Resolves to whether the command led to an event. */
+  async carryOut(command: WorkerCommand): Promise<boolean> {
+    const { task, call } = command;
+    const open = this.#filling.get(task);
+    const fits =
+      open && open.commands.length < MAX_BATCH_COMMANDS && open.commands.every((other) => other.call !== call);
+    const batch = fits ? open : this.#open(task);
+    batch.commands.push(command);
+    return (await batch.logged).some((event) => "attempt" in event && event.call === call);
+  }
+
+  #open(task: string): Batch {
+    const commands: WorkerCommand[] = [];
+    let events: TaskEvent[] = [];
+    const decide = (time: number) => {
+      if (this.#filling.get(task)?.commands === commands) this.#filling.delete(task);
+      const decision = decideTogether(this.#journal.state, this.#scope, task, commands, time);
+      events = decision.events;
+      return decision;
+    };
+    const logged = new Promise(setImmediate).then(() => this.#journal.appendToTask(task, decide)).then(() => events);
+    this.#filling.set(task, { commands, logged });
+    return { commands, logged };
+  }
+}
