@@ -20,8 +20,8 @@ export type Reads = z.infer<typeof Reads>;
 export const Limits = z.object({ timeoutSeconds: z.number(), maxTurns: z.int(), maxUsd: Usd.nullable() });
 export type Limits = z.infer<typeof Limits>;
 
-/** The prompt as it was sent and all that the agent did, for audit. An attempt in which no agent ran has none. */
-export const Transcript = z.object({ prompt: Digest, trajectory: Digest.nullable() });
+/** The prompt as it was sent and all that the agent did, for audit. An attempt in which no agent ran has none. Null could not be stored. */
+export const Transcript = z.object({ prompt: Digest.nullable(), trajectory: Digest.nullable() });
 export type Transcript = z.infer<typeof Transcript>;
 
 const call = { generation: z.int(), call: z.string() };

@@ -1,9 +1,6 @@
 import { once, setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 
-/** A reason to abort with, since the default one is an error with a stack, which is slow to make. */
-export const OVER = new DOMException("It is over", "AbortError");
-
 /** A controller that also aborts with any of `parents`. Its signal takes any number of listeners. */
 export function following(...parents: (AbortSignal | undefined)[]): AbortController {
   const controller = new AbortController();
@@ -11,7 +8,7 @@ export function following(...parents: (AbortSignal | undefined)[]): AbortControl
   setMaxListeners(0, signal);
   for (const parent of parents) {
     if (parent?.aborted) controller.abort();
-    parent?.addEventListener("abort", () => controller.abort(OVER), { signal });
+    parent?.addEventListener("abort", () => controller.abort(), { signal });
   }
   return controller;
 }

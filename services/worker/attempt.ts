@@ -77,16 +77,25 @@ async function callAgent(attempt: Attempt, folders: AttemptFolders, preparation:
   const trajectory = new TrajectoryFile(join(folders.root, "trajectory.jsonl"), clean, attempt.onStep);
   const record = trajectory.record.bind(trajectory);
   const preview = (lines: string) => attempt.onStep?.({ type: "output", text: clean(lines) });
-  const promptDigest = await putText(blobs, prompt);
+  // The agent does not wait for its prompt to be stored. Only the report does.
+  const promptStored = putText(blobs, prompt).catch(failureOf);
   const { ending, reply, spend } = await agent
     .run({ role, mode, label, task, prompt, images, settings, folders, environment, signal, record, preview })
     .catch((error): AgentResult => ({ ending: failed("error", messageOf(error)), reply: "", spend: UNKNOWN_SPEND }));
   const aftermath = { ending, reply: clean(reply), spend, blobs, trajectory, workspace: folders.workspace };
-  const outcome = metFullDisk(ending) ? fullDisk() : await job.conclude(aftermath).catch(failureOf);
-  const stored = outcome.kind === "rollout" ? outcome.trajectory : await trajectory.store(blobs).catch(() => null);
+  const storeSteps = () => trajectory.store(blobs).catch(() => null);
+  const [concluded, promptDigest, steps] = await Promise.all([
+    metFullDisk(ending) ? fullDisk() : job.conclude(aftermath).catch(failureOf),
+    promptStored,
+    // A rollout may still add to its trajectory.
+    role === "solver" ? null : storeSteps(),
+  ]);
+  const isStored = typeof promptDigest === "string";
+  const outcome = isStored ? concluded : promptDigest;
+  const stored = outcome.kind === "rollout" ? outcome.trajectory : (steps ?? (await storeSteps()));
   return {
     outcome: cleaned(outcome, clean),
     spend: job.free ? NO_SPEND : spend,
-    transcript: { prompt: promptDigest, trajectory: stored },
+    transcript: { prompt: isStored ? promptDigest : null, trajectory: stored },
   };
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Answer, Grant, Offer, Queue } from "../../events/work.ts";
 import { INTERRUPTED } from "../agents/ending.ts";
+import { following } from "../signals.ts";
 import type { Store } from "../store/connection.ts";
 import { answers, inbox } from "../store/work.ts";
 import { type AttemptResult, withoutCall } from "./attempt.ts";
@@ -10,7 +11,8 @@ const ANSWER_WAIT_MS = 15_000;
 
 interface Held {
   answer(grant: Grant | undefined): void;
-  revoked: AbortController;
+  abandon(): void;
+  stop: AbortController;
 }
 
 export interface Claimant {
@@ -25,6 +27,7 @@ export class Claims {
   readonly #held = new Map<string, Held>();
   /** Claims given up before their answer came. A late grant is handed back, so that nobody waits out its lease. */
   readonly #abandoned = new Set<string>();
+  #gaveUp = false;
 
   constructor(store: Store, claimant: Claimant) {
     this.#store = store;
@@ -39,38 +42,44 @@ export class Claims {
     for await (const answer of answers.receive(this.#store, this.#claimant.worker, until)) await this.#hear(answer);
   }
 
-  /** Claims an offer and, if it is granted, reports what `work` makes of it. `giveUp` ends the wait for an answer. */
+  /** Stops the calls under way, and the wait for every answer. */
+  giveUp(): void {
+    this.#gaveUp = true;
+    for (const { abandon, stop } of this.#held.values()) {
+      abandon();
+      stop.abort();
+    }
+  }
+
+  /** Claims an offer and, if it is granted, reports what `work` makes of it. */
   async pursue(
     { run, launch }: Queue,
     offer: Offer,
-    giveUp: AbortSignal,
-    work: (grant: Grant, revoked: AbortSignal) => Promise<AttemptResult>,
+    work: (grant: Grant, stopped: AbortSignal) => Promise<AttemptResult>,
   ): Promise<void> {
+    if (this.#gaveUp) return;
     const claim = randomUUID();
-    const revoked = new AbortController();
+    const stop = following();
+    let timer: NodeJS.Timeout | undefined;
     const answered = new Promise<Grant | undefined>((resolve) => {
       const answer = (grant: Grant | undefined) => {
-        stopWaiting();
+        clearTimeout(timer);
+        timer = undefined;
         resolve(grant);
       };
-      this.#held.set(claim, { answer, revoked });
+      const abandon = () => {
+        if (timer) this.#abandoned.add(claim);
+        answer(undefined);
+      };
+      timer = setTimeout(abandon, ANSWER_WAIT_MS);
+      this.#held.set(claim, { answer, abandon, stop });
     });
-    const abandon = () => {
-      this.#abandoned.add(claim);
-      this.#held.get(claim)?.answer(undefined);
-    };
-    const timer = setTimeout(abandon, ANSWER_WAIT_MS);
-    giveUp.addEventListener("abort", abandon);
-    const stopWaiting = () => {
-      clearTimeout(timer);
-      giveUp.removeEventListener("abort", abandon);
-    };
     try {
       await inbox.send(this.#store, run, { type: "claimCall", ...offer, ...this.#claimant, launch, claim });
       const grant = await answered;
-      if (grant) await this.#report(grant, await work(grant, revoked.signal));
+      if (grant) await this.#report(grant, await work(grant, stop.signal));
     } finally {
-      stopWaiting();
+      clearTimeout(timer);
       this.#held.delete(claim);
     }
   }
@@ -78,7 +87,7 @@ export class Claims {
   async #hear(answer: Answer): Promise<void> {
     const held = this.#held.get(answer.claim);
     const grant = answer.type === "granted" ? answer : undefined;
-    if (answer.type === "revoked") held?.revoked.abort();
+    if (answer.type === "revoked") held?.stop.abort();
     else if (!this.#abandoned.delete(answer.claim)) held?.answer(grant);
     else if (grant) await this.#report(grant, withoutCall(INTERRUPTED));
   }

@@ -8,7 +8,7 @@ import type { Grant, Heartbeat, Offer, Queue } from "../../events/work.ts";
 import type { Environment } from "../agents/agent.ts";
 import type { AgentLoader } from "../agents/registry.ts";
 import { Chores } from "../chores.ts";
-import { aborted, following, OVER, rest } from "../signals.ts";
+import { aborted, following, rest } from "../signals.ts";
 import { mayReadGrading } from "../store/access/work-streams.ts";
 import { BlobStore } from "../store/blob-store.ts";
 import type { Store } from "../store/connection.ts";
@@ -77,6 +77,7 @@ class Worker {
     this.#claims = new Claims(store, { worker: this.#id, attached: options.attachedTo !== undefined });
     this.#aborted = following(signals.abort);
     this.#draining = following(signals.drain, this.#aborted.signal);
+    this.#aborted.signal.addEventListener("abort", () => this.#claims.giveUp());
   }
 
   async work(): Promise<void> {
@@ -149,24 +150,21 @@ class Worker {
 
   #pursue(queue: Queue, offer: Offer): Promise<void> {
     const { agentOf, environment } = this.#options;
-    return this.#claims.pursue(queue, offer, this.#aborted.signal, async (grant, revoked) => {
-      const call = following(this.#aborted.signal, revoked);
+    return this.#claims.pursue(queue, offer, async (grant, signal) => {
       // Grants that come together are prepared one after another, so that the first agent does not wait for the last.
       this.#lastStart = this.#lastStart.then(() => nextTurn());
       await this.#lastStart;
       const agent = await agentOf(grant.agent.kind);
       // What a judge says is grading material.
       const onStep = grant.brief.role === "judge" ? undefined : livePublisher(this.#store, grant);
-      const result = await perform({
+      return perform({
         job: this.#jobFor(grant),
         agent,
         lender: this.#lender,
         environment,
-        signal: call.signal,
+        signal,
         onStep,
       });
-      call.abort(OVER);
-      return result;
     });
   }
 

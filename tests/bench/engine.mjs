@@ -7,6 +7,8 @@ import { lessonsOf } from "../../dist/services/projections/library.js";
 import { summarizeRun } from "../../dist/services/projections/summary.js";
 import { openStore } from "../../dist/services/store/connection.js";
 import { Log } from "../../dist/services/store/log.js";
+// Loaded here and not on first use, since start-up is a measure of its own.
+import "../../dist/services/client/launching.js";
 import { standIn } from "./workload.mjs";
 
 const RUN = "bench";
