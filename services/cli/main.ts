@@ -2,10 +2,12 @@
 import { CommanderError } from "commander";
 import { messageOf, UserError } from "../user-error.ts";
 import { EXIT } from "./exit-codes.ts";
+import { keepHeapSmall } from "./heap.ts";
 import { buildProgram } from "./program.ts";
 import { complain, outliveReaders } from "./terminal.ts";
 
 outliveReaders();
+keepHeapSmall();
 try {
   await buildProgram().parseAsync();
 } catch (error) {

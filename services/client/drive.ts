@@ -65,7 +65,7 @@ export async function drive(session: Session, driving: Driving): Promise<RunSumm
   }
   await saveResults(run, session.resultsOf(run.record.name));
   await run.journal.read();
-  await keepCheckpoint(run.store, run.journal, firstSeq);
+  keepCheckpoint(run.store, run.journal, firstSeq);
   const summary = summarizeRun(run.record, run.scope);
   const leftEarly = run.record.run.snapshot.hasTag("live");
   return leftEarly ? { ...summary, status: "interrupted", reason: "the run goes on in another process" } : summary;

@@ -1,19 +1,27 @@
 // A checkpoint is only a cache: one that is missing, damaged, of another version or of another log is passed over.
 import { randomUUID } from "node:crypto";
-import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { appendFileSync, createReadStream, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { deserialize, serialize } from "node:v8";
+import { decodeMultiStream } from "@msgpack/msgpack";
+import { z } from "zod";
+import { encode } from "../../events/codec.ts";
 import { digestOfBytes } from "../../events/digest.ts";
 import type { Head } from "../../events/message.ts";
 import { restore } from "../../machines/instance.ts";
 import { runMachine } from "../../machines/run.ts";
 import { packageVersion } from "../package-path.ts";
+import type { TaskRecord } from "../projections/task-record.ts";
 import { token } from "../store/names.ts";
 import type { State } from "./core/state.ts";
 
-/** Raised when the shape of a state changes, or the way in which events fold into it. */
+/** Raise it when the shape of a state changes, or the way in which events fold into it. */
 const CHECKPOINT_VERSION = 1;
-const DIGEST_CHARS = 64;
+/** It is written in parts, so that saving a large run does not double its memory. */
+const TASKS_PER_PART = 128;
+const READ_BYTES = 4 * 1024 * 1024;
+
+const Part = z.tuple([z.string(), z.instanceof(Uint8Array)]);
 
 export interface Checkpoint {
   state: State;
@@ -29,27 +37,50 @@ function checksumOf(bytes: Uint8Array): string {
   return digestOfBytes([CHECKPOINT_VERSION, packageVersion(), process.version, digestOfBytes(bytes)].join());
 }
 
-export async function loadCheckpoint(file: string): Promise<Checkpoint | undefined> {
-  const stored = await readFile(file).catch(() => undefined);
-  const bytes = stored?.subarray(DIGEST_CHARS);
-  if (!bytes || stored?.toString("latin1", 0, DIGEST_CHARS) !== checksumOf(bytes)) return undefined;
-  const { run, state, last } = deserialize(bytes);
-  return { state: { ...state, record: { ...state.record, run: restore(runMachine, run) } }, last };
+function* partsOf({ state, last }: Checkpoint): Generator<unknown> {
+  const { run, tasks, ...record } = state.record;
+  const { value, context } = run.snapshot;
+  // The ledger shares tallies with the tasks of its unsettled attempts, and sharing survives only within a part.
+  const unsettled = new Set(
+    [...record.ledger.inFlight.values(), ...record.ledger.lost.values()].map(({ lease }) => lease.task),
+  );
+  const slots = new Map([...tasks].map(([id, task]) => [id, unsettled.has(id) ? task : undefined]));
+  yield { last, run: { value, context }, state: { ...state, record: { ...record, tasks: slots } } };
+  const others = [...tasks.values()].filter(({ id }) => !unsettled.has(id));
+  for (let first = 0; first < others.length; first += TASKS_PER_PART) yield others.slice(first, first + TASKS_PER_PART);
 }
 
-/** Machines that have been started cannot be stored, so a state that holds any is not saved. */
-export async function saveCheckpoint(file: string, { state, last }: Checkpoint): Promise<void> {
-  if ([...state.open.values()].some(({ pass, fault }) => pass || fault)) return;
-  const { run, ...record } = state.record;
-  const { value, context } = run.snapshot;
-  const bytes = serialize({ run: { value, context }, state: { ...state, record }, last });
+async function readParts(file: string): Promise<Checkpoint | undefined> {
+  const parts = [];
+  for await (const part of decodeMultiStream(createReadStream(file, { highWaterMark: READ_BYTES }))) {
+    const [checksum, bytes] = Part.parse(part);
+    if (checksum !== checksumOf(bytes)) return undefined;
+    parts.push(deserialize(bytes));
+  }
+  const [{ last, run, state }, ...others] = parts;
+  const tasks: Map<string, TaskRecord | undefined> = state.record.tasks;
+  for (const task of others.flat()) tasks.set(task.id, task);
+  if ([...tasks.values()].includes(undefined)) return undefined;
+  return { last, state: { ...state, record: { ...state.record, run: restore(runMachine, run) } } };
+}
+
+export function loadCheckpoint(file: string): Promise<Checkpoint | undefined> {
+  return readParts(file).catch(() => undefined);
+}
+
+/** Machines that have been started cannot be stored. Where there is no home, a command that only reads makes none. */
+export function saveCheckpoint(file: string, checkpoint: Checkpoint): void {
+  const hasMachines = [...checkpoint.state.open.values()].some(({ pass, fault }) => pass || fault);
+  if (hasMachines || !existsSync(dirname(dirname(file)))) return;
   const draft = `${file}.${randomUUID()}`;
   try {
-    // Not recursive: where there is no home, a command that only reads makes none.
-    await mkdir(dirname(file), { mode: 0o700 }).catch(() => {});
-    await writeFile(draft, [checksumOf(bytes), bytes]);
-    await rename(draft, file);
+    mkdirSync(dirname(file), { mode: 0o700, recursive: true });
+    for (const part of partsOf(checkpoint)) {
+      const bytes = serialize(part);
+      appendFileSync(draft, encode([checksumOf(bytes), bytes]));
+    }
+    renameSync(draft, file);
   } catch {
-    await rm(draft, { force: true }).catch(() => {});
+    if (existsSync(draft)) rmSync(draft);
   }
 }

@@ -45,15 +45,15 @@ export async function readJournal(store: Store, run: string): Promise<Journal> {
   const checkpoint = saved && (await log.holds(saved.last)) ? saved : undefined;
   const journal = new Journal(log, checkpoint);
   if (lastSeq > (checkpoint?.last.seq ?? 0)) await journal.read();
-  await keepCheckpoint(store, journal, checkpoint?.last.seq ?? 0);
+  keepCheckpoint(store, journal, checkpoint?.last.seq ?? 0);
   return journal;
 }
 
 /** Saves a checkpoint if the log has grown enough since the message `since`. */
-export async function keepCheckpoint({ home }: Store, { checkpoint }: Journal, since: number): Promise<void> {
+export function keepCheckpoint({ home }: Store, { checkpoint }: Journal, since: number): void {
   if (!checkpoint || checkpoint.last.seq - since < Math.max(MIN_CHECKPOINT_MESSAGES, since * MIN_CHECKPOINT_GROWTH))
     return;
-  await saveCheckpoint(checkpointFile(home, checkpoint.state.record.name), checkpoint);
+  saveCheckpoint(checkpointFile(home, checkpoint.state.record.name), checkpoint);
 }
 
 export async function loadRun(store: Store, run: string, { mends = false } = {}): Promise<StoredRun> {

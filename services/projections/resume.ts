@@ -5,7 +5,7 @@ import { AGENT_OF_ROLE, type Role } from "../../events/method.ts";
 import { isOk, type Outcome } from "../../events/outcome.ts";
 import type { Recall } from "../../machines/decide.ts";
 import { armsOf } from "../../machines/labels.ts";
-import type { CallRecord, TaskRecord } from "./task-record.ts";
+import { type CallRecord, readsOf, type TaskRecord } from "./task-record.ts";
 
 export const DAMAGED = "a stored result is missing or damaged";
 
@@ -62,7 +62,7 @@ export function recallFrom(task: TaskRecord | undefined, pins: LaunchPins, damag
     const same = task?.results.get(key);
     if (!same?.outcome) {
       const last = earlierResults(task, id).at(-1);
-      return { reason: last ? describeChange(last.reads, reads, role) : "it has no result yet" };
+      return { reason: last ? describeChange(readsOf(last), reads, role) : "it has no result yet" };
     }
     const reason = damaged.includes(key) ? DAMAGED : whyRedo(same, pins);
     if (reason) return { reason };
@@ -75,13 +75,13 @@ export function recallFrom(task: TaskRecord | undefined, pins: LaunchPins, damag
 
 /** The same choice on the same evidence confirms the earlier record, reason included, which ends the cascade. */
 export function confirmed(task: TaskRecord | undefined, call: string, outcome: Outcome): Outcome {
-  const reads = task?.pass?.calls.get(call)?.reads;
-  if (outcome.kind !== "choice" || !reads) return outcome;
+  const asked = task?.pass?.calls.get(call);
+  if (outcome.kind !== "choice" || !asked) return outcome;
   const earlier = earlierResults(task, call).findLast(
     (result) =>
       result.outcome?.kind === "choice" &&
       result.outcome.id === outcome.id &&
-      (["evidence", "request", "input"] as const).every((part) => result.reads[part] === reads[part]),
+      (["evidence", "request", "input"] as const).every((part) => readsOf(result)[part] === readsOf(asked)[part]),
   );
   return earlier?.outcome ?? outcome;
 }

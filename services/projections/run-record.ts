@@ -4,6 +4,7 @@ import type { RunEvent, Seal } from "../../events/run-events.ts";
 import { MACHINE_VERSION, step } from "../../machines/instance.ts";
 import { newRun, type Run } from "../../machines/run.ts";
 import { applyToLedger, chargeForJudging, emptyLedger, type Ledger } from "./ledger.ts";
+import type { Shared } from "./sharing.ts";
 import { applyToTask, newTaskRecord, type TaskRecord } from "./task-record.ts";
 
 /** All that is known of a run, folded from its log. Folding changes it in place, since a log may be long. */
@@ -18,6 +19,7 @@ export interface RunRecord {
   sealed: { tasks?: Digest; grades?: Digest };
   /** By task, with null for the run's own subject. */
   heads: Map<string | null, Head>;
+  shared: Shared;
 }
 
 export function newRunRecord(name: string): RunRecord {
@@ -28,6 +30,7 @@ export function newRunRecord(name: string): RunRecord {
     ledger: emptyLedger(),
     retired: new Map(),
     sealed: {},
+    shared: new Map(),
     heads: new Map(),
   };
 }
@@ -64,7 +67,7 @@ export function applyMessage(record: RunRecord, message: LoggedMessage): boolean
   const task = record.tasks.get(message.task) ?? newTaskRecord(message.task);
   record.tasks.set(task.id, task);
   for (const event of message.events) {
-    applyToTask(task, event);
+    applyToTask(task, event, record.shared);
     applyToLedger(record.ledger, task, event);
   }
   return true;

@@ -7,17 +7,7 @@ import type { RunRecord } from "./run-record.ts";
 import { inputsFor, type Scope } from "./scope.ts";
 import { emptyTally, sumOf, type Tally } from "./spend.ts";
 import { changesBetween, promptsReadBy } from "./staleness.ts";
-import type { CallRecord, ModeRecord, PassRecord } from "./task-record.ts";
-
-export interface StageSummary {
-  label: string;
-  attempts: number;
-  fellBack: boolean;
-  keptBase: boolean;
-  error: string | null;
-  /** The problems of each rejected attempt, repaired or not. */
-  rejections: string[][];
-}
+import type { CallRecord, ModeRecord, PassRecord, StageRecord } from "./task-record.ts";
 
 export interface SelectionSummary {
   ok: boolean;
@@ -35,7 +25,7 @@ export interface SelectionSummary {
 export type Cost = Pick<Tally, "usd" | "unpricedCalls">;
 
 export interface ModeSummary {
-  stages: StageSummary[];
+  stages: StageRecord[];
   selection: SelectionSummary | null;
   lesson: boolean;
   /** Why the reflector's lesson was not taken, if it gave one. */
@@ -106,16 +96,7 @@ function summarizeMode({ inputs }: PassRecord, mode: Mode, record: ModeRecord): 
   const { selection } = record;
   const stages = stageLabels(roundsOf(mode, inputs.k)).flatMap((label) => record.stages.get(label) ?? []);
   return {
-    stages: stages.map(({ label, attempts, error, start, harness, rejections }) => {
-      return {
-        label,
-        attempts,
-        fellBack: error !== null,
-        keptBase: error === null && harness === start,
-        error,
-        rejections,
-      };
-    }),
+    stages: stages.map((stage) => ({ ...stage })),
     selection: selection ? summarizeSelection(inputs.task, selection) : null,
     lesson: Boolean(record.ending?.lesson),
     lessonProblem: lessonProblemIn(record),

@@ -1,9 +1,10 @@
-import type { Limits, Reads } from "../../events/call-events.ts";
+import { type Limits, Reads } from "../../events/call-events.ts";
 import { type Digest, digestOf } from "../../events/digest.ts";
 import { Arm, CONTROL, Mode, type Role } from "../../events/method.ts";
 import type { Outcome } from "../../events/outcome.ts";
 import type { PassInputs, TaskEvent, TaskEventOf, TaskStatus } from "../../events/task-events.ts";
 import { armsOf } from "../../machines/labels.ts";
+import { type Shared, share } from "./sharing.ts";
 import { emptyTally, type Tally } from "./spend.ts";
 
 export interface CallRecord {
@@ -11,7 +12,8 @@ export interface CallRecord {
   role: Role;
   mode: Arm | "base";
   key: Digest;
-  reads: Reads;
+  /** As `packed` gives them. */
+  reads: string;
   /** The generation in which an agent really ran. */
   from: number;
   /** All its attempts. A reused call shares the tally of the call that it reuses. */
@@ -23,10 +25,20 @@ export interface CallRecord {
   damaged?: true;
 }
 
+export interface StageRecord {
+  label: string;
+  attempts: number;
+  fellBack: boolean;
+  keptBase: boolean;
+  error: string | null;
+  /** The problems of each rejected attempt, repaired or not. */
+  rejections: string[][];
+}
+
 export interface ModeRecord {
   library: Digest | null;
   calls: CallRecord[];
-  stages: Map<string, TaskEventOf<"stage.ended">>;
+  stages: Map<string, StageRecord>;
   selection?: TaskEventOf<"selection.made">;
   ending?: TaskEventOf<"mode.ended">;
 }
@@ -55,6 +67,17 @@ export interface TaskRecord {
   results: Map<Digest, CallRecord>;
 }
 
+const READ_PARTS = Reads.keyof().options;
+
+/** One text takes a third of the memory of its parts. */
+function packed(reads: Reads): string {
+  return READ_PARTS.map((part) => reads[part]).join(" ");
+}
+
+export function readsOf({ reads }: CallRecord): Reads {
+  return Object.fromEntries(reads.split(" ").map((value, index) => [READ_PARTS[index], value]));
+}
+
 export function selectionsOf({ modes, control }: PassRecord): TaskEventOf<"selection.made">[] {
   return [...Mode.options.map((mode) => modes[mode]?.selection), control].filter((made) => made !== undefined);
 }
@@ -72,7 +95,10 @@ function modesCarriedOver(before: PassRecord | null, inputs: PassInputs): PassRe
   return Object.fromEntries(others.map((mode) => [mode, before.modes[mode]]));
 }
 
-function openPass(task: TaskRecord, { generation, launch, inputs, damaged }: TaskEventOf<"pass.opened">): void {
+function openPass(task: TaskRecord, opened: TaskEventOf<"pass.opened">, shared: Shared): void {
+  const { generation, launch, damaged } = opened;
+  const { task: pinned, ...common } = opened.inputs;
+  const inputs = { ...share(shared, common), task: pinned };
   const modes = modesCarriedOver(task.pass, inputs);
   task.pass = {
     generation,
@@ -91,19 +117,42 @@ function openPass(task: TaskRecord, { generation, launch, inputs, damaged }: Tas
   }
 }
 
-function openCall(task: TaskRecord, pass: PassRecord, event: TaskEventOf<"call.requested" | "call.reused">): void {
-  const { call: id, role, mode, key, reads, generation } = event;
+/** Named from the start, since fields that are added later take more room. */
+const UNKNOWN_YET = { limits: undefined, outcome: undefined, failedArms: undefined };
+
+function openCall(
+  task: TaskRecord,
+  pass: PassRecord,
+  event: TaskEventOf<"call.requested" | "call.reused">,
+  shared: Shared,
+): void {
+  const { key, reads, generation } = event;
+  const { id, role, mode } = share(shared, { id: event.call, role: event.role, mode: event.mode });
   const reused = event.type === "call.reused" ? task.results.get(key) : undefined;
-  const call = reused ?? { id, role, mode, key, reads, from: generation, cost: emptyTally() };
+  const call = reused ?? {
+    id,
+    role,
+    mode,
+    key,
+    reads: packed(reads),
+    from: generation,
+    cost: emptyTally(),
+    ...UNKNOWN_YET,
+  };
   pass.calls.set(id, call);
   if (mode !== "base" && mode !== CONTROL) pass.modes[mode]?.calls.push(call);
 }
 
-function applyToCall(task: TaskRecord, pass: PassRecord, event: TaskEventOf<"call.claimed" | "call.ended">): void {
+function applyToCall(
+  task: TaskRecord,
+  pass: PassRecord,
+  event: TaskEventOf<"call.claimed" | "call.ended">,
+  shared: Shared,
+): void {
   const call = pass.calls.get(event.call);
   if (!call) return;
   if (event.type === "call.claimed") {
-    call.limits = event.limits;
+    call.limits = share(shared, event.limits);
     pass.workedIn = event.launch;
     return;
   }
@@ -115,7 +164,17 @@ function applyToCall(task: TaskRecord, pass: PassRecord, event: TaskEventOf<"cal
 function applyToMode(mode: ModeRecord, event: TaskEventOf<"stage.ended" | "selection.made" | "mode.ended">): void {
   if (event.type === "selection.made") mode.selection = event;
   else if (event.type === "mode.ended") mode.ending = event;
-  else mode.stages.set(event.label, event);
+  else {
+    const { label, attempts, error, start, harness, rejections } = event;
+    mode.stages.set(label, {
+      label,
+      attempts,
+      fellBack: error !== null,
+      keptBase: error === null && harness === start,
+      error,
+      rejections,
+    });
+  }
 }
 
 function endPass(pass: PassRecord, { status, errors }: TaskEventOf<"task.ended">): void {
@@ -126,8 +185,8 @@ function endPass(pass: PassRecord, { status, errors }: TaskEventOf<"task.ended">
   for (const call of pass.calls.values()) call.failedArms = failedArms;
 }
 
-export function applyToTask(task: TaskRecord, event: TaskEvent): void {
-  if (event.type === "pass.opened") openPass(task, event);
+export function applyToTask(task: TaskRecord, event: TaskEvent, shared: Shared): void {
+  if (event.type === "pass.opened") openPass(task, event, shared);
   const { pass } = task;
   if (pass?.generation !== event.generation) return;
   switch (event.type) {
@@ -140,11 +199,11 @@ export function applyToTask(task: TaskRecord, event: TaskEvent): void {
       break;
     case "call.requested":
     case "call.reused":
-      openCall(task, pass, event);
+      openCall(task, pass, event, shared);
       break;
     case "call.claimed":
     case "call.ended":
-      applyToCall(task, pass, event);
+      applyToCall(task, pass, event, shared);
       break;
     case "stage.ended":
     case "selection.made":

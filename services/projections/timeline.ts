@@ -124,7 +124,7 @@ export function applyToTimeline(timeline: Timeline, message: LoggedMessage): voi
   const line = timeline.tasks.get(task.id) ?? { seqs: [], marks: [] };
   timeline.tasks.set(task.id, line);
   for (const [event, { seq }] of taskEventsIn([message])) {
-    applyToTask(task, event);
+    applyToTask(task, event, record.shared);
     applyToLedger(record.ledger, task, event);
     timeline.seqs.push(seq);
     line.seqs.push(seq);

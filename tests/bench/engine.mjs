@@ -1,6 +1,8 @@
 // One measurement in a process of its own: `node engine.mjs ACTION JSON`, in a project. It prints one JSON line.
+
 import { once } from "node:events";
 import { decodeMessage } from "../../dist/events/message.js";
+import { keepHeapSmall } from "../../dist/services/cli/heap.js";
 import { connect } from "../../dist/services/client/index.js";
 import { loadPast } from "../../dist/services/launch/stored-run.js";
 import { lessonsOf } from "../../dist/services/projections/library.js";
@@ -11,6 +13,7 @@ import { Log } from "../../dist/services/store/log.js";
 import "../../dist/services/client/launching.js";
 import { standIn } from "./workload.mjs";
 
+keepHeapSmall();
 const RUN = "bench";
 const [action, json] = process.argv.slice(2);
 const workload = JSON.parse(json);

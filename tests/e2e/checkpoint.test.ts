@@ -1,0 +1,73 @@
+import { existsSync, lstatSync, readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { loadCheckpoint } from "../../services/coordinator/checkpoint.ts";
+import { loadPast, loadRun } from "../../services/launch/stored-run.ts";
+import { standIn } from "../bench/workload.mjs";
+import { withStore } from "../support/damage.ts";
+import { newProject } from "../support/project.ts";
+
+const tasks = Array.from({ length: 14 }, (_, index) => `d${index % 7}/t${index}`);
+const project = await newProject({ tasks, settings: { k: 2 } });
+const file = project.path(".harness2/checkpoints/r");
+const using = (use) => project.using(use, { run: "r", agents: { command: standIn({}) } });
+const comparable = ({ record: { run, shared, ...record } }) => ({
+  ...record,
+  value: run.snapshot.value,
+  context: run.snapshot.context,
+});
+
+test("a checkpoint and the rest of the log give the record that the whole log gives", async () => {
+  await using((client) => client.run());
+  const { last } = await loadCheckpoint(file);
+  project.write("tasks/d0/t7/task.md", "Another request.\n");
+  assert.is((await using((client) => client.run())).spend.newCalls, 16);
+  assert.equal((await loadCheckpoint(file)).last, last);
+  await withStore(project, async (store) => {
+    assert.equal(comparable(await loadRun(store, "r")), comparable(await loadPast(store, "r")));
+  });
+});
+
+test("one that is damaged, cut, missing or of an earlier run of that name changes nothing", async () => {
+  const status = () => using(async (client) => (await client.status()).tasks);
+  const [expected, saved] = [await status(), readFileSync(file)];
+  const flipped = saved.map((byte, index) => (index === saved.length - 9 ? byte ^ 1 : byte));
+  for (const harm of [
+    () => writeFileSync(file, flipped),
+    () => truncateSync(file, saved.length >> 1),
+    () => rmSync(file),
+  ]) {
+    harm();
+    assert.is(await loadCheckpoint(file), undefined);
+    assert.equal(await status(), expected);
+  }
+  await using((client) => client.delete("r"));
+  assert.not(existsSync(file));
+  await using((client) => client.run({ maxTasks: 1, onlyDomains: "d1" }));
+  writeFileSync(file, saved);
+  assert.equal(
+    (await status()).map(({ id, cost }) => [id, cost.usd]),
+    [["d1/t1", 0]],
+  );
+  assert.is((await using((client) => client.status())).spend.calls, 16);
+});
+
+test("a workspace's files are its own: none is a link, and all are gone when the run ends", async () => {
+  const seen = [];
+  const other = await newProject({ tasks: ["tax/a", "tax/b"] });
+  other.agent.script = ({ workspace }) => {
+    const entries = readdirSync(workspace, { recursive: true }).map((path) => lstatSync(join(workspace, path)));
+    seen.push({
+      workspace,
+      isOwn: entries.every((entry) => entry.isDirectory() || (entry.isFile() && entry.nlink === 1)),
+    });
+  };
+  await other.run();
+  assert.equal(
+    seen.map(({ workspace, isOwn }) => [isOwn, existsSync(join(workspace, "../.."))]),
+    Array(16).fill([true, false]),
+  );
+});
+
+test.run();
