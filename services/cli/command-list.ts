@@ -20,42 +20,63 @@ import {
 export type CommandEntry = [usage: string, summary: string, flags?: Flags];
 
 /**
+ * The commands, under their headings in the help.
  * `library show <task>` runs the `main` of commands/library-show.ts, which is loaded only then.
  * A group of commands comes before its members, and has no file.
  */
-export const COMMANDS: CommandEntry[] = [
-  ["demo [dir]", "run the whole method on bundled tasks, with no key"],
-  ["init [dir]", "write settings, an example task and a base harness"],
-  ["setup <bench>", "fetch a benchmark, lab or jb, and record its revision", SETUP_FLAGS],
-  ["split [file]", "divide the tasks into train and test (default: split.json)", SPLIT_FLAGS],
-  ["check", "check the settings, tasks, agents and server", { ...PLAN_FLAGS, "--live": "make a tiny call per agent" }],
-  ["run", "start or resume a run (the default command)", RUN_FLAGS],
-  ["plan", "show what a run would reuse, redo and cost", PLAN_FLAGS],
-  ["status", "show a run's state, results and spend"],
-  ["pause", "let the calls under way finish, then stop the run"],
-  ["resume", "continue a run on the inputs of its last launch", RESUME_FLAGS],
-  ["cancel", "stop a run and its calls now"],
-  ["judge", "grade what a run delivered", JUDGE_FLAGS],
-  ["report [runs...]", "compare a run's arms, or several runs, by their grades", REPORT_FLAGS],
-  ["runs", "list the runs"],
-  ["ui", "watch runs, and step through their past, in a browser", { "--port <n>": "on 127.0.0.1 (default: 7420)" }],
-  ["events", "print a run's log", EVENT_FLAGS],
-  ["explain <task>", "show where a task's delivered files came from"],
-  ["replay", "write the results folder from the log alone", REPLAY_FLAGS],
-  ["verify [file]", "check a run, or an archive of one", { "--head <digest>": "a head digest saved earlier" }],
-  ["export <file>", "write a run with its blobs and grades to an archive"],
-  ["import <file>", "add an archive's run to the store"],
-  ["graph <machine>", "print a statechart: run, task, stage, selection or call", GRAPH_FLAGS],
-  ["apply <task>", "write a task's adopted harness into a project", APPLY_FLAGS],
-  ["delete <run>", "remove a run and its results", { "-y, --yes": "do not ask" }],
-  ["read <file...>", "print documents as the text that agents get", { "--accept-changes": "hide tracked changes" }],
-  ["serve", "keep a server and a coordinator running", SERVE_FLAGS],
-  ["worker", "take calls from a server", WORKER_FLAGS],
-  ["access", "write credentials and certificates for your own NATS cluster", ACCESS_FLAGS],
-  ["library", "list, show and retire lessons"],
-  ["library list", "list a run's lessons", LESSON_FLAGS],
-  ["library show <task>", "print a task's lessons in full", LESSON_FLAGS],
-  ["library retire <task>", "keep a task's lessons from later launches", LESSON_FLAGS],
-];
+export const COMMAND_SECTIONS: Record<string, CommandEntry[]> = {
+  Start: [
+    ["demo [dir]", "run the whole method on bundled tasks, with no key"],
+    ["init [dir]", "write settings, an example task and a base harness"],
+    [
+      "check",
+      "check the settings, tasks, agents and server",
+      { ...PLAN_FLAGS, "--live": "make a tiny call per agent" },
+    ],
+    ["plan", "show what a run would reuse, redo and cost", PLAN_FLAGS],
+    ["run", "start or resume a run (the default command)", RUN_FLAGS],
+  ],
+  "Watch and control": [
+    ["status", "show a run's state, results and spend"],
+    ["ui", "watch runs, and step through their past, in a browser", { "--port <n>": "on 127.0.0.1 (default: 7420)" }],
+    ["runs", "list the runs"],
+    ["pause", "let the calls under way finish, then stop the run"],
+    ["resume", "continue a run on the inputs of its last launch", RESUME_FLAGS],
+    ["cancel", "stop a run and its calls now"],
+    ["delete <run>", "remove a run and its results", { "-y, --yes": "do not ask" }],
+  ],
+  "Use the results": [
+    ["judge", "grade what a run delivered", JUDGE_FLAGS],
+    ["report [runs...]", "compare a run's arms, or several runs, by their grades", REPORT_FLAGS],
+    ["apply <task>", "write a task's adopted harness into a project", APPLY_FLAGS],
+    ["library", "list, show and retire lessons"],
+    ["library list", "list a run's lessons", LESSON_FLAGS],
+    ["library show <task>", "print a task's lessons in full", LESSON_FLAGS],
+    ["library retire <task>", "keep a task's lessons from later launches", LESSON_FLAGS],
+  ],
+  Audit: [
+    ["explain <task>", "show where a task's delivered files came from"],
+    ["events", "print a run's log", EVENT_FLAGS],
+    ["verify [file]", "check a run, or an archive of one", { "--head <digest>": "a head digest saved earlier" }],
+    ["replay", "write the results folder from the log alone", REPLAY_FLAGS],
+    ["export <file>", "write a run with its blobs and grades to an archive"],
+    ["import <file>", "add an archive's run to the store"],
+  ],
+  Benchmarks: [
+    ["setup <bench>", "fetch a benchmark, lab or jb, and record its revision", SETUP_FLAGS],
+    ["split [file]", "divide the tasks into train and test (default: split.json)", SPLIT_FLAGS],
+  ],
+  "Across machines": [
+    ["serve", "keep a server and a coordinator running", SERVE_FLAGS],
+    ["worker", "take calls from a server", WORKER_FLAGS],
+    ["access", "write credentials and certificates for your own NATS cluster", ACCESS_FLAGS],
+  ],
+  Tools: [
+    ["read <file...>", "print documents as the text that agents get", { "--accept-changes": "hide tracked changes" }],
+    ["graph <machine>", "print a statechart: run, task, stage, selection or call", GRAPH_FLAGS],
+  ],
+};
+
+export const COMMANDS = Object.values(COMMAND_SECTIONS).flat();
 
 export const DEFAULT_COMMANDS = ["run", "library list"];

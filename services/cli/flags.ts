@@ -119,6 +119,6 @@ export const SERVE_FLAGS: Flags = {
 
 export const WORKER_FLAGS: Flags = {
   "--concurrency <n>": "calls at once (default: 8)",
-  "--roles <list>": "take only these roles, or the roles of these agents",
+  "--roles <list>": "take only these: solver, proposer, composer, selector, reflector, judge or improver",
   ...HEALTH_FLAGS,
 };

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { packagePath } from "../package-path.ts";
 import { UserError } from "../user-error.ts";
-import { COMMANDS, DEFAULT_COMMANDS } from "./command-list.ts";
+import { COMMAND_SECTIONS, COMMANDS, DEFAULT_COMMANDS } from "./command-list.ts";
 import { type Flags, GLOBAL_FLAGS } from "./flags.ts";
 import type { Invocation } from "./invocation.ts";
 import { complain } from "./terminal.ts";
@@ -15,25 +15,34 @@ export function buildProgram(): Command {
     .description(description)
     .version(version)
     .exitOverride()
-    .configureHelp({ showGlobalOptions: true })
+    .configureHelp({ showGlobalOptions: true, subcommandTerm: termWithoutFlags })
     .configureOutput({ outputError: (text) => complain(usageProblem(text)) })
     .addHelpText("after", EXIT_CODES);
   addFlags(program, GLOBAL_FLAGS);
 
   const groups = new Map([["", program]]);
-  for (const [usage, summary, flags = {}] of COMMANDS) {
+  const entries = Object.entries(COMMAND_SECTIONS).flatMap(([heading, listed]) =>
+    listed.map((entry) => ({ heading, entry })),
+  );
+  for (const { heading, entry } of entries) {
+    const [usage, summary, flags = {}] = entry;
     const words = usage.split(" ").filter((word) => /^\w/.test(word));
     const path = words.join(" ");
     const groupPath = words.slice(0, -1).join(" ");
     const isDefault = DEFAULT_COMMANDS.includes(path);
     const group = groups.get(groupPath) ?? program;
     const command = group.command(usage.slice(groupPath.length).trim(), { isDefault }).description(summary);
+    if (group === program) command.helpGroup(`${heading}:`);
     addFlags(command, flags);
     if (COMMANDS.some(([other]) => other.startsWith(`${usage} `))) groups.set(path, command);
     // A mistyped command reaches the default one as an operand.
     else command.allowExcessArguments(isDefault).action(() => perform(words.join("-"), command, program));
   }
-  return program;
+  return program.commandsGroup("Tools:").helpCommand("help [command]", "list a command's flags");
+}
+
+function termWithoutFlags(command: Command): string {
+  return `${command.name()} ${command.usage().replace("[options]", "").trim()}`.trim();
 }
 
 function addFlags(command: Command, flags: Flags): void {

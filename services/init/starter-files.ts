@@ -8,6 +8,7 @@ harness: harness    # what every task starts from
 k: 1                # the width of the search: each mode runs the solver 4k times on a task
 mode: parallel      # or sequential, or parallel,sequential
 deliverable: files  # or reply, where the solver's answer is the result
+# control: best-of-n  # also spend 4k solver runs with no refinement, for "harness2 report" to compare with
 
 agents:
   # The agent being improved. Its key is ${keyVariable}, from the environment or a .env file here.
@@ -18,7 +19,8 @@ agents:
     # maxUsd: 2     # the most that one call may spend; needs a price below
 
   # The improver edits harnesses and is the solver unless set. The selector picks the result
-  # and writes the lesson, and is the improver unless set. Any program can fill any place:
+  # and writes the lesson, and is the improver unless set. The judge grades, and is the selector
+  # unless set. Any program can fill any place:
   # improver: { kind: command, command: [node, ./my-agent.mjs], env: [MY_KEY] }
 
 # Dollars per million tokens. Calls to a model with no price are reported as unpriced.

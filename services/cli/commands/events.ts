@@ -1,6 +1,7 @@
 import type { EventQuery, LogEvent } from "../../client/index.ts";
 import { oneLine } from "../../evidence/wording.ts";
 import { eventText } from "../../projections/event-text.ts";
+import { refuseBareFolder } from "../bare-folder.ts";
 import { EXIT } from "../exit-codes.ts";
 import { interruption } from "../interruption.ts";
 import type { Invocation } from "../invocation.ts";
@@ -16,7 +17,8 @@ function readable(event: LogEvent): string {
   );
 }
 
-export function main({ global, flags }: Invocation<Omit<EventQuery, "follow"> & { follow?: boolean }>) {
+export async function main({ global, flags }: Invocation<Omit<EventQuery, "follow"> & { follow?: boolean }>) {
+  if (flags.follow) await refuseBareFolder(global);
   return withClient(global, async (client) => {
     const follow = flags.follow ? interruption("Stopping.") : undefined;
     for await (const event of client.events({ ...flags, follow })) {

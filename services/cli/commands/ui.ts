@@ -1,11 +1,13 @@
 import type { ViewerOptions } from "../../client/index.ts";
 import { aborted } from "../../signals.ts";
+import { refuseBareFolder } from "../bare-folder.ts";
 import { interruption } from "../interruption.ts";
 import type { Invocation } from "../invocation.ts";
 import { note, show } from "../terminal.ts";
 import { withClient } from "../with-client.ts";
 
-export function main({ global, flags }: Invocation<ViewerOptions>) {
+export async function main({ global, flags }: Invocation<ViewerOptions>) {
+  await refuseBareFolder(global);
   return withClient(global, async (client) => {
     const { url, close } = await client.ui(flags);
     const stop = interruption("Closing the viewer.");

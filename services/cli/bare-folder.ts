@@ -1,0 +1,20 @@
+import { existsSync } from "node:fs";
+import { dirname } from "node:path";
+import { locate } from "../settings/location.ts";
+import { refusal } from "../settings/refusal.ts";
+import { isRemote } from "../store/connection.ts";
+import type { GlobalFlags } from "./invocation.ts";
+
+/** No settings file, no store, and none named: most likely the wrong folder, so a command that reads leaves it as it is. */
+export async function isBareFolder(global: GlobalFlags): Promise<boolean> {
+  const location = await locate(global, process.cwd(), process.env);
+  const { configFile, home, projectDirectory } = location;
+  const isNamed = global.home !== undefined || dirname(home) !== projectDirectory || isRemote(location);
+  return configFile === undefined && !isNamed && !existsSync(home);
+}
+
+/** For commands that wait for a run, and would make a store to wait in. */
+export async function refuseBareFolder(global: GlobalFlags): Promise<void> {
+  if (!(await isBareFolder(global))) return;
+  throw refusal(process.cwd(), "holds no settings and no run; go to a project's folder, or pass --config or --home");
+}
