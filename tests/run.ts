@@ -1,14 +1,18 @@
 // Runs every test file, or those whose path contains one of the arguments: `npm test -- store admission`.
+
 import { readdirSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import pLimit from "p-limit";
 import { findServerBinary } from "../services/store/embedded/binary.ts";
 import { messageOf } from "../services/user-error.ts";
+import { compileTests } from "./support/compile.ts";
 import { type FileResult, runTestFile } from "./support/test-file.ts";
 
 const FILE_LIMIT_MS = 300_000;
 const MAX_FILES_AT_ONCE = 6;
+/** These go first, so that none is left running alone at the end. */
+const SLOW = /simulation|cluster|release|resume/;
 const INTERRUPTED = 130;
 
 function testFiles(filters: string[]): string[] {
@@ -16,7 +20,7 @@ function testFiles(filters: string[]): string[] {
     .map((name) => join("tests", name))
     .filter((file) => file.endsWith(".test.ts") && !file.startsWith("tests/bench/"))
     .filter((file) => filters.length === 0 || filters.some((filter) => file.includes(filter)))
-    .sort();
+    .sort((a, b) => Number(SLOW.test(b)) - Number(SLOW.test(a)) || (a < b ? -1 : 1));
 }
 
 /** Without a server the pure suites are still worth running; the others fail with this same message. */
@@ -36,7 +40,7 @@ function counts(results: FileResult[]): string {
 
 async function runAndShow(file: string): Promise<FileResult> {
   const start = performance.now();
-  const result = await runTestFile(file, { env, limitMs: FILE_LIMIT_MS, signal: interruption.signal });
+  const result = await runTestFile(compiled(file), { env, limitMs: FILE_LIMIT_MS, signal: interruption.signal });
   const seconds = ((performance.now() - start) / 1000).toFixed(1).padStart(6);
   const verdict = result.problem ?? `(${result.passed}${result.skipped > 0 ? `, skipped ${result.skipped}` : ""})`;
   console.log(`${result.problem ? "FAIL" : "ok  "}${seconds} s  ${file} ${verdict}`);
@@ -56,6 +60,7 @@ for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
 const filters = process.argv.slice(2);
 const files = testFiles(filters);
 if (files.length === 0) console.log(`No test file matches "${filters.join(" ")}"`);
+const compiled = await compileTests();
 const env = { ...process.env, ...(await serverVariable()) };
 const results = await pLimit(Math.min(availableParallelism() + 1, MAX_FILES_AT_ONCE)).map(files, runAndShow);
 

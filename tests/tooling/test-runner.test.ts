@@ -7,7 +7,7 @@ import { runTestFile } from "../support/test-file.ts";
 
 async function run(body, { env = {}, limitMs = 120_000 } = {}) {
   const file = join(scratch(), "sample.mjs");
-  const programs = new URL("../support/programs.ts", import.meta.url);
+  const programs = import.meta.resolve("../support/programs.js");
   writeFileSync(file, `import { needs } from "${programs}";\n${body}`);
   const result = await runTestFile(file, { env: { PATH: process.env.PATH, ...env }, limitMs });
   return { ...result, counts: [result.passed, result.failed, result.skipped] };
