@@ -1,13 +1,12 @@
 // Compiles the source to dist/, file for file, and bundles the viewer's page. Types are checked apart, so it is quick.
 // With --types it also writes the declarations that a package needs.
-import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
 const SOURCE_FOLDERS = ["events", "machines", "services"];
+const PUBLIC_ENTRY = "services/client/index.ts";
 const BROWSER_FOLDER = "services/viewer/browser";
 
 const emittedImports = {
@@ -37,6 +36,35 @@ function removeOrphans(outputs) {
   for (const path of [...filesIn("dist", ".js"), ...filesIn("dist", ".d.ts")]) {
     if (!current.has(path.replace(/\.d\.ts$/, ".js"))) rmSync(path);
   }
+}
+
+/** Only those that the public entry's declarations lead to. */
+async function emitDeclarations() {
+  const { default: ts } = await import("typescript");
+  const { options } = ts.parseJsonConfigFileContent(
+    ts.readConfigFile("tsconfig.json", ts.sys.readFile).config,
+    ts.sys,
+    process.cwd(),
+  );
+  const program = ts.createProgram([resolve(PUBLIC_ENTRY)], {
+    ...options,
+    emitDeclarationOnly: true,
+    noCheck: true,
+    stripInternal: true,
+  });
+  const stale = new Set(filesIn("dist", ".d.ts"));
+  const sources = new Set([resolve(PUBLIC_ENTRY)]);
+  for (const source of sources) {
+    const { emitSkipped } = program.emit(program.getSourceFile(source), (path, text) => {
+      emit({ path, text });
+      stale.delete(path);
+      for (const { fileName } of ts.preProcessFile(text).importedFiles) {
+        if (fileName.startsWith(".")) sources.add(resolve(dirname(source), fileName.replace(/\.js$/, ".ts")));
+      }
+    });
+    if (emitSkipped) throw new Error(`${source} has no declarations; "npm run typecheck" says why`);
+  }
+  for (const path of stale) rmSync(path);
 }
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
@@ -70,7 +98,4 @@ const outputFiles = [...forNode.outputFiles, ...forBrowser.outputFiles];
 outputFiles.forEach(emit);
 removeOrphans(outputFiles);
 
-if (process.argv.includes("--types")) {
-  const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");
-  execFileSync(process.execPath, [tsc, "--emitDeclarationOnly", "--noCheck"], { stdio: "inherit" });
-}
+if (process.argv.includes("--types")) await emitDeclarations();

@@ -2,7 +2,7 @@ import type { Mode } from "../../events/method.ts";
 import type { LiveStep } from "../../events/trajectory.ts";
 import type { Verification } from "../audit/audit.ts";
 import type { Explanation } from "../audit/explanation.ts";
-import type { Blobs } from "../blobs/blobs.ts";
+import type { BlobReader } from "../blobs/blobs.ts";
 import type { Plan } from "../coordinator/plan.ts";
 import type { LogEvent } from "../projections/events.ts";
 import type { RunSummary } from "../projections/summary.ts";
@@ -35,9 +35,11 @@ import type { WorkOptions } from "./working.ts";
  * latest. Each loads its own code when first called, so that reading a status does not load a model's SDK.
  */
 export class Client {
+  /** @internal */
   readonly location: Location;
   readonly #session: Session;
 
+  /** @internal */
   constructor(session: Session) {
     this.#session = session;
     this.location = session.location;
@@ -161,7 +163,7 @@ export class Client {
   }
 
   /** Reads what events cite by digest. */
-  async blobs(): Promise<Blobs> {
+  async blobs(): Promise<BlobReader> {
     return (await openRun(this.#session)).blobs;
   }
 
@@ -179,6 +181,7 @@ export class Client {
     return (await import("./applying.ts")).apply(this.#session, task, options);
   }
 
+  /** The path of a run's results folder. */
   resultsOf(run: string): string {
     return this.#session.resultsOf(run);
   }

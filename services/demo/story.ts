@@ -1,6 +1,6 @@
 import { Library, LibraryEntry } from "../../events/library.ts";
 import { TaskEvent, type TaskEventOf } from "../../events/task-events.ts";
-import { type Blobs, getText, getValue } from "../blobs/blobs.ts";
+import { type BlobReader, getText, getValue } from "../blobs/blobs.ts";
 import { oneLine } from "../evidence/wording.ts";
 import type { LogEvent } from "../projections/events.ts";
 
@@ -25,7 +25,7 @@ export async function taskRecordsIn(events: AsyncIterable<LogEvent>): Promise<Ta
 }
 
 /** What is worth a look in a run, told from its log alone. What did not happen is left out. */
-export async function episodesOf(log: TaskRecord[], blobs: Blobs): Promise<Episode[]> {
+export async function episodesOf(log: TaskRecord[], blobs: BlobReader): Promise<Episode[]> {
   const passes = log.filter(({ type }) => type === "pass.opened");
   const generations = new Map(passes.map(({ task, generation }) => [task, generation]));
   const current = log.filter(({ task, generation }) => generations.get(task) === generation);
@@ -37,7 +37,7 @@ export async function episodesOf(log: TaskRecord[], blobs: Blobs): Promise<Episo
   return episodes.filter((episode) => episode !== undefined);
 }
 
-async function repairedEdit(stages: Stage[], blobs: Blobs): Promise<Episode | undefined> {
+async function repairedEdit(stages: Stage[], blobs: BlobReader): Promise<Episode | undefined> {
   const stage = stages.find(({ rejections, error }) => rejections.length > 0 && error === null);
   if (!stage) return undefined;
   return {
@@ -50,7 +50,7 @@ async function repairedEdit(stages: Stage[], blobs: Blobs): Promise<Episode | un
   };
 }
 
-async function passedLesson(stages: Stage[], log: TaskRecord[], blobs: Blobs): Promise<Episode | undefined> {
+async function passedLesson(stages: Stage[], log: TaskRecord[], blobs: BlobReader): Promise<Episode | undefined> {
   for (const stage of stages) {
     const notes = (await notesOf(stage, blobs)).split("\n");
     for (const { task, entry } of await libraryOf(stage, log, blobs)) {
@@ -71,13 +71,13 @@ async function passedLesson(stages: Stage[], log: TaskRecord[], blobs: Blobs): P
   return undefined;
 }
 
-async function libraryOf({ task, mode }: Stage, log: TaskRecord[], blobs: Blobs): Promise<Library> {
+async function libraryOf({ task, mode }: Stage, log: TaskRecord[], blobs: BlobReader): Promise<Library> {
   const pins = log.filter((record) => record.type === "library.pinned");
   const library = pins.find((pin) => pin.task === task && pin.mode === mode)?.library;
   return library ? getValue(blobs, Library, library) : [];
 }
 
-async function notesOf({ notes }: Stage, blobs: Blobs): Promise<string> {
+async function notesOf({ notes }: Stage, blobs: BlobReader): Promise<string> {
   return notes ? getText(blobs, notes) : "";
 }
 

@@ -1,0 +1,2 @@
+criteria:
+  - text: The sum was checked
