@@ -14,6 +14,7 @@ import { Secrets } from "../secrets/secrets.ts";
 import { OutageError, StoreFullError } from "../store/errors.ts";
 import { messageOf } from "../user-error.ts";
 import type { AttemptFolders, FolderLender } from "./attempt-folders.ts";
+import { runWithinFolders } from "./folder-watch.ts";
 import { fullDisk, isDiskFull, tellsOfFullDisk } from "./full-disk.ts";
 import type { Job, Preparation } from "./job.ts";
 import { TrajectoryFile } from "./trajectory-file.ts";
@@ -79,9 +80,10 @@ async function callAgent(attempt: Attempt, folders: AttemptFolders, preparation:
   const preview = (lines: string) => attempt.onStep?.({ type: "output", text: clean(lines) });
   // The agent does not wait for its prompt to be stored. Only the report does.
   const promptStored = putText(blobs, prompt).catch(failureOf);
-  const { ending, reply, spend } = await agent
-    .run({ role, mode, label, task, prompt, images, settings, folders, environment, signal, record, preview })
-    .catch((error): AgentResult => ({ ending: failed("error", messageOf(error)), reply: "", spend: UNKNOWN_SPEND }));
+  const call = { role, mode, label, task, prompt, images, settings, folders, environment, signal, record, preview };
+  const { ending, reply, spend } = await runWithinFolders(agent, call).catch(
+    (error): AgentResult => ({ ending: failed("error", messageOf(error)), reply: "", spend: UNKNOWN_SPEND }),
+  );
   const aftermath = { ending, reply: clean(reply), spend, blobs, trajectory, workspace: folders.workspace };
   const storeSteps = () => trajectory.store(blobs).catch(() => null);
   const [concluded, promptDigest, steps] = await Promise.all([

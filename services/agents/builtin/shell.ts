@@ -1,6 +1,7 @@
 import type { AgentCall } from "../agent.ts";
 import { Excerpt } from "../process/excerpt.ts";
 import { type ProcessEnd, runProcess } from "../process/run-process.ts";
+import { OVERFILLED } from "../sandbox/memory-folders.ts";
 import { defineTool, type Tool } from "./tools.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 300;
@@ -58,6 +59,8 @@ function describe(end: ProcessEnd, timeoutSeconds: number): string {
       return `was stopped after ${timeoutSeconds} s`;
     case "aborted":
       return "was stopped because the call ended";
+    case "overfilled":
+      return OVERFILLED;
     case "flooded":
       return "was stopped for printing too much";
   }

@@ -9,6 +9,7 @@ import { findProgram } from "../process/environment.ts";
 import { Excerpt } from "../process/excerpt.ts";
 import { MAX_OUTPUT_BYTES, type ProcessEnd, runProcess } from "../process/run-process.ts";
 import type { ModelName } from "../providers.ts";
+import { OVERFILLED } from "../sandbox/memory-folders.ts";
 import { mountSource } from "../sandbox/private-paths.ts";
 import type { Adapter, Invocation } from "./adapter.ts";
 import { readHookNotes } from "./hook-runner.ts";
@@ -93,6 +94,8 @@ function endingOf(end: ProcessEnd, program: string, transcript: Transcript, stde
       return failed("error", `${program} could not start: ${end.reason}`);
     case "flooded":
       return failed("error", `${program} printed more than ${MAX_OUTPUT_BYTES / 2 ** 20} MB and was stopped`);
+    case "overfilled":
+      return failed("error", `${program} ${OVERFILLED}`);
     case "timed-out":
       return OUT_OF_TIME;
     case "aborted":

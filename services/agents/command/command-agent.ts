@@ -6,6 +6,7 @@ import { failed, INTERRUPTED, OUT_OF_TIME } from "../ending.ts";
 import { isInstalled, missingVariables } from "../process/environment.ts";
 import { Excerpt } from "../process/excerpt.ts";
 import { MAX_OUTPUT_BYTES, type ProcessEnd, runProcess } from "../process/run-process.ts";
+import { OVERFILLED } from "../sandbox/memory-folders.ts";
 import { missingForSandbox } from "../sandbox/missing.ts";
 import { LineGroups } from "./line-groups.ts";
 import { readUsage } from "./usage-file.ts";
@@ -96,6 +97,8 @@ function endingOf(end: ProcessEnd, program: string, stderr: string): Ending {
       return failed("error", `${program} could not start (${end.reason}): check its #! line and that it is executable`);
     case "flooded":
       return failed("error", `${program} printed more than ${MAX_OUTPUT_BYTES / 2 ** 20} MB and was stopped`);
+    case "overfilled":
+      return failed("error", `${program} ${OVERFILLED}`);
     case "timed-out":
       return OUT_OF_TIME;
     case "aborted":

@@ -30,7 +30,7 @@ export type ProcessEnd =
   | { kind: "exited"; code: number }
   | { kind: "killed"; signal: string }
   | { kind: "unstarted"; reason: string }
-  | { kind: "timed-out" | "aborted" | "flooded" };
+  | { kind: "timed-out" | "aborted" | "flooded" | "overfilled" };
 
 /**
  * The only place where an agent starts a process. It runs in the call's workspace, in its sandbox, and when
@@ -69,6 +69,7 @@ async function supervise(tree: ProcessTree, request: ProcessRequest, signal: Abo
     child.once("exit", (code, by) =>
       resolve(code === null ? { kind: "killed", signal: `${by}` } : { kind: "exited", code }),
     );
+    tree.overfilled?.then((is) => is && resolve({ kind: "overfilled" }));
     // Also when a sink throws: draining then passes its error on.
     for (const output of outputs) output.copied.then((whole) => whole || resolve({ kind: "flooded" }), abort);
   });

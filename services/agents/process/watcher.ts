@@ -40,6 +40,8 @@ sweep TERM 1 0.01 || sweep 0 ${GRACE_TENTHS} 0.1 || { kill -s KILL -- "-$leader"
 
 export interface ProcessTree {
   child: ChildProcessWithoutNullStreams;
+  /** Whether its files in memory passed their limit before it ended. Only a sandbox has any. */
+  overfilled?: Promise<boolean>;
   /** Resolves once the child and all that it started have ended. */
   end(): Promise<void>;
 }

@@ -9,6 +9,7 @@ import { readerInstallation } from "../process/reader-command.ts";
 import { GRACE_TENTHS, type ProcessTree, SYSTEM_PATH } from "../process/watcher.ts";
 import { withoutInherited } from "./descriptors.ts";
 import { installationOf } from "./installation.ts";
+import { overfills } from "./memory-folders.ts";
 import { networkOf } from "./network.ts";
 import { isWithin } from "./paths.ts";
 import { mountSource, privatePaths } from "./private-paths.ts";
@@ -89,11 +90,13 @@ export async function startSandboxed(
 function treeOf(child: ChildProcessWithoutNullStreams): ProcessTree {
   const control = (child.stdio[3] as Writable).on("error", () => {});
   const info = text(child.stdio[4] as Readable).catch(() => "");
+  const firstProcess = info.then((json) => /"child-pid": *(\d+)/.exec(json)?.[1]);
+  const ending = new AbortController();
   const exited = new Promise((done) => child.once("exit", done));
 
   /** Bubblewrap outlives its first process, so its exit then means that the namespace is empty. */
   async function kill(): Promise<void> {
-    const first = /"child-pid": *(\d+)/.exec(await info)?.[1];
+    const first = await firstProcess;
     try {
       process.kill(Number(first ?? child.pid), "SIGKILL");
     } catch {
@@ -103,7 +106,9 @@ function treeOf(child: ChildProcessWithoutNullStreams): ProcessTree {
 
   return {
     child,
+    overfilled: firstProcess.then((first) => first !== undefined && overfills(first, ending.signal)),
     async end() {
+      ending.abort();
       control.destroy();
       const grace = setTimeout(kill, GRACE_TENTHS * 100);
       await exited;

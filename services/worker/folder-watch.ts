@@ -1,0 +1,92 @@
+import { lstatSync, opendirSync, statfsSync } from "node:fs";
+import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
+import type { Agent, AgentCall, AgentResult } from "../agents/agent.ts";
+import { failed } from "../agents/ending.ts";
+import { figure } from "../evidence/wording.ts";
+import { following, rest } from "../signals.ts";
+
+export const MAX_WRITTEN_BYTES = 8 * 2 ** 30;
+export const MAX_WRITTEN_ENTRIES = 500_000;
+/** A call that has written less is never blamed for a disk that runs short. */
+export const MAX_BLAMELESS_BYTES = 256 * 2 ** 20;
+
+const LOOK_EVERY_MS = 250;
+/** A large tree is looked at less often. */
+const REST_PER_LOOK = 20;
+const LONGEST_REST_MS = 10_000;
+const ENTRIES_AT_ONCE = 500;
+const BLOCK_BYTES = 512;
+
+export interface FolderLimits {
+  bytes: number;
+  entries: number;
+}
+
+const LIMITS: FolderLimits = { bytes: MAX_WRITTEN_BYTES, entries: MAX_WRITTEN_ENTRIES };
+const mebibytes = (bytes: number) => `${figure(Math.round(bytes / 2 ** 20))} MiB`;
+
+/** Follows no link. The agent is at work, so a folder may go while it is read. */
+function* entriesIn(root: string) {
+  const folders = [root];
+  for (let folder = folders.pop(); folder !== undefined; folder = folders.pop()) {
+    try {
+      const listing = opendirSync(folder);
+      try {
+        for (let entry = listing.readSync(); entry; entry = listing.readSync()) {
+          const path = join(folder, entry.name);
+          const stats = lstatSync(path, { throwIfNoEntry: false });
+          if (stats?.isDirectory()) folders.push(path);
+          if (stats) yield stats;
+        }
+      } finally {
+        listing.closeSync();
+      }
+    } catch {
+      // The next look counts what is there then.
+    }
+  }
+}
+
+/** Counts what changed since `since`, by the space that it takes: inputs and a sparse file's holes are free. */
+async function excessIn(call: AgentCall, since: number, limits: FolderLimits): Promise<string | undefined> {
+  const { workspace, home, tmp } = call.folders;
+  let [seen, entries, bytes] = [0, 0, 0];
+  for (const folder of [workspace, home, tmp]) {
+    for (const { ctimeMs, blocks, nlink } of entriesIn(folder)) {
+      if (++seen % ENTRIES_AT_ONCE === 0) await setImmediate();
+      if (call.signal.aborted) return undefined;
+      if (ctimeMs < since) continue;
+      // Package managers link one file into several places.
+      bytes += (blocks * BLOCK_BYTES) / Math.max(nlink, 1);
+      if (bytes > limits.bytes) return `more than ${mebibytes(limits.bytes)}`;
+      if (++entries > limits.entries) return `more than ${figure(limits.entries)} files and folders`;
+    }
+  }
+  if (bytes <= MAX_BLAMELESS_BYTES) return undefined;
+  const { blocks, bavail, bsize } = statfsSync(workspace);
+  return blocks > 0 && bytes > bavail * bsize ? `${mebibytes(bytes)}, more than the disk has left,` : undefined;
+}
+
+/** Runs the agent, and stops it alone before its folders fill the disk that all calls share. */
+export async function runWithinFolders(agent: Agent, call: AgentCall, limits = LIMITS): Promise<AgentResult> {
+  const since = Date.now();
+  const stop = following(call.signal);
+  const watched = { ...call, signal: stop.signal };
+  let excess: string | undefined;
+
+  async function watch(): Promise<void> {
+    let restMs = LOOK_EVERY_MS;
+    while (await rest(restMs, stop.signal)) {
+      const start = performance.now();
+      excess = await excessIn(watched, since, limits).catch(() => undefined);
+      if (excess) stop.abort();
+      restMs = Math.min(LOOK_EVERY_MS + (performance.now() - start) * REST_PER_LOOK, LONGEST_REST_MS);
+    }
+  }
+
+  const [result] = await Promise.all([agent.run(watched).finally(() => stop.abort()), watch()]);
+  if (!excess) return result;
+  const message = `the agent wrote ${excess} to its workspace, home and temporary folder, and was stopped`;
+  return { ...result, ending: failed("error", message) };
+}
