@@ -36,13 +36,7 @@ const opening = {
   reason: z.string(),
 };
 
-export const callEvents = [
-  z
-    .object({ type: z.literal("call.requested"), ...opening })
-    .describe("No earlier result serves, so an agent is needed."),
-  z
-    .object({ type: z.literal("call.reused"), ...opening, from: z.int(), outcome: Outcome })
-    .describe("The result of generation `from` serves again."),
+export const attemptEvents = [
   z
     .object({
       type: z.literal("call.claimed"),
@@ -68,6 +62,16 @@ export const callEvents = [
   z
     .object({ type: z.literal("call.refused"), ...attempt, spend: Spend, transcript: Transcript.nullable() })
     .describe("A result came from a replaced attempt. It counts only as spend."),
+] as const;
+
+export const callEvents = [
+  z
+    .object({ type: z.literal("call.requested"), ...opening })
+    .describe("No earlier result serves, so an agent is needed."),
+  z
+    .object({ type: z.literal("call.reused"), ...opening, from: z.int(), outcome: Outcome })
+    .describe("The result of generation `from` serves again."),
+  ...attemptEvents,
   z.object({ type: z.literal("call.ended"), ...call, outcome: Outcome }).describe("The one outcome that counts."),
 ] as const;
 

@@ -1,18 +1,24 @@
 // Grades have a log of their own, which no worker can read. Nothing in it quotes a rubric.
+
 import { z } from "zod";
-import { callEvents } from "./call-events.ts";
+import { AgentSettings } from "./agent.ts";
+import { attemptEvents } from "./call-events.ts";
 import { Digest } from "./digest.ts";
-import { FORMAT_VERSION } from "./message.ts";
+import { decodeStored, envelope } from "./message.ts";
 
 /** One thing to ask about an output. `id` covers the criterion or check, the judge and its prompt. */
 export const Question = z.object({ id: Digest, weight: z.number().nonnegative() });
 export type Question = z.infer<typeof Question>;
 
-const [, , claimed, reported, lost, refused] = callEvents;
-
 export const GradeEvent = z.discriminatedUnion("type", [
   z
-    .object({ type: z.literal("judging.started"), judging: z.int(), beacon: z.string() })
+    .object({
+      type: z.literal("judging.started"),
+      judging: z.int(),
+      beacon: z.string(),
+      agent: AgentSettings,
+      prompt: Digest,
+    })
     .describe("One process grades the run. Its number is the generation of its calls."),
   z
     .object({
@@ -20,22 +26,19 @@ export const GradeEvent = z.discriminatedUnion("type", [
       questions: z.array(Question),
       problem: z.string().nullable(),
       judge: z.string().optional(),
+      rubric: Digest.optional(),
     })
     .describe("From now on a task's outputs are graded by these questions."),
-  claimed,
-  reported,
-  lost,
-  refused,
+  ...attemptEvents,
 ]);
 export type GradeEvent = z.infer<typeof GradeEvent>;
 
-export const GradeMessage = z.object({
-  version: z.literal(FORMAT_VERSION),
-  time: z.int(),
-  previous: Digest.nullable(),
-  events: z.array(z.object({ task: z.string(), event: GradeEvent })).min(1),
-});
+export const GradeMessage = z.object({ ...envelope, task: z.string().nullable(), events: z.array(GradeEvent).min(1) });
 export type GradeMessage = z.infer<typeof GradeMessage>;
+
+export function decodeGrades(bytes: Uint8Array): GradeMessage {
+  return GradeMessage.parse(decodeStored(bytes));
+}
 
 /** All that a judge's call reads. `output` is among the run's blobs, and the rest is grading material. */
 export const JudgeBrief = z.object({

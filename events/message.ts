@@ -8,7 +8,7 @@ export const FORMAT_VERSION = 1;
 /** Keeps a message far below the server's payload limit. A longer decision continues in the next message. */
 export const MAX_EVENTS_PER_MESSAGE = 50;
 
-const envelope = {
+export const envelope = {
   version: z.literal(FORMAT_VERSION),
   /** Milliseconds since 1970, on the deciding coordinator's clock. */
   time: z.int(),
@@ -43,12 +43,17 @@ export function encodeMessage(message: Message): Uint8Array {
 }
 
 /** Stored messages are never rewritten: when the format changes, older versions are upcast here. */
-export function decodeMessage(bytes: Uint8Array): Message {
+export function decodeStored(bytes: Uint8Array): z.infer<typeof Header> {
   const stored = decode(Header, bytes);
   if (stored.version !== FORMAT_VERSION) {
     throw new FormatError(
       `it is in format ${stored.version} and this harness2 reads format ${FORMAT_VERSION}; upgrade harness2`,
     );
   }
+  return stored;
+}
+
+export function decodeMessage(bytes: Uint8Array): Message {
+  const stored = decodeStored(bytes);
   return stored.task === null ? RunMessage.parse(stored) : TaskMessage.parse(stored);
 }

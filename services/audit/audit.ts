@@ -1,13 +1,13 @@
-import { decode } from "../../events/codec.ts";
 import { type Digest, digestOfBytes } from "../../events/digest.ts";
-import { GradeMessage } from "../../events/grades.ts";
+import { decodeGrades, type GradeMessage } from "../../events/grades.ts";
 import { FormatError, type LoggedMessage, type RunMessage, type TaskMessage } from "../../events/message.ts";
 import { Seal } from "../../events/run-events.ts";
 import { IllegalEventError, step } from "../../machines/instance.ts";
 import { newRun } from "../../machines/run.ts";
 import { getValue } from "../blobs/blobs.ts";
-import { citedBy, citedByTranscript } from "../projections/citations.ts";
+import { citedBy, citedByGrade } from "../projections/citations.ts";
 import { SEQ_PER_MESSAGE } from "../projections/events.ts";
+import { OutageError } from "../store/errors.ts";
 import { parseLogged } from "../store/log.ts";
 import { BlobWalk } from "./blob-walk.ts";
 import { Chain } from "./chain.ts";
@@ -52,7 +52,7 @@ export class Audit {
   readonly #gradeChain = new Chain();
   readonly #tasks = new Map<string, TaskAudit>();
   readonly #gradeHeads: { seq: number; head: Digest }[] = [];
-  readonly #counts = { events: 0, verdicts: 0, unsealed: 0 };
+  readonly #counts = { events: 0, verdicts: 0 };
   #walking: Promise<void>[] = [];
   #run = newRun();
   #head = digestOfBytes("");
@@ -105,7 +105,7 @@ export class Audit {
     const { task, events, previous, hash } = message;
     const chain = this.#chains.get(task) ?? new Chain();
     this.#chains.set(task, chain);
-    const follows = chain.add({ seq: first, previous, hash, type: events[0]?.type ?? "" });
+    const follows = chain.add({ seq: first, previous, hash, type: events[0]?.type ?? "", events: events.length });
     this.#counts.events += events.length;
     if (message.task === null) await this.#checkRunEvents(message, first);
     else this.#checkTaskEvents(message, first, follows);
@@ -116,7 +116,6 @@ export class Audit {
     const audit = this.#tasks.get(task) ?? new TaskAudit();
     this.#tasks.set(task, audit);
     if (!follows) audit.loseTrack();
-    this.#counts.unsealed += events.length;
     for (const [index, event] of events.entries()) {
       const problem = audit.check(event, time);
       if (problem) this.#fault("event", task, first + index, problem);
@@ -137,13 +136,15 @@ export class Audit {
   }
 
   async #checkSeal(digest: Digest, seq: number): Promise<void> {
-    // A seal that is gone is the walk's to report.
-    const seal = await getValue(this.#material.blobs, Seal, digest).catch(() => []);
-    this.#counts.unsealed = 0;
+    // A seal that is gone or malformed is the walk's to report.
+    const seal = await getValue(this.#material.blobs, Seal, digest).catch((error) => {
+      if (error instanceof OutageError) throw error;
+      return [];
+    });
     for (const { task, head } of seal) {
       const chain = this.#chains.get(task);
       const isKnown = this.#faults.some((fault) => fault.kind === "seal" && fault.task === task);
-      if (chain?.holds(head) || isKnown) continue;
+      if (chain?.seal(head) || isKnown) continue;
       const problem = chain
         ? "its last sealed message was changed, or its tail cut off"
         : "it is sealed, but has no events";
@@ -155,7 +156,7 @@ export class Audit {
     const seq = ++this.messages.grades;
     let message: GradeMessage;
     try {
-      message = decode(GradeMessage, data);
+      message = decodeGrades(data);
     } catch {
       return this.#fault("event", null, null, `message ${seq} of the grades cannot be decoded`);
     }
@@ -164,11 +165,12 @@ export class Audit {
       previous: message.previous,
       hash: digestOfBytes(data),
       type: `message ${seq} of the grades`,
+      events: message.events.length,
     });
-    for (const { task, event } of message.events) {
-      if (event.type === "call.reported" && event.outcome.kind === "verdict") this.#counts.verdicts++;
-      if ("transcript" in event) await this.#walk(citedByTranscript(event.transcript, "a verdict"), task, "grading");
-    }
+    this.#counts.verdicts += message.events.filter(
+      (event) => "outcome" in event && event.outcome.kind === "verdict",
+    ).length;
+    await this.#walk(message.events.flatMap(citedByGrade), message.task, "grading");
   }
 
   #conclude(): Verification {
@@ -186,7 +188,11 @@ export class Audit {
     const { run, grading } = this.#material;
     const { blobs, grading: gradingBlobs } = this.walk.intact;
     const faults = this.#faults.toSorted((a, b) => (a.seq ?? Number.MAX_VALUE) - (b.seq ?? Number.MAX_VALUE));
-    const sizes = { ...this.#counts, tasks: this.#tasks.size, blobs: blobs.size + gradingBlobs.size };
+    const unsealed = [...this.#chains].reduce(
+      (sum, [task, chain]) => sum + (task === null ? 0 : chain.unsealedEvents),
+      0,
+    );
+    const sizes = { ...this.#counts, unsealed, tasks: this.#tasks.size, blobs: blobs.size + gradingBlobs.size };
     return { run, ok: faults.length === 0, head: this.#head, ...sizes, gradingChecked: grading !== undefined, faults };
   }
 }

@@ -3,16 +3,17 @@ import type { Digest } from "../../events/digest.ts";
 import { TaskStream } from "../../events/launch.ts";
 import { Library, LibraryEntry } from "../../events/library.ts";
 import { Rubric } from "../../events/rubric.ts";
-import { SharedLessons } from "../../events/run-events.ts";
+import { Seal, SharedLessons } from "../../events/run-events.ts";
 import { type BlobReader, getValue } from "../blobs/blobs.ts";
 import { getManifest } from "../blobs/folder.ts";
 import { type Citation, cite, citedByTask } from "../projections/citations.ts";
 import { UserError } from "../user-error.ts";
+import type { SHELVES } from "./archive-format.ts";
 import type { Material } from "./material.ts";
 
 const CHECKS_AT_ONCE = 32;
 
-export type Shelf = "blobs" | "grading";
+type Shelf = (typeof SHELVES)[number];
 
 export interface BadBlob {
   digest: Digest;
@@ -28,6 +29,8 @@ async function citedWithin(blobs: BlobReader, { kind, digest, as }: Citation): P
   switch (kind) {
     case "bytes":
       return [];
+    case "seal":
+      return getValue(blobs, Seal, digest).then(() => []);
     case "folder":
       return (await getManifest(blobs, digest)).flatMap((file) => cite("bytes", file.digest, `${file.path} in ${as}`));
     case "tasks":

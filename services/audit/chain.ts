@@ -6,11 +6,15 @@ export interface Link {
   previous: Digest | null;
   hash: Digest;
   type: string;
+  events: number;
 }
 
 /** One subject's hash chain. It goes on past a break, so that every break is found. */
 export class Chain {
-  readonly #hashes = new Set<Digest>();
+  /** The number of events up to each message. */
+  readonly #hashes = new Map<Digest, number>();
+  #events = 0;
+  #sealedEvents = 0;
   readonly #breaks: Link[] = [];
   #head: Digest | null = null;
 
@@ -18,9 +22,20 @@ export class Chain {
   add(link: Link): boolean {
     const follows = link.previous === this.#head;
     if (!follows) this.#breaks.push(link);
-    this.#hashes.add(link.hash);
+    this.#events += link.events;
+    this.#hashes.set(link.hash, this.#events);
     this.#head = link.hash;
     return follows;
+  }
+
+  /** Returns whether the chain has that head. */
+  seal(head: Digest): boolean {
+    this.#sealedEvents = this.#hashes.get(head) ?? this.#sealedEvents;
+    return this.holds(head);
+  }
+
+  get unsealedEvents(): number {
+    return this.#events - this.#sealedEvents;
   }
 
   holds(hash: Digest): boolean {

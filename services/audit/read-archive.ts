@@ -61,7 +61,13 @@ async function unpack(file: string, folder: string): Promise<void> {
     filter,
     maxDecompressionRatio: Infinity,
   });
-  const failure = await pipeline(createReadStream(file), unpacker, { signal: refused.signal }).catch(messageOf);
+  const failure = await pipeline(createReadStream(file), unpacker, { signal: refused.signal }).catch(
+    (error: NodeJS.ErrnoException) => {
+      if (error.code === "ENOSPC" || error.code === "EDQUOT")
+        throw refusal(tmpdir(), "has no room to unpack the archive; set TMPDIR to a larger disk");
+      return messageOf(error);
+    },
+  );
   const problem = refused.signal.reason ?? failure;
   if (problem) throw damaged(file, problem);
 }

@@ -29,7 +29,7 @@ async function beyond(run: string, held: AsyncIterable<Stored>, archived: AsyncI
 }
 
 /**
- * Puts a verified archive into a store, blobs first. A run that holds the start of the archive is completed,
+ * Puts a verified archive into a store, the log last. A run that holds the start of the archive is completed,
  * so an import that was cut short can be repeated, and an older copy brought up to date.
  */
 export async function restore(store: Store, run: string, archive: Archive): Promise<void> {
@@ -46,17 +46,17 @@ export async function restore(store: Store, run: string, archive: Archive): Prom
       blobs.putFile(archive[shelf].pathOf(digest)),
     );
   }
-  const batch: Stored[] = [];
-  async function flush(): Promise<void> {
-    if (!(await log.restore(batch.splice(0)))) throw cutShort();
-  }
-  for await (const message of messages.rest) if (batch.push(message) === MESSAGES_AT_ONCE) await flush();
-  await flush();
-
   await gradeLog.create();
   let after: number | undefined = grades.lastSeq;
   for await (const { data } of grades.rest) {
     after = await gradeLog.append(data, after);
     if (after === undefined) throw cutShort();
   }
+
+  const batch: Stored[] = [];
+  async function flush(): Promise<void> {
+    if (!(await log.restore(batch.splice(0)))) throw cutShort();
+  }
+  for await (const message of messages.rest) if (batch.push(message) === MESSAGES_AT_ONCE) await flush();
+  await flush();
 }

@@ -2,6 +2,7 @@ import { rm } from "node:fs/promises";
 import { judgeChannel } from "../../events/grades.ts";
 import { checkpointFile } from "../coordinator/checkpoint.ts";
 import { coordinate } from "../coordinator/coordinator.ts";
+import { isBeingJudged } from "../launch/judge-spend.ts";
 import { checkRunName } from "../launch/run-name.ts";
 import { isBeingDriven, loadRun, readJournal } from "../launch/stored-run.ts";
 import { type RunSummary, summarizeRun } from "../projections/summary.ts";
@@ -33,6 +34,7 @@ export async function deleteRun(session: Session, name: string): Promise<void> {
   if (journal && (await isBeingDriven(store, journal.state.record))) {
     throw refusal(`run "${run}"`, 'is running; stop it first with "harness2 cancel"');
   }
+  if (await isBeingJudged(store, run)) throw refusal(`run "${run}"`, "is being judged; stop the judge first");
   await createWorkStreams(store);
   await Promise.all([run, judgeChannel(run)].map((channel) => forgetWork(store, channel)));
   await deleteRunStreams(store, run);

@@ -1,5 +1,3 @@
-import { randomUUID } from "node:crypto";
-import { digestOf } from "../../events/digest.ts";
 import { judgeChannel } from "../../events/grades.ts";
 import { Chores } from "../chores.ts";
 import { Inquiry } from "../coordinator/core/inquiry.ts";
@@ -8,23 +6,19 @@ import { grade } from "../coordinator/grader.ts";
 import { checkAgent, gapsIn } from "../judge/examination.ts";
 import { chargeJudging } from "../launch/judge-spend.ts";
 import { checkPriced } from "../launch/prepare.ts";
-import { type PreparedJudging, prepareJudging } from "../launch/prepare-judging.ts";
-import { isBeingDriven, type StoredRun } from "../launch/stored-run.ts";
+import { prepareJudging } from "../launch/prepare-judging.ts";
+import { capFor, setQuestions, startJudging } from "../launch/start-judging.ts";
 import { type Gradebook, gradebookFrom } from "../projections/gradebook.ts";
 import { loadJudgeSettings } from "../settings/judge-settings.ts";
 import { refusal } from "../settings/refusal.ts";
 import type { RunOptions } from "../settings/settings.ts";
-import { following, rest } from "../signals.ts";
-import { isLit, lightBeacon } from "../store/beacon.ts";
+import { following } from "../signals.ts";
 import { BlobStore } from "../store/blob-store.ts";
-import type { Store } from "../store/connection.ts";
 import { GradeLog } from "../store/grade-log.ts";
 import { createWorkStreams, inbox } from "../store/work.ts";
 import { work } from "../worker/worker.ts";
 import { openRun } from "./reading.ts";
 import type { Session } from "./session.ts";
-
-const TURN_POLL_MS = 500;
 
 export type JudgeOptions = Pick<RunOptions, "tasks" | "bench" | "model" | "concurrency" | "budgetUsd" | "sandbox">;
 
@@ -39,42 +33,6 @@ export interface JudgeSummary extends Gradebook {
   reason: string | null;
   newCalls: number;
   newUsd: number;
-}
-
-/** Waits for any other judge of the run to end. Undefined if `signal` aborts first. */
-async function takeTurn(session: Session, store: Store, journal: GradeJournal, signal: AbortSignal) {
-  const beacon = randomUUID();
-  const leave = await lightBeacon(store, beacon);
-  for (let told = false; !signal.aborted; told = true) {
-    const last = (await journal.read()).record.judging;
-    if (!last || !(await isLit(store, last.beacon))) {
-      const event = { type: "judging.started", judging: (last?.judging ?? 0) + 1, beacon } as const;
-      await journal.append(() => (journal.record.judging === last ? [{ task: "", event }] : []));
-      if (journal.record.judging?.beacon === beacon) return { judging: event.judging, leave };
-    }
-    if (!told) session.notice("Another process is judging this run; waiting for it.");
-    await rest(TURN_POLL_MS, signal);
-  }
-  leave();
-}
-
-async function setQuestions(journal: GradeJournal, { examinations }: PreparedJudging): Promise<void> {
-  for (const [task, { questions, problem, asked }] of examinations) {
-    const judge = asked && !asked.isCheck ? (asked.agent.model ?? asked.agent.command?.join(" ")) : undefined;
-    const event = { type: "questions.set", questions, problem, judge } as const;
-    await journal.append(() =>
-      digestOf(journal.record.questions.get(task) ?? null) === digestOf(event) ? [] : [{ task, event }],
-    );
-  }
-}
-
-/** What is left for judging of the run's one budget. */
-async function capFor({ store, record }: StoredRun, budgetUsd: number | null): Promise<number> {
-  if (budgetUsd === null) return Number.POSITIVE_INFINITY;
-  if (await isBeingDriven(store, record)) {
-    throw refusal(`run "${record.name}"`, "is running, and would share its budget with the judge; wait, or pause it");
-  }
-  return budgetUsd - record.ledger.total.usd + (record.ledger.byRole.get("judge")?.usd ?? 0);
 }
 
 export async function judge(session: Session, options: JudgeOptions, hooks: JudgeHooks): Promise<JudgeSummary> {
@@ -99,15 +57,15 @@ export async function judge(session: Session, options: JudgeOptions, hooks: Judg
   if (budgetUsd !== null) checkPriced({ judge: agent });
   const [lack] = concurrency > 0 ? await (await agentOf(agent.kind)).missing(agent, location.environment) : [];
   if (lack) throw refusal("judge", lack);
-  const capUsd = await capFor(run, budgetUsd);
 
   const journal = new GradeJournal(log);
   const stopCalls = following(hooks.signal);
-  const turn = await takeTurn(session, store, journal, stopCalls.signal);
-  const spent = () => journal.record.ledger.byLaunch.get(turn?.judging ?? 0) ?? { calls: 0, usd: 0 };
+  const started = await startJudging(store, journal, prepared, notice, stopCalls.signal);
+  const spent = () => journal.record.ledger.byLaunch.get(started?.judging ?? 0) ?? { calls: 0, usd: 0 };
   let reason: string | null = null;
 
   async function judgeGaps(judging: number): Promise<void> {
+    const capUsd = await capFor(run, budgetUsd);
     await setQuestions(journal, prepared);
     const gaps = () => gapsIn(run, journal.record, prepared.examinations, prepared.prompt);
     let questions = 0;
@@ -134,10 +92,10 @@ export async function judge(session: Session, options: JudgeOptions, hooks: Judg
     await chores.finished();
   }
 
-  if (turn)
-    await judgeGaps(turn.judging)
+  if (started)
+    await judgeGaps(started.judging)
       .then(() => chargeJudging(run.journal, journal.record))
-      .finally(turn.leave);
+      .finally(started.leave);
   const status = hooks.signal?.aborted ? "interrupted" : reason ? "paused" : "done";
   return {
     ...gradebookFrom(record, scope, journal.record),

@@ -91,6 +91,14 @@ class Coordinator {
     await Promise.all([inbox.open(store, this.#run), ...Role.options.map((role) => queues.open(store, queue(role)))]);
   }
 
+  /** A coordinator of the launch before may have closed them late. */
+  async #reopenQueues(): Promise<void> {
+    const { store, scope } = this.#parts;
+    const role = this.#agenda()?.offers[0]?.role;
+    if (role && (await queues.launchOf(store, this.#run, role).catch(() => scope.launch)) < scope.launch)
+      await this.#openQueues();
+  }
+
   /** A run goes on without it, as on a server that has no memory to spare. */
   #offerLiveView(): Promise<void> {
     return ensureLiveStream(this.#parts.store).catch(() => {});
@@ -226,6 +234,7 @@ class Coordinator {
       if (signal.aborted) return;
       await this.#lose(expired);
       await this.#offering.forgetMissing();
+      await this.#reopenQueues();
       void this.#offerLiveView();
       this.#wake();
     }

@@ -1,27 +1,29 @@
-import { decode, encode } from "../../events/codec.ts";
+import { EventEmitter } from "node:events";
+import pLimit from "p-limit";
+import { encode } from "../../events/codec.ts";
 import { digestOfBytes } from "../../events/digest.ts";
-import { GradeMessage } from "../../events/grades.ts";
-import { FORMAT_VERSION } from "../../events/message.ts";
+import { decodeGrades, type GradeEvent, type GradeMessage } from "../../events/grades.ts";
+import { FORMAT_VERSION, type Head } from "../../events/message.ts";
 import { applyGrades, newGradeRecord } from "../projections/grade-record.ts";
 import type { GradeLog } from "../store/grade-log.ts";
+import { MAX_APPEND_TRIES } from "../store/log.ts";
 import { messageOf, UserError } from "../user-error.ts";
 
-const MAX_APPEND_TRIES = 200;
-
 /** Keeps a record in step with a run's grade log, and appends to it one decision at a time. */
-export class GradeJournal {
+export class GradeJournal extends EventEmitter<{ message: [GradeMessage] }> {
   readonly record = newGradeRecord();
   readonly #log: GradeLog;
-  #last: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
 
   constructor(log: GradeLog) {
+    super();
     this.#log = log;
   }
 
   async read(): Promise<this> {
     for await (const { seq, data } of this.#log.read((this.record.head?.seq ?? 0) + 1)) {
       try {
-        applyGrades(this.record, decode(GradeMessage, data), { seq, hash: digestOfBytes(data) });
+        this.#accept(decodeGrades(data), { seq, hash: digestOfBytes(data) });
       } catch (error) {
         throw new UserError(`Cannot read the grades of run "${this.#log.run}": ${messageOf(error).split("\n")[0]}`);
       }
@@ -29,28 +31,30 @@ export class GradeJournal {
     return this;
   }
 
-  /** On a conflict it reads and decides again. `onLogged` is called before any other decision is made. */
-  append(decide: () => GradeMessage["events"], onLogged?: (message: GradeMessage) => void): Promise<void> {
-    const appended = this.#last.then(async () => {
+  /** On a conflict it reads and decides again. */
+  append(task: string | null, decide: () => GradeEvent[]): Promise<void> {
+    return this.#inTurn(async () => {
       for (let tries = 0; tries < MAX_APPEND_TRIES; tries++) {
         const { head } = this.record;
         const message: GradeMessage = {
           version: FORMAT_VERSION,
           time: Date.now(),
           previous: head?.hash ?? null,
+          task,
           events: decide(),
         };
         if (message.events.length === 0) return;
         const bytes = encode(message);
-        const hash = digestOfBytes(bytes);
         const seq = await this.#log.append(bytes, head?.seq ?? 0);
-        if (seq === undefined) await this.read();
-        else applyGrades(this.record, message, { seq, hash });
-        if (this.record.head?.hash === hash) return onLogged?.(message);
+        if (seq !== undefined) return this.#accept(message, { seq, hash: digestOfBytes(bytes) });
+        await this.read();
       }
       throw new UserError(`The grades of run "${this.#log.run}" cannot be written; check the NATS server`);
     });
-    this.#last = appended.catch(() => {});
-    return appended;
+  }
+
+  #accept(message: GradeMessage, head: Head): void {
+    applyGrades(this.record, message, head);
+    this.emit("message", message);
   }
 }

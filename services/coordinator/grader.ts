@@ -38,7 +38,11 @@ class Grader {
   }
 
   async grade(): Promise<string | null> {
-    const { store, queue } = this.#parts;
+    const { store, journal, inquiry, queue, onVerdict } = this.#parts;
+    journal.on("message", ({ events, time }) => {
+      for (const event of events) inquiry.evolve(event, time);
+      if (events[0]?.type === "call.reported") onVerdict();
+    });
     await Promise.all([inbox.open(store, this.#channel), queues.open(store, queue)]);
     this.#chores.add(this.#serveInbox());
     this.#chores.add(this.#sweep());
@@ -52,18 +56,12 @@ class Grader {
   }
 
   #log(task: string, decide: () => GradeEvent[]): Promise<void> {
-    const { journal, inquiry, queue, onVerdict } = this.#parts;
-    return journal.append(
-      () => {
-        if (journal.record.judging?.judging !== queue.launch)
-          throw new UserError("Another judge has taken over this run");
-        return decide().map((event) => ({ task, event }));
-      },
-      ({ events, time }) => {
-        for (const { event } of events) inquiry.evolve(event, time);
-        if (events[0]?.event.type === "call.reported") onVerdict();
-      },
-    );
+    const { journal, queue } = this.#parts;
+    return journal.append(task, () => {
+      if (journal.record.judging?.judging !== queue.launch)
+        throw new UserError("Another judge has taken over this run");
+      return decide();
+    });
   }
 
   #tick(): void {
@@ -126,7 +124,8 @@ class Grader {
     const { signal } = this.#stopped;
     const watch = new LeaseWatch(store, queue.leaseSeconds);
     await inbox.drained(store, this.#channel, signal);
-    await this.#lose(this.#leases());
+    // A worker that shared a process with an earlier judge is gone with it. Any other may yet bring its verdict.
+    await this.#lose(this.#leases().filter(({ attached }) => attached));
     this.#started = true;
     this.#tick();
     while (await rest(sweepIntervalMs(queue.leaseSeconds), signal)) {

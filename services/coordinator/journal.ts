@@ -5,12 +5,10 @@ import type { RunEvent } from "../../events/run-events.ts";
 import type { TaskEvent } from "../../events/task-events.ts";
 import { IllegalEventError, takes } from "../../machines/instance.ts";
 import type { Pass } from "../../machines/pass.ts";
-import type { Log, LogReading } from "../store/log.ts";
+import { type Log, type LogReading, MAX_APPEND_TRIES } from "../store/log.ts";
 import { UserError } from "../user-error.ts";
 import type { Checkpoint } from "./checkpoint.ts";
 import { apply, newState, type State } from "./core/state.ts";
-
-const MAX_APPEND_TRIES = 200;
 
 type Decide<Event> = (time: number) => { events: Event[]; pass?: Pass };
 

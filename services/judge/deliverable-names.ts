@@ -1,28 +1,41 @@
 import { posix } from "node:path";
 
-const extensionOf = (path: string) => posix.extname(path).toLowerCase();
-const stemOf = (path: string) => posix.parse(path).name.toLowerCase();
+const folded = (path: string) => posix.basename(path).normalize().toLowerCase();
+const extensionOf = (path: string) => posix.extname(folded(path));
+const stemOf = (path: string) => posix.parse(folded(path)).name;
 const wordsOf = (path: string) => stemOf(path).split(/[-_ ]+/);
 
-/**
- * Finds the file that was meant for each name a rubric uses: the exact name, else the only unused file of its type,
- * else the one of its type that shares the most words with it.
- */
+const ofType = (name: string, paths: string[]) =>
+  paths.filter((path) => extensionOf(path) === extensionOf(name) && stemOf(path) !== "output");
+
+/** The surest first. Each is tried for every name before the next is, so that a guess cannot take another name's file. */
+const WAYS: ((name: string, unused: string[]) => string | undefined)[] = [
+  (name, unused) => unused.find((path) => path === name),
+  (name, unused) => unused.find((path) => folded(path) === folded(name)),
+  (name, unused) => {
+    const shared = (path: string) => wordsOf(path).filter((word) => wordsOf(name).includes(word)).length;
+    return ofType(name, unused)
+      .filter(shared)
+      .sort((a, b) => shared(b) - shared(a))[0];
+  },
+  (name, unused) => {
+    const [only, other] = ofType(name, unused);
+    return other ? undefined : only;
+  },
+];
+
+/** Finds the file that was meant for each name a rubric uses. */
 export function matchDeliverables(names: string[], paths: string[]): Map<string, string> {
   const matches = new Map<string, string>();
-  for (const name of names) {
-    const exact = paths.find((path) => path === name) ?? paths.find((path) => posix.basename(path) === name);
-    if (exact) matches.set(name, exact);
-  }
-  for (const name of names) {
-    if (matches.has(name)) continue;
-    const used = [...matches.values()];
-    const ofType = paths.filter(
-      (path) => extensionOf(path) === extensionOf(name) && stemOf(path) !== "output" && !used.includes(path),
-    );
-    const shared = (path: string) => wordsOf(path).filter((word) => wordsOf(name).includes(word)).length;
-    const [best] = ofType.toSorted((a, b) => shared(b) - shared(a));
-    if (best && (ofType.length === 1 || shared(best) > 0)) matches.set(name, best);
+  for (const way of WAYS) {
+    for (const name of names.filter((name) => !matches.has(name))) {
+      const used = [...matches.values()];
+      const found = way(
+        name,
+        paths.filter((path) => !used.includes(path)),
+      );
+      if (found) matches.set(name, found);
+    }
   }
   return matches;
 }

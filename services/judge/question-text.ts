@@ -58,7 +58,11 @@ export async function workText(
   return [...sections, ...(unshown > 0 ? [`[${counted(unshown, "more file")} not shown.]\n`] : [])].join("\n");
 }
 
-export function imagesFor({ images }: Criterion, manifest: Manifest): string[] {
-  const distinct = new Map(manifest.filter(({ path }) => IMAGE.test(path)).map(({ digest, path }) => [digest, path]));
-  return images ? [...distinct.values()].slice(0, MAX_JUDGED_IMAGES) : [];
+/** Those that the criterion names come first. */
+export function imagesFor(rubric: Rubric, criterion: Criterion, manifest: Manifest): string[] {
+  if (!criterion.images) return [];
+  const named = filesFor(rubric, criterion, manifest).map(([, path]) => path);
+  const images = manifest.filter(({ path }) => IMAGE.test(path) && !NOT_WORK.test(path));
+  images.sort((a, b) => Number(named.includes(b.path)) - Number(named.includes(a.path)));
+  return [...new Map(images.map(({ digest, path }) => [digest, path])).values()].slice(0, MAX_JUDGED_IMAGES);
 }

@@ -1,6 +1,8 @@
 import { GradeJournal } from "../coordinator/grade-journal.ts";
 import type { Journal } from "../coordinator/journal.ts";
 import type { GradeRecord } from "../projections/grade-record.ts";
+import { launchNumber } from "../projections/run-record.ts";
+import { chargeForLost, sumOf } from "../projections/spend.ts";
 import { refusal } from "../settings/refusal.ts";
 import { isLit } from "../store/beacon.ts";
 import type { Store } from "../store/connection.ts";
@@ -10,18 +12,31 @@ import { GradeLog } from "../store/grade-log.ts";
 export async function chargeJudging(journal: Journal, { ledger, head }: GradeRecord): Promise<void> {
   const { sealed } = journal.state.record;
   if (!head) return;
+  // An attempt that has not reported counts at its maximum, until a later charge replaces this one.
+  const total = sumOf([
+    ledger.total,
+    ...[...ledger.inFlight.values()].map(({ lease }) => chargeForLost(lease.limits.maxUsd)),
+  ]);
   await journal.appendToRun(() =>
-    sealed.grades === head.hash ? [] : [{ type: "judging.charged", total: { ...ledger.total }, head: head.hash }],
+    sealed.grades === head.hash ? [] : [{ type: "judging.charged", total, head: head.hash }],
   );
 }
 
 /** A judge that was killed left its spend uncharged, and one that is live could spend the same dollars as a launch. */
 export async function settleJudging(store: Store, journal: Journal, budgetUsd: number | null): Promise<void> {
   const { name } = journal.state.record;
-  const { record } = await new GradeJournal(new GradeLog(store, name)).read();
+  const log = new GradeLog(store, name);
+  // A delete or an import that was cut short may have left grades under this name.
+  if (launchNumber(journal.state.record) === 0) return log.clear();
+  const { record } = await new GradeJournal(log).read();
   if (!record.judging) return;
   if (budgetUsd !== null && (await isLit(store, record.judging.beacon))) {
     throw refusal(`run "${name}"`, "is being judged, and would share its budget with the judge; wait for it");
   }
   await chargeJudging(journal, record);
+}
+
+export async function isBeingJudged(store: Store, run: string): Promise<boolean> {
+  const read = await new GradeJournal(new GradeLog(store, run)).read().catch(() => undefined);
+  return read?.record.judging !== undefined && isLit(store, read.record.judging.beacon);
 }

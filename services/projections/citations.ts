@@ -1,5 +1,6 @@
 import type { Transcript } from "../../events/call-events.ts";
 import type { Digest } from "../../events/digest.ts";
+import type { GradeEvent } from "../../events/grades.ts";
 import type { PinnedTask } from "../../events/method.ts";
 import type { Outcome } from "../../events/outcome.ts";
 import type { RunEvent } from "../../events/run-events.ts";
@@ -7,7 +8,7 @@ import type { TaskEvent } from "../../events/task-events.ts";
 
 /** A blob that something names. Its kind says which other blobs it names in turn. */
 export interface Citation {
-  kind: "bytes" | "folder" | "tasks" | "shared" | "library" | "entry" | "rubric";
+  kind: "bytes" | "folder" | "tasks" | "shared" | "library" | "entry" | "rubric" | "seal";
   digest: Digest;
   /** What it is to whoever cites it. */
   as: string;
@@ -25,7 +26,7 @@ export function citedByTask({ id, request, input, rubric }: PinnedTask): Citatio
   ];
 }
 
-export function citedByTranscript(transcript: Transcript | null, call: string): Citation[] {
+function citedByTranscript(transcript: Transcript | null, call: string): Citation[] {
   return [
     ...cite("bytes", transcript?.prompt, `the prompt of ${call}`),
     ...cite("bytes", transcript?.trajectory, `the trajectory of ${call}`),
@@ -66,7 +67,7 @@ export function citedBy(event: RunEvent | TaskEvent): Citation[] {
     }
     case "launch.ended":
     case "run.sealed":
-      return cite("bytes", event.seal, "a seal");
+      return cite("seal", event.seal, "a seal");
     case "library.pinned":
       return cite("library", event.library, `the ${event.mode} library`);
     case "call.reported":
@@ -76,4 +77,12 @@ export function citedBy(event: RunEvent | TaskEvent): Citation[] {
     default:
       return [];
   }
+}
+
+/** All of these are grading material. */
+export function citedByGrade(event: GradeEvent): Citation[] {
+  if (event.type === "questions.set") return cite("rubric", event.rubric, "the rubric that it was graded by");
+  if (event.type !== "judging.started")
+    return "transcript" in event ? citedByTranscript(event.transcript, "a verdict") : [];
+  return [...cite("bytes", event.prompt, "judge.md"), ...cite("folder", event.agent.files, "the files of the judge")];
 }

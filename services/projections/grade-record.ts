@@ -29,7 +29,8 @@ export function applyGrades(record: GradeRecord, message: GradeMessage, head: He
     throw new FormatError(`the hash chain of the grades is broken before message ${head.seq}`);
   }
   record.head = head;
-  for (const { task, event } of message.events) {
+  const task = message.task ?? "";
+  for (const event of message.events) {
     if (event.type === "judging.started") record.judging = event;
     else if (event.type === "questions.set") record.questions.set(task, event);
     else applyToLedger(record.ledger, newTaskRecord(task), event);

@@ -1,4 +1,5 @@
 import { ensureStream, type Store, streamInfo } from "./connection.ts";
+import { orAbsent, throughOutage } from "./errors.ts";
 import { appendAfter } from "./log.ts";
 import { streams, subjects } from "./names.ts";
 import { readStream } from "./reading.ts";
@@ -15,6 +16,11 @@ export class GradeLog {
 
   async create(): Promise<void> {
     await ensureStream(this.#store, { name: streams.grades, subjects: ["h2.grades.>"], deny_delete: true });
+  }
+
+  async clear(): Promise<void> {
+    const filter = subjects.grades(this.run);
+    await throughOutage(() => this.#store.manager.streams.purge(streams.grades, { filter })).catch(orAbsent);
   }
 
   append(bytes: Uint8Array, after: number): Promise<number | undefined> {

@@ -8,6 +8,8 @@ import { API, explained, isApiError, isPassing, orAbsent, RETRY_DELAY_MS, throug
 import { LOG_STREAM_PREFIX, streams, subjects } from "./names.ts";
 import { type ReadOptions, readStream } from "./reading.ts";
 
+export const MAX_APPEND_TRIES = 200;
+
 export interface LogReading extends Omit<ReadOptions, "subject"> {
   /** One subject only: a task's, or with null the run's own. */
   task?: string | null;

@@ -98,6 +98,12 @@ export const queues = {
     await throughOutage(() => store.manager.streams.purge(streams.offers, { filter: subjects.offer(run, "*") }));
   },
 
+  /** The launch that a queue is open for, or 0. */
+  async launchOf({ manager }: Store, run: string, role: WorkRole): Promise<number> {
+    const stored = await manager.streams.getMessage(streams.queues, { last_by_subj: subjects.queue(run, role) });
+    return parsed(Queue, stored.data)?.launch ?? 0;
+  },
+
   /** Every queue as it opens and closes, under a name that stays the same for a run and role. */
   async *watch(
     store: Store,

@@ -78,26 +78,25 @@ async function callAgent(attempt: Attempt, folders: AttemptFolders, preparation:
   const trajectory = new TrajectoryFile(join(folders.root, "trajectory.jsonl"), clean, attempt.onStep);
   const record = trajectory.record.bind(trajectory);
   const preview = (lines: string) => attempt.onStep?.({ type: "output", text: clean(lines) });
+  const storePrompt = () => putText(blobs, prompt).catch(() => null);
   // The agent does not wait for its prompt to be stored. Only the report does.
-  const promptStored = putText(blobs, prompt).catch(failureOf);
+  const promptStored = storePrompt();
   const call = { role, mode, label, task, prompt, images, settings, folders, environment, signal, record, preview };
   const { ending, reply, spend } = await runWithinFolders(agent, call).catch(
     (error): AgentResult => ({ ending: failed("error", messageOf(error)), reply: "", spend: UNKNOWN_SPEND }),
   );
   const aftermath = { ending, reply: clean(reply), spend, blobs, trajectory, workspace: folders.workspace };
   const storeSteps = () => trajectory.store(blobs).catch(() => null);
-  const [concluded, promptDigest, steps] = await Promise.all([
+  const [outcome, promptDigest, steps] = await Promise.all([
     metFullDisk(ending) ? fullDisk() : job.conclude(aftermath).catch(failureOf),
-    promptStored,
+    promptStored.then((digest) => digest ?? storePrompt()),
     // A rollout may still add to its trajectory.
     role === "solver" ? null : storeSteps(),
   ]);
-  const isStored = typeof promptDigest === "string";
-  const outcome = isStored ? concluded : promptDigest;
   const stored = outcome.kind === "rollout" ? outcome.trajectory : (steps ?? (await storeSteps()));
   return {
     outcome: cleaned(outcome, clean),
     spend: job.free ? NO_SPEND : spend,
-    transcript: { prompt: isStored ? promptDigest : null, trajectory: stored },
+    transcript: { prompt: promptDigest, trajectory: stored },
   };
 }

@@ -8,6 +8,7 @@ import { type AttemptResult, withoutCall } from "./attempt.ts";
 
 /** With no answer by then no coordinator is at work, and the slot is better used elsewhere. */
 const ANSWER_WAIT_MS = 15_000;
+const LAST_ANSWER_WAIT_MS = 2_000;
 
 interface Held {
   answer(grant: Grant | undefined): void;
@@ -42,11 +43,11 @@ export class Claims {
     for await (const answer of answers.receive(this.#store, this.#claimant.worker, until)) await this.#hear(answer);
   }
 
-  /** Stops the calls under way, and the wait for every answer. */
+  /** Stops the calls under way. A claim that is granted within moments is handed back, so that it costs nothing. */
   giveUp(): void {
     this.#gaveUp = true;
     for (const { abandon, stop } of this.#held.values()) {
-      abandon();
+      setTimeout(abandon, LAST_ANSWER_WAIT_MS).unref();
       stop.abort();
     }
   }
@@ -77,7 +78,8 @@ export class Claims {
     try {
       await inbox.send(this.#store, run, { type: "claimCall", ...offer, ...this.#claimant, launch, claim });
       const grant = await answered;
-      if (grant) await this.#report(grant, await work(grant, stop.signal));
+      if (grant)
+        await this.#report(grant, stop.signal.aborted ? withoutCall(INTERRUPTED) : await work(grant, stop.signal));
     } finally {
       clearTimeout(timer);
       this.#held.delete(claim);

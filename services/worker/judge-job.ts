@@ -31,7 +31,7 @@ export function judgeJob(brief: JudgeBrief, settings: AgentSettings, grading: Bl
     for (const [, file, text] of sections) await writeFile(join(context, file), text);
     const material = sections.flatMap(([heading, , text]) => (text ? [`## ${heading}\n\n${text.trimEnd()}\n`] : []));
     const prompt = [await getText(grading, brief.prompt), ...material].join("\n");
-    return { prompt, images: imagesFor(criterion, manifest).map((path) => join(output, path)) };
+    return { prompt, images: imagesFor(rubric, criterion, manifest).map((path) => join(output, path)) };
   }
 
   async function conclude({ ending, reply }: Aftermath): Promise<Outcome> {

@@ -2,6 +2,9 @@ import { chmodSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { matchDeliverables } from "../../services/judge/deliverable-names.ts";
+import { imagesFor } from "../../services/judge/question-text.ts";
+import { aborted } from "../../services/signals.ts";
 import { refusalOf, SCRIPTED } from "../support/project.ts";
 import { countByRole } from "../support/scripted-agent.ts";
 import { fruitScript, gradedProject, RUBRIC, read, scoresOf, verdict } from "./judging.ts";
@@ -104,6 +107,45 @@ test("judging shares the run's budget, pauses at it and goes on under a higher o
   assert.equal(scoresOf(await project.judge({ budgetUsd: 11 })), { base: 0.75, parallel: 1 });
   const { spend } = await project.using((client) => client.status());
   assert.equal([spend.usd, spend.byRole.judge.usd], [11, 4]);
+});
+
+test("a killed judge's calls count at their maximum against the next launch's budget", async () => {
+  const project = await gradedProject({ settings: { agents: { solver: { ...SCRIPTED, maxUsd: 2 } } } });
+  project.agent.usd = 0;
+  await project.run();
+  const killed = project.cli(["judge", "--concurrency", "1"]);
+  project.agent.script = () => new Promise(() => killed.kill("SIGKILL"));
+  await killed;
+  assert.is((await project.run()).spend.byRole.judge.assumedUsd, 2);
+});
+
+test("a judge that follows an interrupted one waits for the verdicts that a worker is still bringing", async () => {
+  const project = await gradedProject();
+  await project.run();
+  const [stop, interrupt, release] = [1, 2, 3].map(() => new AbortController());
+  const working = project.using((client) => client.work({ drain: stop.signal }));
+  project.agent.script = async (call) => {
+    if (countByRole(project.agent.calls).judge === 4) interrupt.abort();
+    await aborted(release.signal);
+    return fruitScript(call);
+  };
+  assert.is((await project.judge({ concurrency: 0 }, { signal: interrupt.signal })).status, "interrupted");
+  const summary = await project.judge({ concurrency: 0 }, { onProgress: () => setTimeout(() => release.abort(), 500) });
+  stop.abort();
+  await working;
+  assert.equal([scoresOf(summary), countByRole(project.agent.calls).judge], [{ base: 0.75, parallel: 1 }, 4]);
+});
+
+test("a guess never takes the file that another name is sure of, and a tool's images do not crowd out the work", () => {
+  assert.equal([...matchDeliverables(["cover-letter.docx", "memo.docx"], ["Memo.docx"])], [["memo.docx", "Memo.docx"]]);
+  assert.equal([...matchDeliverables(["a.xlsx", "b.pdf"], ["x.xlsx", "y.pdf", "z.pdf"])], [["a.xlsx", "x.xlsx"]]);
+  const paths = [..."abcdefgh"].flatMap((name) => [`${name}.png`, `venv/${name}.png`]);
+  const manifest = [...paths, "z-chart.png"].map((path) => ({ path, digest: path }));
+  const criterion = { files: ["z-chart.png"], images: true };
+  assert.equal(imagesFor({ criteria: [criterion] }, criterion, manifest), [
+    "z-chart.png",
+    ...[..."abcdefg"].map((name) => `${name}.png`),
+  ]);
 });
 
 test("a refused key pauses the judge", async () => {

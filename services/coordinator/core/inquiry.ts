@@ -50,8 +50,9 @@ export class Inquiry {
     const offers: Offerable[] = [];
     let room = this.#room();
     let reason: string | undefined;
+    const held = new Set([...this.#grades.ledger.inFlight.values()].map(({ lease }) => lease.call));
     for (const [call, { brief, agent, instance }] of this.#open) {
-      const [want] = instance.wants;
+      const [want] = held.has(call) ? [] : instance.wants;
       if (want?.kind === "pause") return { offers: [], stop: { reason: `the judge cannot go on: ${want.reason}` } };
       if (want?.kind !== "worker") continue;
       room = roundUsd(room - (agent.maxUsd ?? 0));
@@ -89,6 +90,8 @@ export class Inquiry {
   }
 
   evolve(event: GradeEvent, time: number): void {
+    // An earlier judging's attempt may be the one that answers.
+    if (event.type === "call.reported" && event.outcome.kind === "verdict") this.#open.delete(event.call);
     if (!("call" in event) || event.type === "call.refused" || event.generation !== this.#terms.judging) return;
     const open = this.#open.get(event.call);
     if (!open) return;
