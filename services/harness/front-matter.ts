@@ -34,6 +34,9 @@ export function parseFrontMatter(text: string): FrontMatter | { problems: string
   if (source.length > MAX_FRONT_MATTER_CHARS) {
     return { problems: [`shorten the front matter to at most ${MAX_FRONT_MATTER_CHARS} characters`] };
   }
+  if (/^[\w-]+:\u00a0/m.test(source)) {
+    return { problems: ["front matter has a no-break space after a colon; type an ordinary space in its place"] };
+  }
   if ([...new Lexer().lex(source)].filter((token) => token.trim()).length > MAX_YAML_TOKENS) {
     return { problems: ["simplify the front matter; a name and a description are all that it needs"] };
   }

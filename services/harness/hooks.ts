@@ -21,6 +21,8 @@ const Matcher = z
   .string("must be a regular expression over tool names, as one string")
   .max(MAX_MATCHER_CHARS, `must be at most ${MAX_MATCHER_CHARS} characters`)
   .default("")
+  // No tool's name has a space, so a stray one would silently keep the hook from ever running.
+  .transform((matcher) => matcher.trim().replace(/\s*\|\s*/g, "|"))
   // Agent programs read these two as "every tool".
   .transform((matcher) => (matcher === "" || matcher === "*" ? ".*" : matcher))
   .refine(isRegularExpression, "is not a valid regular expression; write one such as Bash or Read|Write");

@@ -39,7 +39,7 @@ export function parseYaml<Values>(schema: z.ZodType<Values>, source: string, fil
 
 /** Left by copying from a web page. YAML would misread them, or blame something else. */
 const PASTE_MARKS: [RegExp, string][] = [
-  [/^ *([\w./-]+:)?\u00a0/m, "has a no-break space; type an ordinary space in its place"],
+  [/^ *(- +)?([\w./-]+:|-)?\u00a0/m, "has a no-break space; type an ordinary space in its place"],
   [/^```/m, "is a Markdown fence; remove the lines of backticks"],
 ];
 
