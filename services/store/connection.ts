@@ -21,10 +21,16 @@ export interface StoreAddress {
   replicas?: number;
 }
 
-/** A connection to JetStream. Only this folder looks inside. */
+/**
+ * A connection to JetStream. Only this folder looks inside. What names a type of `nats` is left out of the package's
+ * declarations, since those types do not compile without the DOM's.
+ */
 export interface Store {
+  /** @internal */
   nats: NatsConnection;
+  /** @internal */
   jetStream: JetStreamClient;
+  /** @internal */
   manager: JetStreamManager;
   /** Where this machine may keep caches of the store. */
   home: string;
@@ -115,11 +121,12 @@ export async function openStore(address: StoreAddress, report: (line: string) =>
   }
 }
 
+/** @internal */
 export async function streamInfo({ manager }: Store, stream: string) {
   return throughOutage(() => manager.streams.info(stream)).catch(orAbsent);
 }
 
-/** An existing stream is left as it is, since an operator may have tuned it. */
+/** An existing stream is left as it is, since an operator may have tuned it. @internal */
 export async function ensureStream(store: Store, config: Partial<StreamConfig> & { name: string }): Promise<void> {
   if (await streamInfo(store, config.name)) return;
   await throughOutage(() => store.manager.streams.add({ num_replicas: store.replicas, ...config })).catch(

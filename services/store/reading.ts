@@ -8,7 +8,7 @@ const PULL_MS = 2_000;
 const READ_BATCH = 256;
 const READER_IDLE_MS = 30_000;
 
-/** One pull request. It ends early when aborted, and quietly when the server is in trouble. */
+/** One pull request. It ends early when aborted, and quietly when the server is in trouble. @internal */
 export async function* pull(
   store: Store,
   consumer: Consumer,
@@ -44,7 +44,7 @@ async function isInStep(consumer: Consumer, received: number): Promise<{ pending
   return info?.delivered.consumer_seq === received ? { pending: info.num_pending } : undefined;
 }
 
-/** A stream in order, with no gap or repeat. Whenever its consumer falls out of step, a new one takes up the cursor. */
+/** A stream in order, with no gap or repeat. Whenever its consumer falls out of step, a new one takes up the cursor. @internal */
 export async function* readStream(store: Store, stream: string, options: ReadOptions = {}): AsyncGenerator<JsMsg> {
   const { subject, follow } = options;
   let next = options.from ?? 1;

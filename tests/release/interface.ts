@@ -63,7 +63,7 @@ export function currentInterface(): Record<string, string> {
 
   const api = exported.flatMap(({ name, type, value }) => [
     ...(type ? [`type ${name} = ${spell(type)}`] : []),
-    ...(value ? [`const ${name}: ${value.symbol?.flags & ts.SymbolFlags.Class ? "class" : write(value)}`] : []),
+    ...(value ? [`const ${name}: ${value.getConstructSignatures().length > 0 ? "class" : write(value)}`] : []),
   ]);
   const json = commands.map((file) => {
     const printed = printedIn(program.getSourceFile(resolve(COMMAND_FOLDER, file)));
