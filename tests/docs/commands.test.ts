@@ -1,4 +1,4 @@
-// Runs each page's commands in order, in a project of its own. The model is scripted: this shows wiring, never a gain.
+// Runs each page's commands in order, in a project. The model is scripted: this shows wiring, never a gain.
 import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { execa } from "execa";
@@ -17,15 +17,16 @@ import { blocksOf, PAGES, shellLinesOf } from "./pages.ts";
 
 const MODEL = "anthropic/claude-sonnet-4-6";
 const KEY = { ANTHROPIC_API_KEY: "made-up-key" };
-const PAGES_AT_ONCE = 3;
+const ENVIRONMENT = { PATH: process.env.PATH, HARNESS2_NATS_SERVER: process.env.HARNESS2_NATS_SERVER };
+const PROJECTS_AT_ONCE = 3;
 /** These need a second machine, a download, another model or a user's own files. text.test.ts parses them. */
 const ELSEWHERE = new RegExp(
   `^(serve|worker|setup|read) |--(nats|credentials|detach|substrate|home|follow)\\b|--model (?!${MODEL})`,
 );
 /** Their blocks go on from a line that cannot run here. */
 const NOT_RUN = ["docs/clusters.md", "docs/original.md"];
-/** Their commands read a run that was made before. */
-const EARLIER_RUN = { "docs/audit.md": "first", "docs/viewer.md": "first", "docs/reports.md": "tasks-builtin-k1" };
+/** These share a project, since the later ones read the run that the first makes. Any other page has its own. */
+const ONE_PROJECT = ["judging", "resume", "viewer", "audit", "reports"].map((name) => `docs/${name}.md`);
 
 const REPLY = `<notes>Added a check.</notes><why>It is first.</why><choice>A</choice>
 <reason>It is there.</reason><verdict>pass</verdict>\nNO_ENTRY`;
@@ -75,43 +76,46 @@ function runnableLinesOf(page) {
   );
 }
 
-async function follow(page) {
-  const folder = projectFolder();
+async function follow(page, folder) {
   let cwd = folder;
-  // An open client keeps the server up, which saves its start for each command.
-  const environment = { PATH: process.env.PATH, HARNESS2_NATS_SERVER: process.env.HARNESS2_NATS_SERVER, ...KEY };
-  const client = await connect({ cwd, environment, run: EARLIER_RUN[page] });
-  try {
-    await (EARLIER_RUN[page] ? client.run() : client.isHealthy());
-    for (const { line, words, code } of runnableLinesOf(page)) {
-      const [program, ...args] = words.map((word) => word.replace(/^~/, folder));
-      if (program === "cd") {
-        cwd = join(cwd, args[0]);
-        const written = parse(readFileSync(join(cwd, "harness2.yaml"), "utf8"));
-        writeFiles(cwd, { "harness2.yaml": withScriptedModel(written) });
-        continue;
-      }
-      const result = await (args[0] === "ui" ? openViewer(cwd, args) : start(cwd, args, { env: KEY }).ended);
-      assert.is(result.code, code, `${line}\n${result.stderr}${result.stdout}`);
+  for (const { line, words, code } of runnableLinesOf(page)) {
+    const [program, ...args] = words.map((word) => word.replace(/^~/, folder));
+    if (program === "cd") {
+      cwd = join(cwd, args[0]);
+      const written = parse(readFileSync(join(cwd, "harness2.yaml"), "utf8"));
+      writeFiles(cwd, { "harness2.yaml": withScriptedModel(written) });
+      continue;
     }
-    if (page === "docs/audit.md")
-      assert.match(await runProgram(folder, blocksOf(page, "ts")[0], environment), "tax/refund ok");
+    const result = await (args[0] === "ui" ? openViewer(cwd, args) : start(cwd, args, { env: KEY }).ended);
+    assert.is(result.code, code, `${page}: ${line}\n${result.stderr}${result.stdout}`);
+  }
+  if (page === "docs/audit.md") assert.match(await runProgram(folder, blocksOf(page, "ts")[0]), "tax/refund ok");
+}
+
+async function followAll(pages) {
+  const folder = projectFolder();
+  const client = await connect({ cwd: folder, environment: ENVIRONMENT });
+  try {
+    // An open client keeps the server up, which saves its start for each command.
+    if (pages.flatMap(runnableLinesOf).filter(({ words }) => words[1] === "run").length > 1) await client.isHealthy();
+    for (const page of pages) await follow(page, folder);
   } finally {
     await client.close();
   }
 }
 
-async function runProgram(cwd, source, env) {
+async function runProgram(cwd, source) {
   mkdirSync(join(cwd, "node_modules"));
   symlinkSync(resolve("."), join(cwd, "node_modules/harness2"));
   writeFiles(cwd, { "example.mjs": source });
-  return (await execa(process.execPath, ["example.mjs"], { cwd, env, extendEnv: false })).stdout;
+  return (await execa(process.execPath, ["example.mjs"], { cwd, env: ENVIRONMENT, extendEnv: false })).stdout;
 }
 
-const limit = pLimit(PAGES_AT_ONCE);
-for (const page of PAGES.filter((name) => !NOT_RUN.includes(name) && runnableLinesOf(name).length > 0)) {
-  const fault = limit(() => follow(page)).catch((error) => error);
-  test(`the commands of ${page} work`, async () => {
+const limit = pLimit(PROJECTS_AT_ONCE);
+const others = PAGES.filter((page) => ![...NOT_RUN, ...ONE_PROJECT].includes(page) && runnableLinesOf(page).length > 0);
+for (const pages of [ONE_PROJECT, ...others.map((page) => [page])]) {
+  const fault = limit(() => followAll(pages)).catch((error) => error);
+  test(`the commands of ${pages.join(", ")} work`, async () => {
     if (await fault) throw await fault;
   });
 }
