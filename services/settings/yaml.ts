@@ -1,8 +1,11 @@
-import { type Document, isMap, isScalar, LineCounter, parseDocument, type YAMLError } from "yaml";
+import { type Document, isMap, isScalar, Lexer, LineCounter, parseDocument, type YAMLError } from "yaml";
 import type { z } from "zod";
 import { messageOf } from "../user-error.ts";
 import { type KeyPath, parseOrRefuse } from "./fields.ts";
 import { refusal } from "./refusal.ts";
+
+/** Room for 50 for each criterion of the largest rubric. A million take the parser minutes. */
+const MAX_YAML_PARTS = 50_000;
 
 export interface YamlFile<Values> {
   values: Values;
@@ -12,6 +15,7 @@ export interface YamlFile<Values> {
 
 /** Reads YAML that a person wrote, or refuses with the line and the fix. */
 export function parseYaml<Values>(schema: z.ZodType<Values>, source: string, file: string): YamlFile<Values> {
+  refuseCrowded(source, file);
   const lineCounter = new LineCounter();
   // Scalars stay text until a field says what they are, so a folder named 007 or an argument 3.10 is kept as typed.
   const document = parseDocument(source, {
@@ -37,6 +41,13 @@ export function parseYaml<Values>(schema: z.ZodType<Values>, source: string, fil
   return { values: parseOrRefuse(schema, contentOf(document, file), placeOf), placeOf };
 }
 
+function refuseCrowded(source: string, file: string): void {
+  let parts = 0;
+  for (const _ of new Lexer().lex(source)) {
+    if (++parts > MAX_YAML_PARTS) throw refusal(file, `has over ${MAX_YAML_PARTS} keys, values and marks; shorten it`);
+  }
+}
+
 /** Left by copying from a web page. YAML would misread them, or blame something else. */
 const PASTE_MARKS: [RegExp, string][] = [
   [/^ *(- +)?([\w./-]+:|-)?\u00a0/m, "has a no-break space; type an ordinary space in its place"],
@@ -45,6 +56,7 @@ const PASTE_MARKS: [RegExp, string][] = [
 
 const YAML_FIXES: Partial<Record<YAMLError["code"], string>> = {
   DUPLICATE_KEY: "this key is set twice; keep one",
+  RESOURCE_EXHAUSTION: "it is nested too deeply; check the brackets here",
   TAB_AS_INDENT: "indent with spaces, not tabs",
   MULTIPLE_DOCS: 'remove the "---" that starts a second document',
   // The parser's own message quotes the text, which could be a key.

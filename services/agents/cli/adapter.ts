@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { Spend } from "../../../events/agent.ts";
 import type { Step } from "../../../events/trajectory.ts";
 import type { Components } from "../../harness/components.ts";
@@ -58,6 +59,9 @@ export interface Adapter {
   invoke(setup: Setup): Invocation;
   reader(): EventReader;
 }
+
+/** Of tokens. Bounded, so that a sum of them is still a whole number that the log can hold. */
+export const Count = z.int().nonnegative().max(1e12).catch(0);
 
 export const EDITABLE_FOLDER = "context/harness";
 export const MAX_RETRIES = 3;

@@ -1,7 +1,15 @@
 import { join } from "node:path";
 import { z } from "zod";
 import type { Step } from "../../../events/trajectory.ts";
-import { type Access, type Adapter, EDITABLE_FOLDER, type EventReader, MAX_RETRIES, type Report } from "./adapter.ts";
+import {
+  type Access,
+  type Adapter,
+  Count,
+  EDITABLE_FOLDER,
+  type EventReader,
+  MAX_RETRIES,
+  type Report,
+} from "./adapter.ts";
 import { hookSettings, markdown, skillFiles } from "./native-harness.ts";
 
 const READING = ["Read", "Glob", "Grep"];
@@ -67,7 +75,7 @@ export const claudeCode: Adapter = {
   },
 };
 
-const Count = z.int().nonnegative().catch(0);
+const SubagentName = z.string().catch("subagent");
 const Block = z.discriminatedUnion("type", [
   z.object({ type: z.literal("text"), text: z.string() }),
   z.object({ type: z.literal("tool_use"), id: z.string(), name: z.string(), input: z.looseObject({}) }),
@@ -113,7 +121,7 @@ function reader(): EventReader {
     if (!event) return [];
     if (event.type === "result") return close(event, report);
     const parent = uses.get(event.parent_tool_use_id ?? "");
-    const actor = parent && { by: String(parent.input.subagent_type ?? "subagent") };
+    const actor = parent && { by: SubagentName.parse(parent.input.subagent_type) };
     return event.message.content.flatMap((block): Step[] => {
       if (block?.type === "tool_use") uses.set(block.id, block);
       if (block?.type === "text" && event.type === "assistant") return [{ type: "text", text: block.text, ...actor }];

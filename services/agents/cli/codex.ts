@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { stringify } from "smol-toml";
 import { z } from "zod";
 import type { Step } from "../../../events/trajectory.ts";
-import { type Adapter, MAX_RETRIES, type Report, type Setup } from "./adapter.ts";
+import { type Adapter, Count, MAX_RETRIES, type Report, type Setup } from "./adapter.ts";
 import { hookSettings, skillFiles } from "./native-harness.ts";
 
 const KEY_VARIABLE = "HARNESS2_GATEWAY_KEY";
@@ -74,7 +74,6 @@ function configuration({ call, access, model, baseUrl, key, instructions }: Setu
   });
 }
 
-const Count = z.int().nonnegative().catch(0);
 const Item = z.discriminatedUnion("type", [
   z.object({ type: z.literal("agent_message"), text: z.string() }),
   z.object({

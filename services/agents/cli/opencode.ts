@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { z } from "zod";
 import type { Step } from "../../../events/trajectory.ts";
-import { type Access, type Adapter, EDITABLE_FOLDER, type Report, type Setup } from "./adapter.ts";
+import { type Access, type Adapter, Count, EDITABLE_FOLDER, type Report, type Setup } from "./adapter.ts";
 import { markdown, skillFiles } from "./native-harness.ts";
 import { pluginSource } from "./opencode-plugin.ts";
 
@@ -78,7 +78,6 @@ function configuration({ call, access, model, baseUrl, key }: Setup): object {
   };
 }
 
-const Count = z.int().nonnegative().catch(0);
 const Event = z.discriminatedUnion("type", [
   z.object({ type: z.literal("step_start") }),
   z.object({ type: z.literal("text"), part: z.object({ text: z.string() }) }),
