@@ -136,6 +136,7 @@ export async function ensureStream(store: Store, config: Partial<StreamConfig> &
   );
 }
 
+/** @internal */
 export function serverVersion({ nats }: Store): string {
   return nats.info?.version ?? "of an unknown version";
 }

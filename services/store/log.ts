@@ -145,7 +145,7 @@ export async function listRuns(store: Store): Promise<RunListing[]> {
   return runs.sort((a, b) => b.updated.localeCompare(a.updated));
 }
 
-/** The log goes first: blobs with no log are only waste, while a log with no blobs is a damaged run. */
+/** The log goes first: blobs with no log are only waste, while a log with no blobs is a damaged run. @internal */
 export async function deleteRunStreams({ manager }: Store, run: string): Promise<void> {
   for (const stream of [streams.log(run), streams.blobs(run)]) {
     await throughOutage(() => manager.streams.delete(stream)).catch(orAbsent);
