@@ -39,6 +39,11 @@ test("inputs, holes, second names and what a link leads to do not count", async 
   assert.equal((await runWithinFolders(commandAgent, call, SMALL)).ending, { kind: "finished" });
 });
 
+test("an agent that floods its output is stopped", async () => {
+  const { ending } = await prepareScript("yes >&2").run();
+  assert.equal([ending.failure, ending.message], ["error", "sh printed more than 256 MB and was stopped"]);
+});
+
 test("a stop from outside is still an interruption", async () => {
   const { call, abort } = prepareScript("sleep 99");
   const result = runWithinFolders(commandAgent, call, SMALL);
