@@ -12,7 +12,7 @@ import { type FileResult, runTestFile } from "./support/test-file.ts";
 const FILE_LIMIT_MS = 300_000;
 const MAX_FILES_AT_ONCE = 6;
 /** These go first, so that none is left running alone at the end. */
-const SLOW = /simulation|cluster|release|resume/;
+const SLOW = /simulation|cluster|release|resume|docs/;
 const INTERRUPTED = 130;
 
 function testFiles(filters: string[]): string[] {

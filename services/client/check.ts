@@ -93,13 +93,33 @@ async function checkAgents(session: Session, prepared: PreparedLaunch, live: boo
   return Promise.all(findings);
 }
 
+/** A rubric that cannot be used stops no run, so this is where a user hears of it before paying for one. */
+async function checkRubrics({ source, stream }: PreparedLaunch): Promise<Finding[]> {
+  const problems: string[] = [];
+  let usable = 0;
+  for (const task of stream) {
+    const rubric = await source.rubric?.(task);
+    if (rubric?.problem) problems.push(`${task.id}: ${rubric.problem}`);
+    else if (rubric) usable++;
+  }
+  const [problem, ...others] = problems;
+  if (problem)
+    return [
+      { name: "rubrics", ok: false, detail: problem + (others.length > 0 ? ` (and ${others.length} more)` : "") },
+    ];
+  return usable > 0
+    ? [{ name: "rubrics", ok: true, detail: `${usable} of ${counted(stream.length, "task")} can be graded` }]
+    : [];
+}
+
 /** All that a run needs, found out with no spend but for the tiny calls that `live` asks for. */
 export async function check(session: Session, options: RunOptions, live: boolean): Promise<Finding[]> {
   const findings: Finding[] = [];
   const project = await finding("settings and tasks", async () => {
     const [settings, prepared] = await prepare(session, options);
     findings.push(...(await checkAgents(session, prepared, live)));
-    return `${counted(prepared.taskCount, "task")}, k=${settings.k}, ${settings.modes.join(" and ")}`;
+    findings.push(...(await checkRubrics(prepared)));
+    return `${counted(prepared.stream.length, "task")}, k=${settings.k}, ${settings.modes.join(" and ")}`;
   });
   const server = await finding("server", async () => `nats-server ${serverVersion(await session.store())}`);
   return [project, ...findings, server];

@@ -35,7 +35,7 @@ export interface PreparedLaunch {
   source: TaskSource;
   run: string;
   agents: Record<AgentName, AgentSettings>;
-  taskCount: number;
+  stream: TaskRef[];
   /** Stores all that the launch reads, but for the tasks in `stored`. The digests depend on content alone. */
   pin(writers: Writers, stored?: PinnedTask[]): Promise<Pinned>;
   pinWithoutTasks(blobs: BlobWriter): Promise<LaunchPins>;
@@ -85,7 +85,7 @@ export async function prepareLaunch(
     return { pins: await pinsFor(blobs, tasks), tasks };
   }
 
-  return { source, run, agents, taskCount: stream.length, pin, pinWithoutTasks: (blobs) => pinsFor(blobs, []) };
+  return { source, run, agents, stream, pin, pinWithoutTasks: (blobs) => pinsFor(blobs, []) };
 }
 
 /** A budget reserves each call's maximum, and the built-in agent needs a price to know when it is there. */

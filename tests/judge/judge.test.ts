@@ -161,6 +161,14 @@ test("a check scores the output folder for free, and a task with nothing to grad
   const files = { "tasks/tax/a/grading/check": check, "tasks/tax/b/grading/rubric.yaml": "criteria: []\n" };
   const project = await gradedProject({ tasks: ["tax/a", "tax/b", "tax/c"], files });
   chmodSync(project.path("tasks/tax/a/grading/check"), 0o755);
+  const findings = await project.using((client) => client.check());
+  assert.match(
+    findings
+      .filter(({ ok }) => !ok)
+      .map(({ detail }) => detail)
+      .join(),
+    /^tax\/b: .*criteria/,
+  );
   await project.run();
   const summary = await project.judge();
   assert.equal(scoresOf(summary), { base: 0.2, parallel: 0.9 });
