@@ -83,7 +83,8 @@ async function* messagesIn(file: string, path: string): AsyncGenerator<Stored> {
   let seq = 0;
   try {
     for await (const value of decodeMultiStream<undefined>(createReadStream(path), limits)) {
-      yield { seq: ++seq, data: z.instanceof(Uint8Array).parse(value) };
+      const data = z.instanceof(Uint8Array).parse(value);
+      yield { seq: ++seq, data };
     }
   } catch {
     throw damaged(file, `a log cannot be read after its message ${seq}`);

@@ -13,7 +13,7 @@ test("a new project passes every check of a launch", async () => {
   const cwd = join(project(), "new project");
   await initProject(cwd, {});
   const launch = await prepareLaunch(await locate({}, cwd, {}), await settingsIn(cwd));
-  assert.is(launch.taskCount, 1);
+  assert.is(launch.stream.length, 1);
   assert.match(launch.agents.solver.model, /^anthropic\//);
 });
 

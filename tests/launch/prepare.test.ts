@@ -32,7 +32,7 @@ test("pins the tasks and the agent's files, and no grading material", async () =
   const launch = await prepare(project(FILES), { k: "2", seed: "7", library: "team" });
   const { pins, tasks } = await launch.pin({ blobs, grading: new MemoryBlobs() });
   const paths = async (folder) => (await getManifest(blobs, folder)).map(({ path }) => path);
-  assert.equal([launch.run, launch.taskCount], ["tasks-command-k2-s7", 1]);
+  assert.equal([launch.run, launch.stream.length], ["tasks-command-k2-s7", 1]);
   assert.equal([pins.k, pins.seed, pins.library, pins.libraryName], [2, 7, true, "team"]);
   assert.equal(await getValue(blobs, TaskStream, pins.tasks), tasks);
   assert.is(await getText(blobs, tasks[0].request), "File it.\n");
