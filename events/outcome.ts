@@ -25,14 +25,14 @@ export const EditOutcome = z.object({
 });
 export type EditOutcome = z.infer<typeof EditOutcome>;
 
-export const ChoiceOutcome = z.object({ kind: z.literal("choice"), id: z.string(), why: z.string() });
-export const InvalidChoiceOutcome = z.object({ kind: z.literal("invalid-choice"), problem: z.string() });
-export const LessonOutcome = z.object({ kind: z.literal("lesson"), entry: Digest });
+const ChoiceOutcome = z.object({ kind: z.literal("choice"), id: z.string(), why: z.string() });
+const InvalidChoiceOutcome = z.object({ kind: z.literal("invalid-choice"), problem: z.string() });
+const LessonOutcome = z.object({ kind: z.literal("lesson"), entry: Digest });
 /** `NO_ENTRY`, or with a problem, a lesson that was refused. */
-export const NoLessonOutcome = z.object({ kind: z.literal("no-lesson"), problem: z.string().optional() });
+const NoLessonOutcome = z.object({ kind: z.literal("no-lesson"), problem: z.string().optional() });
 
 /** A judge's answer to one question. It is only ever in the grade log. */
-export const VerdictOutcome = z.object({ kind: z.literal("verdict"), score: z.number().min(0).max(1) });
+const VerdictOutcome = z.object({ kind: z.literal("verdict"), score: z.number().min(0).max(1) });
 
 export const FailedOutcome = z.object({
   kind: z.literal("failed"),

@@ -9,10 +9,10 @@ import { z } from "zod";
 import type { Digest } from "../../events/digest.ts";
 import { digestOfFile } from "../blobs/digests.ts";
 import { FolderBlobs } from "../blobs/folder-blobs.ts";
-import { figure, oneLine } from "../evidence/wording.ts";
-import { refusal, refuseFile } from "../settings/refusal.ts";
-import { readTextFile } from "../settings/text-file.ts";
+import { refusal, refuseFile } from "../refusal.ts";
+import { readTextFile } from "../text-file.ts";
 import { messageOf } from "../user-error.ts";
+import { figure, oneLine } from "../wording.ts";
 import {
   ArchiveManifest,
   FILE_NAME,

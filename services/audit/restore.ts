@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import { refusal } from "../settings/refusal.ts";
+import { refusal } from "../refusal.ts";
 import { BlobStore } from "../store/blob-store.ts";
 import type { Store } from "../store/connection.ts";
 import { GradeLog } from "../store/grade-log.ts";

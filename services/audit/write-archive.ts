@@ -7,7 +7,7 @@ import { create } from "tar";
 import { encode } from "../../events/codec.ts";
 import { FORMAT_VERSION } from "../../events/message.ts";
 import { digestOfFile } from "../blobs/digests.ts";
-import { refusal, refuseFile } from "../settings/refusal.ts";
+import { refusal, refuseFile } from "../refusal.ts";
 import { type ArchiveManifest, LOGS, MANIFEST, SHELVES } from "./archive-format.ts";
 import { Audit, type Verification } from "./audit.ts";
 import type { Material, Stored } from "./material.ts";

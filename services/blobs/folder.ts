@@ -27,7 +27,7 @@ export interface SourceFile {
 /** A small folder held in memory, by path. */
 export type Files = Map<string, Uint8Array>;
 
-export function putManifest(blobs: BlobWriter, manifest: Manifest): Promise<Digest> {
+function putManifest(blobs: BlobWriter, manifest: Manifest): Promise<Digest> {
   return putValue(
     blobs,
     manifest.toSorted((a, b) => (a.path < b.path ? -1 : 1)),

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
+import { refusal } from "../refusal.ts";
 import { locate } from "../settings/location.ts";
-import { refusal } from "../settings/refusal.ts";
 import { isRemote } from "../store/connection.ts";
 import type { GlobalFlags } from "./invocation.ts";
 

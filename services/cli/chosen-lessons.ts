@@ -1,5 +1,5 @@
 import type { Client } from "../client/index.ts";
-import { refusal } from "../settings/refusal.ts";
+import { refusal } from "../refusal.ts";
 import { parseRunOptions } from "../settings/run-options.ts";
 import { taskNamed } from "../tasks/task-named.ts";
 import type { Lesson } from "./views/library.ts";

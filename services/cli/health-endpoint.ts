@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Client } from "../client/index.ts";
-import { refusal } from "../settings/refusal.ts";
+import { refusal } from "../refusal.ts";
 import { messageOf } from "../user-error.ts";
 import { note } from "./terminal.ts";
 

@@ -81,7 +81,7 @@ async function perform(file: string, command: Command, program: Command): Promis
 }
 
 async function strayWordProblem(word: string, command: Command): Promise<string> {
-  const { unknown } = await import("../settings/refusal.ts");
+  const { unknown } = await import("../refusal.ts");
   const names = command.parent?.commands.map((sibling) => sibling.name()) ?? [];
   if (names.includes(word)) return `"${word}" is out of place; name one command, before its flags`;
   if (command.parent?.args[0] === word) return unknown("command", word, names);

@@ -4,7 +4,7 @@ import { getFiles } from "../blobs/folder.ts";
 import { detectLayout, LAYOUT_NAMES, LAYOUTS, type LayoutName } from "../harness/layouts/layouts.ts";
 import { planChanges } from "../harness/layouts/plan-changes.ts";
 import { writeChanges } from "../harness/layouts/write-changes.ts";
-import { refusal } from "../settings/refusal.ts";
+import { refusal } from "../refusal.ts";
 import { parseRunOptions } from "../settings/run-options.ts";
 import { taskNamed } from "../tasks/task-named.ts";
 import { openRun } from "./reading.ts";

@@ -1,7 +1,7 @@
 import { Chores } from "../chores.ts";
 import { coordinate } from "../coordinator/coordinator.ts";
+import { keepCheckpoint, type StoredRun } from "../journal/stored-run.ts";
 import type { Started } from "../launch/start.ts";
-import { keepCheckpoint, type StoredRun } from "../launch/stored-run.ts";
 import { type RunSummary, summarizeRun } from "../projections/summary.ts";
 import { saveResults } from "../results/results-folder.ts";
 import { following, rest } from "../signals.ts";

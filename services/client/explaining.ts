@@ -1,5 +1,5 @@
 import { type Explanation, explainArm } from "../audit/explanation.ts";
-import { loadTask } from "../launch/stored-run.ts";
+import { loadTask } from "../journal/stored-run.ts";
 import { historyOf } from "../projections/history.ts";
 import { standingPass, summarizeTask } from "../projections/summary.ts";
 import { selectionsOf } from "../projections/task-record.ts";

@@ -1,4 +1,4 @@
-import { GradeJournal } from "../coordinator/grade-journal.ts";
+import { GradeJournal } from "../journal/grade-journal.ts";
 import { type Gradebook, gradebookFrom } from "../projections/gradebook.ts";
 import { GradeLog } from "../store/grade-log.ts";
 import { openRun } from "./reading.ts";

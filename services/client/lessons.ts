@@ -3,10 +3,10 @@ import type { Digest } from "../../events/digest.ts";
 import { LibraryEntry } from "../../events/library.ts";
 import type { Mode } from "../../events/method.ts";
 import { getValue } from "../blobs/blobs.ts";
-import type { StoredRun } from "../launch/stored-run.ts";
+import type { StoredRun } from "../journal/stored-run.ts";
 import { type Lesson, lessonsOf } from "../projections/library.ts";
+import { refusal } from "../refusal.ts";
 import { writeLibraries } from "../results/results-folder.ts";
-import { refusal } from "../settings/refusal.ts";
 import { openRun } from "./reading.ts";
 import type { Session } from "./session.ts";
 

@@ -1,6 +1,6 @@
 import type { LoggedMessage } from "../../events/message.ts";
 import type { Plan } from "../coordinator/plan.ts";
-import type { StoredRun } from "../launch/stored-run.ts";
+import type { StoredRun } from "../journal/stored-run.ts";
 import { eventsIn, type LogEvent } from "../projections/events.ts";
 import { type Progress, progressOf } from "../projections/progress.ts";
 import { writeTaskResults } from "../results/results-folder.ts";

@@ -1,4 +1,4 @@
-import { isBeingDriven, loadRun, noSuchRun, type StoredRun } from "../launch/stored-run.ts";
+import { isBeingDriven, loadRun, noSuchRun, type StoredRun } from "../journal/stored-run.ts";
 import { type RunSummary, summarizeRun } from "../projections/summary.ts";
 import type { Store } from "../store/connection.ts";
 import { Log, listRuns, type RunListing } from "../store/log.ts";

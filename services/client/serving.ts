@@ -1,7 +1,7 @@
 import { Chores } from "../chores.ts";
 import { coordinate } from "../coordinator/coordinator.ts";
-import { Journal } from "../coordinator/journal.ts";
-import { loadRun, type StoredRun } from "../launch/stored-run.ts";
+import { Journal } from "../journal/journal.ts";
+import { loadRun, type StoredRun } from "../journal/stored-run.ts";
 import { saveResults } from "../results/results-folder.ts";
 import { following, rest } from "../signals.ts";
 import { offerAdoption } from "../store/adoption.ts";

@@ -1,8 +1,8 @@
 import { Role, type WorkRole } from "../../events/method.ts";
 import { waitingCalls } from "../coordinator/core/waiting.ts";
-import { counted } from "../evidence/wording.ts";
-import type { StoredRun } from "../launch/stored-run.ts";
+import type { StoredRun } from "../journal/stored-run.ts";
 import { liveWorkers } from "../store/workforce.ts";
+import { counted } from "../wording.ts";
 
 export interface WorkerStatus {
   worker: string;

@@ -1,22 +1,20 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { AGENT_OF_ROLE, type Mode, Role } from "../../events/method.ts";
 import type { WorkerCommand } from "../../events/work.ts";
-import { type CheckedBlobs, putValue } from "../blobs/blobs.ts";
+import { putValue } from "../blobs/blobs.ts";
 import { Chores } from "../chores.ts";
 import type { LeakScreen } from "../grading/leaks.ts";
+import type { StoredRun } from "../journal/stored-run.ts";
 import type { Lease } from "../projections/ledger.ts";
 import { libraryFor } from "../projections/library.ts";
 import { launchNumber, sealOf } from "../projections/run-record.ts";
-import type { Scope } from "../projections/scope.ts";
 import { following, rest } from "../signals.ts";
-import type { Store } from "../store/connection.ts";
 import { answers, type Delivery, ensureLiveStream, inbox, queues } from "../store/work.ts";
 import { admissionOf } from "./admission.ts";
 import { Batches } from "./batches.ts";
 import { type Agenda, agendaOf } from "./core/agenda.ts";
 import { answerTo, decideCommand, type TaskCommand } from "./core/commands.ts";
 import { type Cursors, newCursors, type Turn } from "./core/turns.ts";
-import type { Journal } from "./journal.ts";
 import { LeaseWatch, sweepIntervalMs } from "./leases.ts";
 import { Offering } from "./offering.ts";
 import { screened, storedLeakScreen } from "./screening.ts";
@@ -24,11 +22,7 @@ import { screened, storedLeakScreen } from "./screening.ts";
 const TICK_SHARE = 0.05;
 const MAX_TICK_GAP_MS = 250;
 
-export interface CoordinatorParts {
-  store: Store;
-  journal: Journal;
-  blobs: CheckedBlobs;
-  scope: Scope;
+export interface CoordinatorParts extends Pick<StoredRun, "store" | "journal" | "blobs" | "scope"> {
   /** Every process of the launch is gone, and with them their own workers. */
   abandoned?: boolean;
 }

@@ -1,7 +1,7 @@
 import { cp, mkdir, readdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { packagePath } from "../package-path.ts";
-import { refusal, refuseFile } from "../settings/refusal.ts";
+import { refusal, refuseFile } from "../refusal.ts";
 
 /** Tells a folder that the demo made from one that merely has its name. */
 const MARKER = ".harness2-demo";

@@ -1,8 +1,8 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Environment } from "../agents/agent.ts";
+import { refusal, refuseFile } from "../refusal.ts";
 import { CONFIG_NAME, locate } from "../settings/location.ts";
-import { refusal, refuseFile } from "../settings/refusal.ts";
 import { loadSettings } from "../settings/settings.ts";
 import { copyProject } from "./copy-project.ts";
 import { serveStandIn } from "./stand-in/server.ts";

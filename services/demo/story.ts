@@ -1,8 +1,8 @@
 import { Library, LibraryEntry } from "../../events/library.ts";
 import { TaskEvent, type TaskEventOf } from "../../events/task-events.ts";
 import { type BlobReader, getText, getValue } from "../blobs/blobs.ts";
-import { oneLine } from "../evidence/wording.ts";
 import type { LogEvent } from "../projections/events.ts";
+import { oneLine } from "../wording.ts";
 
 const MAX_QUOTED_CHARS = 400;
 

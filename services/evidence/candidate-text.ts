@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Manifest } from "../blobs/folder.ts";
 import { textOrNote } from "../documents/read-files.ts";
-import { counted, figure, indented, oneLine } from "./wording.ts";
+import { counted, figure, indented, oneLine } from "../wording.ts";
 
 export const MAX_FILE_CHARS = 60_000;
 export const MAX_CANDIDATE_CHARS = 400_000;

@@ -5,8 +5,8 @@ import {
   findGraderMarker,
   withoutGraderMarkers,
 } from "../harness/tripwire.ts";
+import { oneLine } from "../wording.ts";
 import { EvidenceError } from "./evidence-error.ts";
-import { oneLine } from "./wording.ts";
 
 function filesBelow(root: string, folder = ""): string[] {
   return readdirSync(`${root}/${folder}`, { withFileTypes: true }).flatMap((entry) =>

@@ -5,7 +5,7 @@ import type { Digest } from "../../events/digest.ts";
 import type { BlobWriter } from "../blobs/blobs.ts";
 import { putFolder, type SourceFile } from "../blobs/folder.ts";
 import { chunksOfFile } from "../blobs/small-files.ts";
-import { figure, oneLine } from "./wording.ts";
+import { figure, oneLine } from "../wording.ts";
 
 export const MAX_OUTPUT_FILES = 5_000;
 export const MAX_OUTPUT_DEPTH = 20;

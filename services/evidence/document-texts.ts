@@ -7,7 +7,7 @@ import { formatOf, HEAD_BYTES, needsConverter } from "../documents/format.ts";
 import { MAX_TEXT_CHARS } from "../documents/limits.ts";
 import { textOrNote, withCutMark } from "../documents/read-files.ts";
 import type { TextOptions } from "../documents/to-text.ts";
-import { counted, figure } from "./wording.ts";
+import { counted, figure } from "../wording.ts";
 
 export const MAX_DOCUMENTS_PER_FOLDER = 200;
 const FILES_AT_ONCE = 4;

@@ -6,9 +6,9 @@ import type { Layout } from "../blobs/layout.ts";
 import { memoized } from "../blobs/memo.ts";
 import { mapAtMost } from "../concurrency.ts";
 import { textsOf } from "../harness/texts.ts";
+import { oneLine } from "../wording.ts";
 import { entryFolders, renderEntry } from "./library-folder.ts";
 import { indexItem, indexPages } from "./library-index.ts";
-import { oneLine } from "./wording.ts";
 
 /** Older entries go into volumes, so that the files of a call do not grow in number with the library. */
 export const NEWEST_AS_FOLDERS = 12;

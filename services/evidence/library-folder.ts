@@ -3,8 +3,8 @@ import { type Library, LibraryEntry } from "../../events/library.ts";
 import { type BlobReader, getValue } from "../blobs/blobs.ts";
 import type { Layout } from "../blobs/layout.ts";
 import { mapAtMost } from "../concurrency.ts";
+import { oneLine } from "../wording.ts";
 import { indexItem, indexPages } from "./library-index.ts";
-import { oneLine } from "./wording.ts";
 
 const MAX_SLUG_CHARS = 48;
 const ENTRIES_AT_ONCE = 16;

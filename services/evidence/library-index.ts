@@ -1,6 +1,6 @@
 import type { LibraryEntry } from "../../events/library.ts";
 import type { Layout } from "../blobs/layout.ts";
-import { counted, oneLine } from "./wording.ts";
+import { counted, oneLine } from "../wording.ts";
 
 /** No page of the index is longer, however large the library grows. */
 export const MAX_INDEX_PAGE_CHARS = 12_000;

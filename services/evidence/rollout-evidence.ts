@@ -5,9 +5,9 @@ import type { Rollout } from "../../events/outcome.ts";
 import { type Blobs, getText } from "../blobs/blobs.ts";
 import { getFiles, getManifest, writeFolder } from "../blobs/folder.ts";
 import { diffHarness } from "../harness/diff.ts";
+import { counted } from "../wording.ts";
 import { writeDocumentTexts } from "./document-texts.ts";
 import { describeStop, writeTrajectory } from "./trajectory-text.ts";
-import { counted } from "./wording.ts";
 
 /** Where a rollout goes, inside `context/`. */
 interface RolloutPlace {

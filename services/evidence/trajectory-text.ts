@@ -5,7 +5,7 @@ import type { Digest } from "../../events/digest.ts";
 import { MAX_OBSERVATION_CHARS, Step } from "../../events/trajectory.ts";
 import type { Blobs } from "../blobs/blobs.ts";
 import { STREAM_FROM_BYTES } from "../blobs/small-files.ts";
-import { counted, figure, indented, oneLine, startOf } from "./wording.ts";
+import { counted, figure, indented, oneLine, startOf } from "../wording.ts";
 
 /** Of a longer line only the start is held in memory, and it is shown as it was stored. */
 export const MAX_STEP_BYTES = 32 * 1024 * 1024;

@@ -6,13 +6,13 @@ import { type Blobs, getText } from "../blobs/blobs.ts";
 import { getManifest, writeFolder } from "../blobs/folder.ts";
 import { writeLayout } from "../blobs/layout.ts";
 import { renderPrompt } from "../prompts/render.ts";
+import { counted, figure, oneLine } from "../wording.ts";
 import { renderCandidate } from "./candidate-text.ts";
 import { checkContext } from "./context-check.ts";
 import { writeDocumentTexts } from "./document-texts.ts";
 import { libraryEvidence } from "./library-evidence.ts";
 import { writeBase, writeStage } from "./rollout-evidence.ts";
 import { writeTrajectory } from "./trajectory-text.ts";
-import { counted, figure, oneLine } from "./wording.ts";
 
 export const MAX_NAMES_LISTED = 20;
 

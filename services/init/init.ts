@@ -3,8 +3,8 @@ import { basename, dirname, join } from "node:path";
 import type { Environment } from "../agents/agent.ts";
 import { PROVIDERS } from "../agents/providers.ts";
 import { defaultHarness } from "../harness/base-harness.ts";
+import { refuseFile } from "../refusal.ts";
 import { CONFIG_NAME, locate, variable } from "../settings/location.ts";
-import { refuseFile } from "../settings/refusal.ts";
 import { EXAMPLE_TASK, starterSettings } from "./starter-files.ts";
 
 const IGNORED = [".env", ".harness2", "runs"];

@@ -3,12 +3,12 @@ import { type Digest, digestOf } from "../../events/digest.ts";
 import type { Question } from "../../events/grades.ts";
 import type { Rubric } from "../../events/rubric.ts";
 import { agentDigest } from "../../machines/call-key.ts";
-import type { Gap } from "../coordinator/core/inquiry.ts";
 import { deliveriesOf } from "../projections/deliveries.ts";
 import { type GradeRecord, verdictId } from "../projections/grade-record.ts";
 import type { RunRecord } from "../projections/run-record.ts";
 import type { Scope } from "../projections/scope.ts";
 import { standingPass } from "../projections/summary.ts";
+import type { Gap } from "./inquiry.ts";
 
 const CHECK_TIMEOUT_SECONDS = 600;
 

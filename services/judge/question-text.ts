@@ -2,8 +2,8 @@ import { join } from "node:path";
 import type { Criterion, Rubric } from "../../events/rubric.ts";
 import type { Manifest } from "../blobs/folder.ts";
 import { toText } from "../documents/to-text.ts";
-import { counted, figure, indented, oneLine } from "../evidence/wording.ts";
 import { UserError } from "../user-error.ts";
+import { counted, figure, indented, oneLine } from "../wording.ts";
 import { matchDeliverables } from "./deliverable-names.ts";
 
 export const MAX_JUDGED_FILE_CHARS = 200_000;

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { join, posix } from "node:path";
 import type { SourceFile } from "../blobs/folder.ts";
-import { refusal } from "../settings/refusal.ts";
+import { refusal } from "../refusal.ts";
 import { listInputFiles, type Withheld } from "../tasks/input-files.ts";
 
 /** A script named by a relative path that is not one of the workspace's own folders. */

@@ -1,8 +1,8 @@
 import type { AgentSettings } from "../../events/agent.ts";
 import type { LaunchPins } from "../../events/launch.ts";
 import { AgentName } from "../../events/method.ts";
-import { counted } from "../evidence/wording.ts";
-import { refusal } from "../settings/refusal.ts";
+import { refusal } from "../refusal.ts";
+import { counted } from "../wording.ts";
 
 export interface Identity {
   pins: LaunchPins;

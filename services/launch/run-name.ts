@@ -1,4 +1,4 @@
-import { refusal } from "../settings/refusal.ts";
+import { refusal } from "../refusal.ts";
 import type { Settings } from "../settings/settings.ts";
 
 const MAX_RUN_NAME_BYTES = 160;

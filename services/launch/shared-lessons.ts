@@ -3,13 +3,13 @@ import { LibraryEntry } from "../../events/library.ts";
 import type { SharedLessons } from "../../events/run-events.ts";
 import { type Blobs, DamagedBlobError, getValue } from "../blobs/blobs.ts";
 import { getManifest } from "../blobs/folder.ts";
-import { Journal } from "../coordinator/journal.ts";
+import { Journal } from "../journal/journal.ts";
+import { latestLaunch, loadRun } from "../journal/stored-run.ts";
 import { lessonsOf } from "../projections/library.ts";
-import { refusal } from "../settings/refusal.ts";
+import { refusal } from "../refusal.ts";
 import { BlobStore } from "../store/blob-store.ts";
 import type { Store } from "../store/connection.ts";
 import { Log, listRuns } from "../store/log.ts";
-import { latestLaunch, loadRun } from "./stored-run.ts";
 
 async function libraryNameOf(store: Store, run: string): Promise<string | null | undefined> {
   const journal = new Journal(new Log(store, run));

@@ -4,14 +4,14 @@ import { TaskStream } from "../../events/launch.ts";
 import type { Launch, SharedLessons } from "../../events/run-events.ts";
 import { MACHINE_VERSION } from "../../machines/instance.ts";
 import { type CheckedBlobs, getValue, putValue } from "../blobs/blobs.ts";
-import type { Journal } from "../coordinator/journal.ts";
+import type { Journal } from "../journal/journal.ts";
+import { isBeingDriven, latestLaunch } from "../journal/stored-run.ts";
 import { launchNumber, type RunRecord } from "../projections/run-record.ts";
-import { refusal } from "../settings/refusal.ts";
+import { refusal } from "../refusal.ts";
 import { lightBeacon } from "../store/beacon.ts";
 import type { Store } from "../store/connection.ts";
 import { checkIdentity } from "./identity.ts";
 import type { Pinned } from "./prepare.ts";
-import { isBeingDriven, latestLaunch } from "./stored-run.ts";
 
 const MAX_RACES = 20;
 

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { closest } from "fastest-levenshtein";
 import Mustache, { type TemplateSpans } from "mustache";
 import { PromptName } from "../../events/method.ts";
-import { figure, oneLine } from "../evidence/wording.ts";
 import { packagePath } from "../package-path.ts";
 import { messageOf, UserError } from "../user-error.ts";
+import { figure, oneLine } from "../wording.ts";
 import { PLACEHOLDER_NAMES } from "./placeholders.ts";
 
 /** For one file, and for a prompt with all that it includes. */

@@ -1,8 +1,8 @@
 import type { Brief, EditorBrief, ReflectorBrief, SelectorBrief } from "../../events/brief.ts";
 import type { PromptName } from "../../events/method.ts";
 import { isOk } from "../../events/outcome.ts";
-import { figure } from "../evidence/wording.ts";
 import * as limits from "../harness/limits.ts";
+import { figure } from "../wording.ts";
 
 type Value = string | number | boolean;
 /** Each placeholder with the way to read it from a brief, so the names checked are the names filled. */

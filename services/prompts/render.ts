@@ -1,6 +1,6 @@
 import Mustache from "mustache";
 import type { Brief } from "../../events/brief.ts";
-import { counted, oneLine } from "../evidence/wording.ts";
+import { counted, oneLine } from "../wording.ts";
 import { placeholderValues } from "./placeholders.ts";
 
 const MAX_PROBLEM_CHARS = 1_000;

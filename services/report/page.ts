@@ -1,4 +1,4 @@
-import { figure } from "../evidence/wording.ts";
+import { figure } from "../wording.ts";
 import { RESAMPLES } from "./bootstrap.ts";
 import { html, type Markup } from "./markup.ts";
 import { plotMarkup } from "./plots.ts";

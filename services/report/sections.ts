@@ -1,6 +1,6 @@
 // What a report says and in which order. The terminal and the page each only lay it out.
-import { costText, dollars } from "../cli/views/money.ts";
-import { counted, oneLine } from "../evidence/wording.ts";
+import { costText, dollars } from "../money.ts";
+import { counted, oneLine } from "../wording.ts";
 import type { PairedDifference } from "./difference.ts";
 import { type ArmFigures, grouped, type Report, type RunReport, type Slice } from "./report.ts";
 import { cautions, finding, intervalText, percent, points, VERDICT_WORDS } from "./wording.ts";

@@ -1,6 +1,6 @@
 // The report's figures in words, the same in the terminal and on the page.
-import { dollars } from "../cli/views/money.ts";
-import { counted } from "../evidence/wording.ts";
+import { dollars } from "../money.ts";
+import { counted } from "../wording.ts";
 import { MIN_TASKS, sum } from "./bootstrap.ts";
 import { type Difference, type PairedDifference, pairedDifference, type Verdict } from "./difference.ts";
 import { isMode, type RunReport } from "./report.ts";

@@ -10,7 +10,7 @@ import type { RunRecord } from "../projections/run-record.ts";
 import type { Scope } from "../projections/scope.ts";
 import { standingPass, summarizeTask } from "../projections/summary.ts";
 import { selectionsOf } from "../projections/task-record.ts";
-import { refuseFile } from "../settings/refusal.ts";
+import { refuseFile } from "../refusal.ts";
 import { syncLayout } from "./sync.ts";
 
 const TASKS_AT_ONCE = 8;

@@ -3,8 +3,8 @@ import type { AgentSettings } from "../../events/agent.ts";
 import type { AgentName } from "../../events/method.ts";
 import { CLI_PROVIDERS, type CliKind } from "../agents/cli/kinds.ts";
 import { PROVIDER_NAMES, parseModel } from "../agents/providers.ts";
+import { refusal } from "../refusal.ts";
 import type { AgentEntry } from "./agent-entry.ts";
-import { refusal } from "./refusal.ts";
 import type { SettingsFile } from "./settings-file.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 2400;

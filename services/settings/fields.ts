@@ -1,7 +1,7 @@
 // The kinds of value in the settings. Each takes text, as flags and YAML give it, or the typed value.
 // A message repeats only a mistyped word, never another value, which could be a key pasted in the wrong place.
 import { z } from "zod";
-import { refusal, unknown } from "./refusal.ts";
+import { refusal, unknown } from "../refusal.ts";
 
 const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 

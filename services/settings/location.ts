@@ -2,8 +2,8 @@ import { existsSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { parse } from "dotenv";
 import type { Environment } from "../agents/agent.ts";
-import { refusal } from "./refusal.ts";
-import { readTextFile } from "./text-file.ts";
+import { refusal } from "../refusal.ts";
+import { readTextFile } from "../text-file.ts";
 
 export const CONFIG_NAME = "harness2.yaml";
 const MAX_DOTENV_BYTES = 1024 * 1024;
@@ -110,7 +110,7 @@ export function variable(environment: Environment, name: string): string | undef
   return environment[name]?.trim() || undefined;
 }
 
-export function findConfig(directory: string): string | undefined {
+function findConfig(directory: string): string | undefined {
   const [found, second] = [CONFIG_NAME, "harness2.yml"].map((name) => resolve(directory, name)).filter(existsSync);
   if (second) throw refusal(directory, `holds both ${CONFIG_NAME} and harness2.yml; remove one, or pass --config`);
   return found;

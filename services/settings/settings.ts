@@ -2,11 +2,11 @@ import { resolve } from "node:path";
 import type { AgentSettings } from "../../events/agent.ts";
 import type { RetryPolicy } from "../../events/launch.ts";
 import type { AgentName, Mode, PoolPolicy, TaskRules } from "../../events/method.ts";
+import { refusal } from "../refusal.ts";
 import { type BenchName, benchFolder, solverSeconds } from "../tasks/benchmarks/defaults.ts";
 import type { StreamChoice } from "../tasks/stream.ts";
 import { type ModelChoice, resolveAgents } from "./agents.ts";
 import { type Location, variable } from "./location.ts";
-import { refusal } from "./refusal.ts";
 import { parseRunOptions, type RunOptions, type RunValues } from "./run-options.ts";
 import { readSettingsFile, type SettingsFile } from "./settings-file.ts";
 

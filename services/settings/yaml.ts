@@ -1,8 +1,8 @@
 import { type Document, isMap, isScalar, Lexer, LineCounter, parseDocument, type YAMLError } from "yaml";
 import type { z } from "zod";
+import { refusal } from "../refusal.ts";
 import { messageOf } from "../user-error.ts";
 import { type KeyPath, parseOrRefuse } from "./fields.ts";
-import { refusal } from "./refusal.ts";
 
 /** Room for 50 for each criterion of the largest rubric. A million take the parser minutes. */
 const MAX_YAML_PARTS = 50_000;

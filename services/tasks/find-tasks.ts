@@ -1,10 +1,10 @@
 import { join } from "node:path";
-import { refusal } from "../settings/refusal.ts";
+import { refusal } from "../refusal.ts";
 import { descend, type Entry, entryAt, findName, namesIn } from "./entries.ts";
 import { MAX_TASK_FOLDERS, MAX_TASK_NESTING, MAX_TASKS } from "./limits.ts";
 import type { TaskRef } from "./task-source.ts";
 
-export const DEFAULT_DOMAIN = "default";
+const DEFAULT_DOMAIN = "default";
 /** Signs that a folder was meant to be a task. */
 const TASK_PART = /^(input|grading|task\.(md.+|txt|markdown))$/i;
 

@@ -1,4 +1,4 @@
-import { refusal } from "../settings/refusal.ts";
+import { refusal } from "../refusal.ts";
 import { messageOf } from "../user-error.ts";
 
 export function parseJson(file: string, text: string): unknown {

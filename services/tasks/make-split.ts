@@ -1,4 +1,4 @@
-import { refusal } from "../settings/refusal.ts";
+import { refusal } from "../refusal.ts";
 import { shuffled } from "./shuffle.ts";
 import { byCodePoint } from "./stream.ts";
 import type { TaskSource } from "./task-source.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { refusal, unknown } from "../refusal.ts";
 import { parseOrRefuse } from "../settings/fields.ts";
-import { refusal, unknown } from "../settings/refusal.ts";
-import { readTextFile } from "../settings/text-file.ts";
+import { readTextFile } from "../text-file.ts";
 import { parseJson } from "./json-file.ts";
 import { MAX_SPLIT_BYTES } from "./limits.ts";
 

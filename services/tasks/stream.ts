@@ -1,4 +1,4 @@
-import { refusal, unknown } from "../settings/refusal.ts";
+import { refusal, unknown } from "../refusal.ts";
 import { shuffled } from "./shuffle.ts";
 import { readSplitFile } from "./split-file.ts";
 import type { TaskRef, TaskSource } from "./task-source.ts";

@@ -1,4 +1,4 @@
-import { refusal, unknown } from "../settings/refusal.ts";
+import { refusal, unknown } from "../refusal.ts";
 
 /** As with --only-tasks, the last part of an id is enough when only one task has it. */
 export function taskNamed(command: string, typed: string, ids: string[]): string {

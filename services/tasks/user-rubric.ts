@@ -1,9 +1,9 @@
 import { basename } from "node:path";
 import { z } from "zod";
+import { refusal } from "../refusal.ts";
 import { mapping, text, weight } from "../settings/fields.ts";
-import { refusal } from "../settings/refusal.ts";
-import { readTextFile } from "../settings/text-file.ts";
 import { parseYaml } from "../settings/yaml.ts";
+import { readTextFile } from "../text-file.ts";
 import { UserError } from "../user-error.ts";
 import { findName, namesIn } from "./entries.ts";
 import { listInputFiles } from "./input-files.ts";

@@ -3,7 +3,7 @@ import type { Digest } from "../../events/digest.ts";
 import { type Step, withTexts } from "../../events/trajectory.ts";
 import type { BlobReader } from "../blobs/blobs.ts";
 import { linesOf, parseStep } from "../evidence/trajectory-text.ts";
-import { startOf } from "../evidence/wording.ts";
+import { startOf } from "../wording.ts";
 import { type Page, placeOf } from "./paging.ts";
 
 const STEPS_PER_PAGE = 50;

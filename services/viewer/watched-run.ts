@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import { FormatError, type LoggedMessage } from "../../events/message.ts";
 import { IllegalEventError } from "../../machines/instance.ts";
-import { scopeOf } from "../launch/stored-run.ts";
+import { scopeOf } from "../journal/stored-run.ts";
 import { cutAt, messageOfEvent } from "../projections/events.ts";
 import type { Scope } from "../projections/scope.ts";
 import { applyToTimeline, markAt, newTimeline, type Timeline } from "../projections/timeline.ts";

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import type { Agent, AgentCall, AgentResult } from "../agents/agent.ts";
 import { failed } from "../agents/ending.ts";
-import { figure } from "../evidence/wording.ts";
 import { following, rest } from "../signals.ts";
+import { figure } from "../wording.ts";
 
 export const MAX_WRITTEN_BYTES = 8 * 2 ** 30;
 export const MAX_WRITTEN_ENTRIES = 500_000;

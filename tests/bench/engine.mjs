@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { decodeMessage } from "../../dist/events/message.js";
 import { keepHeapSmall } from "../../dist/services/cli/heap.js";
 import { connect } from "../../dist/services/client/index.js";
-import { loadPast } from "../../dist/services/launch/stored-run.js";
+import { loadPast } from "../../dist/services/journal/stored-run.js";
 import { lessonsOf } from "../../dist/services/projections/library.js";
 import { summarizeRun } from "../../dist/services/projections/summary.js";
 import { openStore } from "../../dist/services/store/connection.js";

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { digestOf, digestOfBytes } from "../../events/digest.ts";
 import { decodeMessage } from "../../events/message.ts";
 import type { Pass } from "../../machines/pass.ts";
-import { apply, faultOf, newState, passOf, type State } from "../../services/coordinator/core/state.ts";
+import { apply, faultOf, newState, passOf, type State } from "../../services/journal/state.ts";
 import { lessonsOf } from "../../services/projections/library.ts";
 import type { RunRecord } from "../../services/projections/run-record.ts";
 import { messageOf } from "../../services/user-error.ts";

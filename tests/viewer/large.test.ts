@@ -2,7 +2,7 @@
 import * as assert from "uvu/assert";
 import { encodeMessage, FORMAT_VERSION } from "../../events/message.ts";
 import { putValue } from "../../services/blobs/blobs.ts";
-import { loadTask } from "../../services/launch/stored-run.ts";
+import { loadTask } from "../../services/journal/stored-run.ts";
 import { openStore } from "../../services/store/connection.ts";
 import { Log } from "../../services/store/log.ts";
 import { newProject } from "../support/project.ts";

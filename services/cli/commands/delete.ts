@@ -1,9 +1,9 @@
-import { counted } from "../../evidence/wording.ts";
-import { refusal, unknown } from "../../settings/refusal.ts";
+import { dollars } from "../../money.ts";
+import { refusal, unknown } from "../../refusal.ts";
+import { counted } from "../../wording.ts";
 import { agrees } from "../agreement.ts";
 import type { Invocation } from "../invocation.ts";
 import { show } from "../terminal.ts";
-import { dollars } from "../views/money.ts";
 import { withClient } from "../with-client.ts";
 
 export function main({ global, flags, operands: [typed = ""] }: Invocation<{ yes?: boolean }>) {

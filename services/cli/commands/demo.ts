@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { closing, OPENING } from "../../demo/narration.ts";
 import { openDemo } from "../../demo/open-demo.ts";
 import { episodesOf, taskRecordsIn } from "../../demo/story.ts";
-import { refusal } from "../../settings/refusal.ts";
+import { refusal } from "../../refusal.ts";
 import { EXIT, exitCodeOf } from "../exit-codes.ts";
 import type { Invocation } from "../invocation.ts";
 import { note, print, show } from "../terminal.ts";

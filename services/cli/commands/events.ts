@@ -1,6 +1,6 @@
 import type { EventQuery, LogEvent } from "../../client/index.ts";
-import { oneLine } from "../../evidence/wording.ts";
 import { eventText } from "../../projections/event-text.ts";
+import { oneLine } from "../../wording.ts";
 import { refuseBareFolder } from "../bare-folder.ts";
 import { EXIT } from "../exit-codes.ts";
 import { interruption } from "../interruption.ts";

@@ -1,7 +1,7 @@
 import { dotOf } from "../../graph/dot.ts";
 import { MACHINE_NAMES, type MachineName, machineChart } from "../../graph/machines.ts";
 import { mermaidOf } from "../../graph/mermaid.ts";
-import { refusal } from "../../settings/refusal.ts";
+import { refusal } from "../../refusal.ts";
 import { UserError } from "../../user-error.ts";
 import type { Invocation } from "../invocation.ts";
 import { jsonText, print } from "../terminal.ts";

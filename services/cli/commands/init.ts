@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { initProject } from "../../init/init.ts";
-import { refusal } from "../../settings/refusal.ts";
+import { refusal } from "../../refusal.ts";
 import type { Invocation } from "../invocation.ts";
 import { show } from "../terminal.ts";
 

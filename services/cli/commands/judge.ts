@@ -1,10 +1,10 @@
 import type { JudgeOptions, JudgeSummary } from "../../client/index.ts";
-import { counted, oneLine } from "../../evidence/wording.ts";
+import { costText, dollars } from "../../money.ts";
+import { counted, oneLine } from "../../wording.ts";
 import { EXIT } from "../exit-codes.ts";
 import { interruption } from "../interruption.ts";
 import type { Invocation } from "../invocation.ts";
 import { note, show } from "../terminal.ts";
-import { costText, dollars } from "../views/money.ts";
 import { firstFew } from "../views/table.ts";
 import { withClient } from "../with-client.ts";
 

@@ -1,6 +1,6 @@
+import { dollars } from "../../money.ts";
 import type { Invocation } from "../invocation.ts";
 import { show } from "../terminal.ts";
-import { dollars } from "../views/money.ts";
 import { table } from "../views/table.ts";
 import { withClient } from "../with-client.ts";
 

@@ -5,8 +5,8 @@ import type {
   ExplainedStage,
   Explanation,
 } from "../../audit/explanation.ts";
-import { counted, oneLine } from "../../evidence/wording.ts";
-import { costText } from "./money.ts";
+import { costText } from "../../money.ts";
+import { counted, oneLine } from "../../wording.ts";
 import { firstFew } from "./table.ts";
 
 const MAX_QUOTED_CHARS = 600;

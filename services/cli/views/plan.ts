@@ -1,6 +1,6 @@
 import type { Plan, Range } from "../../coordinator/plan.ts";
-import { counted, figure } from "../../evidence/wording.ts";
-import { dollars } from "./money.ts";
+import { dollars } from "../../money.ts";
+import { counted, figure } from "../../wording.ts";
 import { firstFew, table } from "./table.ts";
 
 const MAX_CAUSES = 5;

@@ -1,6 +1,6 @@
-import { counted } from "../../evidence/wording.ts";
+import { spendText } from "../../money.ts";
 import type { Progress } from "../../projections/progress.ts";
-import { spendText } from "./money.ts";
+import { counted } from "../../wording.ts";
 import { firstFew, table } from "./table.ts";
 
 const MAX_ACTIVE_ROWS = 10;

@@ -1,7 +1,7 @@
 import { CONTROL, Mode } from "../../../events/method.ts";
-import { counted, oneLine } from "../../evidence/wording.ts";
+import { costText, dollars, spendText } from "../../money.ts";
 import type { ModeSummary, RunSummary, TaskSummary } from "../../projections/summary.ts";
-import { costText, dollars, spendText } from "./money.ts";
+import { counted, oneLine } from "../../wording.ts";
 import { firstFew, table } from "./table.ts";
 
 const MAX_PROBLEM_ROWS = 20;

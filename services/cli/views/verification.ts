@@ -1,5 +1,5 @@
 import type { Fault, Verification } from "../../audit/audit.ts";
-import { counted } from "../../evidence/wording.ts";
+import { counted } from "../../wording.ts";
 import { firstFew } from "./table.ts";
 
 const MAX_FAULT_ROWS = 50;

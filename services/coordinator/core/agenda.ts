@@ -1,11 +1,11 @@
 import { attemptId } from "../../../events/call-events.ts";
 import { MAX_EVENTS_PER_MESSAGE } from "../../../events/message.ts";
 import type { RunEvent, StopKind } from "../../../events/run-events.ts";
+import { faultOf, type State, wantsOf } from "../../journal/state.ts";
 import type { Lease } from "../../projections/ledger.ts";
 import type { Scope } from "../../projections/scope.ts";
 import { maxUsdOf, reserve } from "./budget.ts";
 import type { TaskCommand } from "./commands.ts";
-import { faultOf, type State, wantsOf } from "./state.ts";
 import { type Cursors, nextTurns, type Turn } from "./turns.ts";
 import { admittedTasks, type Waiting, waitingCalls } from "./waiting.ts";
 

@@ -1,9 +1,9 @@
 import { attemptId } from "../../../events/call-events.ts";
 import { AGENT_OF_ROLE, Role } from "../../../events/method.ts";
 import { plannedCalls } from "../../../machines/labels.ts";
+import type { Reservation, State } from "../../journal/state.ts";
 import type { Scope } from "../../projections/scope.ts";
 import { roundUsd } from "../../projections/spend.ts";
-import type { Reservation, State } from "./state.ts";
 import type { Waiting } from "./waiting.ts";
 
 export function maxUsdOf({ pins }: Scope, role: Role): number {

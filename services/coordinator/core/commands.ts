@@ -5,11 +5,11 @@ import type { TaskEvent, TaskEventOf } from "../../../events/task-events.ts";
 import type { Answer, ClaimCall, ReportCall } from "../../../events/work.ts";
 import { allows, decide } from "../../../machines/decide.ts";
 import { briefFor, openPass, type Pass } from "../../../machines/pass.ts";
+import { faultOf, passOf, type State } from "../../journal/state.ts";
 import type { Lease } from "../../projections/ledger.ts";
 import { confirmed, recallFrom } from "../../projections/resume.ts";
 import { launchNumber } from "../../projections/run-record.ts";
 import type { Scope } from "../../projections/scope.ts";
-import { faultOf, passOf, type State } from "./state.ts";
 
 export type Admission = TaskEventOf<"pass.opened" | "pass.kept">;
 

@@ -1,8 +1,8 @@
 import type { AttemptRef } from "../../../events/call-events.ts";
 import type { WorkRole } from "../../../events/method.ts";
 import type { WaitingCall } from "../../../machines/pass.ts";
+import { type State, wantsOf } from "../../journal/state.ts";
 import type { Scope } from "../../projections/scope.ts";
-import { type State, wantsOf } from "./state.ts";
 
 export type Waiting = AttemptRef & WaitingCall;
 export type Offerable = Omit<Waiting, "role"> & { role: WorkRole };

@@ -45,7 +45,7 @@ export function mergeHarness(base: Texts, adopted: Texts, project: Texts): Merge
 }
 
 /** Layouts spell hooks and front matter in their own ways. */
-export function same(path: string, one: string | undefined, other: string | undefined): boolean {
+function same(path: string, one: string | undefined, other: string | undefined): boolean {
   if (one === other) return true;
   if (path === HOOKS_PATH) return isDeepStrictEqual(hooksIn(one), hooksIn(other));
   if (one === undefined || other === undefined || !(skillName(path) || subagentName(path))) return false;

@@ -1,7 +1,7 @@
 import { lstat } from "node:fs/promises";
 import { join } from "node:path";
 import type { Files } from "../../blobs/folder.ts";
-import { refusal } from "../../settings/refusal.ts";
+import { refusal } from "../../refusal.ts";
 import { messageOf } from "../../user-error.ts";
 import { diffHarness } from "../diff.ts";
 import { ALWAYS_ON_PATHS, HOOKS_PATH, skillName, subagentName } from "../surface.ts";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { refusal } from "../../settings/refusal.ts";
+import { refusal } from "../../refusal.ts";
 import { messageOf } from "../../user-error.ts";
 import { ALWAYS_ON_PATHS, canonicalPath, HOOKS_PATH, skillName, subagentName } from "../surface.ts";
 import type { Texts } from "../texts.ts";

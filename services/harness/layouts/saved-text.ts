@@ -10,7 +10,7 @@ export function plain(saved: string): string {
 }
 
 /** Each line keeps its line break. */
-export function linesOf(text: string): string[] {
+function linesOf(text: string): string[] {
   return text.match(/[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g) ?? [];
 }
 

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { TaskRules } from "../../../events/method.ts";
 import { filesOf } from "../../harness/texts.ts";
-import { refusal } from "../../settings/refusal.ts";
+import { refusal } from "../../refusal.ts";
 import { UserError } from "../../user-error.ts";
 import { descend, type Entry, entryAt, findName, namesIn } from "../entries.ts";
 import { refOf, refuseClashes } from "../find-tasks.ts";

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { z } from "zod";
 import type { Criterion } from "../../../events/rubric.ts";
+import { refusal } from "../../refusal.ts";
 import { parseOrRefuse, text, weight } from "../../settings/fields.ts";
-import { refusal } from "../../settings/refusal.ts";
-import { readTextFile } from "../../settings/text-file.ts";
+import { readTextFile } from "../../text-file.ts";
 import { entryAt, findName, namesIn } from "../entries.ts";
 import { listInputFiles, refuseWithheld, type Withheld } from "../input-files.ts";
 import { parseJson, placeIn } from "../json-file.ts";

@@ -2,15 +2,15 @@ import { attemptId } from "../../events/call-events.ts";
 import type { GradeEvent } from "../../events/grades.ts";
 import type { Answer, ClaimCall, Queue, WorkerCommand } from "../../events/work.ts";
 import { Chores } from "../chores.ts";
+import { LeaseWatch, sweepIntervalMs } from "../coordinator/leases.ts";
+import { Offering } from "../coordinator/offering.ts";
+import type { GradeJournal } from "../journal/grade-journal.ts";
 import type { Lease } from "../projections/ledger.ts";
 import { following, rest } from "../signals.ts";
 import type { Store } from "../store/connection.ts";
 import { answers, type Delivery, inbox, queues } from "../store/work.ts";
 import { UserError } from "../user-error.ts";
-import type { Inquiry } from "./core/inquiry.ts";
-import type { GradeJournal } from "./grade-journal.ts";
-import { LeaseWatch, sweepIntervalMs } from "./leases.ts";
-import { Offering } from "./offering.ts";
+import type { Inquiry } from "./inquiry.ts";
 
 export interface GraderParts {
   store: Store;

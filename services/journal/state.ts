@@ -1,9 +1,9 @@
-import { attemptId } from "../../../events/call-events.ts";
-import type { LoggedMessage, TaskMessage } from "../../../events/message.ts";
-import type { RunEventOf } from "../../../events/run-events.ts";
-import { IllegalEventError } from "../../../machines/instance.ts";
-import { evolve, openPass, type Pass, type PassWants, wants } from "../../../machines/pass.ts";
-import { applyMessage, newRunRecord, type RunRecord } from "../../projections/run-record.ts";
+import { attemptId } from "../../events/call-events.ts";
+import type { LoggedMessage, TaskMessage } from "../../events/message.ts";
+import type { RunEventOf } from "../../events/run-events.ts";
+import { IllegalEventError } from "../../machines/instance.ts";
+import { evolve, openPass, type Pass, type PassWants, wants } from "../../machines/pass.ts";
+import { applyMessage, newRunRecord, type RunRecord } from "../projections/run-record.ts";
 
 export type Reservation = RunEventOf<"budget.reserved">;
 

@@ -1,14 +1,14 @@
-import type { AgentSettings } from "../../../events/agent.ts";
-import { attemptId } from "../../../events/call-events.ts";
-import type { GradeEvent, JudgeBrief } from "../../../events/grades.ts";
-import type { RetryPolicy } from "../../../events/launch.ts";
-import type { ClaimCall, ReportCall } from "../../../events/work.ts";
-import { callMachine } from "../../../machines/call.ts";
-import { type Instance, start, step, takes } from "../../../machines/instance.ts";
-import type { TimedEvent } from "../../../machines/wants.ts";
-import type { GradeRecord } from "../../projections/grade-record.ts";
-import { roundUsd } from "../../projections/spend.ts";
-import type { Offerable } from "./waiting.ts";
+import type { AgentSettings } from "../../events/agent.ts";
+import { attemptId } from "../../events/call-events.ts";
+import type { GradeEvent, JudgeBrief } from "../../events/grades.ts";
+import type { RetryPolicy } from "../../events/launch.ts";
+import type { ClaimCall, ReportCall } from "../../events/work.ts";
+import { callMachine } from "../../machines/call.ts";
+import { type Instance, start, step, takes } from "../../machines/instance.ts";
+import type { TimedEvent } from "../../machines/wants.ts";
+import type { Offerable } from "../coordinator/core/waiting.ts";
+import type { GradeRecord } from "../projections/grade-record.ts";
+import { roundUsd } from "../projections/spend.ts";
 
 /** Only this many questions have a machine at once, however many a run has. */
 const MAX_OPEN_QUESTIONS = 256;

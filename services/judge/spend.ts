@@ -1,9 +1,9 @@
-import { GradeJournal } from "../coordinator/grade-journal.ts";
-import type { Journal } from "../coordinator/journal.ts";
+import { GradeJournal } from "../journal/grade-journal.ts";
+import type { Journal } from "../journal/journal.ts";
 import type { GradeRecord } from "../projections/grade-record.ts";
 import { launchNumber } from "../projections/run-record.ts";
 import { chargeForLost, sumOf } from "../projections/spend.ts";
-import { refusal } from "../settings/refusal.ts";
+import { refusal } from "../refusal.ts";
 import { isLit } from "../store/beacon.ts";
 import type { Store } from "../store/connection.ts";
 import { GradeLog } from "../store/grade-log.ts";

@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { digestOf } from "../../events/digest.ts";
-import type { GradeJournal } from "../coordinator/grade-journal.ts";
-import { refusal } from "../settings/refusal.ts";
+import type { GradeJournal } from "../journal/grade-journal.ts";
+import { isBeingDriven, type StoredRun } from "../journal/stored-run.ts";
+import { refusal } from "../refusal.ts";
 import { rest } from "../signals.ts";
 import { isLit, lightBeacon } from "../store/beacon.ts";
 import type { Store } from "../store/connection.ts";
-import type { PreparedJudging } from "./prepare-judging.ts";
-import { isBeingDriven, type StoredRun } from "./stored-run.ts";
+import type { PreparedJudging } from "./prepare.ts";
 
 const RECHECK_MS = 500;
 

@@ -13,7 +13,7 @@ import { runMachine } from "../../machines/run.ts";
 import { packageVersion } from "../package-path.ts";
 import type { TaskRecord } from "../projections/task-record.ts";
 import { token } from "../store/names.ts";
-import type { State } from "./core/state.ts";
+import type { State } from "./state.ts";
 
 /** Raise it when the shape of a state changes, or the way in which events fold into it. */
 const CHECKPOINT_VERSION = 1;

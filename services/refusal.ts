@@ -1,5 +1,5 @@
 import { closest } from "fastest-levenshtein";
-import { UserError } from "../user-error.ts";
+import { UserError } from "./user-error.ts";
 
 const MAX_QUOTED_CHARACTERS = 120;
 

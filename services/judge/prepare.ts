@@ -6,14 +6,14 @@ import { keepPrivate } from "../agents/sandbox/private-paths.ts";
 import { type Blobs, getValue, putText, putValue } from "../blobs/blobs.ts";
 import { putFolder } from "../blobs/folder.ts";
 import { readRubric } from "../grading/pin-rubric.ts";
-import { type Examination, examinationOf, type Judge } from "../judge/examination.ts";
+import { listAgentFiles } from "../launch/agent-files.ts";
 import type { Scope } from "../projections/scope.ts";
 import { loadJudgePrompt } from "../prompts/load.ts";
 import type { JudgeSettings } from "../settings/judge-settings.ts";
 import type { Location } from "../settings/location.ts";
 import { sourceOf } from "../tasks/sources.ts";
 import type { TaskSource } from "../tasks/task-source.ts";
-import { listAgentFiles } from "./agent-files.ts";
+import { type Examination, examinationOf, type Judge } from "./examination.ts";
 
 export interface PreparedJudging extends Judge {
   examinations: Map<string, Examination>;

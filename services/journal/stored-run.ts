@@ -2,27 +2,30 @@ import { TaskStream } from "../../events/launch.ts";
 import type { LoggedMessage } from "../../events/message.ts";
 import type { PinnedTask } from "../../events/method.ts";
 import { type Launch, SharedLessons } from "../../events/run-events.ts";
-import { type Blobs, getValue } from "../blobs/blobs.ts";
-import { checkpointFile, loadCheckpoint, saveCheckpoint } from "../coordinator/checkpoint.ts";
-import type { CoordinatorParts } from "../coordinator/coordinator.ts";
-import { Journal } from "../coordinator/journal.ts";
+import { type Blobs, type CheckedBlobs, getValue } from "../blobs/blobs.ts";
 import { SEQ_PER_MESSAGE } from "../projections/events.ts";
 import type { RunRecord } from "../projections/run-record.ts";
 import { newScope, type Scope } from "../projections/scope.ts";
-import { refusal } from "../settings/refusal.ts";
+import { refusal } from "../refusal.ts";
 import { isLit } from "../store/beacon.ts";
 import { BlobStore } from "../store/blob-store.ts";
 import type { Store } from "../store/connection.ts";
 import { Log } from "../store/log.ts";
 import { taskNamed } from "../tasks/task-named.ts";
 import type { UserError } from "../user-error.ts";
+import { checkpointFile, loadCheckpoint, saveCheckpoint } from "./checkpoint.ts";
+import { Journal } from "./journal.ts";
 
 /** Fewer messages are folded in about the time that it takes to save a checkpoint. */
 const MIN_CHECKPOINT_MESSAGES = 200;
 const MIN_CHECKPOINT_GROWTH = 0.05;
 
 /** A run as its log has it, with its latest launch. */
-export interface StoredRun extends CoordinatorParts {
+export interface StoredRun {
+  store: Store;
+  journal: Journal;
+  blobs: CheckedBlobs;
+  scope: Scope;
   record: RunRecord;
   launch: Launch;
 }

@@ -1,5 +1,5 @@
-import { counted } from "../../evidence/wording.ts";
-import type { RunSummary } from "../../projections/summary.ts";
+import type { RunSummary } from "./projections/summary.ts";
+import { counted } from "./wording.ts";
 
 /** A small sum keeps its digits, so that it never reads as free. */
 export function dollars(usd: number): string {

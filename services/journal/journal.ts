@@ -8,7 +8,7 @@ import type { Pass } from "../../machines/pass.ts";
 import { type Log, type LogReading, MAX_APPEND_TRIES } from "../store/log.ts";
 import { UserError } from "../user-error.ts";
 import type { Checkpoint } from "./checkpoint.ts";
-import { apply, newState, type State } from "./core/state.ts";
+import { apply, newState, type State } from "./state.ts";
 
 type Decide<Event> = (time: number) => { events: Event[]; pass?: Pass };
 
