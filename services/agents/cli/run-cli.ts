@@ -3,13 +3,13 @@ import { dirname, join } from "node:path";
 import { NO_SPEND } from "../../../events/agent.ts";
 import { messageOf } from "../../user-error.ts";
 import type { AgentCall, AgentResult, Ending } from "../agent.ts";
-import { failed, INTERRUPTED, OUT_OF_TIME } from "../ending.ts";
+import { failed, INTERRUPTED } from "../ending.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import { findProgram } from "../process/environment.ts";
 import { Excerpt } from "../process/excerpt.ts";
-import { MAX_OUTPUT_BYTES, type ProcessEnd, runProcess } from "../process/run-process.ts";
+import { endingWithoutExit } from "../process/process-ending.ts";
+import { type ProcessEnd, runProcess } from "../process/run-process.ts";
 import type { ModelName } from "../providers.ts";
-import { OVERFILLED } from "../sandbox/memory-folders.ts";
 import { mountSource } from "../sandbox/private-paths.ts";
 import type { Adapter, Invocation } from "./adapter.ts";
 import { readHookNotes } from "./hook-runner.ts";
@@ -85,20 +85,5 @@ async function furnishHome(call: AgentCall, { adapter, model, gateway }: CliRun)
 }
 
 function endingOf(end: ProcessEnd, program: string, transcript: Transcript, stderr: string): Ending {
-  switch (end.kind) {
-    case "exited":
-      return transcript.ending(end.code, stderr);
-    case "killed":
-      return failed("error", `${program} was ended by ${end.signal}. ${stderr}`);
-    case "unstarted":
-      return failed("error", `${program} could not start: ${end.reason}`);
-    case "flooded":
-      return failed("error", `${program} printed more than ${MAX_OUTPUT_BYTES / 2 ** 20} MB and was stopped`);
-    case "overfilled":
-      return failed("error", `${program} ${OVERFILLED}`);
-    case "timed-out":
-      return OUT_OF_TIME;
-    case "aborted":
-      return INTERRUPTED;
-  }
+  return end.kind === "exited" ? transcript.ending(end.code, stderr) : endingWithoutExit(end, program, stderr);
 }

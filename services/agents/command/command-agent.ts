@@ -2,11 +2,11 @@ import { join } from "node:path";
 import { NO_SPEND, type Spend } from "../../../events/agent.ts";
 import { messageOf } from "../../user-error.ts";
 import type { Agent, AgentCall, AgentResult, Ending } from "../agent.ts";
-import { failed, INTERRUPTED, OUT_OF_TIME } from "../ending.ts";
+import { failed, INTERRUPTED } from "../ending.ts";
 import { isInstalled, missingVariables } from "../process/environment.ts";
 import { Excerpt } from "../process/excerpt.ts";
-import { MAX_OUTPUT_BYTES, type ProcessEnd, runProcess } from "../process/run-process.ts";
-import { OVERFILLED } from "../sandbox/memory-folders.ts";
+import { endingWithoutExit } from "../process/process-ending.ts";
+import { type ProcessEnd, runProcess } from "../process/run-process.ts";
 import { missingForSandbox } from "../sandbox/missing.ts";
 import { LineGroups } from "./line-groups.ts";
 import { readUsage } from "./usage-file.ts";
@@ -82,26 +82,9 @@ async function runProgram(call: AgentCall, usageFile: string): Promise<ProgramRe
 }
 
 function endingOf(end: ProcessEnd, program: string, stderr: string): Ending {
+  if (end.kind !== "exited") return endingWithoutExit(end, program, stderr);
+  if (end.code === 0) return { kind: "finished" };
   const said = stderr ? `: ${stderr}` : "";
-  switch (end.kind) {
-    case "exited":
-      if (end.code === 0) return { kind: "finished" };
-      if (end.code !== CREDENTIALS_EXIT_CODE) return failed("error", `${program} exited with code ${end.code}${said}`);
-      return failed(
-        "credentials",
-        `${program} reported refused credentials or no quota (exit code ${end.code})${said}`,
-      );
-    case "killed":
-      return failed("error", `${program} was ended by ${end.signal}${said}`);
-    case "unstarted":
-      return failed("error", `${program} could not start (${end.reason}): check its #! line and that it is executable`);
-    case "flooded":
-      return failed("error", `${program} printed more than ${MAX_OUTPUT_BYTES / 2 ** 20} MB and was stopped`);
-    case "overfilled":
-      return failed("error", `${program} ${OVERFILLED}`);
-    case "timed-out":
-      return OUT_OF_TIME;
-    case "aborted":
-      return INTERRUPTED;
-  }
+  if (end.code !== CREDENTIALS_EXIT_CODE) return failed("error", `${program} exited with code ${end.code}${said}`);
+  return failed("credentials", `${program} reported refused credentials or no quota (exit code ${end.code})${said}`);
 }
