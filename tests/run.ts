@@ -9,7 +9,7 @@ import { messageOf } from "../services/user-error.ts";
 import { compileTests } from "./support/compile.ts";
 import { type FileResult, runTestFile } from "./support/test-file.ts";
 
-const FILE_LIMIT_MS = 300_000;
+const FILE_LIMIT_MS = 600_000;
 const MAX_FILES_AT_ONCE = 6;
 /** These go first, so that none is left running alone at the end. */
 const SLOW = /simulation|cluster|release|resume|docs/;

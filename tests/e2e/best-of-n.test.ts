@@ -1,10 +1,10 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { names, newProject } from "../support/project.ts";
+import { names, newServedProject } from "../support/project.ts";
 import { countByRole, filesIn } from "../support/scripted-agent.ts";
 
 test("the control adds 3k base rollouts and one blind selection among 4k, and repeats nothing", async () => {
-  const project = await newProject({ settings: { k: 2 } });
+  const project = await newServedProject({ settings: { k: 2 } });
   await project.run();
   let shown = [];
   project.agent.script = (call) => {
@@ -27,7 +27,7 @@ test("the control adds 3k base rollouts and one blind selection among 4k, and re
 });
 
 test("a failed selection of the control leaves the task partial, and only it is retried", async () => {
-  const project = await newProject({ settings: { control: "best-of-n" } });
+  const project = await newServedProject({ settings: { control: "best-of-n" } });
   project.agent.script = ({ role }) => (role === "selector" ? { reply: "both are fine" } : undefined);
   const [task] = (await project.run()).tasks;
   assert.is(task.status, "partial");

@@ -2,7 +2,7 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { startModelServer } from "../support/model-server.ts";
-import { names, newProject, refusalOf, SCRIPTED } from "../support/project.ts";
+import { names, newServedProject, refusalOf, SCRIPTED } from "../support/project.ts";
 import { usual } from "../support/scripted-agent.ts";
 
 const CALLS_PER_TASK = 8;
@@ -10,7 +10,7 @@ const PRICE = { input: 10, output: 100, cacheRead: 1 };
 
 /** Every call may cost a dollar, and does unless a test says otherwise. */
 async function dollarProject(tasks, settings = {}) {
-  const project = await newProject({
+  const project = await newServedProject({
     tasks,
     settings: { agents: { solver: { ...SCRIPTED, maxUsd: 1 } }, ...settings },
   });
@@ -22,7 +22,7 @@ async function dollarProject(tasks, settings = {}) {
 async function builtinProject(baseUrl, maxUsd) {
   const solver = { model: "anthropic/scripted", baseUrl, apiKeyEnv: "TEST_KEY", price: PRICE, maxUsd };
   const agents = { solver, improver: { ...SCRIPTED, maxUsd } };
-  const project = await newProject({
+  const project = await newServedProject({
     settings: { agents, deliverable: "reply" },
     files: { ".env": "TEST_KEY=made-up-key" },
   });
@@ -31,7 +31,7 @@ async function builtinProject(baseUrl, maxUsd) {
 }
 
 test("every role is in one ledger, where free, priced and unknown calls stay apart", async () => {
-  const project = await newProject();
+  const project = await newServedProject();
   const usd = { solver: 0.25, proposer: 0, composer: -1, selector: "Infinity" };
   project.agent.script = (call) => ({ ...usual(call), usd: usd[call.role] });
   const { spend, tasks } = await project.run({ pool: "with-base" });
@@ -104,7 +104,7 @@ test("a budget that is too small for one call buys none, and does not look like 
 });
 
 test("a budget with no way to price calls is refused before any spend", async () => {
-  const project = await newProject({ files: { ".env": "TEST_KEY=made-up-key" } });
+  const project = await newServedProject({ files: { ".env": "TEST_KEY=made-up-key" } });
   assert.match(await refusalOf(project.run({ budgetUsd: 5 })), /agents\.solver.*set maxUsd/);
   const { baseUrl, requests, close } = await startModelServer(() => ({ text: "3" }));
   project.configure({ agents: { solver: { model: "anthropic/scripted", baseUrl, apiKeyEnv: "TEST_KEY", maxUsd: 1 } } });

@@ -6,10 +6,10 @@ import { loadCheckpoint } from "../../services/journal/checkpoint.ts";
 import { loadPast, loadRun } from "../../services/journal/stored-run.ts";
 import { standIn } from "../bench/workload.mjs";
 import { withStore } from "../support/damage.ts";
-import { newProject } from "../support/project.ts";
+import { newServedProject } from "../support/project.ts";
 
 const tasks = Array.from({ length: 14 }, (_, index) => `d${index % 7}/t${index}`);
-const project = await newProject({ tasks, settings: { k: 2 } });
+const project = await newServedProject({ tasks, settings: { k: 2 } });
 const file = project.path(".harness2/checkpoints/r");
 const using = (use) => project.using(use, { run: "r", agents: { command: standIn({}) } });
 const comparable = ({ record: { run, shared, ...record } }) => ({
@@ -55,7 +55,7 @@ test("one that is damaged, cut, missing or of an earlier run of that name change
 
 test("a workspace's files are its own: none is a link, and all are gone when the run ends", async () => {
   const seen = [];
-  const other = await newProject({ tasks: ["tax/a", "tax/b"] });
+  const other = await newServedProject({ tasks: ["tax/a", "tax/b"] });
   other.agent.script = ({ workspace }) => {
     const entries = readdirSync(workspace, { recursive: true }).map((path) => lstatSync(join(workspace, path)));
     seen.push({

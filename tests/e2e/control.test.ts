@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { startModelServer } from "../support/model-server.ts";
-import { names, newProject, refusalOf, SCRIPTED } from "../support/project.ts";
+import { names, newServedProject, refusalOf, SCRIPTED } from "../support/project.ts";
 import { scratch } from "../support/scratch.ts";
 import { allGone } from "../support/scripted-agent.ts";
 import { until } from "../support/wait.ts";
@@ -28,13 +28,13 @@ async function heldCalls(project) {
 
 async function builtinProject(baseUrl) {
   const agents = { solver: { model: "anthropic/scripted", baseUrl, apiKeyEnv: "TEST_KEY" }, improver: SCRIPTED };
-  return newProject({ settings: { agents, deliverable: "reply" }, files: { ".env": "TEST_KEY=made-up-key" } });
+  return newServedProject({ settings: { agents, deliverable: "reply" }, files: { ".env": "TEST_KEY=made-up-key" } });
 }
 
 const statusOf = async (project) => (await project.using((client) => client.status())).status;
 
 test("another process lists a run, pauses it with its calls kept, resumes it and deletes it", async () => {
-  const project = await newProject();
+  const project = await newServedProject();
   const release = holdProposers(project);
   const running = project.cli(["run"]);
   await heldCalls(project);
@@ -58,7 +58,7 @@ test("another process lists a run, pauses it with its calls kept, resumes it and
 });
 
 test("cancel ends the calls in flight, and only those are made again", async () => {
-  const project = await newProject();
+  const project = await newServedProject();
   holdProposers(project);
   const running = project.run();
   const held = await heldCalls(project);
@@ -71,7 +71,7 @@ test("cancel ends the calls in flight, and only those are made again", async () 
 });
 
 test("a killed run shows as interrupted, and cancelling it waits for no lease", async () => {
-  const project = await newProject({ settings: { leaseSeconds: 3600 } });
+  const project = await newServedProject({ settings: { leaseSeconds: 3600 } });
   holdProposers(project);
   const running = project.cli(["run"], { env: { ...project.environment(), TMPDIR: scratch("tmp") } });
   const held = await heldCalls(project);
@@ -86,7 +86,7 @@ test("a killed run shows as interrupted, and cancelling it waits for no lease", 
 });
 
 test("Ctrl-C exits with 130, leaves no agent process and records what was spent", async () => {
-  const project = await newProject({ settings: { agents: { solver: { ...SCRIPTED, maxUsd: 1 } } } });
+  const project = await newServedProject({ settings: { agents: { solver: { ...SCRIPTED, maxUsd: 1 } } } });
   project.agent.usd = 0.25;
   holdProposers(project);
   const running = project.cli(["run"], { detached: true });
@@ -101,7 +101,7 @@ test("Ctrl-C exits with 130, leaves no agent process and records what was spent"
 });
 
 test("exit 77 pauses the run without burning tasks, and a relaunch goes on", async () => {
-  const project = await newProject({ tasks: ["art/a", "art/b", "law/a", "tax/a"] });
+  const project = await newServedProject({ tasks: ["art/a", "art/b", "law/a", "tax/a"] });
   project.agent.script = () => ({ exit: 77 });
   const paused = await project.run({ concurrency: 1 });
   assert.is(paused.status, "paused");

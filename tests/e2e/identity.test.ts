@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { newProject, refusalOf, SCRIPTED } from "../support/project.ts";
+import { newProject, newServedProject, refusalOf, SCRIPTED } from "../support/project.ts";
 import { filesIn } from "../support/scripted-agent.ts";
 
 function noteLessons(project) {
@@ -15,7 +15,7 @@ function noteLessons(project) {
 }
 
 test("a launch of another experiment is refused with the field and the way out, and --extend adds tasks", async () => {
-  const project = await newProject({ tasks: ["tax/a", "tax/b"] });
+  const project = await newServedProject({ tasks: ["tax/a", "tax/b"] });
   const pilot = { run: "pilot", maxTasks: 1 };
   await project.run(pilot);
   assert.match(await refusalOf(project.run({ ...pilot, k: 2 })), /k was 1 and is now 2.*--run NAME/);
@@ -42,7 +42,7 @@ test("a plan records nothing", async () => {
 });
 
 test("runs share lessons under a name, less a task's own, and a copy outlives the run that it came from", async () => {
-  const project = await newProject({ tasks: ["tax/a", "tax/b", "tax/c"] });
+  const project = await newServedProject({ tasks: ["tax/a", "tax/b", "tax/c"] });
   const read = noteLessons(project);
   await project.run({ run: "train", library: "taxes", maxTasks: 2 });
   await project.run({ run: "apart", library: "other", onlyTasks: "tax/c" });
@@ -58,7 +58,7 @@ test("runs share lessons under a name, less a task's own, and a copy outlives th
 });
 
 test("a retired lesson is an event, and the tasks that read it run again without it", async () => {
-  const project = await newProject({ tasks: ["tax/a", "tax/b"] });
+  const project = await newServedProject({ tasks: ["tax/a", "tax/b"] });
   const read = noteLessons(project);
   await project.run();
   await project.using((client) => client.retire("tax/a"));

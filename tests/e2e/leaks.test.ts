@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { names, newProject, SCRIPTED } from "../support/project.ts";
+import { names, newProject, newServedProject, SCRIPTED } from "../support/project.ts";
 import { filesIn } from "../support/scripted-agent.ts";
 
 const LONG = "The answer names the quokka surcharge and gives the clause of the lease that it comes from.";
@@ -11,7 +11,7 @@ const RUBRIC = { "tasks/tax/a/grading/rubric.yaml": `criteria:\n  - text: ${SHOR
 const deliver = ({ workspace }, text) => writeFileSync(join(workspace, "output/answer.txt"), text);
 
 test("a rollout that shows the grading text is withheld from evidence and selection, and never quoted", async () => {
-  const project = await newProject({ files: RUBRIC });
+  const project = await newServedProject({ files: RUBRIC });
   const shown = [];
   project.agent.script = (call) => {
     if (call.role !== "solver") return void shown.push(call.prompt, filesIn(call.workspace));
@@ -38,7 +38,7 @@ test("a rollout that shows the grading text is withheld from evidence and select
 
 test("a withheld base is not ok, and words that the task itself gives are no leak", async () => {
   const files = { ...RUBRIC, "tasks/tax/b/grading/rubric.yaml": `criteria: [{ text: "${LONG}" }]` };
-  const project = await newProject({
+  const project = await newServedProject({
     tasks: ["tax/a", "tax/b"],
     files: { ...files, "tasks/tax/b/input/brief.txt": LONG },
   });
@@ -54,7 +54,7 @@ test("a withheld base is not ok, and words that the task itself gives are no lea
 });
 
 test("grading added later is held against earlier rollouts, and reaches tasks that inherited a lesson", async () => {
-  const project = await newProject({ tasks: ["tax/a", "tax/b"] });
+  const project = await newServedProject({ tasks: ["tax/a", "tax/b"] });
   project.agent.script = ({ name }) => (name === "tax/a parallel/inv1 solver" ? { reply: LONG } : undefined);
   await project.run();
   for (const [path, text] of Object.entries(RUBRIC)) project.write(path, text);

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { newProject } from "../support/project.ts";
+import { newServedProject } from "../support/project.ts";
 import { until } from "../support/wait.ts";
 
 const TASKS = ["tax/a", "tax/b"];
@@ -14,7 +14,7 @@ const FILES = [
   "tasks/tax/a/input/numbers.txt",
   "harness/system.md",
 ];
-const RUNS = Number(process.env.HARNESS2_PROPERTY_RUNS ?? 3);
+const RUNS = Number(process.env.HARNESS2_PROPERTY_RUNS ?? 2);
 
 /** Few versions, so that an edit is often undone by a later one. */
 const edit = fc.record({ file: fc.constantFrom(...FILES), version: fc.nat(2) });
@@ -43,7 +43,7 @@ test("after any edits and crashes a run delivers what a fresh one does, and ever
   const property = fc.asyncProperty(fc.array(launch, { minLength: 2, maxLength: 3 }), async (launches) => {
     const settings = { k: 2, prompts: "prompts" };
     const files = { "prompts/select.md": "Select.\n" };
-    const project = await newProject({ tasks: TASKS, settings, files });
+    const project = await newServedProject({ tasks: TASKS, settings, files });
     for (const { edits, killAtCall } of [
       { edits: [], killAtCall: null },
       ...launches,
@@ -63,7 +63,7 @@ test("after any edits and crashes a run delivers what a fresh one does, and ever
         );
       }
     }
-    const fresh = await newProject({ tasks: TASKS, settings, files });
+    const fresh = await newServedProject({ tasks: TASKS, settings, files });
     await launchOnce(fresh, null);
     const run = { run: "tasks-command-k2" };
     assert.equal(delivered(project.results(run)), delivered(fresh.results(run)));

@@ -4,7 +4,7 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { digestOfBytes } from "../../events/digest.ts";
 import { damageBlob } from "../support/damage.ts";
-import { names, newProject, SCRIPTED } from "../support/project.ts";
+import { names, newServedProject, SCRIPTED } from "../support/project.ts";
 import { scratch } from "../support/scratch.ts";
 import { countByRole, usual } from "../support/scripted-agent.ts";
 
@@ -15,7 +15,7 @@ const actions = (plan) => plan.tasks.map(({ action, causes }) => [action, ...cau
 const callsOf = (project, task) => countByRole(project.calls.filter((call) => call.task === task));
 
 async function finished(setUp = {}, script = (_call) => undefined) {
-  const project = await newProject(setUp);
+  const project = await newServedProject(setUp);
   project.agent.script = script;
   project.agent.usd = 0.01;
   return { project, first: await project.run() };

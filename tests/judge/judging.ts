@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { newProject } from "../support/project.ts";
+import { newServedProject } from "../support/project.ts";
 
 export const RUBRIC = "criteria:\n  - text: It names the apples\n    weight: 3\n  - text: It names the pears\n";
 export const verdict = (word) => ({ reply: `<reason>I read it.</reason><verdict>${word}</verdict>` });
@@ -20,7 +20,7 @@ export function fruitScript(call) {
 
 export async function gradedProject({ tasks = ["tax/a"], settings = {}, files = undefined } = {}) {
   const rubrics = Object.fromEntries(tasks.map((id) => [`tasks/${id}/grading/rubric.yaml`, RUBRIC]));
-  const project = await newProject({ tasks, settings, files: files ?? rubrics });
+  const project = await newServedProject({ tasks, settings, files: files ?? rubrics });
   project.agent.script = fruitScript;
   project.judge = async (options = {}, hooks = {}) => {
     const before = project.agent.calls.length;

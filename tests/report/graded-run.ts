@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as assert from "uvu/assert";
-import { newProject, SCRIPTED } from "../support/project.ts";
+import { newServedProject, SCRIPTED } from "../support/project.ts";
 import { usual } from "../support/scripted-agent.ts";
 
 /** Powers of two, so that a call counted under the wrong arm shows in its cost. */
@@ -37,7 +37,7 @@ function answer(call, deliver) {
 /** `deliver` gives a rollout's `[file name, content]`, or nothing. `mishap` may answer any call in its own way. */
 export async function gradedProject({ deliver, mishap = (_call) => undefined, settings = {}, ...options }) {
   const agents = { solver: SCRIPTED, judge: SCRIPTED };
-  const project = await newProject({ tasks: [], settings: { agents, ...settings }, ...options });
+  const project = await newServedProject({ tasks: [], settings: { agents, ...settings }, ...options });
   project.agent.script = (call) => ({ usd: PRICES[call.role], ...(mishap(call) ?? answer(call, deliver)) });
   return Object.assign(project, {
     async command(args) {

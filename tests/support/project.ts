@@ -3,6 +3,7 @@ import { dirname, join, resolve } from "node:path";
 import { execa } from "execa";
 import { stringify } from "yaml";
 import { connect } from "../../services/client/index.ts";
+import { attachEmbeddedServer } from "../../services/store/embedded/attach.ts";
 import { scratch } from "./scratch.ts";
 import { AGENT_PROGRAM, filesIn, startScriptedAgent } from "./scripted-agent.ts";
 
@@ -64,6 +65,13 @@ export async function newProject({ tasks = ["tax/a"], settings = {}, files = {},
   project.write("harness/system.md", "Work carefully.\n");
   for (const id of tasks) project.addTask(id);
   for (const [path, content] of Object.entries(files)) project.write(path, content);
+  return project;
+}
+
+/** For a test of many commands: its server stays up until the test file ends, and is not started for each. */
+export async function newServedProject(options = {}) {
+  const project = await newProject(options);
+  await attachEmbeddedServer({ home: project.path(".harness2"), report: console.error });
   return project;
 }
 
