@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { refusal } from "../refusal.ts";
 import { locate } from "../settings/location.ts";
-import { isRemote } from "../store/connection.ts";
+import { isRemote } from "../store/address.ts";
 import type { GlobalFlags } from "./invocation.ts";
 
 /** No settings file, no store, and none named: most likely the wrong folder, so a command that reads leaves it as it is. */

@@ -20,7 +20,7 @@ import type { JudgeHooks, JudgeOptions, JudgeSummary } from "./judging.ts";
 import type { ResumeOptions } from "./launching.ts";
 import type { LibraryLesson } from "./lessons.ts";
 import type { RunHooks } from "./onlookers.ts";
-import { openRun, type RunOverview, runs, status } from "./reading.ts";
+import type { RunOverview } from "./reading.ts";
 import type { Replay, ReplayOptions } from "./replaying.ts";
 import type { ServeOptions } from "./serving.ts";
 import { type ConnectOptions, Session } from "./session.ts";
@@ -109,7 +109,8 @@ export class Client {
     return (await import("./control.ts")).deleteRun(this.#session, run);
   }
 
-  status(): Promise<RunSummary & Staffing> {
+  async status(): Promise<RunSummary & Staffing> {
+    const [{ status }] = await Promise.all([import("./reading.ts"), this.#session.existingStore()]);
     return status(this.#session);
   }
 
@@ -119,8 +120,8 @@ export class Client {
   }
 
   /** The latest first. */
-  runs(): Promise<RunOverview[]> {
-    return runs(this.#session);
+  async runs(): Promise<RunOverview[]> {
+    return (await import("./reading.ts")).runs(this.#session);
   }
 
   /** The log in order, with no gap or repeat. To go on later, pass the last `seq` plus one as `from`. */
@@ -164,7 +165,7 @@ export class Client {
 
   /** Reads what events cite by digest. */
   async blobs(): Promise<BlobReader> {
-    return (await openRun(this.#session)).blobs;
+    return (await (await import("./reading.ts")).openRun(this.#session)).blobs;
   }
 
   async library(): Promise<LibraryLesson[]> {

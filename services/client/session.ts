@@ -6,8 +6,8 @@ import { type AgentLoader, loadAgent } from "../agents/registry.ts";
 import { keepPrivate } from "../agents/sandbox/private-paths.ts";
 import { refusal } from "../refusal.ts";
 import type { Location, LocationOptions } from "../settings/location.ts";
-import { isRemote, openStore, type Store } from "../store/connection.ts";
-import { listRuns } from "../store/log.ts";
+import { isRemote, reach } from "../store/address.ts";
+import type { Store } from "../store/connection.ts";
 import type { TaskSource } from "../tasks/task-source.ts";
 
 export interface ConnectOptions extends LocationOptions {
@@ -43,11 +43,19 @@ export class Session {
   }
 
   store(): Promise<Store> {
-    this.#store ??= openStore(this.location, this.notice).catch((error: unknown) => {
+    this.#store ??= this.#open().catch((error: unknown) => {
       this.#store = undefined;
       throw error;
     });
     return this.#store;
+  }
+
+  async #open(): Promise<Store> {
+    const [server, { storeOn }] = await Promise.all([
+      reach(this.location, this.notice),
+      import("../store/connection.ts"),
+    ]);
+    return storeOn(server, this.location);
   }
 
   /** Undefined where no run was ever launched, so that a command that only reads makes no home. */
@@ -59,6 +67,7 @@ export class Session {
   /** The run that was named, or else the latest. */
   async findRun(name = this.location.run): Promise<{ store: Store; run: string }> {
     const store = await this.existingStore();
+    const { listRuns } = await import("../store/log.ts");
     const run = name ?? (store && (await listRuns(store))[0]?.run);
     if (store && run !== undefined) return { store, run };
     const place = isRemote(this.location) ? "--nats" : this.location.home;

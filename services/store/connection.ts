@@ -1,9 +1,8 @@
 import { connect, type JetStreamClient, type JetStreamManager, type NatsConnection, type StreamConfig } from "nats";
-import type { Listen, SignIn } from "../settings/location.ts";
 import { UserError } from "../user-error.ts";
 import { inboxPrefixOf } from "./access/permissions.ts";
-import { type Route, routeTo } from "./access/sign-in.ts";
-import { attachEmbeddedServer } from "./embedded/attach.ts";
+import type { Route } from "./access/sign-in.ts";
+import { reach, type StoreAddress } from "./address.ts";
 import { isSupportedVersion, MIN_SERVER_VERSION } from "./embedded/version.ts";
 import { API, connectionProblem, isApiError, orAbsent, RETRY_DELAY_MS, throughOutage } from "./errors.ts";
 
@@ -11,15 +10,6 @@ const REQUEST_TIMEOUT_MS = 5_000;
 /** A server that vanishes without closing the socket is left after three pings, where the default takes six minutes. */
 const PING_INTERVAL_MS = 4_000;
 const CLUSTER_REPLICAS = 3;
-
-export interface StoreAddress {
-  home: string;
-  natsUrl: string | undefined;
-  serverBinary: string | undefined;
-  signIn?: SignIn;
-  listen?: Listen;
-  replicas?: number;
-}
 
 /**
  * A connection to JetStream. Only this folder looks inside. What names a type of `nats` is left out of the package's
@@ -39,26 +29,6 @@ export interface Store {
   /** Resolves at the end of this turn of the event loop. What is sent then goes out in one write, not one each. */
   together(): Promise<void>;
   close(): Promise<void>;
-}
-
-/** Whether the store is on some other server than the home's own. */
-export function isRemote({ natsUrl, signIn }: StoreAddress): boolean {
-  return Boolean(natsUrl || signIn?.credentialsFile);
-}
-
-async function reach(
-  address: StoreAddress,
-  report: (line: string) => void,
-): Promise<{ route: Route; release?(): Promise<void> }> {
-  const { home, natsUrl, serverBinary: binary, signIn = {}, listen } = address;
-  if (isRemote(address)) {
-    if (listen) throw new UserError("--listen opens the embedded server; leave it out, or name no other server");
-    return { route: await routeTo(natsUrl, signIn) };
-  }
-  const { url, user, password, ca, release } = await attachEmbeddedServer({ home, binary, listen, report });
-  // The certificate comes from the server's own folder, so the name in it does not matter.
-  const tls = { ca, allowPartialTrustChain: true, checkServerIdentity: () => undefined };
-  return { route: { servers: [url], user, pass: password, ...(ca && { tls }) }, release };
 }
 
 async function connectTo(route: Route): Promise<NatsConnection> {
@@ -99,7 +69,11 @@ function gathering(): Store["together"] {
 
 /** Connects to the server named, or else to the home's own, which is started if need be. */
 export async function openStore(address: StoreAddress, report: (line: string) => void): Promise<Store> {
-  const server = await reach(address, report);
+  return storeOn(await reach(address, report), address);
+}
+
+/** @internal */
+export async function storeOn(server: Awaited<ReturnType<typeof reach>>, address: StoreAddress): Promise<Store> {
   try {
     const nats = await connectTo(server.route);
     const options = { timeout: REQUEST_TIMEOUT_MS };

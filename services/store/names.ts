@@ -1,4 +1,5 @@
-import { digestOfBytes } from "../../events/digest.ts";
+// The supervisor loads this file each time a server starts, so it imports no schema.
+import { createHash } from "node:crypto";
 import type { WorkRole } from "../../events/method.ts";
 
 const MAX_TOKEN_CHARS = 100;
@@ -12,7 +13,7 @@ export function token(text: string): string {
     Buffer.from(character).toString("hex").replace(/../g, "_$&"),
   );
   if (escaped.length > 0 && escaped.length <= MAX_TOKEN_CHARS) return escaped;
-  return `${escaped.slice(0, MAX_TOKEN_CHARS - 66)}__${digestOfBytes(text)}`;
+  return `${escaped.slice(0, MAX_TOKEN_CHARS - 66)}__${createHash("sha256").update(text).digest("hex")}`;
 }
 
 export const LOG_STREAM_PREFIX = "H2_LOG_";
