@@ -1,7 +1,7 @@
 import { messageOf } from "../user-error.ts";
-import { type Format, formatOf } from "./format.ts";
-import { MAX_ATTACHMENT_DEPTH } from "./limits.ts";
-import { decodeText, describeBinary } from "./plain-text.ts";
+import { type Format, formatOf, imageTypeOf } from "./format.ts";
+import { MAX_ATTACHMENT_DEPTH, MAX_EMBEDDED_IMAGES, MAX_IMAGE_BYTES } from "./limits.ts";
+import { decodeText, describeBinary, unshown } from "./plain-text.ts";
 
 const MAX_CAUSE_CHARS = 200;
 
@@ -34,16 +34,37 @@ export async function convert(
     const text = (await CONVERTERS[format](bytes, options)).trim();
     return text ? { text: `${text}\n` } : { note: `this ${format} file holds no text` };
   } catch (error) {
-    const cause = messageOf(error)
-      .replace(/[\s\p{Cc}]+/gu, " ")
-      .slice(0, MAX_CAUSE_CHARS)
-      .replace(/\.$/, "");
-    return { note: `this ${format} file cannot be read: ${cause}` };
+    return unreadable(format, error);
   }
 }
 
+/** The first distinct images that a model can take. Runs in the converter's process only. */
+export async function extract(bytes: Buffer, format: Format): Promise<{ base64: string[] } | { note: string }> {
+  const imagesIn =
+    format === "docx"
+      ? (await import("./formats/docx-images.ts")).docxImages
+      : (await import("./formats/ipynb.ts")).notebookImages;
+  const found = new Set<string>();
+  try {
+    for (const image of imagesIn(bytes)) {
+      if (imageTypeOf(image) && image.length <= MAX_IMAGE_BYTES) found.add(image.toString("base64"));
+      if (found.size === MAX_EMBEDDED_IMAGES) break;
+    }
+    return { base64: [...found] };
+  } catch (error) {
+    return unreadable(format, error);
+  }
+}
+
+function unreadable(format: Format, error: unknown): { note: string } {
+  const cause = messageOf(error)
+    .replace(/[\s\p{Cc}]+/gu, " ")
+    .slice(0, MAX_CAUSE_CHARS)
+    .replace(/\.$/, "");
+  return { note: `this ${format} file cannot be read: ${cause}` };
+}
+
 async function attachmentText(name: string, bytes: Buffer, { redlines, depth }: Options): Promise<string> {
-  const unshown = (note: string) => `[Not shown as text: ${note}.]`;
   const format = formatOf(name, bytes);
   if (!format) return decodeText(bytes) ?? unshown(describeBinary(bytes, bytes.length));
   if (depth >= MAX_ATTACHMENT_DEPTH) return unshown(`attached more than ${MAX_ATTACHMENT_DEPTH} mails deep`);

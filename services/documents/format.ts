@@ -1,6 +1,6 @@
 import { extname } from "node:path";
 
-export const FORMATS = ["docx", "xlsx", "pptx", "pdf", "eml", "html", "ipynb", "sqlite"] as const;
+const FORMATS = ["docx", "xlsx", "pptx", "pdf", "eml", "html", "ipynb", "sqlite"] as const;
 export type Format = (typeof FORMATS)[number];
 
 /** Enough of a file's start to tell its format. */
@@ -27,6 +27,11 @@ export function formatOf(name: string, head: Buffer): Format | undefined {
 /** For a reader that could open the file itself. A page's source is already text, and edits must match it. */
 export function needsConverter(format: Format | undefined): format is Format {
   return format !== undefined && format !== "html";
+}
+
+/** Those from which a judge is shown images, as JobBench's is. */
+export function holdsImages(format: Format | undefined): format is "docx" | "ipynb" {
+  return format === "docx" || format === "ipynb";
 }
 
 export function imageTypeOf(head: Buffer): string | undefined {

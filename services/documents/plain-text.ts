@@ -13,6 +13,9 @@ export function decodeText(bytes: Buffer): string | undefined {
   return isCodePage ? decode("windows-1252") : text;
 }
 
+/** What stands in the place of a document that has no text to show. */
+export const unshown = (note: string): string => `[Not shown as text: ${note}.]`;
+
 export function describeBinary(head: Buffer, size: number): string {
   const type = imageTypeOf(head);
   return type ? `an image (${type}) of ${size} bytes` : `a binary file of ${size} bytes`;

@@ -16,7 +16,7 @@ export interface TextOptions {
   redlines?: boolean;
 }
 
-/** The one place where a file becomes text. It never runs the file, and throws only if it cannot open it. */
+/** The one place where a file becomes text. It never runs the file, and throws only for a fault that is not in its content. */
 export async function toText(file: string, maxChars: number, options: TextOptions = {}): Promise<DocumentText> {
   // Opening a FIFO would otherwise wait for a writer.
   const handle = await open(file, constants.O_RDONLY | constants.O_NONBLOCK);

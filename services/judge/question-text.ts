@@ -1,6 +1,8 @@
 import { join } from "node:path";
 import type { Criterion, Rubric } from "../../events/rubric.ts";
 import type { Manifest } from "../blobs/folder.ts";
+import type { Converted, Extracted } from "../documents/convert-apart.ts";
+import { unshown } from "../documents/plain-text.ts";
 import { toText } from "../documents/to-text.ts";
 import { UserError } from "../user-error.ts";
 import { counted, figure, indented, oneLine } from "../wording.ts";
@@ -9,13 +11,22 @@ import { matchDeliverables } from "./deliverable-names.ts";
 export const MAX_JUDGED_FILE_CHARS = 200_000;
 export const MAX_JUDGED_CHARS = 600_000;
 export const MAX_JUDGED_FILES = 200;
-export const MAX_JUDGED_IMAGES = 8;
-const IMAGE = /\.(png|jpe?g|gif|webp)$/i;
 const NOT_WORK = /(^|\/)(venv|\.npm)\/|\.(lock|map)$|(^|\/)package-lock\.json$/;
 
+export const isWork = (path: string): boolean => !NOT_WORK.test(path);
+
+/** A busy machine says nothing of the work. */
+export function refuseIfTimedOut(name: string, result: Converted | Extracted): void {
+  if (result.kind === "note" && result.timedOut) throw new UserError(`${oneLine(name)}: ${result.note}`);
+}
+
 /** The files that a criterion is about, each under the name that the criterion knows. One may be missing. */
-function filesFor({ criteria }: Rubric, { files = [] }: Criterion, manifest: Manifest): [string, string | undefined][] {
-  const paths = manifest.map(({ path }) => path).filter((path) => !NOT_WORK.test(path));
+export function filesFor(
+  { criteria }: Rubric,
+  { files = [] }: Criterion,
+  manifest: Manifest,
+): [string, string | undefined][] {
+  const paths = manifest.map(({ path }) => path).filter((path) => isWork(path) || files.includes(path));
   if (files.length === 0) return paths.map((path) => [path, path]);
   const matches = matchDeliverables([...new Set(criteria.flatMap((criterion) => criterion.files ?? []))], paths);
   return files.map((name) => [name, matches.get(name)]);
@@ -36,7 +47,7 @@ export async function workText(
   directory: string,
 ): Promise<string> {
   const files = filesFor(rubric, criterion, manifest);
-  const unshown = files.splice(MAX_JUDGED_FILES).length;
+  const leftOut = files.splice(MAX_JUDGED_FILES).length;
   const sizeOf = (path?: string) => manifest.find((file) => file.path === path)?.size ?? 0;
   const bodies = new Map<string, string>();
   let room = MAX_JUDGED_CHARS;
@@ -45,24 +56,14 @@ export async function workText(
     const share = Math.min(MAX_JUDGED_FILE_CHARS, Math.floor(room / (files.length - bodies.size)));
     const missing = { kind: "note", note: "no such file was delivered" } as const;
     const document = path ? await toText(join(directory, path), share, { redlines: criterion.redlines }) : missing;
-    // A busy machine says nothing of the work.
-    if ("timedOut" in document && document.timedOut) throw new UserError(`${oneLine(name)}: ${document.note}`);
+    refuseIfTimedOut(name, document);
     if (document.kind === "note") {
-      bodies.set(name, `[Not shown as text: ${document.note}.]\n`);
+      bodies.set(name, `${unshown(document.note)}\n`);
       continue;
     }
     room -= document.text.length;
     bodies.set(name, indented(document.text) + (document.cut ? `\n[Cut at ${figure(share)} characters.]\n` : ""));
   }
   const sections = files.map(([name]) => `### ${oneLine(name)}\n\n${bodies.get(name)}`);
-  return [...sections, ...(unshown > 0 ? [`[${counted(unshown, "more file")} not shown.]\n`] : [])].join("\n");
-}
-
-/** Those that the criterion names come first. */
-export function imagesFor(rubric: Rubric, criterion: Criterion, manifest: Manifest): string[] {
-  if (!criterion.images) return [];
-  const named = filesFor(rubric, criterion, manifest).map(([, path]) => path);
-  const images = manifest.filter(({ path }) => IMAGE.test(path) && !NOT_WORK.test(path));
-  images.sort((a, b) => Number(named.includes(b.path)) - Number(named.includes(a.path)));
-  return [...new Map(images.map(({ digest, path }) => [digest, path])).values()].slice(0, MAX_JUDGED_IMAGES);
+  return [...sections, ...(leftOut > 0 ? [`[${counted(leftOut, "more file")} not shown.]\n`] : [])].join("\n");
 }

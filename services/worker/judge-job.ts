@@ -6,7 +6,8 @@ import type { Outcome } from "../../events/outcome.ts";
 import { Rubric } from "../../events/rubric.ts";
 import { type Blobs, getText, getValue } from "../blobs/blobs.ts";
 import { getManifest, writeFolder } from "../blobs/folder.ts";
-import { criterionText, imagesFor, workText } from "../judge/question-text.ts";
+import { imagesFor } from "../judge/question-images.ts";
+import { criterionText, workText } from "../judge/question-text.ts";
 import { parseScore, parseVerdict } from "../replies/verdict.ts";
 import type { Aftermath, Job, Preparation } from "./job.ts";
 
@@ -31,7 +32,8 @@ export function judgeJob(brief: JudgeBrief, settings: AgentSettings, grading: Bl
     for (const [, file, text] of sections) await writeFile(join(context, file), text);
     const material = sections.flatMap(([heading, , text]) => (text ? [`## ${heading}\n\n${text.trimEnd()}\n`] : []));
     const prompt = [await getText(grading, brief.prompt), ...material].join("\n");
-    return { prompt, images: imagesFor(rubric, criterion, manifest).map((path) => join(output, path)) };
+    const images = await imagesFor(rubric, criterion, manifest, { output, unpacked: join(context, "images") });
+    return { prompt, images };
   }
 
   async function conclude({ ending, reply }: Aftermath): Promise<Outcome> {

@@ -5,8 +5,9 @@ import { deflateSync } from "node:zlib";
 import { strToU8, zipSync } from "fflate";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { runConverter } from "../../services/documents/convert-apart.ts";
+import { Converted } from "../../services/documents/convert-apart.ts";
 import { MAX_DOCUMENT_BYTES, MAX_UNPACKED_BYTES, MEBIBYTE } from "../../services/documents/limits.ts";
+import { runConverter } from "../../services/documents/run-converter.ts";
 import { toText } from "../../services/documents/to-text.ts";
 import { scratch } from "../support/scratch.ts";
 
@@ -40,6 +41,8 @@ test("an archive that declares too much is refused before it is unpacked", async
   assert.match(await noteOn("bomb.docx", archive), "unpacks to more than 128 MiB");
 });
 
+const converted = (bytes, format, limits) => runConverter(Converted, bytes, { want: "text", format, ...limits });
+
 test("a converter that swells outside the heap is stopped", async () => {
   const stream = deflateSync(Buffer.alloc(200 * MEBIBYTE, " "), { level: 1 });
   const pdf = Buffer.concat([
@@ -52,15 +55,16 @@ test("a converter that swells outside the heap is stopped", async () => {
     Buffer.from("\nendstream endobj\ntrailer <</Root 1 0 R>>\n"),
   ]);
   const limits = { memoryBytes: 200 * MEBIBYTE };
-  assert.match((await runConverter(pdf, "pdf", false, limits)).note, "more than 200 MiB of memory");
-  assert.is((await runConverter(Buffer.from("<p>x"), "html", false, limits)).kind, "text");
+  assert.match((await converted(pdf, "pdf", limits)).note, "more than 200 MiB of memory");
+  assert.is((await converted(Buffer.from("<p>x"), "html", limits)).kind, "text");
 });
 
 test("a converter that runs out of time is stopped", async () => {
-  assert.match(
-    (await runConverter(Buffer.from("<p>x"), "html", false, { seconds: 0.001 })).note,
-    "takes more than 0.001 s",
-  );
+  assert.equal(await converted(Buffer.from("<p>x"), "html", { seconds: 0.001 }), {
+    kind: "note",
+    note: "this html file takes more than 0.001 s to read",
+    timedOut: true,
+  });
 });
 
 test("a text is cut between characters, and only when it goes on", async () => {

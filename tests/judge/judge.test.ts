@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { matchDeliverables } from "../../services/judge/deliverable-names.ts";
-import { imagesFor } from "../../services/judge/question-text.ts";
+import { imagesFor } from "../../services/judge/question-images.ts";
 import { aborted } from "../../services/signals.ts";
 import { refusalOf, SCRIPTED } from "../support/project.ts";
 import { countByRole } from "../support/scripted-agent.ts";
@@ -68,8 +68,11 @@ test("a grade belongs to the output it judged, even when the verdict comes after
   project.agent.script = async (call) => {
     if (call.role === "solver") writeFileSync(join(call.workspace, "output/answer.txt"), "nothing of use");
     if (call.role !== "judge") return call.role === "solver" ? { reply: "done\n" } : undefined;
-    project.write("tasks/tax/a/task.md", "Another request.\n");
-    if (reruns.length === 0) reruns.push(project.run());
+    if (reruns.length === 0) {
+      // Only once, or the re-run could read the file while it is being written.
+      project.write("tasks/tax/a/task.md", "Another request.\n");
+      reruns.push(project.run());
+    }
     await reruns[0];
     return verdict("pass");
   };
@@ -79,7 +82,7 @@ test("a grade belongs to the output it judged, even when the verdict comes after
 });
 
 test("two judges at once pay for each verdict once, and one that is killed loses none that it saved", async () => {
-  const project = await gradedProject({ tasks: ["tax/a", "tax/b"], settings: { leaseSeconds: 2 } });
+  const project = await gradedProject({ tasks: ["tax/a", "tax/b"] });
   await project.run();
   const judged = () => countByRole(project.agent.calls).judge;
   const killed = project.cli(["judge", "--concurrency", "1"]);
@@ -136,13 +139,13 @@ test("a judge that follows an interrupted one waits for the verdicts that a work
   assert.equal([scoresOf(summary), countByRole(project.agent.calls).judge], [{ base: 0.75, parallel: 1 }, 4]);
 });
 
-test("a guess never takes the file that another name is sure of, and a tool's images do not crowd out the work", () => {
+test("a guess never takes the file that another name is sure of, and a tool's images do not crowd out the work", async () => {
   assert.equal([...matchDeliverables(["cover-letter.docx", "memo.docx"], ["Memo.docx"])], [["memo.docx", "Memo.docx"]]);
   assert.equal([...matchDeliverables(["a.xlsx", "b.pdf"], ["x.xlsx", "y.pdf", "z.pdf"])], [["a.xlsx", "x.xlsx"]]);
   const paths = [..."abcdefgh"].flatMap((name) => [`${name}.png`, `venv/${name}.png`]);
   const manifest = [...paths, "z-chart.png"].map((path) => ({ path, digest: path }));
   const criterion = { files: ["z-chart.png"], images: true };
-  assert.equal(imagesFor({ criteria: [criterion] }, criterion, manifest), [
+  assert.equal(await imagesFor({ criteria: [criterion] }, criterion, manifest, { output: "" }), [
     "z-chart.png",
     ...[..."abcdefg"].map((name) => `${name}.png`),
   ]);

@@ -14,14 +14,37 @@ const Output = z.object({
   evalue: z.string().default(""),
 });
 const Notebook = z.object({
-  cells: z.array(z.object({ cell_type: z.string(), source: Lines, outputs: z.array(Output).default([]) })),
+  cells: z.array(
+    z.object({
+      cell_type: z.string(),
+      source: Lines,
+      outputs: z.array(Output).default([]),
+      /** The pictures pasted into a Markdown cell, by name and then by type. */
+      attachments: z.record(z.string(), z.record(z.string(), z.unknown())).catch({}),
+    }),
+  ),
 });
 
-export function notebookText(bytes: Buffer): string {
+function cellsOf(bytes: Buffer) {
   const notebook = Notebook.safeParse(JSON.parse(decodeText(bytes) ?? "")).data;
   if (!notebook) throw new Error("it is not a notebook of format 4");
+  return notebook.cells;
+}
+
+export function* notebookImages(bytes: Buffer): Generator<Buffer> {
+  for (const { attachments, outputs } of cellsOf(bytes)) {
+    for (const forms of [...Object.values(attachments), ...outputs.map(({ data }) => data)]) {
+      // One figure may be stored in several forms.
+      const [, content] = Object.entries(forms).find(([type]) => /^image\/(png|jpeg|gif|webp)$/.test(type)) ?? [];
+      const base64 = Lines.safeParse(content).data;
+      if (base64) yield Buffer.from(base64, "base64");
+    }
+  }
+}
+
+export function notebookText(bytes: Buffer): string {
   return paragraphs(
-    notebook.cells.flatMap(({ cell_type, source, outputs }, index) => [
+    cellsOf(bytes).flatMap(({ cell_type, source, outputs }, index) => [
       `## Cell ${index + 1} (${cell_type})`,
       source.trimEnd(),
       ...outputs.map((output) => `Output:\n${stripVTControlCharacters(outputText(output)).trimEnd()}`),

@@ -1,6 +1,7 @@
 import initSqlJs, { type Database, type SqlValue } from "sql.js";
 import { messageOf } from "../../user-error.ts";
 import { MAX_TABLE_ROWS } from "../limits.ts";
+import { unshown } from "../plain-text.ts";
 import { paragraphs, table } from "./markdown.ts";
 
 /** Views are shown and never run, since one can compute for ever. */
@@ -28,7 +29,7 @@ function tableText(database: Database, name: string): string {
     const extent = `${count} ${count === 1 ? "row" : "rows"}${count > MAX_TABLE_ROWS ? `, the first ${MAX_TABLE_ROWS} shown` : ""}`;
     return `## Table ${name} (${extent})\n\n${table(rows)}`;
   } catch (error) {
-    return `## Table ${name}\n\n[Not shown as text: ${messageOf(error)}.]`;
+    return `## Table ${name}\n\n${unshown(messageOf(error))}`;
   }
 }
 
