@@ -7,7 +7,7 @@ import { decode, encode } from "../../events/codec.ts";
 import { Digest, digestOfBytes } from "../../events/digest.ts";
 import { type CheckedBlobs, DamagedBlobError } from "../blobs/blobs.ts";
 import { readIfSmall } from "../blobs/small-files.ts";
-import { ensureStream, type Store } from "./connection.ts";
+import { ensureStream, purge, type Store } from "./connection.ts";
 import { API, isApiError, orAbsent, throughOutage } from "./errors.ts";
 import { streams, subjects } from "./names.ts";
 
@@ -181,9 +181,7 @@ export class BlobStore implements CheckedBlobs {
 
   async #discard(digest: Digest): Promise<void> {
     this.#cache.delete(digest);
-    if (!this.#mends) return;
-    const filter = this.#subjectOf(digest);
-    await throughOutage(() => this.#store.manager.streams.purge(this.#stream, { filter }));
+    if (this.#mends) await purge(this.#store, this.#stream, this.#subjectOf(digest));
   }
 }
 

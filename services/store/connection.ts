@@ -111,6 +111,11 @@ export async function ensureStream(store: Store, config: Partial<StreamConfig> &
 }
 
 /** @internal */
+export async function purge({ manager }: Store, stream: string, filter: string): Promise<void> {
+  await throughOutage(() => manager.streams.purge(stream, { filter })).catch(orAbsent);
+}
+
+/** @internal */
 export function serverVersion({ nats }: Store): string {
   return nats.info?.version ?? "of an unknown version";
 }

@@ -4,6 +4,8 @@ import { messageOf, UserError } from "../user-error.ts";
 
 /** How long a restart, a failover or a partition is waited out. */
 export const MAX_OUTAGE_SECONDS = 600;
+/** Nodes that start together take a moment to meet. A cluster that has too few is refused after this long. */
+export const MAX_PEER_WAIT_SECONDS = 30;
 export const RETRY_DELAY_MS = 200;
 
 /** JetStream's own error codes. */
@@ -62,13 +64,15 @@ export function explained(error: unknown): unknown {
 
 /** Repeats an operation through an outage. It must be safe to repeat, since a timeout may hide a success. */
 export async function throughOutage<Result>(operation: () => Promise<Result>): Promise<Result> {
-  const deadline = performance.now() + MAX_OUTAGE_SECONDS * 1000;
+  const start = performance.now();
   for (;;) {
     try {
       return await operation();
     } catch (error) {
-      if (!isPassing(error)) throw explained(error);
-      if (performance.now() > deadline) {
+      const waitedSeconds = (performance.now() - start) / 1000;
+      const awaitsPeers = isApiError(error, API.noPeers) && waitedSeconds < MAX_PEER_WAIT_SECONDS;
+      if (!awaitsPeers && !isPassing(error)) throw explained(error);
+      if (waitedSeconds > MAX_OUTAGE_SECONDS) {
         throw new OutageError(
           `The NATS server has not answered for ${MAX_OUTAGE_SECONDS} s; once it is back, launch the run again`,
         );

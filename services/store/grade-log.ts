@@ -1,5 +1,4 @@
-import { ensureStream, type Store, streamInfo } from "./connection.ts";
-import { orAbsent, throughOutage } from "./errors.ts";
+import { ensureStream, purge, type Store, streamInfo } from "./connection.ts";
 import { appendAfter } from "./log.ts";
 import { streams, subjects } from "./names.ts";
 import { readStream } from "./reading.ts";
@@ -18,9 +17,8 @@ export class GradeLog {
     await ensureStream(this.#store, { name: streams.grades, subjects: ["h2.grades.>"], deny_delete: true });
   }
 
-  async clear(): Promise<void> {
-    const filter = subjects.grades(this.run);
-    await throughOutage(() => this.#store.manager.streams.purge(streams.grades, { filter })).catch(orAbsent);
+  clear(): Promise<void> {
+    return purge(this.#store, streams.grades, subjects.grades(this.run));
   }
 
   append(bytes: Uint8Array, after: number): Promise<number | undefined> {

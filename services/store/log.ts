@@ -3,7 +3,7 @@ import { ZodError } from "zod";
 import { digestOfBytes } from "../../events/digest.ts";
 import { decodeMessage, FormatError, type Head, type LoggedMessage } from "../../events/message.ts";
 import { cutAt, messageOfEvent } from "../projections/events.ts";
-import { ensureStream, type Store, streamInfo } from "./connection.ts";
+import { ensureStream, purge, type Store, streamInfo } from "./connection.ts";
 import { API, explained, isApiError, isPassing, orAbsent, RETRY_DELAY_MS, throughOutage } from "./errors.ts";
 import { LOG_STREAM_PREFIX, streams, subjects } from "./names.ts";
 import { type ReadOptions, readStream } from "./reading.ts";
@@ -28,8 +28,8 @@ export function parseLogged(seq: number, bytes: Uint8Array): LoggedMessage {
   }
 }
 
-function notAppended(error: unknown): false {
-  if (isApiError(error, API.wrongLastSequence) || isPassing(error)) return false;
+function notAppended(error: unknown): undefined {
+  if (isApiError(error, API.wrongLastSequence) || isPassing(error)) return undefined;
   throw explained(error);
 }
 
@@ -47,10 +47,8 @@ export async function appendAfter(
   try {
     return (await store.jetStream.publish(subject, bytes, { expect: { lastSubjectSequence: after } })).seq;
   } catch (error) {
-    if (isApiError(error, API.wrongLastSequence)) return undefined;
-    notAppended(error);
     // While a leader is being elected the refusal comes at once, and would use up the caller's tries.
-    return sleep(RETRY_DELAY_MS, undefined);
+    return isPassing(error) ? sleep(RETRY_DELAY_MS, undefined) : notAppended(error);
   }
 }
 
@@ -146,12 +144,10 @@ export async function listRuns(store: Store): Promise<RunListing[]> {
 }
 
 /** The log goes first: blobs with no log are only waste, while a log with no blobs is a damaged run. @internal */
-export async function deleteRunStreams({ manager }: Store, run: string): Promise<void> {
+export async function deleteRunStreams(store: Store, run: string): Promise<void> {
   for (const stream of [streams.log(run), streams.blobs(run)]) {
-    await throughOutage(() => manager.streams.delete(stream)).catch(orAbsent);
+    await throughOutage(() => store.manager.streams.delete(stream)).catch(orAbsent);
   }
-  const shared = { [streams.grades]: subjects.grades(run), [streams.grading]: subjects.grading(run, "*") };
-  for (const [stream, filter] of Object.entries(shared)) {
-    await throughOutage(() => manager.streams.purge(stream, { filter })).catch(orAbsent);
-  }
+  await purge(store, streams.grades, subjects.grades(run));
+  await purge(store, streams.grading, subjects.grading(run, "*"));
 }

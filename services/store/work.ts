@@ -5,7 +5,7 @@ import type { z } from "zod";
 import { decode, encode } from "../../events/codec.ts";
 import { WorkRole } from "../../events/method.ts";
 import { Answer, Heartbeat, Offer, Queue, WorkerCommand } from "../../events/work.ts";
-import { ensureStream, type Store, streamInfo } from "./connection.ts";
+import { ensureStream, purge, type Store, streamInfo } from "./connection.ts";
 import { orAbsent, throughOutage } from "./errors.ts";
 import { consumers, streams, subjects } from "./names.ts";
 import { pull, readStream } from "./reading.ts";
@@ -95,7 +95,7 @@ export const queues = {
 
   async close(store: Store, run: string): Promise<void> {
     await Promise.all(WorkRole.options.map((role) => send(store, subjects.queue(run, role), null)));
-    await throughOutage(() => store.manager.streams.purge(streams.offers, { filter: subjects.offer(run, "*") }));
+    await purge(store, streams.offers, subjects.offer(run, "*"));
   },
 
   /** The launch that a queue is open for, or 0. */
@@ -200,12 +200,12 @@ export const heartbeats = {
 
 /** Removes every trace of a run from the shared streams. */
 export async function forgetWork(store: Store, run: string): Promise<void> {
-  const { streams: streamApi, consumers: consumerApi } = store.manager;
+  const consumerApi = store.manager.consumers;
   await queues.close(store, run);
   await Promise.all([
     ...WorkRole.options.map((role) => consumerApi.delete(streams.offers, consumers.offers(run, role)).catch(orAbsent)),
     consumerApi.delete(streams.inbox, consumers.inbox(run)).catch(orAbsent),
-    streamApi.purge(streams.inbox, { filter: subjects.inbox(run) }),
-    streamApi.purge(streams.queues, { filter: subjects.queue(run, "*") }),
+    purge(store, streams.inbox, subjects.inbox(run)),
+    purge(store, streams.queues, subjects.queue(run, "*")),
   ]);
 }

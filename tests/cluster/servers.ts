@@ -17,8 +17,8 @@ export async function singleServer() {
   return { host, home, access: join(home, "access"), start, serve: await start() };
 }
 
-/** Three machines that run the configuration in deploy/nats as it is. */
-export async function threeNodes() {
+/** Three machines that run the configuration in deploy/nats as it is. The first `running` of them are started. */
+export async function threeNodes(running = 3) {
   const hosts = [1, 2, 3].map((number) => newHost(`nats-${number}`));
   const access = join(scratch("access"), "access");
   const addresses = hosts.map(({ address }) => address);
@@ -33,9 +33,10 @@ export async function threeNodes() {
       NATS_ROUTES: JSON.stringify(addresses.map((address) => `nats://${address}:6222`)),
     };
     const start = () => host.start([process.env.HARNESS2_NATS_SERVER, "--config", "nats.conf"], variables);
-    return { host, name: variables.NATS_NAME, start, server: start() };
+    return { host, name: variables.NATS_NAME, start, server: index < running ? start() : undefined };
   });
-  await until(() => nodes.some(({ server }) => /metadata leader/.test(server.output) || !server.isRunning()));
-  for (const { server } of nodes) await server.said("Server is ready");
+  const servers = nodes.slice(0, running).map(({ server }) => server);
+  await until(() => servers.some((server) => /metadata leader/.test(server.output) || !server.isRunning()));
+  for (const server of servers) await server.said("Server is ready");
   return { access, nodes };
 }

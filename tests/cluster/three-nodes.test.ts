@@ -2,13 +2,19 @@ import { join } from "node:path";
 import * as assert from "uvu/assert";
 import { locate } from "../../services/settings/location.ts";
 import { openStore, streamInfo } from "../../services/store/connection.ts";
+import { API, isApiError } from "../../services/store/errors.ts";
 import { streams } from "../../services/store/names.ts";
+import { createWorkStreams } from "../../services/store/work.ts";
 import { until } from "../support/wait.ts";
 import { isolatedSuite } from "./hosts.ts";
 import { threeNodes } from "./servers.ts";
 import { newTeam } from "./team.ts";
 
 const test = isolatedSuite();
+
+async function storeOf(access) {
+  return openStore(await locate({ credentials: join(access, "coordinator.json") }, access, {}), () => {});
+}
 
 /** A coordinator and two workers in the middle of a run, with three held calls. */
 async function midRun() {
@@ -22,14 +28,25 @@ async function midRun() {
   await team.witness();
 
   async function info(stream) {
-    const location = await locate({ credentials: join(access, "coordinator.json") }, team.project.directory, {});
-    const store = await openStore(location, () => {});
+    const store = await storeOf(access);
     return streamInfo(store, stream).finally(() => store.close());
   }
   const { config, cluster } = await info(streams.log(team.witnessed[0].run));
   assert.is(config.num_replicas, 3);
   return { team, coordinator, release, info, leader: nodes.find(({ name }) => name === cluster.leader) };
 }
+
+test("streams wait for a node that starts late", async () => {
+  const { access, nodes } = await threeNodes(2);
+  const store = await storeOf(access);
+  const refusal = () => store.manager.streams.add({ name: "PROBE", num_replicas: 3 }).catch((error) => error);
+  await until(async () => isApiError(await refusal(), API.noPeers), "the cluster to say that it has too few nodes");
+  const created = createWorkStreams(store);
+  nodes[2].start();
+  await created;
+  assert.is((await streamInfo(store, streams.queues)).config.num_replicas, 3);
+  await store.close();
+});
 
 test("results that arrive while the coordinator is killed count, and no call is repeated", async () => {
   const { team, coordinator, release, info } = await midRun();
