@@ -88,7 +88,7 @@ class Coordinator {
   /** A coordinator of the launch before may have closed them late. */
   async #reopenQueues(): Promise<void> {
     const { store, scope } = this.#parts;
-    const role = this.#agenda()?.offers[0]?.role;
+    const [role] = this.#offering.roles;
     if (role && (await queues.launchOf(store, this.#run, role).catch(() => scope.launch)) < scope.launch)
       await this.#openQueues();
   }

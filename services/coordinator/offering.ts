@@ -15,6 +15,11 @@ export class Offering {
     this.#run = run;
   }
 
+  /** The roles for which an attempt is on offer. */
+  get roles(): Set<WorkRole> {
+    return new Set([...this.#offered.values()].map(({ role }) => role));
+  }
+
   /** `due` is every attempt that should be on offer now. */
   async offer(due: Offerable[]): Promise<void> {
     const before = this.#offered;
@@ -31,7 +36,7 @@ export class Offering {
 
   /** An attempt that is unclaimed while its queue is empty, twice in a row, was taken by a worker that died. */
   async forgetMissing(): Promise<void> {
-    for (const role of new Set([...this.#offered.values()].map(({ role }) => role))) {
+    for (const role of this.roles) {
       const queued = await offers.count(this.#store, this.#run, role).catch(() => undefined);
       for (const [id, offered] of this.#offered) {
         if (offered.role !== role) continue;

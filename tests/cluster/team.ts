@@ -16,6 +16,9 @@ const LEASE_SECONDS = 3;
 const READ_PAUSE_MS = 250;
 const RUN_LIMIT_MS = 120_000;
 
+/** A grant that an outage held up past its worker's patience comes back with no agent started, and is no result. */
+const isHandedBack = ({ outcome, transcript }) => outcome.failure === "interrupted" && transcript === null;
+
 /** A project, and machines for it that are given nothing but a file of credentials from `access`. */
 export async function newTeam(access, { tasks = TASKS, leaseSeconds = LEASE_SECONDS, variables = {} } = {}) {
   const agent = await startScriptedAgent(GATEWAY);
@@ -78,7 +81,12 @@ export async function newTeam(access, { tasks = TASKS, leaseSeconds = LEASE_SECO
       assert.ok(team.witnessed.length > 0 && team.witnessed.length < events.length, "the fault fell inside the run");
       assert.equal(events.slice(0, team.witnessed.length), team.witnessed);
       const count = (wanted) => events.filter(({ type }) => type === wanted).length;
-      assert.equal([count("call.reported"), count("call.ended")], [calm.calls, calm.calls]);
+      const results = events.filter((event) => event.type === "call.reported" && !isHandedBack(event.data));
+      assert.equal(
+        results.map(({ data }) => data.outcome).filter(({ kind }) => kind === "failed"),
+        [],
+      );
+      assert.equal([results.length, count("call.ended")], [calm.calls, calm.calls]);
       // An agent starts only on an acknowledged claim, so each start must still be in the log.
       assert.ok(agent.calls.length <= count("call.claimed"), "a claim is missing");
       assert.ok(agent.calls.length <= calm.calls + count("call.lost"), "a call was repeated with no lease lost");
