@@ -21,7 +21,7 @@ export interface RunContents {
   blobs: Blobs;
 }
 
-function taskLayout({ record, scope }: RunContents, task: PinnedTask): Layout {
+export function taskLayout({ record, scope }: RunContents, task: PinnedTask): Layout {
   const { reused: _, ...summary } = summarizeTask(record, scope, task);
   const layout: Layout = new Map([["summary.json", { text: `${JSON.stringify(summary, null, 2)}\n` }]]);
   const pass = standingPass(record, scope, task);
@@ -33,7 +33,7 @@ function taskLayout({ record, scope }: RunContents, task: PinnedTask): Layout {
   return layout;
 }
 
-async function librariesLayout({ record, scope, blobs }: RunContents): Promise<Layout> {
+export async function librariesLayout({ record, scope, blobs }: RunContents): Promise<Layout> {
   const libraries = new Map<string, Library>();
   for (const { mode, domain, task, entry, retired } of lessonsOf(record, scope.tasks)) {
     const library = libraries.get(`${mode}/${domain}`) ?? [];

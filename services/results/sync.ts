@@ -16,7 +16,7 @@ type WantedFile = Manifest[number] & { text?: string };
 /** Whether a folder that is not in the layout belongs to another. */
 type Spares = (path: string) => boolean;
 
-async function filesOf(blobs: Blobs, layout: Layout): Promise<WantedFile[]> {
+export async function filesOf(blobs: Blobs, layout: Layout): Promise<WantedFile[]> {
   const parts = await mapAtMost(FILES_AT_ONCE, [...layout], async ([path, part]): Promise<WantedFile[]> => {
     if ("folder" in part) {
       return (await getManifest(blobs, part.folder)).map((file) => ({ ...file, path: `${path}/${file.path}` }));

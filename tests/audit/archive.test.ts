@@ -62,11 +62,34 @@ test("replay --until stops at that very event, and no replay writes over a proje
     const delivers = async (until) =>
       "tasks/tax/a/parallel/output/answer.txt" in filesIn((await client.replay({ until })).results);
     assert.equal([await delivers(seq - 1), await delivers(seq)], [false, true]);
-    assert.match(await refusalOf(client.replay({ out: "." })), "holds other files");
+    assert.match(await refusalOf(client.replay({ out: "." })), /holds tasks\/tax\/a\/.*no result of run/);
     assert.match(await refusalOf(client.replay({ until: 7 })), "first event has the seq 100");
     assert.match(await refusalOf(client.export("run.tar")), "exists already");
   });
   assert.ok(existsSync(project.path("tasks/tax/a/task.md")));
+});
+
+test("replay --out takes this run's results of any moment, and loses no other file", async () => {
+  const [, report] = await project.events({ task: "tax/b", type: "call.reported" });
+  const [firstEnd] = await project.events({ type: "launch.ended" });
+  await project.using(async (client) => {
+    const out = project.path("out");
+    for (const until of [report.seq, firstEnd.seq, undefined]) await client.replay({ out, until });
+    assert.equal(filesIn(out), live);
+
+    async function keeps(folder, cause) {
+      const before = filesIn(folder);
+      assert.match(await refusalOf(client.replay({ out: folder })), cause);
+      assert.equal(filesIn(folder), before);
+    }
+    await keeps(project.path("harness"), "holds system.md");
+    for (const path of ["tasks/tax/a/parallel/output/answer.txt", "tasks/tax/a/notes.md", "library/mine.md"]) {
+      writeFileSync(join(out, path), "APPLES and pears");
+      await keeps(out, `holds ${path}`);
+      rmSync(join(out, path));
+    }
+    assert.match(await refusalOf(client.replay({ out: "run.tar" })), "is not a folder");
+  });
 });
 
 test("a run exported while live is sealed, goes on elsewhere, and an older copy is brought up to date", async () => {
@@ -77,6 +100,9 @@ test("a run exported while live is sealed, goes on elsewhere, and an older copy 
   const whole = source.results(await source.run());
   project.agent.script = () => undefined;
   await source.using((client) => client.export("late.tgz"));
+  const intoAnothers = source.using((client) => client.replay({ out: project.path("runs", run) }));
+  assert.match(await refusalOf(intoAnothers), "which is no result of run");
+  assert.equal(project.results({ run }), live);
   const other = await elsewhere();
   await other.using(async (client) => {
     assert.is((await client.import(source.path("early.tgz"))).unsealed, 0);
