@@ -117,8 +117,7 @@ export class Audit {
     this.#tasks.set(task, audit);
     if (!follows) audit.loseTrack();
     for (const [index, event] of events.entries()) {
-      const problem = audit.check(event, time);
-      if (problem) this.#fault("event", task, first + index, problem);
+      for (const problem of audit.check(event, time)) this.#fault("event", task, first + index, problem);
     }
   }
 

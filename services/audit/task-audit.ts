@@ -1,10 +1,10 @@
 import { type Digest, digestOf } from "../../events/digest.ts";
-import { AGENT_OF_ROLE, type Mode } from "../../events/method.ts";
+import { AGENT_OF_ROLE } from "../../events/method.ts";
 import type { TaskEvent, TaskEventOf } from "../../events/task-events.ts";
 import { keyOf } from "../../machines/call-key.ts";
 import { IllegalEventError } from "../../machines/instance.ts";
-import { baseLabels } from "../../machines/labels.ts";
 import { briefFor, evolve, openPass, type Pass } from "../../machines/pass.ts";
+import { ModeCounts } from "./mode-counts.ts";
 
 /** Runs one task's events through fresh machines, and checks what the machines take on trust. */
 export class TaskAudit {
@@ -18,8 +18,7 @@ export class TaskAudit {
   #keys = new Map<string, Digest>();
   /** The digest of each result, by generation and key. */
   readonly #results = new Map<string, Digest>();
-  #rollouts: string[] = [];
-  #stages: Mode[] = [];
+  #counts: ModeCounts | undefined;
 
   loseTrack(): void {
     this.#isAdrift = true;
@@ -27,17 +26,20 @@ export class TaskAudit {
   }
 
   /** What is wrong with the next event, if anything. */
-  check(event: TaskEvent, time: number): string | undefined {
+  check(event: TaskEvent, time: number): string[] {
     const problem =
       event.type === "pass.opened" ? this.#open(event) : this.#isAdrift ? undefined : this.#step(event, time);
     if (problem) this.loseTrack();
-    return problem;
+    const miscount = this.#counts?.check(event);
+    if (event.type === "task.ended" || event.type === "task.halted") this.#close();
+    return [problem, miscount].filter((found) => found !== undefined);
   }
 
   #open(event: TaskEventOf<"pass.opened">): string | undefined {
     const follows = this.#isAdrift || event.generation === this.#generation + 1;
     this.#close();
     this.#pass = openPass(event);
+    this.#counts = new ModeCounts(event);
     this.#generation = event.generation;
     this.#isAdrift = false;
     return follows ? undefined : `pass ${event.generation} does not follow from the one before`;
@@ -54,35 +56,16 @@ export class TaskAudit {
       if (!(error instanceof IllegalEventError)) throw error;
       return error.message;
     }
-    const problem = this.#beyondMachines(this.#pass, event);
-    if (event.type === "task.ended" || event.type === "task.halted") this.#close();
-    return problem;
+    if (event.type === "call.ended")
+      this.#results.set(`${event.generation} ${this.#keys.get(event.call)}`, digestOf(event.outcome));
+    const opensCall = event.type === "call.requested" || event.type === "call.reused";
+    return opensCall ? this.#checkOpening(this.#pass, event) : undefined;
   }
 
   #close(): void {
     this.#pass = undefined;
     this.#keys = new Map();
-    this.#rollouts = [];
-    this.#stages = [];
-  }
-
-  #beyondMachines(pass: Pass, event: TaskEvent): string | undefined {
-    switch (event.type) {
-      case "call.requested":
-      case "call.reused":
-        return this.#checkOpening(pass, event);
-      case "call.ended":
-        this.#results.set(`${event.generation} ${this.#keys.get(event.call)}`, digestOf(event.outcome));
-        if (pass.calls.get(event.call)?.request.role === "solver") this.#rollouts.push(event.call);
-        return undefined;
-      case "stage.ended":
-        this.#stages.push(event.mode);
-        return undefined;
-      case "mode.ended":
-        return this.#checkCounts(pass.task.snapshot.context.inputs.k, event.mode);
-      default:
-        return undefined;
-    }
+    this.#counts = undefined;
   }
 
   #checkOpening(pass: Pass, event: TaskEventOf<"call.requested" | "call.reused">): string | undefined {
@@ -93,13 +76,5 @@ export class TaskAudit {
     const isAsLogged =
       event.type === "call.requested" || this.#results.get(`${event.from} ${key}`) === digestOf(event.outcome);
     return isAsLogged || this.#hasGaps ? undefined : `${event.call} reuses a result that no earlier pass has`;
-  }
-
-  #checkCounts(k: number, mode: Mode): string | undefined {
-    const bases = baseLabels(k);
-    const rollouts = this.#rollouts.filter((call) => bases.includes(call) || call.startsWith(`${mode}/`)).length;
-    const stages = this.#stages.filter((of) => of === mode).length;
-    if (rollouts === 4 * k && stages === 3 * k) return undefined;
-    return `${mode} ended with ${rollouts} rollouts and ${stages} stages, where k=${k} makes ${4 * k} and ${3 * k}`;
   }
 }

@@ -1,5 +1,9 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { create, extract } from "tar";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { encode } from "../../events/codec.ts";
 import { digestOfBytes } from "../../events/digest.ts";
 import { decodeMessage, encodeMessage } from "../../events/message.ts";
 import { Audit } from "../../services/audit/audit.ts";
@@ -7,21 +11,27 @@ import { materialInStore } from "../../services/audit/material.ts";
 import { streams } from "../../services/store/names.ts";
 import { damageBlob, withStore } from "../support/damage.ts";
 import { collect } from "../support/project.ts";
+import { scratch } from "../support/scratch.ts";
 import { eventfulRun } from "./eventful-run.ts";
 
 const { project, run } = await eventfulRun();
 const intact = await project.using((client) => client.verify());
 const has = (task, type) => (message) => message.task === task && message.events.some((event) => event.type === type);
+const eventOf = (messages, task, type) => messages.find(has(task, type)).events.find((event) => event.type === type);
+
+/** The stored run's messages, after an edit that changes them in place or returns others. */
+async function editedLog(material, edit) {
+  const messages = (await collect(material.log())).map(({ data }) => decodeMessage(data));
+  return (edit(messages) ?? messages).map((message, index) => ({ seq: index + 1, data: encodeMessage(message) }));
+}
 
 /** The faults of the stored run as they would be with its log edited. */
 function faultsWith(edit, { head = undefined, grades = (all) => all } = {}) {
   return withStore(project, async (store) => {
     const material = await materialInStore(store, run);
-    const messages = (await collect(material.log())).map(({ data }) => decodeMessage(data));
-    const log = () =>
-      (edit(messages) ?? messages).map((message, index) => ({ seq: index + 1, data: encodeMessage(message) }));
+    const log = await editedLog(material, edit);
     const graded = grades(await collect(material.grades()));
-    const { faults } = await new Audit({ ...material, log, grades: () => graded }).verify(head);
+    const { faults } = await new Audit({ ...material, log: () => log, grades: () => graded }).verify(head);
     return faults.map(({ task, kind, problem }) => `${task} ${kind}: ${problem}`).join("\n");
   });
 }
@@ -42,20 +52,46 @@ test("a run with a failure, a resume and grades is intact", async () => {
   assert.is(await faultsWith(() => undefined, { head: intact.head }), "");
 });
 
-test("a changed, removed or reordered event is found, and its task named", async () => {
-  const changed = await faultsWith((messages) => {
-    messages.find(has("tax/b", "call.reported")).events[0].spend.usd = 0;
+test("a changed, removed or reordered event in an archive is named by the command, with exit 1", async () => {
+  const [file, folder] = [project.path("run.tar"), scratch()];
+  await project.using((client) => client.export(file));
+  await extract({ file, cwd: folder });
+  async function printedWith(edit) {
+    const log = await withStore(project, async (store) => editedLog(await materialInStore(store, run), edit));
+    writeFileSync(join(folder, "log.msgpack"), Buffer.concat(log.map(({ data }) => encode(data))));
+    await create({ file, cwd: folder }, ["."]);
+    const { exitCode, stdout, stderr } = await project.cli(["verify", file]);
+    assert.is(exitCode, 1, stderr);
+    return stdout;
+  }
+  const changed = await printedWith((messages) => {
+    eventOf(messages, "tax/b", "call.reported").spend.usd = 0;
   });
-  assert.match(changed, /^tax\/b chain: the message before \S+ was changed or removed$/);
-  const removed = await faultsWith((messages) =>
+  assert.match(changed, /^ {2}tax\/b, seq \d+: the message before \S+ was changed or removed$/m);
+  assert.not.match(changed, "tax/a");
+  const removed = await printedWith((messages) =>
     messages.toSpliced(messages.findIndex(has("tax/a", "stage.ended")), 1),
   );
-  assert.match(removed, /^tax\/a chain: the message before/);
-  const reordered = await faultsWith((messages) => {
+  assert.match(removed, /tax\/a, seq \d+: the message before/);
+  const reordered = await printedWith((messages) => {
     const [first, second] = messages.filter(has("tax/a", "call.claimed"));
     return messages.map((message) => (message === first ? second : message === second ? first : message));
   });
-  assert.match(reordered, "tax/a chain: call.claimed is out of order");
+  assert.match(reordered, /tax\/a, seq \d+: call.claimed is out of order/);
+});
+
+test("a mode that lacks a rollout or a stage is counted short, even with the hashes mended", async () => {
+  const without = (isLeftOut) =>
+    faultsWith((messages) => {
+      const message = messages.find(({ task, events }) => task === "tax/a" && events.some(isLeftOut));
+      message.events.splice(message.events.findIndex(isLeftOut), 1);
+      return rechained(messages);
+    });
+  assert.match(
+    await without(({ type, call }) => type === "call.ended" && call === "parallel/agg2/rollout"),
+    "tax/a event: parallel ended with 7 rollouts and 6 stages, where k=2 makes 8 and 6",
+  );
+  assert.match(await without(({ type }) => type === "stage.ended"), "parallel ended with 8 rollouts and 5 stages");
 });
 
 test("a removed task and a task's cut-off tail are found against the seal", async () => {
@@ -83,7 +119,7 @@ test("a tail cut off with its seal is found against a saved head, which stays go
 test("with the hashes mended, the machines still refuse a forged choice, key or reuse", async () => {
   const forged = (task, type, change) =>
     faultsWith((messages) => {
-      change(messages.find(has(task, type)).events.find((event) => event.type === type));
+      change(eventOf(messages, task, type));
       return rechained(messages);
     });
   const other = "0".repeat(64);
