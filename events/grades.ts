@@ -4,6 +4,7 @@ import { z } from "zod";
 import { AgentSettings } from "./agent.ts";
 import { attemptEvents } from "./call-events.ts";
 import { Digest } from "./digest.ts";
+import { BenchmarkData } from "./launch.ts";
 import { decodeStored, envelope } from "./message.ts";
 
 /** One thing to ask about an output. `id` covers the criterion or check, the judge and its prompt. */
@@ -18,6 +19,8 @@ export const GradeEvent = z.discriminatedUnion("type", [
       beacon: z.string(),
       agent: AgentSettings,
       prompt: Digest,
+      /** Where the rubrics came from, if any was read from a benchmark and not from the run. */
+      benchmark: BenchmarkData.optional(),
     })
     .describe("One process grades the run. Its number is the generation of its calls."),
   z

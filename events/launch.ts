@@ -10,6 +10,10 @@ export type RetryPolicy = z.infer<typeof RetryPolicy>;
 export const TaskStream = z.array(PinnedTask);
 export type TaskStream = z.infer<typeof TaskStream>;
 
+/** Which data a benchmark's tasks came from. The revision is null for a copy that `setup` did not fetch. */
+export const BenchmarkData = z.object({ name: z.string(), revision: z.string().nullable() });
+export type BenchmarkData = z.infer<typeof BenchmarkData>;
+
 /** Everything that a launch reads from the user's machine, fixed before any spend. */
 export const LaunchPins = z.object({
   methodVersion: z.int(),
@@ -34,5 +38,7 @@ export const LaunchPins = z.object({
   domainsAtOnce: z.int().positive().nullable(),
   budgetUsd: Usd.nullable(),
   keepStale: z.boolean(),
+  /** For the record alone: it is in no key, and no part of the run's identity. */
+  benchmark: BenchmarkData.optional(),
 });
 export type LaunchPins = z.infer<typeof LaunchPins>;

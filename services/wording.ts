@@ -25,3 +25,7 @@ export function indented(text: string): string {
   const lines = text.replaceAll("\0", "␀").replace(/\r?\n$/, "");
   return `    ${lines.replace(/\r\n?|\n/g, "\n    ")}\n`;
 }
+
+export function benchmarkText({ name, revision }: { name: string; revision: string | null }): string {
+  return oneLine(`${name} at ${revision === null ? "an unknown revision" : `revision ${revision}`}`);
+}

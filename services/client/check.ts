@@ -1,18 +1,25 @@
 import type { AgentSettings } from "../../events/agent.ts";
 import type { Brief } from "../../events/brief.ts";
-import { digestOf } from "../../events/digest.ts";
+import { type Digest, digestOf } from "../../events/digest.ts";
+import type { JudgeBrief } from "../../events/grades.ts";
 import type { LaunchPins } from "../../events/launch.ts";
 import { AgentName } from "../../events/method.ts";
-import { type Blobs, putText } from "../blobs/blobs.ts";
+import type { Rubric } from "../../events/rubric.ts";
+import { type Blobs, putText, putValue } from "../blobs/blobs.ts";
 import { putFiles } from "../blobs/folder.ts";
 import { MemoryBlobs } from "../blobs/memory-blobs.ts";
-import type { PreparedLaunch } from "../launch/prepare.ts";
+import { filesOf } from "../harness/texts.ts";
+import { pinJudge } from "../judge/prepare.ts";
+import { checkPriced, type PreparedLaunch } from "../launch/prepare.ts";
+import { hasOwnJudge, loadJudgeSettings } from "../settings/judge-settings.ts";
 import type { RunOptions } from "../settings/settings.ts";
 import { serverVersion } from "../store/connection.ts";
 import { UserError } from "../user-error.ts";
 import { counted } from "../wording.ts";
 import { perform } from "../worker/attempt.ts";
 import { FolderLender } from "../worker/attempt-folders.ts";
+import type { Job } from "../worker/job.ts";
+import { judgeJob } from "../worker/judge-job.ts";
 import { methodJob } from "../worker/method-job.ts";
 import { prepare } from "./launching.ts";
 import type { Session } from "./session.ts";
@@ -53,44 +60,67 @@ function describe({ kind, model, command }: AgentSettings): string {
   return `${kind} ${command?.join(" ") ?? model ?? ""}`.trim();
 }
 
-async function checkAgents(session: Session, prepared: PreparedLaunch, live: boolean): Promise<Finding[]> {
+/** A real question under the real prompt, so the reply must hold a verdict. Either one will do. */
+async function tinyQuestion(blobs: Blobs, prompt: Digest): Promise<JudgeBrief> {
+  const criteria = [{ conditions: ["The work holds a greeting."], weight: 1 }];
+  const rubric = await putValue(blobs, { description: "", criteria, otherLines: [] } satisfies Rubric);
+  const output = await putFiles(blobs, filesOf([["note.txt", "Hello.\n"]]));
+  return { role: "judge", task: "check", output, rubric, criterion: 0, prompt };
+}
+
+async function call({ agentOf, location }: Session, job: Job): Promise<string> {
+  const agent = await agentOf(job.settings.kind);
+  const { signal } = new AbortController();
+  const lender = new FolderLender();
+  const attempt = { job, agent, lender, environment: location.environment, signal };
+  const { outcome, spend } = await perform(attempt).finally(() => lender.close());
+  if (outcome.kind === "failed") throw new UserError(outcome.message);
+  return `; it answered, for ${spend.unknown ? "an unknown cost" : `$${spend.usd.toFixed(4)}`}`;
+}
+
+/** `--model` names the solver's model here, and the judge's only in `judge`. */
+async function pinnedJudge(session: Session, { model, ...options }: RunOptions, pins: LaunchPins, blobs: Blobs) {
+  const settings = await loadJudgeSettings(session.location, options, session.cwd, pins);
+  if (settings.budgetUsd !== null) checkPriced({ judge: settings.judge });
+  return pinJudge(session.location, settings, blobs);
+}
+
+async function checkAgents(
+  session: Session,
+  options: RunOptions,
+  prepared: PreparedLaunch,
+  live: boolean,
+): Promise<Finding[]> {
   const { environment } = session.location;
   const blobs = new MemoryBlobs();
   const pins = await prepared.pinWithoutTasks(blobs);
   const calls = new Map<string, Promise<string>>();
   const versions = new Map<string, Promise<string> | undefined>();
 
-  async function call(name: AgentName): Promise<string> {
-    const settings = { ...pins.agents[name], ...LIVE_LIMITS };
-    const [agent, brief] = await Promise.all([session.agentOf(settings.kind), tinyBrief(blobs, name, pins)]);
-    const { signal } = new AbortController();
-    const lender = new FolderLender();
-    const { outcome, spend } = await perform({
-      job: methodJob(brief, settings, blobs),
-      agent,
-      lender,
-      environment,
-      signal,
-    }).finally(() => lender.close());
-    if (outcome.kind === "failed") throw new UserError(outcome.message);
-    return `; it answered, for ${spend.unknown ? "an unknown cost" : `$${spend.usd.toFixed(4)}`}`;
+  /** Agents with the same `callKey` share one call. */
+  async function look(settings: AgentSettings, callKey: string, jobOf: (limited: AgentSettings) => Promise<Job>) {
+    const agent = await session.agentOf(settings.kind);
+    const problems = await agent.missing(settings, environment);
+    if (problems.length > 0) throw new UserError(problems.join("; "));
+    if (!versions.has(settings.kind)) versions.set(settings.kind, agent.version?.(settings, environment));
+    const version = await versions.get(settings.kind);
+    const tinyCall = async () => call(session, await jobOf({ ...settings, ...LIVE_LIMITS }));
+    if (live && !calls.has(callKey)) calls.set(callKey, tinyCall());
+    const confined = settings.sandbox === "none" ? ", with no sandbox" : ", in a sandbox";
+    return describe(settings) + (version ? ` (${version})` : "") + confined + ((await calls.get(callKey)) ?? "");
   }
 
-  const findings = AgentName.options.map((name) =>
-    finding(name, async () => {
-      const settings = pins.agents[name];
-      const agent = await session.agentOf(settings.kind);
-      const problems = await agent.missing(settings, environment);
-      if (problems.length > 0) throw new UserError(problems.join("; "));
-      if (!versions.has(settings.kind)) versions.set(settings.kind, agent.version?.(settings, environment));
-      const version = await versions.get(settings.kind);
-      const same = digestOf(settings);
-      if (live && !calls.has(same)) calls.set(same, call(name));
-      const confined = settings.sandbox === "none" ? ", with no sandbox" : ", in a sandbox";
-      return describe(settings) + (version ? ` (${version})` : "") + confined + ((await calls.get(same)) ?? "");
-    }),
-  );
-  return Promise.all(findings);
+  async function lookAtJudge(): Promise<string> {
+    const { agent, prompt } = await pinnedJudge(session, options, pins, blobs);
+    return look(agent, "judge", async (limited) => judgeJob(await tinyQuestion(blobs, prompt), limited, blobs, blobs));
+  }
+
+  const hasJudge = await hasOwnJudge(session.location);
+  const findings = AgentName.options.map((name) => {
+    const jobOf = async (limited: AgentSettings) => methodJob(await tinyBrief(blobs, name, pins), limited, blobs);
+    return finding(name, () => look(pins.agents[name], digestOf(pins.agents[name]), jobOf));
+  });
+  return Promise.all(hasJudge ? [...findings, finding("judge", lookAtJudge)] : findings);
 }
 
 /** A rubric that cannot be used stops no run, so this is where a user hears of it before paying for one. */
@@ -117,7 +147,7 @@ export async function check(session: Session, options: RunOptions, live: boolean
   const findings: Finding[] = [];
   const project = await finding("settings and tasks", async () => {
     const [settings, prepared] = await prepare(session, options);
-    findings.push(...(await checkAgents(session, prepared, live)));
+    findings.push(...(await checkAgents(session, options, prepared, live)));
     findings.push(...(await checkRubrics(prepared)));
     return `${counted(prepared.stream.length, "task")}, k=${settings.k}, ${settings.modes.join(" and ")}`;
   });

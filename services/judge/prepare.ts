@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { digestOfBytes } from "../../events/digest.ts";
+import type { BenchmarkData } from "../../events/launch.ts";
 import type { PinnedTask } from "../../events/method.ts";
 import { Rubric } from "../../events/rubric.ts";
 import { keepPrivate } from "../agents/sandbox/private-paths.ts";
@@ -17,6 +18,15 @@ import { type Examination, examinationOf, type Judge } from "./examination.ts";
 
 export interface PreparedJudging extends Judge {
   examinations: Map<string, Examination>;
+  benchmark: BenchmarkData | undefined;
+}
+
+/** Stores the judge's own files and its prompt. */
+export async function pinJudge(location: Location, settings: JudgeSettings, grading: Blobs): Promise<Judge> {
+  const { command = [] } = settings.judge;
+  const files = await listAgentFiles("agents.judge.command", command, location.projectDirectory, new Set());
+  const agent = { ...settings.judge, files: files.length > 0 ? await putFolder(grading, files) : undefined };
+  return { agent, prompt: await putText(grading, await loadJudgePrompt(settings.prompts)) };
 }
 
 /** Stores the judge and every task's rubric as grading material. */
@@ -30,21 +40,20 @@ export async function prepareJudging(
   const source = given ?? (existsSync(settings.tasks) ? sourceOf(settings) : undefined);
   const listed = new Set((await source?.list())?.map(({ id }) => id));
   keepPrivate([settings.tasks]);
+  let benchmark: BenchmarkData | undefined;
 
   /** As the project has it now, if it still has that very task; otherwise as the run's last launch pinned it. */
   async function rubricOf(task: PinnedTask): Promise<Rubric | undefined> {
     const isSame = source && listed.has(task.id) && digestOfBytes((await source.read(task)).request) === task.request;
     if (!isSame) return task.rubric ? getValue(grading, Rubric, task.rubric) : undefined;
+    benchmark ??= await source.benchmark?.();
     const rubric = await readRubric(grading, source, task);
     if (rubric) await putValue(grading, rubric);
     return rubric;
   }
 
-  const { command = [] } = settings.judge;
-  const files = await listAgentFiles("agents.judge.command", command, location.projectDirectory, new Set());
-  const agent = { ...settings.judge, files: files.length > 0 ? await putFolder(grading, files) : undefined };
-  const judge = { agent, prompt: await putText(grading, await loadJudgePrompt(settings.prompts)) };
+  const judge = await pinJudge(location, settings, grading);
   const examinations = new Map<string, Examination>();
   for (const task of scope.tasks) examinations.set(task.id, examinationOf(await rubricOf(task), judge));
-  return { ...judge, examinations };
+  return { ...judge, examinations, benchmark };
 }

@@ -14,7 +14,7 @@ const RECHECK_MS = 500;
 export async function startJudging(
   store: Store,
   journal: GradeJournal,
-  { agent, prompt }: PreparedJudging,
+  { agent, prompt, benchmark }: PreparedJudging,
   notice: (line: string) => void,
   signal: AbortSignal,
 ): Promise<{ judging: number; leave(): void } | undefined> {
@@ -23,9 +23,17 @@ export async function startJudging(
   for (let told = false; !signal.aborted; told = true) {
     const last = (await journal.read()).record.judging;
     if (!last || !(await isLit(store, last.beacon))) {
-      const event = { type: "judging.started", judging: (last?.judging ?? 0) + 1, beacon, agent, prompt } as const;
+      const judging = (last?.judging ?? 0) + 1;
+      const event = {
+        type: "judging.started",
+        judging,
+        beacon,
+        agent,
+        prompt,
+        ...(benchmark && { benchmark }),
+      } as const;
       await journal.append(null, () => (journal.record.judging === last ? [event] : []));
-      if (journal.record.judging?.beacon === beacon) return { judging: event.judging, leave };
+      if (journal.record.judging?.beacon === beacon) return { judging, leave };
     }
     if (!told) notice("Another process is judging this run; waiting for it.");
     await rest(RECHECK_MS, signal);

@@ -59,6 +59,7 @@ export async function prepareLaunch(
     : source.defaultHarness());
   const prompts = await loadPrompts(settings.prompts);
   const grading = (await source.grading?.()) ?? new Set<string>();
+  const benchmark = await source.benchmark?.();
   keepPrivate([settings.tasks, ...grading]);
   const agentFiles = await mapValues(agents, ({ command = [] }, name) =>
     listAgentFiles(`agents.${name}.command`, command, location.projectDirectory, grading),
@@ -67,6 +68,7 @@ export async function prepareLaunch(
   async function pinsFor(blobs: BlobWriter, tasks: TaskStream): Promise<LaunchPins> {
     return LaunchPins.parse({
       ...methodPins(settings),
+      ...(benchmark && { benchmark }),
       tasks: await putValue(blobs, tasks),
       rules: source.rules,
       harness: await putFiles(blobs, harness),

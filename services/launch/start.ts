@@ -43,7 +43,7 @@ function checkJoin({ name, run }: RunRecord, live: Launch, { pins }: Proposal): 
   if (!run.snapshot.hasTag("startsCalls")) {
     throw refusal(`run "${name}"`, 'is stopping; wait for its calls to end, or end them with "harness2 cancel"');
   }
-  if (digestOf(live.pins) !== digestOf(pins)) {
+  if (digestOf({ ...live.pins, benchmark: null }) !== digestOf({ ...pins, benchmark: null })) {
     throw refusal(`run "${name}"`, 'is running with other settings or files; stop it first with "harness2 pause"');
   }
 }

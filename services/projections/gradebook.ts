@@ -1,4 +1,5 @@
 import type { Digest } from "../../events/digest.ts";
+import type { BenchmarkData } from "../../events/launch.ts";
 import type { PinnedTask } from "../../events/method.ts";
 import { armsOf } from "../../machines/labels.ts";
 import { type ArmName, type Delivery, deliveriesOf, isOutage, NOT_RUN } from "./deliveries.ts";
@@ -37,6 +38,10 @@ export interface GradedTask {
 export interface Gradebook {
   run: string;
   k: number;
+  /** As of the latest launch, whose tasks are the ones that count. */
+  benchmark?: BenchmarkData;
+  /** Where the latest judging read its rubrics, if not from the run itself. */
+  rubricsFrom?: BenchmarkData;
   judge: Cost;
   /** The models or programs whose verdicts count. A check is not among them. */
   judges: string[];
@@ -94,5 +99,7 @@ export function gradebookFrom(record: RunRecord, scope: Scope, grades: GradeReco
   const { usd, unpricedCalls } = grades.ledger.total;
   const judges = [...new Set([...grades.questions.values()].flatMap(({ judge }) => judge ?? []))].sort();
   const tasks = [...scope.domains.values()].flatMap((members) => members.map(gradeTask));
-  return { run: record.name, k: scope.pins.k, judge: { usd, unpricedCalls }, judges, tasks };
+  const [benchmark, rubricsFrom] = [scope.pins.benchmark, grades.judging?.benchmark];
+  const data = { ...(benchmark && { benchmark }), ...(rubricsFrom && { rubricsFrom }) };
+  return { run: record.name, k: scope.pins.k, ...data, judge: { usd, unpricedCalls }, judges, tasks };
 }

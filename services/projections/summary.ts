@@ -1,4 +1,5 @@
 import { type Digest, digestOf } from "../../events/digest.ts";
+import type { BenchmarkData } from "../../events/launch.ts";
 import { Mode, type PinnedTask, type WorkRole } from "../../events/method.ts";
 import type { TaskEventOf, TaskStatus } from "../../events/task-events.ts";
 import { roundsOf, stageLabels } from "../../machines/labels.ts";
@@ -57,6 +58,7 @@ export interface RunSummary {
   status: RunStatus;
   /** Why the run stopped early. */
   reason: string | null;
+  benchmark?: BenchmarkData;
   spend: Tally & {
     newUsd: number;
     newCalls: number;
@@ -147,6 +149,7 @@ export function summarizeRun(record: RunRecord, scope: Scope): RunSummary {
     run: record.name,
     status,
     reason: stop?.reason ?? null,
+    ...(scope.pins.benchmark && { benchmark: scope.pins.benchmark }),
     spend: summarizeSpend(record, scope),
     tasks: scope.tasks.map((task) => summarizeTask(record, scope, task)),
   };

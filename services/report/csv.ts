@@ -1,7 +1,7 @@
 import { NOT_RUN, type Report } from "./report.ts";
 
 const HEAD =
-  "run,k,task,domain,position,stale,arm,score,all_pass,ungraded,usd,unpriced_calls,stages_fell_back,selection_fell_back";
+  "run,k,task,domain,position,stale,arm,score,all_pass,ungraded,usd,unpriced_calls,stages_fell_back,selection_fell_back,benchmark,revision";
 /** Without it Excel reads UTF-8 in a legacy code page. */
 const BYTE_ORDER_MARK = "\ufeff";
 const MONTH =
@@ -17,13 +17,14 @@ function cell(value: string | number | boolean | null | undefined): string {
 
 /** One row for each run, task and arm, from which every figure can be worked out again. */
 export function reportCsv({ runs }: Report): string {
-  const rows = runs.flatMap(({ run, k, tasks, arms: columns }) =>
+  const rows = runs.flatMap(({ run, k, benchmark, tasks, arms: columns }) =>
     tasks.flatMap(({ id, domain, position, stale, arms }) =>
       columns.map(({ name }) => {
         const arm = arms[name];
         const grade = [arm?.score, arm?.allPass, arm ? arm.ungraded : NOT_RUN];
         const work = [arm?.usd, arm?.unpricedCalls, arm?.fellBack, arm?.selectionFallback];
-        return [run, k, id, domain, position, stale, name, ...grade, ...work].map(cell).join(",");
+        const data = [benchmark?.name, benchmark?.revision];
+        return [run, k, id, domain, position, stale, name, ...grade, ...work, ...data].map(cell).join(",");
       }),
     ),
   );

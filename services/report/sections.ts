@@ -1,6 +1,6 @@
 // What a report says and in which order. The terminal and the page each only lay it out.
 import { costText, dollars } from "../money.ts";
-import { counted, oneLine } from "../wording.ts";
+import { benchmarkText, counted, oneLine } from "../wording.ts";
 import type { PairedDifference } from "./difference.ts";
 import { type ArmFigures, grouped, type Report, type RunReport, type Slice } from "./report.ts";
 import { cautions, finding, intervalText, percent, points, VERDICT_WORDS } from "./wording.ts";
@@ -46,20 +46,25 @@ export function chaptersOf({ runs, betweenRuns }: Report): Chapter[] {
     against: `${tagOf(each.againstRun)} ${each.against}`,
   }));
   const sections = [
-    { title: "Runs", sentences: [...runs.map(({ run }) => `${tagOf(run)} is ${run}`), ...judgesNote(runs)] },
+    { title: "Runs", sentences: [...runs.map(({ run }) => `${tagOf(run)} is ${run}`), ...unlikeNotes(runs)] },
     { title: "Arms", rows: [ARM_HEAD, ...arms] },
     ...differenceSections(compared),
   ];
   return [{ title: `${counted(runs.length, "run")} compared`, sections }, ...chapters];
 }
 
-function judgesNote(runs: RunReport[]): string[] {
-  const judges = new Set(runs.flatMap(({ judges }) => judges));
-  return judges.size > 1 ? [`The judges differ (${[...judges].join(", ")}), so a gap between runs may be theirs.`] : [];
+function unlikeNotes(runs: RunReport[]): string[] {
+  const note = (what: string, all: string[]) => {
+    const kinds = [...new Set(all)];
+    return kinds.length > 1 ? [`The ${what} differ (${kinds.join(", ")}), so a gap between runs may be theirs.`] : [];
+  };
+  const judges = runs.flatMap(({ judges }) => judges);
+  const data = runs.flatMap(({ benchmark }) => (benchmark ? benchmarkText(benchmark) : []));
+  return [...note("judges", judges), ...note("data", data)];
 }
 
 function runChapter(report: RunReport): Chapter {
-  const { run, k, tasks, judge, arms, differences, byDomain, byPosition, stale } = report;
+  const { run, k, benchmark, tasks, judge, arms, differences, byDomain, byPosition, stale } = report;
   const isGraded = arms.some((arm) => arm.graded > 0);
   const figures: Section[] = [
     ...differenceSections(differences),
@@ -71,6 +76,7 @@ function runChapter(report: RunReport): Chapter {
     },
   ];
   const sections: Section[] = [
+    { title: "Benchmark", sentences: benchmark && [benchmarkText(benchmark)] },
     {
       title: "Arms",
       rows: [ARM_HEAD, ...armRows(arms)],

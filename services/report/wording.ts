@@ -1,6 +1,6 @@
 // The report's figures in words, the same in the terminal and on the page.
 import { dollars } from "../money.ts";
-import { counted } from "../wording.ts";
+import { benchmarkText, counted } from "../wording.ts";
 import { MIN_TASKS, sum } from "./bootstrap.ts";
 import { type Difference, type PairedDifference, pairedDifference, type Verdict } from "./difference.ts";
 import { isMode, type RunReport } from "./report.ts";
@@ -51,6 +51,11 @@ function sameProcedureNote({ k, tasks }: RunReport): string | false {
   return pairs > 0 && `At k = 1 the two modes are one procedure, so their gap of ${gap} shows the size of noise.`;
 }
 
+function otherRubricsNote({ benchmark, rubricsFrom }: RunReport): string | false {
+  if (!benchmark || !rubricsFrom || benchmark.revision === rubricsFrom.revision) return false;
+  return `The judge read rubrics from ${benchmarkText(rubricsFrom)}, and the tasks ran on ${benchmarkText(benchmark)}.`;
+}
+
 /** What a reader must know before trusting the figures. */
 export function cautions(report: RunReport): string[] {
   const { arms, stale, ungraded, tasks } = report;
@@ -70,6 +75,7 @@ export function cautions(report: RunReport): string[] {
     arms.some((arm) => arm.unpricedCalls > 0) && "Some calls have no price, so the costs shown are lower bounds.",
     lacksControl &&
       "With no best-of-n arm, a gain may come from more rollouts alone. Run with --control best-of-n to find out.",
+    otherRubricsNote(report),
     sameProcedureNote(report),
   ].filter((line) => line !== false);
 }

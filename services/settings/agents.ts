@@ -139,7 +139,7 @@ function checkCli(kind: CliKind, entry: AgentEntry, placeOf: PlaceOf): void {
 function checkModel({ kind = "builtin", command, model, baseUrl }: AgentEntry, placeOf: PlaceOf): void {
   if (command) throw refusal(placeOf("command"), `has no effect on a ${kind} agent; remove it, or set "kind: command"`);
   if (!model) {
-    throw refusal(placeOf("model"), 'no model is set; pass --model PROVIDER/MODEL, or start with "harness2 init"');
+    throw refusal(placeOf("model"), 'no model is set; add "model: PROVIDER/MODEL" here, or pass --model');
   }
   const provider = parseModel(model)?.provider;
   if (!provider || /\s/.test(model)) {

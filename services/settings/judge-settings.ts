@@ -9,12 +9,21 @@ import { readSettingsFile } from "./settings-file.ts";
 
 const KEY_VARIABLE = "HARNESS2_JUDGE_API_KEY";
 const MODEL_VARIABLE = "HARNESS2_JUDGE_MODEL";
+const URL_VARIABLE = "HARNESS2_JUDGE_BASE_URL";
 
 export interface JudgeSettings
   extends TaskSettings,
     Pick<Settings, "prompts" | "concurrency" | "retry" | "leaseSeconds"> {
   judge: AgentSettings;
   budgetUsd: number | null;
+}
+
+/** Otherwise the judge is the selector, as it stands. */
+export async function hasOwnJudge({ configFile, environment }: Location): Promise<boolean> {
+  const { agents } = (await readSettingsFile(configFile)).values;
+  return (
+    Boolean(agents?.judge) || [MODEL_VARIABLE, URL_VARIABLE, KEY_VARIABLE].some((name) => variable(environment, name))
+  );
 }
 
 /** What neither a flag nor the file says is as the run was last launched. */
@@ -30,7 +39,7 @@ export async function loadJudgeSettings(
   const { prompts, retry, leaseSeconds, concurrency, budgetUsd, sandbox } = { ...file.values, ...flags };
   const model = flags.model ?? variable(environment, MODEL_VARIABLE);
   const choice = model === undefined ? undefined : { model, place: flags.model ? "--model" : MODEL_VARIABLE };
-  const baseUrl = variable(environment, "HARNESS2_JUDGE_BASE_URL");
+  const baseUrl = variable(environment, URL_VARIABLE);
   const endpoint = {
     ...(baseUrl && { baseUrl }),
     ...(variable(environment, KEY_VARIABLE) && { apiKeyEnv: KEY_VARIABLE }),

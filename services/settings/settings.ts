@@ -6,7 +6,7 @@ import { refusal } from "../refusal.ts";
 import { type BenchName, benchFolder, solverSeconds } from "../tasks/benchmarks/defaults.ts";
 import type { StreamChoice } from "../tasks/stream.ts";
 import { type ModelChoice, resolveAgents } from "./agents.ts";
-import { type Location, variable } from "./location.ts";
+import { CONFIG_NAME, type Location, variable } from "./location.ts";
 import { parseRunOptions, type RunOptions, type RunValues } from "./run-options.ts";
 import { readSettingsFile, type SettingsFile } from "./settings-file.ts";
 
@@ -52,6 +52,13 @@ export async function loadSettings(location: Location, options: RunOptions, cwd:
   const { projectDirectory } = location;
   const chosen = { ...file.values, ...flags };
   const pathOf = pathsIn(location, flags, file, cwd);
+  const models = modelChoices(location, flags, file);
+  if (location.configFile === undefined && !models.solver) {
+    throw refusal(
+      CONFIG_NAME,
+      `there is no such file in ${projectDirectory}; write one with "harness2 init", or pass --model PROVIDER/MODEL`,
+    );
+  }
   const settings: Settings = {
     ...taskSettings(location, flags, file, cwd),
     harness: pathOf("harness"),
@@ -66,13 +73,7 @@ export async function loadSettings(location: Location, options: RunOptions, cwd:
     onlyDomains: chosen.onlyDomains,
     onlyTasks: chosen.onlyTasks,
     maxTasks: chosen.maxTasks,
-    agents: resolveAgents(
-      file,
-      modelChoices(location, flags, file),
-      chosen.sandbox ?? "auto",
-      projectDirectory,
-      flags.substrate,
-    ),
+    agents: resolveAgents(file, models, chosen.sandbox ?? "auto", projectDirectory, flags.substrate),
     library: chosen.library ?? true,
     workers: chosen.workers,
     concurrency: chosen.concurrency ?? DEFAULT_CONCURRENCY,

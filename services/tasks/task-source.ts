@@ -1,3 +1,4 @@
+import type { BenchmarkData } from "../../events/launch.ts";
 import type { TaskRules } from "../../events/method.ts";
 import type { Rubric } from "../../events/rubric.ts";
 import type { Files, SourceFile } from "../blobs/folder.ts";
@@ -30,4 +31,6 @@ export interface TaskSource {
   rubric?(task: TaskRef): Promise<TaskRubric | undefined>;
   /** The real paths of all grading material, which no other file of a launch may lead to. */
   grading?(): Promise<ReadonlySet<string>>;
+  /** What a run and its report record of where the tasks came from. */
+  benchmark?(): Promise<BenchmarkData>;
 }

@@ -7,6 +7,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import * as assert from "uvu/assert";
 import { connect } from "../../services/client/index.ts";
+import { sourceOf } from "../../services/tasks/sources.ts";
 import { assertRefused, harness2, json, start } from "../cli/command-line.ts";
 import { project, refused } from "../settings/project.ts";
 import { needs } from "../support/programs.ts";
@@ -60,6 +61,13 @@ async function setup(cwd, bench, options) {
   return (await connect({ cwd, environment: { PATH: process.env.PATH } })).setup(bench, options);
 }
 
+/** What a run would record, with each of these folders as `--tasks`. */
+function revisionsAt(bench, root, ...folders) {
+  return Promise.all(
+    folders.map(async (folder) => (await sourceOf({ bench, tasks: join(root, folder) }).benchmark()).revision),
+  );
+}
+
 test("LAB is fetched at the commit asked for, without its history, and only once", async () => {
   const from = writeLab();
   const revision = commit(from);
@@ -75,6 +83,8 @@ test("LAB is fetched at the commit asked for, without its history, and only once
   await refused(setup(cwd, "lab", { from, revision: "main" }), new RegExp(`holds .* at ${revision}; remove it`));
   assert.is((await setup(cwd, "lab", { from, revision: "main", tasks: "newer" })).tasks, 4);
   assert.is((await json(cwd, "plan", "--bench", "lab", "--model", "anthropic/m")).tasks.length, 3);
+  assert.equal(await revisionsAt("lab", directory, "", "tasks"), [revision, revision]);
+  assert.equal(await revisionsAt("lab", from, ""), [null]);
 });
 
 test("a wrong commit, a repository without tasks and a dry run leave nothing", async () => {
@@ -102,6 +112,7 @@ test("JobBench's main split is fetched at the commit that its branch names, thro
   const { ".gitignore": ignored, ".harness2-download.json": record, ...data } = filesIn(join(cwd, "data/jobs"));
   assert.equal(data, { ...filesIn(writeJobBench()), [LEDGER.replace("/", "/main/")]: "a,b\r\n" });
   assert.equal([ignored, JSON.parse(record).revision], ["*\n", SHA]);
+  assert.equal(await revisionsAt("jb", join(cwd, "data/jobs"), "", "dataset", "dataset/main"), [SHA, SHA, SHA]);
   hub.requests.length = 0;
   assert.equal([(await setup(cwd, "jb", hub)).status, hub.requests], ["present", []]);
 });

@@ -151,6 +151,26 @@ test("a guess never takes the file that another name is sure of, and a tool's im
   ]);
 });
 
+test("check looks at a judge that has settings of its own, and when live wants one verdict of it", async () => {
+  const project = await gradedProject();
+  const judgeIn = async ({ live = false, variables = {}, ...flags } = {}) => {
+    const environment = { ...project.environment(), ...variables };
+    const findings = await project.using((client) => client.check(flags, { live }), { environment });
+    const judge = findings.find(({ name }) => name === "judge");
+    return judge ? `${judge.ok} ${judge.detail}` : "none";
+  };
+  assert.is(await judgeIn(), "none");
+  assert.match(await judgeIn({ variables: { HARNESS2_JUDGE_MODEL: "anthropic/m" } }), /^false .*ANTHROPIC_API_KEY/);
+  project.configure({ agents: { solver: { ...SCRIPTED, maxUsd: 1 }, judge: SCRIPTED } });
+  assert.is(await judgeIn({ model: "openai/m" }), "true command bash ./agent.sh, with no sandbox");
+  assert.match(await judgeIn({ budgetUsd: 5 }), /^false agents.judge: a budget needs/);
+  assert.is(project.agent.calls.length, 0);
+  assert.match(await judgeIn({ live: true }), /^true .*it answered/);
+  assert.is(countByRole(project.agent.calls).judge, 1);
+  project.agent.script = () => ({ reply: "Hello." });
+  assert.match(await judgeIn({ live: true }), /^false the judge gave no <verdict>/);
+});
+
 test("a refused key pauses the judge", async () => {
   const project = await gradedProject();
   await project.run();

@@ -1,6 +1,17 @@
 import { writeFileSync } from "node:fs";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { reportLines } from "../../services/cli/views/report.ts";
+import { summaryLines } from "../../services/cli/views/summary.ts";
+import { openRun } from "../../services/client/reading.ts";
+import { Session } from "../../services/client/session.ts";
+import { GradeJournal } from "../../services/journal/grade-journal.ts";
+import { gradebookFrom } from "../../services/projections/gradebook.ts";
+import { reportCsv } from "../../services/report/csv.ts";
+import { buildReport } from "../../services/report/report.ts";
+import { locate } from "../../services/settings/location.ts";
+import { GradeLog } from "../../services/store/grade-log.ts";
+import { writeJobBench } from "../benchmarks/fixtures.ts";
 import { rounded } from "./gradebooks.ts";
 import { gradedProject, memoText } from "./graded-run.ts";
 
@@ -62,6 +73,52 @@ test("with every task ungraded there are counts and no percentage", async () => 
     ["base", 0, 2, null],
     ["parallel", 0, 2, null],
   ]);
+});
+
+test("a mode with the right number of wrongly named stages is ungraded, though its output has a grade", async () => {
+  const project = await projectOf(["tax/a"]);
+  await project.run();
+  await project.judge();
+  const session = new Session(await locate({}, project.directory, project.environment()), project.directory, {});
+  const { store, record, scope } = await openRun(session);
+  const grades = await new GradeJournal(new GradeLog(store, record.name)).read().finally(() => session.close());
+  const report = () => buildReport([gradebookFrom(record, scope, grades.record)]);
+  assert.equal(countsOf(report())[1], ["parallel", 1, 0, 1]);
+
+  // The machines log no such stage, so the record is changed after it is read.
+  const { stages } = record.tasks.get("tax/a").pass.modes.parallel;
+  stages.set("inv2", { ...stages.get("dom1"), label: "inv2" }).delete("dom1");
+  assert.is(stages.size, 3);
+  assert.equal(countsOf(report()), [
+    ["base", 1, 0, 0.5],
+    ["parallel", 0, 1, null],
+  ]);
+  assert.match(reportLines(report()).join("\n"), "tax/a (parallel): it has not finished");
+});
+
+test("a run and its report name the benchmark's revision, and another revision of the same tasks costs no call", async () => {
+  const project = await projectOf([], { settings: { bench: "jb", harness: undefined } });
+  const rubrics = () => ({ rubrics: [{ rubric: "Reports alpha", weight: 1 }] });
+  writeJobBench(project.path("benchmarks/jb"), { ids: ["clerks/task1"], rubrics });
+  const fetched = (revision) => project.write("benchmarks/jb/.harness2-download.json", JSON.stringify({ revision }));
+  fetched("abc1");
+  const summary = await project.run();
+  assert.equal(summary.benchmark, { name: "jb", revision: "abc1" });
+  assert.ok(summaryLines(summary, "runs").includes("Benchmark: jb at revision abc1"));
+
+  fetched("def2");
+  await project.judge();
+  const before = await project.report();
+  assert.match(reportCsv(before), ',"jb","abc1"\r\n');
+  assert.match(reportLines(before).join("\n"), /Benchmark\n +jb at revision abc1\n.*rubrics from jb at revision def2/s);
+
+  await project.run();
+  assert.is(project.calls.length, 0);
+  const after = await project.report();
+  assert.is(after.runs[0].benchmark.revision, "def2");
+  assert.not.match(reportLines(after).join("\n"), /abc1|rubrics from/);
+  const both = buildReport([before.runs[0], { ...after.runs[0], run: "later" }]);
+  assert.match(reportLines(both).join("\n"), "The data differ (jb at revision abc1, jb at revision def2)");
 });
 
 test("the names of tasks and domains stay text in the page, the spreadsheet and the terminal", async () => {

@@ -105,7 +105,7 @@ for (const [options, pattern] of [
   [{ budgetUsd: "" }, /^--budget-usd: must be a number of dollars/],
   [{ model: "antropic/m" }, /^--model: unknown provider "antropic"; the providers are anthropic, /],
   [{ model: "openai-compatible/m" }, /^--model: .*baseUrl/],
-  [{ model: undefined }, /no model is set; pass --model/],
+  [{ model: undefined }, /^harness2\.yaml: there is no such file in .*"harness2 init", or pass --model/],
 ]) {
   test(`refuses the flags ${JSON.stringify(options)}`, () =>
     refused(settingsIn(project(), { model, ...options }), pattern));
@@ -136,6 +136,8 @@ for (const [yaml, pattern] of [
 ]) {
   test(`refuses the file ${JSON.stringify(yaml.slice(0, 60))}`, () => refused(fromFile(yaml, { model }), pattern));
 }
+
+test("a file that names no model is not called missing", () => refused(fromFile("k: 1"), /no model is set; add/));
 
 test("a key pasted into the settings is refused and never repeated", async () => {
   for (const key of ["sk-made-up-0123456789", "gsk_MadeUp0123456789", "0a1b2c3d4e5f0a1b2c3d4e5f0a1b2c3d"]) {

@@ -1,7 +1,7 @@
 import { CONTROL, Mode } from "../../../events/method.ts";
 import { costText, dollars, spendText } from "../../money.ts";
 import type { ModeSummary, RunSummary, TaskSummary } from "../../projections/summary.ts";
-import { counted, oneLine } from "../../wording.ts";
+import { benchmarkText, counted, oneLine } from "../../wording.ts";
 import { firstFew, table } from "./table.ts";
 
 const MAX_PROBLEM_ROWS = 20;
@@ -38,6 +38,7 @@ export function summaryLines(summary: RunSummary, results: string): string[] {
   const problems = firstFew(tasks.flatMap(problemsOf), MAX_PROBLEM_ROWS);
   return [
     headline(summary),
+    ...(summary.benchmark ? [`Benchmark: ${benchmarkText(summary.benchmark)}`] : []),
     "",
     ...table([["TASK", "STATUS", ...[...modes, ...controls].map((arm) => arm.toUpperCase()), "COST"], ...rows]),
     "",

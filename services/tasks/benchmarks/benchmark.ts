@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { realpath } from "node:fs/promises";
 import { join } from "node:path";
 import type { TaskRules } from "../../../events/method.ts";
 import { filesOf } from "../../harness/texts.ts";
@@ -10,6 +11,7 @@ import type { Withheld } from "../input-files.ts";
 import { MAX_TASK_FOLDERS, MAX_TASK_NESTING } from "../limits.ts";
 import type { TaskContent, TaskRef, TaskRubric, TaskSource } from "../task-source.ts";
 import type { BenchName } from "./defaults.ts";
+import { readDownloadRecord } from "./download-record.ts";
 
 export interface BenchTask extends TaskRef {
   directory: string;
@@ -55,7 +57,19 @@ export function benchmarkSource(benchmark: Benchmark, root: string): TaskSource 
     grading: async () => (await found()).grading,
     read: async ({ id }) => benchmark.read(await find(id), (await found()).grading),
     rubric: async ({ id }) => benchmark.rubric(await find(id)),
+    benchmark: async () => ({ name: benchmark.name, revision: await revisionOf(benchmark, (await found()).folder) }),
   };
+}
+
+/** `setup` leaves its record in the benchmark's root, and the original's code in the folder of tasks. */
+async function revisionOf({ taskFolders }: Benchmark, folder: string): Promise<string | null> {
+  const real = await realpath(folder);
+  const roots = taskFolders.filter((path) => real.endsWith(`/${path}`)).map((path) => real.slice(0, -path.length));
+  for (const directory of [real, ...roots]) {
+    const record = await readDownloadRecord(directory);
+    if (record) return record.revision;
+  }
+  return null;
 }
 
 /** A rubric that cannot grade. Its text is still screened for. */
@@ -69,7 +83,7 @@ async function scan(benchmark: Benchmark, root: string) {
   const { name, title, taskFolders, marker, hidden } = benchmark;
   const folder = [...taskFolders.map((path) => join(root, path)), root].find(existsSync);
   const tasks = folder ? await findBenchTasks(benchmark, folder) : [];
-  if (tasks.length === 0) {
+  if (!folder || tasks.length === 0) {
     const problem = folder ? `holds no ${title} tasks (<domain>/<task>/${marker})` : "there is no such folder";
     throw refusal(root, `${problem}; run "harness2 setup ${name}", or name a copy of ${title} with --tasks`);
   }
@@ -79,7 +93,7 @@ async function scan(benchmark: Benchmark, root: string) {
       grading.add((await entryAt(path)).real);
     }
   }
-  return { tasks: new Map(tasks.map((task) => [task.id, task])), grading };
+  return { tasks: new Map(tasks.map((task) => [task.id, task])), grading, folder };
 }
 
 async function findBenchTasks({ marker, inputFolder, hidden, maxDepth }: Benchmark, root: string) {

@@ -1,13 +1,10 @@
 import { existsSync } from "node:fs";
 import { readdir, realpath, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { z } from "zod";
 import { refusal, refuseFile } from "../../refusal.ts";
-import { parseOrRefuse, text } from "../../settings/fields.ts";
-import { readTextFile } from "../../text-file.ts";
 import { messageOf, UserError } from "../../user-error.ts";
 import type { BenchName } from "../benchmarks/defaults.ts";
-import { parseJson, placeIn } from "../json-file.ts";
+import { RECORD_NAME, readDownloadRecord } from "../benchmarks/download-record.ts";
 import { sourceOf } from "../sources.ts";
 import { LAB_ORIGIN } from "./git-origin.ts";
 import { JOBBENCH_ORIGIN } from "./hub-origin.ts";
@@ -15,9 +12,6 @@ import type { Fetch } from "./origin.ts";
 import { staged } from "./staging.ts";
 
 const ORIGINS = { lab: LAB_ORIGIN, jb: JOBBENCH_ORIGIN };
-const RECORD_NAME = ".harness2-download.json";
-const MAX_RECORD_BYTES = 64 * 1024;
-const DownloadRecord = z.object({ bench: text, from: text, asked: text, revision: text }, "must be a JSON object");
 
 export interface SetupRequest extends Pick<Fetch, "environment" | "signal" | "notice"> {
   bench: BenchName;
@@ -69,12 +63,11 @@ export async function setUp(request: SetupRequest): Promise<Setup> {
 }
 
 async function present({ bench, directory, ...wanted }: SetupRequest): Promise<Setup> {
-  const file = join(directory, RECORD_NAME);
-  if (!existsSync(file)) {
+  const record = await readDownloadRecord(directory);
+  if (!record?.from) {
     throw refusal(directory, "holds files that setup did not fetch; use them as they are, or name an empty folder");
   }
-  const json = parseJson(file, await readTextFile(file, MAX_RECORD_BYTES));
-  const { from, asked, revision, ...record } = parseOrRefuse(DownloadRecord, json, placeIn(file));
+  const { from, asked, revision } = record;
   const sameRevision = [undefined, asked, revision].includes(wanted.revision);
   if (record.bench !== bench || !sameRevision || withoutPassword(wanted.from ?? from) !== from) {
     throw refusal(directory, `holds ${from} at ${revision}; remove it, or name another folder with --tasks`);

@@ -1,0 +1,22 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import { parseOrRefuse, text } from "../../settings/fields.ts";
+import { readTextFile } from "../../text-file.ts";
+import { parseJson, placeIn } from "../json-file.ts";
+
+export const RECORD_NAME = ".harness2-download.json";
+const MAX_RECORD_BYTES = 64 * 1024;
+
+/** The method's original code writes a file of the same name, with the revision alone. */
+const DownloadRecord = z.object(
+  { bench: text.optional(), from: text.optional(), asked: text.optional(), revision: text },
+  "must be a JSON object",
+);
+
+/** What `setup` noted in this folder, if it fetched it. */
+export async function readDownloadRecord(directory: string): Promise<z.output<typeof DownloadRecord> | undefined> {
+  const file = join(directory, RECORD_NAME);
+  if (!existsSync(file)) return undefined;
+  return parseOrRefuse(DownloadRecord, parseJson(file, await readTextFile(file, MAX_RECORD_BYTES)), placeIn(file));
+}
