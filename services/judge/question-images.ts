@@ -6,6 +6,7 @@ import type { Manifest } from "../blobs/folder.ts";
 import { extractApart } from "../documents/convert-apart.ts";
 import { formatOf, holdsImages, imageTypeOf } from "../documents/format.ts";
 import { MAX_DOCUMENT_BYTES } from "../documents/limits.ts";
+import { startOf } from "../wording.ts";
 import { filesFor, isWork, MAX_JUDGED_FILES, refuseIfTimedOut } from "./question-text.ts";
 
 export const MAX_JUDGED_IMAGES = 8;
@@ -41,7 +42,7 @@ export async function imagesFor(
       const digest = digestOfBytes(bytes);
       if (images.has(digest) || images.size >= MAX_JUDGED_IMAGES) continue;
       const extension = imageTypeOf(bytes)?.replace("image/", "");
-      const file = join(unpacked, `${images.size + 1}-${basename(path).slice(0, MAX_NAME_CHARS)}.${extension}`);
+      const file = join(unpacked, `${images.size + 1}-${startOf(basename(path), MAX_NAME_CHARS)}.${extension}`);
       await mkdir(unpacked, { recursive: true });
       await writeFile(file, bytes);
       images.set(digest, file);
