@@ -44,6 +44,15 @@ module.exports = {
     ),
     forbid("source-uses-no-test", "Tests are not shipped.", {}, { path: "^tests/" }),
     forbid("no-cycles", "A cycle hides which file depends on which.", {}, { circular: true }),
+    {
+      ...forbid(
+        "no-folder-cycles",
+        "Two services that import each other are one. Settings and tasks still do.",
+        { path: "^services/[^/]+$", pathNot: "^services/(settings|tasks)$" },
+        { circular: true },
+      ),
+      scope: "folder",
+    },
     forbid("imports-resolve", "An import that is not found would escape these rules.", {}, { couldNotResolve: true }),
   ],
   options: {

@@ -160,7 +160,8 @@ export class Client {
 
   /** Serves the read-only web viewer on loopback. Close it before the client. */
   async ui(options: ViewerOptions = {}): Promise<Viewer> {
-    return (await import("../viewer/viewer.ts")).startViewer(this.#session, options);
+    const { startViewer } = await import("../viewer/viewer.ts");
+    return startViewer(this.location, () => this.#session.existingStore(), options);
   }
 
   /** Reads what events cite by digest. */

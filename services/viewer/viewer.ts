@@ -3,13 +3,13 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { z } from "zod";
-import type { Session } from "../client/session.ts";
 import { refusal } from "../refusal.ts";
 import { wholeNumber } from "../settings/fields.ts";
+import type { Location } from "../settings/location.ts";
 import { parseFlags } from "../settings/run-options.ts";
 import { viewerApp } from "./app.ts";
 import { tokenOf } from "./guard.ts";
-import { WatchedRuns } from "./watched-runs.ts";
+import { type StoreSource, WatchedRuns } from "./watched-runs.ts";
 
 const HOST = "127.0.0.1";
 const DEFAULT_PORT = 7420;
@@ -25,13 +25,16 @@ export interface Viewer {
   close(): Promise<void>;
 }
 
-export async function startViewer(session: Session, options: ViewerOptions): Promise<Viewer> {
+export async function startViewer(
+  { home, run }: Location,
+  store: StoreSource,
+  options: ViewerOptions,
+): Promise<Viewer> {
   const { port = DEFAULT_PORT } = parseFlags(ViewerFlags, options);
-  const { home, run } = session.location;
   // A wrong address or wrong credentials are told now, in the terminal.
-  await session.existingStore();
+  await store();
   const token = await tokenOf(home);
-  const app = await viewerApp(new WatchedRuns(() => session.existingStore()), token);
+  const app = await viewerApp(new WatchedRuns(store), token);
   const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
   await once(server.listen(port, HOST), "listening").catch(({ code }: NodeJS.ErrnoException) => {
     const cause = code === "EADDRINUSE" ? "is in use" : `cannot be opened (${code})`;

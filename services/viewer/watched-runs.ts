@@ -11,20 +11,20 @@ export type StoreSource = () => Promise<Store | undefined>;
 
 /** The runs of a store, of which those looked at last stay folded. */
 export class WatchedRuns {
-  readonly store: StoreSource;
+  readonly #store: StoreSource;
   readonly #watched = new LRUCache<string, WatchedRun>({ max: MAX_WATCHED_RUNS });
 
   constructor(store: StoreSource) {
-    this.store = store;
+    this.#store = store;
   }
 
   async list(): Promise<RunListing[]> {
-    const store = await this.store();
+    const store = await this.#store();
     return store ? listRuns(store) : [];
   }
 
   async open(name: string): Promise<WatchedRun> {
-    const [store, listing] = [await this.store(), (await this.list()).find(({ run }) => run === name)];
+    const [store, listing] = [await this.#store(), (await this.list()).find(({ run }) => run === name)];
     if (!store || !listing) throw new UserError(`There is no run "${name}" in this store.`);
     const run = this.#watched.get(name) ?? new WatchedRun(store, name);
     this.#watched.set(name, run);
