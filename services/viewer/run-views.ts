@@ -1,4 +1,4 @@
-// What the pages about a whole run show. All of it comes from the timeline, so none of it depends on the log's length.
+// What the pages about a whole run show. All but a past report comes from the timeline, with no replay.
 
 import { LibraryEntry } from "../../events/library.ts";
 import type { PinnedTask } from "../../events/method.ts";
@@ -6,7 +6,7 @@ import { armsOf } from "../../machines/labels.ts";
 import type { RunStatus } from "../../machines/run.ts";
 import { getValue } from "../blobs/blobs.ts";
 import { GradeJournal } from "../journal/grade-journal.ts";
-import { isBeingDriven } from "../journal/stored-run.ts";
+import { isBeingDriven, loadPast } from "../journal/stored-run.ts";
 import { messageOfEvent } from "../projections/events.ts";
 import { gradebookFrom } from "../projections/gradebook.ts";
 import type { Scope } from "../projections/scope.ts";
@@ -74,7 +74,8 @@ async function workersOf(run: WatchedRun, rows: TaskRow[], at: number) {
   const beats = at === run.seqAt() ? await liveWorkers(run.store) : [];
   const serving = beats.filter(({ serves }) => serves.some((post) => post.run === run.log.run));
   const calls = new Map(serving.map(({ worker }) => [worker, 0]));
-  for (const worker of rows.flatMap(({ workers }) => workers)) calls.set(worker, (calls.get(worker) ?? 0) + 1);
+  const holders = isLive((await statusAt(run, at)).status) ? rows.flatMap(({ workers }) => workers) : [];
+  for (const worker of holders) calls.set(worker, (calls.get(worker) ?? 0) + 1);
   return [...calls].map(([worker, calls]) => ({ worker, calls })).sort((a, b) => a.worker.localeCompare(b.worker));
 }
 
@@ -114,10 +115,13 @@ export async function library(run: WatchedRun, at: number, page: number) {
   return { ...place, items: await Promise.all(lessons), enabled: scope.pins.library };
 }
 
-/** Grades have a log of their own, so the report is always the present one. */
-export async function report(run: WatchedRun) {
-  const grades = await new GradeJournal(new GradeLog(run.store, run.log.run)).read();
+/** Outputs and spend are those at the event. Grades have a log of their own, so they are always the present ones. */
+export async function report(run: WatchedRun, at: number) {
+  const { store, log, timeline } = run;
+  const grades = await new GradeJournal(new GradeLog(store, log.run)).read();
   if (!grades.record.head) return { markup: null };
-  const gradebook = gradebookFrom(run.timeline.record, await run.scopeAt(run.seqAt()), grades.record);
+  const past = at < run.seqAt() ? await loadPast(store, log.run, at) : undefined;
+  const gradebook = gradebookFrom(past?.record ?? timeline.record, await run.scopeAt(at), grades.record);
+  if (past) gradebook.judge = past.record.ledger.byRole.get("judge") ?? emptyTally();
   return { markup: reportBody(buildReport([gradebook])) };
 }

@@ -1,12 +1,21 @@
 import { baseLabels, controlLabels, roundsOf } from "../../machines/labels.ts";
-import { costOfCall, historyOf, type PassHistory } from "../projections/history.ts";
+import { type AttemptHistory, costOfCall, historyOf, type PassHistory } from "../projections/history.ts";
 import { sumOf } from "../projections/spend.ts";
 import { UserError } from "../user-error.ts";
 import { isLive, statusAt } from "./run-views.ts";
 import type { WatchedRun } from "./watched-run.ts";
 
-function withPlanAndCosts(pass: PassHistory) {
-  const calls = pass.calls.map((call) => ({ ...call, cost: costOfCall(call) }));
+/** A process that was killed logged no end for its attempts. */
+function asShown(attempt: AttemptHistory, isRunning: boolean) {
+  return { ...attempt, status: attempt.status === "running" && !isRunning ? ("interrupted" as const) : attempt.status };
+}
+
+function withPlanAndCosts(pass: PassHistory, isRunning: boolean) {
+  const calls = pass.calls.map((call) => ({
+    ...call,
+    attempts: call.attempts.map((attempt) => asShown(attempt, isRunning)),
+    cost: costOfCall(call),
+  }));
   const { k } = pass.inputs;
   const rounds = { parallel: roundsOf("parallel", k), sequential: roundsOf("sequential", k) };
   const plan = { bases: baseLabels(k), samples: controlLabels(k).slice(k), rounds };
@@ -21,11 +30,13 @@ export async function task(run: WatchedRun, at: number, id: string, generation?:
   const pass = passes.find((pass) => pass.generation === generation) ?? passes.at(-1);
   const pinned = pass?.inputs.task ?? scopes.map(({ taskById }) => taskById.get(id)).find(Boolean);
   if (!pinned) throw new UserError(`Run "${run.log.run}" has no task "${id}".`);
+  const isOpen = pass !== undefined && pass === passes.at(-1) && !pass.status;
+  const isRunning = isOpen && isLive((await statusAt(run, at)).status);
   return {
     task: pinned,
-    isRunning: pass !== undefined && pass === passes.at(-1) && !pass.status && isLive((await statusAt(run, at)).status),
+    isRunning,
     generations: passes.map(({ generation }) => generation),
-    pass: pass && withPlanAndCosts(pass),
+    pass: pass && withPlanAndCosts(pass, isRunning),
     /** The time of the task's last event so far. */
     time: messages.at(-1)?.time ?? 0,
   };

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { serversOf } from "../support/embedded-server.ts";
+import { isRunning, serversOf } from "../support/embedded-server.ts";
 import { collect, newProject, refusalOf } from "../support/project.ts";
 import { usual } from "../support/scripted-agent.ts";
 import { until } from "../support/wait.ts";
@@ -21,10 +21,11 @@ test("a follower that came first hears every event once, across a server that is
   follower.stderr.on("data", (text) => (said += text));
   await until(() => said.includes('Waiting for run "r"'));
   project.agent.usd = 0.5;
+  const [server] = serversOf(project.path(".harness2"));
   project.agent.script = async (call) => {
-    if (call.name === "tax/a parallel/select selector") {
+    if (call.name === "tax/a parallel/select selector" && isRunning(server)) {
       await until(() => heard.includes("selection.started"));
-      process.kill(serversOf(project.path(".harness2")).at(-1), "SIGKILL");
+      process.kill(server, "SIGKILL");
     }
     return call.role === "composer"
       ? { reply: `<notes>\u001b[2Jkept ${usual(call).reply.length > 0}</notes>` }

@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { createInterface } from "node:readline";
 import * as assert from "uvu/assert";
 import { commandAgent } from "../../services/agents/command/command-agent.ts";
@@ -11,9 +10,13 @@ const { test, open } = inChromium();
 const project = await newProject({ tasks: ["tax/a", "tax/b"] });
 project.agent.usd = 0.25;
 
-async function startUi(port = "0") {
-  const process = project.cli(["ui", "--port", port]);
-  const [url] = await once(createInterface(process.stdout), "line");
+/** Below the ports that the system hands out, so that no other test can be given it during a restart. */
+const PORT = 20_000 + (process.pid % 10_000);
+
+async function startUi() {
+  const process = project.cli(["ui", "--port", String(PORT)]);
+  const { value: url } = await createInterface(process.stdout)[Symbol.asyncIterator]().next();
+  if (!url) throw new Error((await process).stderr);
   return { url, stop: (signal = "SIGINT") => process.kill(signal) && process };
 }
 
@@ -42,6 +45,8 @@ test("a page that was opened before any run follows one to its end, with a runni
     await sees(page, ".step", "I am reading tax/a");
     await sees(page, ".links", "live preview");
     await page.evaluate("window.neverReloaded = true");
+
+    await project.using((client) => client.export("live.tar"));
 
     release();
     await sees(page, ".step", "worked out");
@@ -74,6 +79,7 @@ test("the slider and the keys light other states, and the address keeps the mome
 
     await page.reload();
     await isLit("task.refining");
+    await sees(page, ".slider", "call.ended");
     await tab(page, "Flow");
     await page.keyboard.press("ArrowLeft");
     await sees(page, ".slider", "call.reported");
@@ -89,6 +95,22 @@ test("the slider and the keys light other states, and the address keeps the mome
   });
 });
 
+test("a run that was exported in the middle of a call and imported is shown as interrupted", async () => {
+  const other = await newProject({ tasks: [], agent: project.agent });
+  await withViewer(other, async (url, client) => {
+    await client.import(project.path("live.tar"));
+    const page = await open(url);
+    await page.locator(".run-row", { hasText: "interrupted" }).click();
+    await sees(page, ".task-row", "unfinished");
+    assert.is(await page.locator(".workers").count(), 0);
+    await page.locator(".task-row").first().click();
+    await page.locator(".node", { hasText: "interrupted" }).click();
+    await sees(page, ".empty", "The run stopped during this attempt");
+    await tab(page, "Request");
+    await sees(page, "pre", "Add up the numbers of tax/a");
+  });
+});
+
 test("an open page goes on after the viewer and the NATS server have restarted", async () => {
   let ui = await startUi();
   try {
@@ -97,7 +119,7 @@ test("an open page goes on after the viewer and the NATS server have restarted",
     await page.evaluate("window.neverReloaded = true");
     assert.is((await ui.stop()).exitCode, 0);
     await sees(page, "[role=alert]", "Disconnected");
-    ui = await startUi(new URL(ui.url).port);
+    ui = await startUi();
     await page.getByRole("alert").waitFor({ state: "detached" });
 
     const servers = () => serversOf(project.path(".harness2"));
@@ -108,7 +130,7 @@ test("an open page goes on after the viewer and the NATS server have restarted",
     project.addTask("tax/c");
     await project.run({ run: "first", extend: true });
     await sees(page, ".figures", "3 of 3");
-    assert.is(await page.getByRole("alert").count(), 0);
+    await page.getByRole("alert").waitFor({ state: "detached" });
     assert.ok(await page.evaluate("window.neverReloaded"));
   } finally {
     await ui.stop();

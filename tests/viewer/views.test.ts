@@ -78,6 +78,23 @@ test("a failed task, a missing run and an ungraded report each say what is the m
     await sees(page, ".report td", "parallel");
   }));
 
+test("the report follows the slider, and says that its grades do not", () =>
+  withViewer(project, async (url) => {
+    const events = await project.events();
+    const chosen = events.findIndex(({ type, task }) => type === "selection.made" && task === NAME) + 1;
+    const page = await open(url, "/runs/r/report");
+    const row = (arm) => page.locator(".report table").first().locator("tr", { hasText: arm });
+    const isScored = (arm) => row(arm).filter({ hasText: "100" });
+    await isScored("parallel").waitFor();
+    await page.getByRole("slider").fill(String(chosen - 1));
+    await isScored("parallel").waitFor({ state: "detached" });
+    await isScored("base").waitFor();
+    await sees(page, ".notice", "Grades are the latest");
+    await page.keyboard.press("ArrowRight");
+    await isScored("parallel").waitFor();
+    assert.is(new URL(page.url()).searchParams.get("at"), String(events[chosen - 1].seq));
+  }));
+
 test("no view is wider than a phone, and the theme can be switched", () =>
   withViewer(project, async (url) => {
     const page = await open(url, "/", { viewport: { width: 380, height: 700 }, colorScheme: "dark" });

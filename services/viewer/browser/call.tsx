@@ -53,6 +53,13 @@ function Steps({ pass, call, attempt }: Subject) {
   const digest = attempt?.transcript?.trajectory;
   if (digest) return <Trajectory key={digest} digest={digest} />;
   if (!attempt) return <Empty title="No worker has taken this call" />;
+  if (attempt.status === "interrupted") {
+    return (
+      <Empty title="The run stopped during this attempt">
+        A trajectory is stored only when its call ends. <code>harness2 resume</code> makes the call again.
+      </Empty>
+    );
+  }
   if (attempt.status !== "running") return <Empty title="This attempt left no trajectory" />;
   if (param("at") !== undefined) {
     return (

@@ -62,7 +62,9 @@ function Stage({ pass, mode, label, rollout }: { pass: Pass; mode: Mode; label: 
 function Selection({ pass, arm }: { pass: Pass; arm: Arm }) {
   const selection = selectionOf(pass, arm);
   const made = selection?.ended;
-  let verdict: Verdict | undefined = selection && { tone: "active", text: "selecting" };
+  const call = callOf(pass, `${arm}/select`);
+  const asking = call && !call.outcome ? callVerdict(call) : undefined;
+  let verdict: Verdict | undefined = selection && (asking ?? { tone: "active", text: "selecting" });
   if (made?.chosen) {
     verdict = {
       tone: made.fallback ? "warn" : "ok",

@@ -21,13 +21,13 @@ function showControlCharacters(): void {
 }
 
 function Page() {
-  const { known, run, task, view } = place.value;
+  const { known, run, task } = place.value;
   if (!known) return <Empty title="There is no such page" />;
   if (run === undefined) return <Runs />;
   return (
     <Fragment key={JSON.stringify([run, task])}>
       {task === undefined ? <Run /> : <Task id={task} />}
-      {view !== "report" && <Slider />}
+      <Slider />
     </Fragment>
   );
 }

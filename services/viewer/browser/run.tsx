@@ -1,19 +1,19 @@
-import { place, runLink } from "./address.ts";
+import { param, place, runLink } from "./address.ts";
 import { Events } from "./events.tsx";
 import { Library } from "./library.tsx";
 import { RunMachine } from "./machines.tsx";
 import { Empty, endedOf, Facts, Loaded, Notice, Progress, Status, Tabs } from "./parts.tsx";
 import { type Answers, useFixed, useLive } from "./query.ts";
 import { Tasks } from "./tasks.tsx";
-import { capital, costText, dollars, figure, statusVerdict } from "./wording.ts";
+import { capital, costText, dollars, figure, statusVerdict, visible } from "./wording.ts";
 
 type Overview = Answers["overview"];
 
-function Report({ overview }: { overview: Overview }) {
-  // A report resamples every task, so it is made again only when its figures can have changed.
-  const asked = useFixed("report", {
-    edition: `${overview.status} ${overview.status === "running" || overview.spend.calls}`,
-  });
+function Report({ overview: { status, counts, spend } }: { overview: Overview }) {
+  const at = param("at");
+  // A report resamples every task, so a live run's is made again only when a task has ended.
+  const edition = `${status} ${status === "running" ? endedOf(counts) : spend.calls}`;
+  const asked = useFixed("report", at === undefined ? { edition } : { at });
   return (
     <Loaded asked={asked}>
       {({ markup }) =>
@@ -22,8 +22,16 @@ function Report({ overview }: { overview: Overview }) {
             <code>harness2 judge</code> grades what the run delivered. The arms are then compared here.
           </Empty>
         ) : (
-          // The report's own template escapes every text in it.
-          <div dangerouslySetInnerHTML={{ __html: markup }} />
+          <>
+            {at !== undefined && (
+              <Notice>
+                Outputs and spend are as of this event. Grades are the latest: an output that had been delivered by then
+                has its score, even if it was judged later.
+              </Notice>
+            )}
+            {/* The report's own template escapes every text in it. */}
+            <div dangerouslySetInnerHTML={{ __html: visible(markup) }} />
+          </>
         )
       }
     </Loaded>
@@ -62,9 +70,7 @@ function Summary({ overview }: { overview: Overview }) {
 export function Run() {
   const { view } = place.value;
   const View = Object.entries(VIEWS).find(([name]) => name === view)?.[1];
-  // Grades have a log of their own, so the report has no past.
-  const link = (name: string) =>
-    runLink(name === "tasks" ? undefined : name, name === "report" ? { at: undefined } : {});
+  const link = (name: string) => runLink(name === "tasks" ? undefined : name);
   return (
     <main>
       <Loaded asked={useLive("overview")}>

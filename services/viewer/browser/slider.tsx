@@ -8,6 +8,7 @@ import { clock, figure } from "./wording.ts";
 const PLAY_STEP_MS = 350;
 /** Browsers refuse a page that rewrites its address much more often. */
 const MIN_SEEK_MS = 120;
+const LATEST = Number.POSITIVE_INFINITY;
 const ICONS = {
   back: "M4 3h1.5v10H4zM13 3v10L6 8z",
   forward: "M10.5 3H12v10h-1.5zM3 3v10l7-5z",
@@ -62,7 +63,7 @@ export function Slider() {
 
   function moveTo(wanted: number): void {
     setPlaying(false);
-    if (total > 0) void seek(wanted > total ? undefined : Math.max(wanted, 1));
+    if (total > 0 || wanted === LATEST) void seek(wanted > total ? undefined : Math.max(wanted, 1));
   }
   function playOrPause(): void {
     if (!isPlaying && index >= total && total > 0) void seek(1);
@@ -70,7 +71,7 @@ export function Slider() {
   }
   useEffect(() => {
     const timer = isPlaying
-      ? setTimeout(() => (index < total ? seek(index + 1) : moveTo(total + 1)), PLAY_STEP_MS)
+      ? setTimeout(() => (index < total ? seek(index + 1) : moveTo(LATEST)), PLAY_STEP_MS)
       : undefined;
     return () => clearTimeout(timer);
   }, [isPlaying, index, index < total]);
@@ -78,7 +79,7 @@ export function Slider() {
     ArrowLeft: ({ shiftKey }) => moveTo(index - (shiftKey ? 10 : 1)),
     ArrowRight: ({ shiftKey }) => moveTo(index + (shiftKey ? 10 : 1)),
     "0": () => moveTo(1),
-    l: () => moveTo(total + 1),
+    l: () => moveTo(LATEST),
     p: playOrPause,
   });
 
@@ -98,9 +99,7 @@ export function Slider() {
           max={total}
           value={index}
           style={{ "--filled": `${(100 * (index - 1)) / Math.max(total - 1, 1)}%` }}
-          onInput={({ currentTarget }) =>
-            moveTo(currentTarget.valueAsNumber + Number(currentTarget.valueAsNumber === total))
-          }
+          onInput={({ currentTarget: { valueAsNumber: wanted } }) => moveTo(wanted === total ? LATEST : wanted)}
         />
         <p>
           <span class="number">{`${figure(index)} of ${figure(total)}`}</span>
@@ -110,7 +109,7 @@ export function Slider() {
             {event ? `${task ? "" : (event.task ?? "")} ${event.text}` : "before this task began"}
           </span>
         </p>
-        <button type="button" class="latest" disabled={!isPast} onClick={() => moveTo(total + 1)}>
+        <button type="button" class="latest" disabled={!isPast} onClick={() => moveTo(LATEST)}>
           {isPast ? "To latest" : "Latest"}
         </button>
       </div>

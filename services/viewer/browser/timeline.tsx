@@ -17,6 +17,7 @@ function useClock(isTicking: boolean): number {
 
 function toneOf({ status, outcome }: Call["attempts"][number]): string {
   if (status === "running") return "active";
+  if (status === "interrupted") return "warn";
   return outcome ? outcomeVerdict(outcome).tone : "failed";
 }
 

@@ -57,6 +57,7 @@ export function callVerdict({ outcome, attempts }: Call): Verdict {
   const last = attempts.at(-1);
   if (!last) return { tone: "pending", text: "queued" };
   if (last.status === "running") return { tone: "active", text: "running" };
+  if (last.status === "interrupted") return statusVerdict(last.status);
   if (last.outcome && last.outcome.kind !== "failed") return outcomeVerdict(last.outcome);
   return { tone: "warn", text: `attempt ${last.attempt} ${last.outcome ? "failed" : "was lost"}` };
 }
