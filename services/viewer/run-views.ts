@@ -71,11 +71,12 @@ export async function overview(run: WatchedRun, at: number) {
 
 /** Heartbeats are not logged, so the past shows only the workers that held a call. */
 async function workersOf(run: WatchedRun, rows: TaskRow[], at: number) {
+  // A killed worker's claims stay in the log, and its last heartbeat lingers.
+  if (!isLive((await statusAt(run, at)).status)) return [];
   const beats = at === run.seqAt() ? await liveWorkers(run.store) : [];
   const serving = beats.filter(({ serves }) => serves.some((post) => post.run === run.log.run));
   const calls = new Map(serving.map(({ worker }) => [worker, 0]));
-  const holders = isLive((await statusAt(run, at)).status) ? rows.flatMap(({ workers }) => workers) : [];
-  for (const worker of holders) calls.set(worker, (calls.get(worker) ?? 0) + 1);
+  for (const worker of rows.flatMap(({ workers }) => workers)) calls.set(worker, (calls.get(worker) ?? 0) + 1);
   return [...calls].map(([worker, calls]) => ({ worker, calls })).sort((a, b) => a.worker.localeCompare(b.worker));
 }
 

@@ -52,7 +52,7 @@ export function Tasks({ overview }: { overview: Answers["overview"] }) {
           quiet
           label="Filter"
           tabs={Object.entries(FILTERS).map(([text, name]) => [
-            text,
+            name === "active" && !isRunning ? "Unfinished" : text,
             here({ only: name, page: undefined }),
             name === only,
           ])}
