@@ -64,7 +64,7 @@ test("prompts, diffs and candidates are those of the run", () =>
     assert.is(await page.locator(".bar").count(), project.calls.filter(({ task }) => task === NAME).length);
   }));
 
-test("a failed task, a missing run and an ungraded report each say what is the matter", () =>
+test("a failed task, a missing run and an ungraded report say so, and a report follows the slider", () =>
   withViewer(project, async (url, client) => {
     const page = await open(url, "/runs/r?only=failed");
     await page.locator(".task-row", { hasText: "base failed" }).click();
@@ -75,14 +75,9 @@ test("a failed task, a missing run and an ungraded report each say what is the m
     await page.goto(new URL("/runs/r/report", url).href);
     await sees(page, ".empty", "Nothing is graded yet");
     await client.judge();
-    await sees(page, ".report td", "parallel");
-  }));
 
-test("the report follows the slider, and says that its grades do not", () =>
-  withViewer(project, async (url) => {
     const events = await project.events();
     const chosen = events.findIndex(({ type, task }) => type === "selection.made" && task === NAME) + 1;
-    const page = await open(url, "/runs/r/report");
     const row = (arm) => page.locator(".report table").first().locator("tr", { hasText: arm });
     const isScored = (arm) => row(arm).filter({ hasText: "100" });
     await isScored("parallel").waitFor();
