@@ -115,13 +115,7 @@ class Coordinator {
     if (this.#tickDue || this.#stopped.signal.aborted) return;
     this.#tickDue = true;
     const waitMs = this.#nextTickAt - performance.now();
-    this.#chores.add(
-      (waitMs >= 1 ? sleep(waitMs) : new Promise(setImmediate)).then(() => {
-        const start = performance.now();
-        this.#tick();
-        this.#nextTickAt = start + Math.min((performance.now() - start) / TICK_SHARE, MAX_TICK_GAP_MS);
-      }),
-    );
+    this.#chores.add((waitMs >= 1 ? sleep(waitMs) : new Promise(setImmediate)).then(() => this.#tick()));
   }
 
   #agenda(): Agenda | undefined {
@@ -135,7 +129,9 @@ class Coordinator {
     this.#tickDue = false;
     if (!this.#inboxDrained || this.#stopped.signal.aborted) return;
     const { store, journal } = this.#parts;
+    const start = performance.now();
     const agenda = this.#agenda();
+    this.#nextTickAt = start + Math.min((performance.now() - start) / TICK_SHARE, MAX_TICK_GAP_MS);
     if (!agenda) {
       this.#stopped.abort();
       return;
