@@ -1,5 +1,4 @@
-import { accessSync, constants, lstatSync } from "node:fs";
-import { lstat, readdir } from "node:fs/promises";
+import { accessSync, constants, lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Digest } from "../../events/digest.ts";
 import type { BlobWriter } from "../blobs/blobs.ts";
@@ -47,34 +46,42 @@ interface Survey {
 
 /** Stores the regular files of a solver's `output/`. No link is followed, so nothing outside it is read. */
 export async function collectOutput(blobs: BlobWriter, directory: string): Promise<CollectedOutput> {
-  const { files, leftOut } = await surveyOutput(directory);
+  const { files, leftOut } = surveyOutput(directory);
   const unlisted = leftOut.splice(MAX_LEFT_OUT_LINES).length;
   if (unlisted > 0) leftOut.push(`and ${figure(unlisted)} more`);
   return { output: await putFolder(blobs, files), delivered: await holdsResult(files), leftOut };
 }
 
 /** Goes level by level, so that a limit costs the deepest files and spares the report at the top. */
-async function surveyOutput(root: string): Promise<Survey> {
+function surveyOutput(root: string): Survey {
   const survey: Survey = { folders: [], files: [], bytes: 0, leftOut: [] };
-  const stats = await lstat(root).catch(() => null);
+  const stats = unlessUnreadable(() => lstatSync(root));
   if (stats?.isDirectory()) survey.folders.push("");
   else if (stats) survey.leftOut.push("output/: a link or a file, not a folder");
 
   const leaveOut = (path: string, reason: string) => survey.leftOut.push(`output/${oneLine(path)}: ${reason}`);
   for (const folder of survey.folders) {
-    const names = await readdir(join(root, folder)).catch(() => null);
+    const names = unlessUnreadable(() => readdirSync(join(root, folder)));
     if (!names) leaveOut(folder, "could not be read");
     for (const name of names?.sort() ?? []) {
       if (JUNK.has(name.toLowerCase())) continue;
-      const reason = await take(survey, root, folder + name).catch(() => "could not be read");
-      if (reason) leaveOut(folder + name, reason);
+      const reason = unlessUnreadable(() => take(survey, root, folder + name));
+      if (reason !== null) leaveOut(folder + name, reason ?? "could not be read");
     }
   }
   return survey;
 }
 
+function unlessUnreadable<Value>(read: () => Value): Value | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
 /** Adds one file or folder to the survey, or says why not. */
-async function take(survey: Survey, root: string, path: string): Promise<string | null> {
+function take(survey: Survey, root: string, path: string): string | null {
   const source = join(root, path);
   const stats = lstatSync(source);
   if (stats.isDirectory()) {

@@ -1,10 +1,11 @@
-import { lstatSync, opendirSync, statfsSync } from "node:fs";
+import { lstatSync, opendirSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import type { Agent, AgentCall, AgentResult } from "../agents/agent.ts";
 import { failed } from "../agents/ending.ts";
-import { following, rest } from "../signals.ts";
+import { following } from "../signals.ts";
 import { figure } from "../wording.ts";
+import { freeBytesAt } from "./full-disk.ts";
 
 export const MAX_WRITTEN_BYTES = 8 * 2 ** 30;
 export const MAX_WRITTEN_ENTRIES = 500_000;
@@ -64,8 +65,7 @@ async function excessIn(call: AgentCall, since: number, limits: FolderLimits): P
     }
   }
   if (bytes <= MAX_BLAMELESS_BYTES) return undefined;
-  const { blocks, bavail, bsize } = statfsSync(workspace);
-  return blocks > 0 && bytes > bavail * bsize ? `${mebibytes(bytes)}, more than the disk has left,` : undefined;
+  return bytes > freeBytesAt(workspace) ? `${mebibytes(bytes)}, more than the disk has left,` : undefined;
 }
 
 /** Runs the agent, and stops it alone before its folders fill the disk that all calls share. */
@@ -74,18 +74,20 @@ export async function runWithinFolders(agent: Agent, call: AgentCall, limits = L
   const stop = following(call.signal);
   const watched = { ...call, signal: stop.signal };
   let excess: string | undefined;
+  let nextLook = setTimeout(look, LOOK_EVERY_MS);
 
-  async function watch(): Promise<void> {
-    let restMs = LOOK_EVERY_MS;
-    while (await rest(restMs, stop.signal)) {
-      const start = performance.now();
-      excess = await excessIn(watched, since, limits).catch(() => undefined);
-      if (excess) stop.abort();
-      restMs = Math.min(LOOK_EVERY_MS + (performance.now() - start) * REST_PER_LOOK, LONGEST_REST_MS);
-    }
+  async function look(): Promise<void> {
+    const start = performance.now();
+    excess = await excessIn(watched, since, limits).catch(() => undefined);
+    if (excess) stop.abort();
+    const restMs = Math.min(LOOK_EVERY_MS + (performance.now() - start) * REST_PER_LOOK, LONGEST_REST_MS);
+    if (!stop.signal.aborted) nextLook = setTimeout(look, restMs);
   }
 
-  const [result] = await Promise.all([agent.run(watched).finally(() => stop.abort()), watch()]);
+  const result = await agent.run(watched).finally(() => {
+    clearTimeout(nextLook);
+    stop.abort();
+  });
   if (!excess) return result;
   const message = `the agent wrote ${excess} to its workspace, home and temporary folder, and was stopped`;
   return { ...result, ending: failed("error", message) };

@@ -16,8 +16,12 @@ export function tellsOfFullDisk(message: string): boolean {
   return NO_SPACE.test(message);
 }
 
-export function isDiskFull(folder: string): boolean {
+export function freeBytesAt(folder: string): number {
   const { blocks, bavail, bsize } = statfsSync(folder);
   // Some file systems give no size at all.
-  return blocks > 0 && bavail * bsize < MIN_FREE_BYTES;
+  return blocks > 0 ? bavail * bsize : Number.POSITIVE_INFINITY;
+}
+
+export function isDiskFull(folder: string): boolean {
+  return freeBytesAt(folder) < MIN_FREE_BYTES;
 }
