@@ -1,4 +1,5 @@
 import { lstatSync, opendirSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import type { Agent, AgentCall, AgentResult } from "../agents/agent.ts";
@@ -12,7 +13,9 @@ export const MAX_WRITTEN_ENTRIES = 500_000;
 /** A call that has written less is never blamed for a disk that runs short. */
 export const MAX_BLAMELESS_BYTES = 256 * 2 ** 20;
 
-const LOOK_EVERY_MS = 250;
+const SHORTEST_REST_MS = 250;
+/** 4 GiB a second. No look is needed before a call that writes as fast could have used up its room. */
+const FASTEST_BYTES_PER_MS = 4 * 2 ** 20;
 /** A large tree is looked at less often. */
 const REST_PER_LOOK = 20;
 const LONGEST_REST_MS = 10_000;
@@ -74,14 +77,15 @@ export async function runWithinFolders(agent: Agent, call: AgentCall, limits = L
   const stop = following(call.signal);
   const watched = { ...call, signal: stop.signal };
   let excess: string | undefined;
-  let nextLook = setTimeout(look, LOOK_EVERY_MS);
+  const restMs = () => Math.max(Math.min(limits.bytes, freeBytesAt(tmpdir())) / FASTEST_BYTES_PER_MS, SHORTEST_REST_MS);
+  let nextLook = setTimeout(look, restMs());
 
   async function look(): Promise<void> {
     const start = performance.now();
     excess = await excessIn(watched, since, limits).catch(() => undefined);
     if (excess) stop.abort();
-    const restMs = Math.min(LOOK_EVERY_MS + (performance.now() - start) * REST_PER_LOOK, LONGEST_REST_MS);
-    if (!stop.signal.aborted) nextLook = setTimeout(look, restMs);
+    const extraMs = (performance.now() - start) * REST_PER_LOOK;
+    if (!stop.signal.aborted) nextLook = setTimeout(look, Math.min(restMs() + extraMs, LONGEST_REST_MS));
   }
 
   const result = await agent.run(watched).finally(() => {
