@@ -47,8 +47,8 @@ module.exports = {
     {
       ...forbid(
         "no-folder-cycles",
-        "Two services that import each other are one. Settings and tasks still do.",
-        { path: "^services/[^/]+$", pathNot: "^services/(settings|tasks)$" },
+        "Two services that import each other are one.",
+        { path: "^services/[^/]+$" },
         { circular: true },
       ),
       scope: "folder",

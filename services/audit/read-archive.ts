@@ -9,8 +9,8 @@ import { z } from "zod";
 import type { Digest } from "../../events/digest.ts";
 import { digestOfFile } from "../blobs/digests.ts";
 import { FolderBlobs } from "../blobs/folder-blobs.ts";
+import { readTextFile } from "../parsing/text-file.ts";
 import { refusal, refuseFile } from "../refusal.ts";
-import { readTextFile } from "../text-file.ts";
 import { messageOf } from "../user-error.ts";
 import { figure, oneLine } from "../wording.ts";
 import {

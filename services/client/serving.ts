@@ -61,7 +61,7 @@ class Service {
     await glance.readSubject(null);
     if (!glance.state.record.run.snapshot.hasTag("live")) return void this.#idle.set(name, updated);
     const run = await loadRun(this.#store, name, { mends: true });
-    const leave = await lightBeacon(this.#store, run.launch.beacon);
+    const leave = await lightBeacon(this.#store, run.record.name, run.launch.beacon);
     this.#driven.add(name);
     this.#chores.add(this.#drive(run, leave).catch((error: unknown) => this.#complain(name, error)));
   }

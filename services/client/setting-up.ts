@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { z } from "zod";
-import { parseOrRefuse, text, toggle } from "../settings/fields.ts";
+import { parseOrRefuse, text, toggle } from "../parsing/fields.ts";
 import { benchName, parseFlags } from "../settings/run-options.ts";
 import { loadTaskSettings } from "../settings/settings.ts";
 import { type Setup, setUp } from "../tasks/setup/set-up.ts";

@@ -1,8 +1,8 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { z } from "zod";
+import { fraction, seed } from "../parsing/fields.ts";
 import { refusal, refuseFile } from "../refusal.ts";
-import { fraction, seed } from "../settings/fields.ts";
 import { parseFlags, type RunOptions } from "../settings/run-options.ts";
 import { loadTaskSettings } from "../settings/settings.ts";
 import { makeSplit, type Split } from "../tasks/make-split.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { AGENT_OF_ROLE, WorkRole } from "../../events/method.ts";
-import { list, wholeNumber, word } from "../settings/fields.ts";
+import { list, wholeNumber, word } from "../parsing/fields.ts";
 import { MAX_CONCURRENCY, parseFlags } from "../settings/run-options.ts";
 import { DEFAULT_CONCURRENCY } from "../settings/settings.ts";
 import { awaitWorkStreams } from "../store/access/work-streams.ts";

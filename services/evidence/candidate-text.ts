@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { Manifest } from "../blobs/folder.ts";
+import { unshown } from "../documents/plain-text.ts";
 import { textOrNote } from "../documents/read-files.ts";
 import { counted, figure, indented, oneLine } from "../wording.ts";
 
@@ -12,12 +13,12 @@ export async function renderCandidate(id: string, manifest: Manifest, directory:
   const depth = (path: string) => path.split("/").length;
   const shown = manifest.toSorted((a, b) => depth(a.path) - depth(b.path)).slice(0, MAX_FILES_SHOWN);
   const bodies = await renderBodies(shown, directory);
-  const unshown = manifest.length - shown.length;
+  const leftOut = manifest.length - shown.length;
   return [
     `# Candidate ${id}\n`,
     `${counted(manifest.length, "file")}. The originals are in candidates/${id}/.\n`,
     ...shown.map(({ path, size }) => `## ${oneLine(path)} (${counted(size, "byte")})\n\n${bodies.get(path)}`),
-    ...(unshown > 0 ? [`[harness2 shows no text for ${counted(unshown, "more file")}; open the originals.]\n`] : []),
+    ...(leftOut > 0 ? [`[harness2 shows no text for ${counted(leftOut, "more file")}; open the originals.]\n`] : []),
   ].join("\n");
 }
 
@@ -33,7 +34,7 @@ async function renderBodies(files: Manifest, directory: string): Promise<Map<str
       const cut = `\n[harness2 cut this text at ${figure(share)} characters; the original is whole.]\n`;
       bodies.set(path, indented(document.text) + (document.cut ? cut : ""));
     } else {
-      bodies.set(path, `[Not shown as text: ${document.note}.]\n`);
+      bodies.set(path, `${unshown(document.note)}\n`);
     }
   }
   return bodies;

@@ -5,6 +5,7 @@ import type { Manifest } from "../blobs/folder.ts";
 import { mapAtMost } from "../concurrency.ts";
 import { formatOf, HEAD_BYTES, needsConverter } from "../documents/format.ts";
 import { MAX_TEXT_CHARS } from "../documents/limits.ts";
+import { unshown } from "../documents/plain-text.ts";
 import { textOrNote, withCutMark } from "../documents/read-files.ts";
 import type { TextOptions } from "../documents/to-text.ts";
 import { counted, figure } from "../wording.ts";
@@ -28,7 +29,7 @@ export async function writeDocumentTexts(
   if (documents.length === 0) return [];
   const outcomes = await mapAtMost(FILES_AT_ONCE, documents.slice(0, MAX_DOCUMENTS_PER_FOLDER), async (path) => {
     const document = await textOrNote(join(context, path), MAX_TEXT_CHARS, options);
-    const text = document.kind === "text" ? withCutMark(document) : `[Not shown as text: ${document.note}.]\n`;
+    const text = document.kind === "text" ? withCutMark(document) : `${unshown(document.note)}\n`;
     return writeUnlessMisnamed(join(context, "text", `${path}.txt`), text);
   });
   const written = outcomes.filter(Boolean).length;

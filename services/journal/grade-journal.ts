@@ -12,11 +12,13 @@ import { messageOf, UserError } from "../user-error.ts";
 /** Keeps a record in step with a run's grade log, and appends to it one decision at a time. */
 export class GradeJournal extends EventEmitter<{ message: [GradeMessage] }> {
   readonly record = newGradeRecord();
+  readonly run: string;
   readonly #log: GradeLog;
   readonly #inTurn = pLimit(1);
 
   constructor(log: GradeLog) {
     super();
+    this.run = log.run;
     this.#log = log;
   }
 
@@ -25,7 +27,7 @@ export class GradeJournal extends EventEmitter<{ message: [GradeMessage] }> {
       try {
         this.#accept(decodeGrades(data), { seq, hash: digestOfBytes(data) });
       } catch (error) {
-        throw new UserError(`Cannot read the grades of run "${this.#log.run}": ${messageOf(error).split("\n")[0]}`);
+        throw new UserError(`Cannot read the grades of run "${this.run}": ${messageOf(error).split("\n")[0]}`);
       }
     }
     return this;
@@ -49,7 +51,7 @@ export class GradeJournal extends EventEmitter<{ message: [GradeMessage] }> {
         if (seq !== undefined) return this.#accept(message, { seq, hash: digestOfBytes(bytes) });
         await this.read();
       }
-      throw new UserError(`The grades of run "${this.#log.run}" cannot be written; check the NATS server`);
+      throw new UserError(`The grades of run "${this.run}" cannot be written; check the NATS server`);
     });
   }
 

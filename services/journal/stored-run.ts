@@ -16,8 +16,8 @@ import type { UserError } from "../user-error.ts";
 import { checkpointFile, loadCheckpoint, saveCheckpoint } from "./checkpoint.ts";
 import { Journal } from "./journal.ts";
 
-/** Fewer messages are folded in about the time that it takes to save a checkpoint. */
-const MIN_CHECKPOINT_MESSAGES = 200;
+/** A process that has just started folds fewer in about the time that it takes to save a checkpoint. */
+const MIN_CHECKPOINT_MESSAGES = 50;
 const MIN_CHECKPOINT_GROWTH = 0.05;
 
 /** A run as its log has it, with its latest launch. */
@@ -105,5 +105,5 @@ async function withLaunch(store: Store, journal: Journal, mends = false): Promis
 /** A launch that was killed never said that it ended, so the log alone cannot tell. */
 export async function isBeingDriven(store: Store, record: RunRecord): Promise<boolean> {
   const launch = latestLaunch(record);
-  return launch !== null && record.run.snapshot.hasTag("live") && isLit(store, launch.beacon);
+  return launch !== null && record.run.snapshot.hasTag("live") && isLit(store, record.name, launch.beacon);
 }

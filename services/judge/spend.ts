@@ -30,7 +30,7 @@ export async function settleJudging(store: Store, journal: Journal, budgetUsd: n
   if (launchNumber(journal.state.record) === 0) return log.clear();
   const { record } = await new GradeJournal(log).read();
   if (!record.judging) return;
-  if (budgetUsd !== null && (await isLit(store, record.judging.beacon))) {
+  if (budgetUsd !== null && (await isLit(store, name, record.judging.beacon))) {
     throw refusal(`run "${name}"`, "is being judged, and would share its budget with the judge; wait for it");
   }
   await chargeJudging(journal, record);
@@ -38,5 +38,5 @@ export async function settleJudging(store: Store, journal: Journal, budgetUsd: n
 
 export async function isBeingJudged(store: Store, run: string): Promise<boolean> {
   const read = await new GradeJournal(new GradeLog(store, run)).read().catch(() => undefined);
-  return read?.record.judging !== undefined && isLit(store, read.record.judging.beacon);
+  return read?.record.judging !== undefined && isLit(store, run, read.record.judging.beacon);
 }

@@ -19,10 +19,10 @@ export async function startJudging(
   signal: AbortSignal,
 ): Promise<{ judging: number; leave(): void } | undefined> {
   const beacon = randomUUID();
-  const leave = await lightBeacon(store, beacon);
+  const leave = await lightBeacon(store, journal.run, beacon);
   for (let told = false; !signal.aborted; told = true) {
     const last = (await journal.read()).record.judging;
-    if (!last || !(await isLit(store, last.beacon))) {
+    if (!last || !(await isLit(store, journal.run, last.beacon))) {
       const judging = (last?.judging ?? 0) + 1;
       const event = {
         type: "judging.started",

@@ -63,7 +63,7 @@ export async function startLaunch(
     await checkProposal(blobs, record, proposal);
     if (last && (await isBeingDriven(store, record))) {
       checkJoin(record, last, proposal);
-      return { launch: last, joined: true, leave: await lightBeacon(store, last.beacon) };
+      return { launch: last, joined: true, leave: await lightBeacon(store, record.name, last.beacon) };
     }
     const launch: Launch = {
       type: "launch.started",
@@ -74,7 +74,7 @@ export async function startLaunch(
       shared,
     };
     // Lit first, so that nobody can read the launch and take it for dead.
-    const leave = await lightBeacon(store, launch.beacon);
+    const leave = await lightBeacon(store, record.name, launch.beacon);
     await journal.appendToRun(() => (launchNumber(record) < launch.launch ? [launch] : []));
     if (latestLaunch(record)?.beacon === launch.beacon) return { launch, joined: false, leave };
     leave();

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { AgentKind, AgentSettings } from "../../events/agent.ts";
 import { FIRST_OPEN_PORT, isLoopback, parseHostRule } from "../agents/sandbox/hosts.ts";
-import { dollars, list, mapping, seconds, text, toggle, wholeNumber, word } from "./fields.ts";
+import { dollars, list, mapping, seconds, text, toggle, wholeNumber, word } from "../parsing/fields.ts";
 
 const MAX_TIMEOUT_SECONDS = 7 * 24 * 3600;
 const MAX_TURNS = 10_000;

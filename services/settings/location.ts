@@ -2,8 +2,8 @@ import { existsSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { parse } from "dotenv";
 import type { Environment } from "../agents/agent.ts";
+import { readTextFile } from "../parsing/text-file.ts";
 import { refusal } from "../refusal.ts";
-import { readTextFile } from "../text-file.ts";
 
 export const CONFIG_NAME = "harness2.yaml";
 const MAX_DOTENV_BYTES = 1024 * 1024;

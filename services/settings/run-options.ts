@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { CONTROL, MAX_K, Mode, PoolPolicy } from "../../events/method.ts";
+import { dollars, list, parseOrRefuse, seed, text, toggle, wholeNumber, word } from "../parsing/fields.ts";
 import { BENCH_NAMES } from "../tasks/benchmarks/defaults.ts";
 import { MAX_TASKS } from "../tasks/limits.ts";
-import { dollars, list, parseOrRefuse, seed, text, toggle, wholeNumber, word } from "./fields.ts";
 
 export const MAX_CONCURRENCY = 1024;
 

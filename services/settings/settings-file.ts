@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { TaskRules } from "../../events/method.ts";
-import { readTextFile } from "../text-file.ts";
+import { mapping, seconds, text, wholeNumber, word } from "../parsing/fields.ts";
+import { readTextFile } from "../parsing/text-file.ts";
+import { parseYaml, type YamlFile } from "../parsing/yaml.ts";
 import { AgentEntry, PriceEntry } from "./agent-entry.ts";
-import { mapping, seconds, text, wholeNumber, word } from "./fields.ts";
 import { CONFIG_NAME } from "./location.ts";
 import { RUN_FIELDS } from "./run-options.ts";
-import { parseYaml, type YamlFile } from "./yaml.ts";
 
 const MAX_SETTINGS_BYTES = 256 * 1024;
 const MAX_ATTEMPTS = 20;

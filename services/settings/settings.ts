@@ -1,9 +1,10 @@
 import { resolve } from "node:path";
 import type { AgentSettings } from "../../events/agent.ts";
 import type { RetryPolicy } from "../../events/launch.ts";
-import type { AgentName, Mode, PoolPolicy, TaskRules } from "../../events/method.ts";
+import type { AgentName, Mode, PoolPolicy } from "../../events/method.ts";
 import { refusal } from "../refusal.ts";
 import { type BenchName, benchFolder, solverSeconds } from "../tasks/benchmarks/defaults.ts";
+import type { TaskSettings } from "../tasks/sources.ts";
 import type { StreamChoice } from "../tasks/stream.ts";
 import { type ModelChoice, resolveAgents } from "./agents.ts";
 import { CONFIG_NAME, type Location, variable } from "./location.ts";
@@ -17,14 +18,9 @@ const DEFAULT_LEASE_SECONDS = 30;
 const DEFAULT_RETRY: RetryPolicy = { attempts: 2, delaySeconds: 5 };
 
 /** Flags, environment, file and defaults in one. Every path is absolute. */
-export interface Settings extends StreamChoice {
-  tasks: string;
-  bench: BenchName | undefined;
-  /** Keeps only the LAB tasks that lie directly in a practice area. */
-  twoLevel: boolean;
+export interface Settings extends TaskSettings, StreamChoice {
   harness: string | undefined;
   prompts: string | undefined;
-  deliverable: TaskRules["deliverable"];
   k: number;
   modes: Mode[];
   control: boolean;
@@ -90,8 +86,6 @@ export async function loadSettings(location: Location, options: RunOptions, cwd:
   }
   return settings;
 }
-
-export type TaskSettings = Pick<Settings, "tasks" | "bench" | "twoLevel" | "deliverable">;
 
 /** Where the tasks are, for commands that need no agent. */
 export async function loadTaskSettings(location: Location, options: RunOptions, cwd: string): Promise<TaskSettings> {

@@ -5,8 +5,10 @@ import { subjects } from "./names.ts";
 const PING_TIMEOUT_MS = 3_000;
 
 /** Answers for a launch until the returned function is called, or the process dies. */
-export async function lightBeacon({ nats }: Store, beacon: string): Promise<() => void> {
-  const subscription = nats.subscribe(subjects.beacon(beacon), { callback: (error, ping) => error ?? ping.respond() });
+export async function lightBeacon({ nats }: Store, run: string, beacon: string): Promise<() => void> {
+  const subscription = nats.subscribe(subjects.beacon(run, beacon), {
+    callback: (error, ping) => error ?? ping.respond(),
+  });
   await nats.flush();
   return () => subscription.unsubscribe();
 }
@@ -15,9 +17,9 @@ export async function lightBeacon({ nats }: Store, beacon: string): Promise<() =
  * Whether any process is connected on behalf of a launch. A dead one is known at once, with no lease to wait out.
  * One that is connected but too busy to answer counts as alive.
  */
-export async function isLit({ nats }: Store, beacon: string): Promise<boolean> {
+export async function isLit({ nats }: Store, run: string, beacon: string): Promise<boolean> {
   try {
-    await nats.request(subjects.beacon(beacon), undefined, { timeout: PING_TIMEOUT_MS });
+    await nats.request(subjects.beacon(run, beacon), undefined, { timeout: PING_TIMEOUT_MS });
     return true;
   } catch (error) {
     if (!(error instanceof NatsError) || ![ErrorCode.NoResponders, ErrorCode.Timeout].includes(error.code as ErrorCode))

@@ -45,7 +45,8 @@ export const subjects = {
   inbox: (run: string) => `h2.inbox.${token(run)}`,
   answer: (worker: string) => `h2.answer.${token(worker)}`,
   heartbeat: (worker: string) => `h2.heartbeat.${token(worker)}`,
-  beacon: (beacon: string) => `h2.beacon.${token(beacon)}`,
+  /** With the run, since a copy that was imported under another name has the same beacons. */
+  beacon: (run: string, beacon: string) => `h2.beacon.${token(run)}.${token(beacon)}`,
   adopt: "h2.adopt",
 };
 

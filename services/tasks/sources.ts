@@ -1,9 +1,18 @@
-import type { TaskSettings } from "../settings/settings.ts";
+import type { TaskRules } from "../../events/method.ts";
 import { benchmarkSource } from "./benchmarks/benchmark.ts";
+import type { BenchName } from "./benchmarks/defaults.ts";
 import { JOBBENCH } from "./benchmarks/jobbench.ts";
 import { lab } from "./benchmarks/lab.ts";
 import { folderSource } from "./folder-source.ts";
 import type { TaskSource } from "./task-source.ts";
+
+export interface TaskSettings {
+  tasks: string;
+  bench: BenchName | undefined;
+  /** Keeps only the LAB tasks that lie directly in a practice area. */
+  twoLevel: boolean;
+  deliverable: TaskRules["deliverable"];
+}
 
 /** Reads nothing until the source is first asked. */
 export function sourceOf({ bench, tasks, twoLevel, deliverable }: TaskSettings): TaskSource {

@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { parseOrRefuse } from "../parsing/fields.ts";
+import { readTextFile } from "../parsing/text-file.ts";
 import { refusal, unknown } from "../refusal.ts";
-import { parseOrRefuse } from "../settings/fields.ts";
-import { readTextFile } from "../text-file.ts";
 import { parseJson } from "./json-file.ts";
 import { MAX_SPLIT_BYTES } from "./limits.ts";
 

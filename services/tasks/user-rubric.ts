@@ -1,9 +1,9 @@
 import { basename } from "node:path";
 import { z } from "zod";
+import { mapping, text, weight } from "../parsing/fields.ts";
+import { readTextFile } from "../parsing/text-file.ts";
+import { parseYaml } from "../parsing/yaml.ts";
 import { refusal } from "../refusal.ts";
-import { mapping, text, weight } from "../settings/fields.ts";
-import { parseYaml } from "../settings/yaml.ts";
-import { readTextFile } from "../text-file.ts";
 import { UserError } from "../user-error.ts";
 import { findName, namesIn } from "./entries.ts";
 import { listInputFiles } from "./input-files.ts";

@@ -13,10 +13,11 @@ import { Log } from "../../dist/services/store/log.js";
 import "../../dist/services/client/launching.js";
 import { standIn } from "./workload.mjs";
 
-keepHeapSmall();
 const RUN = "bench";
 const [action, json] = process.argv.slice(2);
 const workload = JSON.parse(json);
+// As the command line does. The baseline is left as quick as it can be.
+if (action !== "read") keepHeapSmall();
 const client = await connect({ run: RUN, agents: { command: standIn(workload) } });
 const store = await openStore(client.location, console.error);
 

@@ -129,8 +129,9 @@ test("each role reads only what is its own, by any way of reading", async () => 
   for (const subject of [">", "h2.inbox.*", "h2.grading.>", "h2.grades.>", "_INBOX_coordinator.>"]) {
     assert.is(await whoMay(({ nats }) => collect(nats.subscribe(subject, { timeout: 2000 }))), "", subject);
   }
-  const putOut = await lightBeacon(owner, "b");
-  assert.equal([await isLit(as.observer, "b"), await isLit(as.observer, "none")], [true, false]);
+  const putOut = await lightBeacon(owner, "r", "b");
+  const asked = [isLit(as.observer, "r", "b"), isLit(as.observer, "r", "none"), isLit(as.observer, "copy", "b")];
+  assert.equal(await Promise.all(asked), [true, false, false]);
   putOut();
 });
 

@@ -40,7 +40,7 @@ function publishRights(role: AccessRole): Permissions["publish"] {
     const hidden = [streams.inbox, streams.offers, streams.answers, streams.grading];
     // Other languages' clients give their temporary consumers a name.
     const read = (stream: string) => [...lookUp(stream), ...follow(stream), api(`CONSUMER.CREATE.${stream}.>`)];
-    return { allow: ["h2.beacon.*", api("STREAM.LIST"), ...read("*")], deny: hidden.flatMap(read) };
+    return { allow: ["h2.beacon.>", api("STREAM.LIST"), ...read("*")], deny: hidden.flatMap(read) };
   }
   const isJudge = role === "judge";
   return {

@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
-import { onFile, refusal } from "./refusal.ts";
+import { onFile, refusal } from "../refusal.ts";
 
 /** A file that a person wrote, without its byte-order mark and with `\n` line ends. */
 export async function readTextFile(path: string, maxBytes: number): Promise<string> {
