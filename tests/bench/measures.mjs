@@ -95,15 +95,14 @@ function reading({ repeats }) {
   });
 }
 
-/** At k=1, the default, since one sample of the large run takes a quarter of an hour even so. */
 async function size({ repeats }) {
   const perTask = async (workload) => {
     const { ms, peakMb } = await withProject(workload, (project) => runOnWorkers(project, 1));
     return [ms / workload.tasks, peakMb];
   };
   const { small, large, peakMb } = await medians(repeats, async () => {
-    const [small] = await perTask({ ...BENCHMARK, k: 1 });
-    const [large, peakMb] = await perTask({ ...BENCHMARK, k: 1, tasks: 11_430, domains: 240 });
+    const [small] = await perTask(BENCHMARK);
+    const [large, peakMb] = await perTask({ ...BENCHMARK, tasks: 11_430, domains: 240 });
     return { small, large, peakMb };
   });
   return [

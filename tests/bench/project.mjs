@@ -1,6 +1,5 @@
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
@@ -12,9 +11,16 @@ const ENGINE = fileURLToPath(new URL("engine.mjs", import.meta.url));
 const { PATH, HOME, TMPDIR, HARNESS2_NATS_SERVER } = process.env;
 export const BARE = { env: { PATH, HOME, TMPDIR, HARNESS2_NATS_SERVER }, extendEnv: false };
 
+/** Stores lie in the checkout, since the temporary folder may be in memory, where a sync costs nothing. */
+export function folderOnDisk() {
+  const cache = fileURLToPath(new URL("../../node_modules/.cache/", import.meta.url));
+  mkdirSync(cache, { recursive: true });
+  return mkdtempSync(join(cache, "harness2-bench-"));
+}
+
 /** Lends `use` a fresh project, whose server is up. */
 export async function withProject(workload, use) {
-  const directory = mkdtempSync(join(tmpdir(), "harness2-bench-"));
+  const directory = folderOnDisk();
   const staying = [];
   const start = (action, changes) => {
     const args = [...process.execArgv, ENGINE, action, JSON.stringify({ ...workload, ...changes })];

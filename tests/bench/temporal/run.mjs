@@ -1,11 +1,11 @@
 import { once } from "node:events";
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { createServer } from "node:net";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
+import { folderOnDisk } from "../project.mjs";
 
 const HERE = fileURLToPath(new URL(".", import.meta.url));
 const MAX_START_TRIES = 100;
@@ -26,7 +26,7 @@ export async function temporalVersion() {
 /** On a fresh development server with a file database. */
 export async function runOnTemporal(workload) {
   if (!existsSync(join(HERE, "node_modules"))) await execa("npm", ["install", "--no-package-lock"], { cwd: HERE });
-  const [directory, port] = [mkdtempSync(join(tmpdir(), "harness2-temporal-")), await freePort()];
+  const [directory, port] = [folderOnDisk(), await freePort()];
   const address = `127.0.0.1:${port}`;
   const flags = [
     "--headless",
