@@ -68,7 +68,7 @@ async function excessIn(call: AgentCall, since: number, limits: FolderLimits): P
     }
   }
   if (bytes <= MAX_BLAMELESS_BYTES) return undefined;
-  return bytes > freeBytesAt(workspace) ? `${mebibytes(bytes)}, more than the disk has left,` : undefined;
+  return bytes > freeBytesAt(tmpdir()) ? `${mebibytes(bytes)}, more than the disk has left,` : undefined;
 }
 
 /** Runs the agent, and stops it alone before its folders fill the disk that all calls share. */
@@ -77,17 +77,23 @@ export async function runWithinFolders(agent: Agent, call: AgentCall, limits = L
   const stop = following(call.signal);
   const watched = { ...call, signal: stop.signal };
   let excess: string | undefined;
-  const restMs = () => Math.max(Math.min(limits.bytes, freeBytesAt(tmpdir())) / FASTEST_BYTES_PER_MS, SHORTEST_REST_MS);
-  let nextLook = setTimeout(look, restMs());
+  let nextLook: NodeJS.Timeout | undefined;
+
+  function lookLater(extraMs: number): void {
+    const safeMs = Math.min(limits.bytes, freeBytesAt(tmpdir())) / FASTEST_BYTES_PER_MS;
+    const restMs = Math.min(Math.max(safeMs, SHORTEST_REST_MS) + extraMs, LONGEST_REST_MS);
+    // A look fails only when the temporary folder is gone, and then there is nothing left to watch.
+    nextLook = setTimeout(() => look().catch(() => {}), restMs);
+  }
 
   async function look(): Promise<void> {
     const start = performance.now();
-    excess = await excessIn(watched, since, limits).catch(() => undefined);
+    excess = await excessIn(watched, since, limits);
     if (excess) stop.abort();
-    const extraMs = (performance.now() - start) * REST_PER_LOOK;
-    if (!stop.signal.aborted) nextLook = setTimeout(look, Math.min(restMs() + extraMs, LONGEST_REST_MS));
+    if (!stop.signal.aborted) lookLater((performance.now() - start) * REST_PER_LOOK);
   }
 
+  lookLater(0);
   const result = await agent.run(watched).finally(() => {
     clearTimeout(nextLook);
     stop.abort();
