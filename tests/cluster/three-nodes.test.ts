@@ -78,9 +78,12 @@ test("the run goes on while the leader of its log is cut off, and the node catch
   await until(() => team.agent.calls.length >= 12, "calls to go on with two nodes", 120_000);
   leader.host.heal();
   releaseLater();
-  await team.endsAsUndisturbed(coordinator);
+  await coordinator.program.said(": done");
+  // Any node may serve the reading that follows.
   const log = streams.log(team.witnessed[0].run);
-  await until(async () => (await info(log)).cluster.replicas.every(({ current }) => current), "all three to agree");
+  const agree = async () => (await info(log)).cluster.replicas.every(({ current, lag }) => current && !lag);
+  await until(agree, "all three to agree");
+  await team.endsAsUndisturbed(coordinator);
 });
 
 test.run();
