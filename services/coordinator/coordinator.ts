@@ -5,17 +5,17 @@ import { putValue } from "../blobs/blobs.ts";
 import { Chores } from "../chores.ts";
 import type { LeakScreen } from "../grading/leaks.ts";
 import type { StoredRun } from "../journal/stored-run.ts";
-import type { Lease } from "../projections/ledger.ts";
+import { type Lease, leasesIn } from "../projections/ledger.ts";
 import { libraryFor } from "../projections/library.ts";
 import { launchNumber, sealOf } from "../projections/run-record.ts";
-import { following, rest } from "../signals.ts";
+import { following } from "../signals.ts";
 import { answers, type Delivery, ensureLiveStream, inbox, queues } from "../store/work.ts";
 import { admissionOf } from "./admission.ts";
 import { Batches } from "./batches.ts";
 import { type Agenda, agendaOf } from "./core/agenda.ts";
 import { answerTo, decideCommand, type TaskCommand } from "./core/commands.ts";
 import { type Cursors, newCursors, type Turn } from "./core/turns.ts";
-import { LeaseWatch, sweepIntervalMs } from "./leases.ts";
+import { sweeps } from "./leases.ts";
 import { Offering } from "./offering.ts";
 import { screened, storedLeakScreen } from "./screening.ts";
 
@@ -201,27 +201,21 @@ class Coordinator {
     done();
   }
 
-  #leases(): Lease[] {
-    return [...this.#parts.journal.state.record.ledger.inFlight.values()].map(({ lease }) => lease);
-  }
-
   async #lose(leases: Lease[]): Promise<void> {
     await Promise.all(leases.map((lease) => this.#carryOut({ type: "loseLease", task: lease.task, lease })));
   }
 
-  /** Results that waited in the inbox count before anything else is decided, and before any lease is given up. */
+  /** Results that waited in the inbox count before anything else is decided. */
   async #sweep(): Promise<void> {
-    const { store, scope } = this.#parts;
+    const { store, journal, scope } = this.#parts;
     const { signal } = this.#stopped;
-    const watch = new LeaseWatch(store, scope.pins.leaseSeconds);
+    const { ledger } = journal.state.record;
     await inbox.drained(store, this.#run, signal);
     this.#inboxDrained = true;
-    if (this.#parts.abandoned) await this.#lose(this.#leases().filter(({ attached }) => attached));
+    if (this.#parts.abandoned) await this.#lose(leasesIn(ledger).filter(({ attached }) => attached));
     this.#wake();
-    while (await rest(sweepIntervalMs(scope.pins.leaseSeconds), signal)) {
-      const expired = await watch.look(this.#leases());
-      if (expired.length > 0) await inbox.drained(store, this.#run, signal);
-      if (signal.aborted) return;
+    const terms = { run: this.#run, leaseSeconds: scope.pins.leaseSeconds };
+    for await (const expired of sweeps(store, terms, ledger, signal)) {
       await this.#lose(expired);
       await this.#offering.forgetMissing();
       await this.#reopenQueues();

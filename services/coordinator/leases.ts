@@ -1,20 +1,17 @@
-import type { Lease } from "../projections/ledger.ts";
+import { type Lease, type Ledger, leasesIn } from "../projections/ledger.ts";
+import { rest } from "../signals.ts";
 import type { Store } from "../store/connection.ts";
-import { heartbeats } from "../store/work.ts";
+import { heartbeats, inbox } from "../store/work.ts";
 
 /** Heartbeats are looked at this many times in a lease. */
 const LOOKS_PER_LEASE = 4;
 const MAX_SWEEP_INTERVAL_MS = 2_000;
 
-export function sweepIntervalMs(leaseSeconds: number): number {
-  return Math.min((leaseSeconds * 1000) / LOOKS_PER_LEASE, MAX_SWEEP_INTERVAL_MS);
-}
-
 /**
  * Times the silence of each lease on this process's own clock, so machines need not agree on the time.
  * Only time in which heartbeats could be read counts: an outage or a freeze starts every clock again.
  */
-export class LeaseWatch {
+class LeaseWatch {
   readonly #store: Store;
   readonly #leaseMs: number;
   #heard = new Map<string, { seq: number; at: number }>();
@@ -42,5 +39,20 @@ export class LeaseWatch {
       }),
     );
     return leases.filter(({ claim }) => now - (this.#heard.get(claim)?.at ?? now) >= this.#leaseMs);
+  }
+}
+
+/** At every sweep, the leases that have run out. Results that waited in the inbox have been dealt with by then. */
+export async function* sweeps(
+  store: Store,
+  { run, leaseSeconds }: { run: string; leaseSeconds: number },
+  ledger: Ledger,
+  signal: AbortSignal,
+): AsyncGenerator<Lease[]> {
+  const watch = new LeaseWatch(store, leaseSeconds);
+  while (await rest(Math.min((leaseSeconds * 1000) / LOOKS_PER_LEASE, MAX_SWEEP_INTERVAL_MS), signal)) {
+    const expired = await watch.look(leasesIn(ledger));
+    if (expired.length > 0) await inbox.drained(store, run, signal);
+    if (!signal.aborted) yield expired;
   }
 }

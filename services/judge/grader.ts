@@ -2,11 +2,11 @@ import { attemptId } from "../../events/call-events.ts";
 import type { GradeEvent } from "../../events/grades.ts";
 import type { Answer, ClaimCall, Queue, WorkerCommand } from "../../events/work.ts";
 import { Chores } from "../chores.ts";
-import { LeaseWatch, sweepIntervalMs } from "../coordinator/leases.ts";
+import { sweeps } from "../coordinator/leases.ts";
 import { Offering } from "../coordinator/offering.ts";
 import type { GradeJournal } from "../journal/grade-journal.ts";
-import type { Lease } from "../projections/ledger.ts";
-import { following, rest } from "../signals.ts";
+import { type Lease, leasesIn } from "../projections/ledger.ts";
+import { following } from "../signals.ts";
 import type { Store } from "../store/connection.ts";
 import { answers, type Delivery, inbox, queues } from "../store/work.ts";
 import { UserError } from "../user-error.ts";
@@ -51,10 +51,6 @@ class Grader {
     return this.#stop?.reason ?? null;
   }
 
-  #leases(): Lease[] {
-    return [...this.#parts.journal.record.ledger.inFlight.values()].map(({ lease }) => lease);
-  }
-
   #log(task: string, decide: () => GradeEvent[]): Promise<void> {
     const { journal, queue } = this.#parts;
     return journal.append(task, () => {
@@ -68,7 +64,7 @@ class Grader {
     if (!this.#started || this.#stopped.signal.aborted) return;
     const { offers, stop } = this.#parts.inquiry.outstanding();
     this.#stop ??= stop;
-    if (this.#stop && this.#leases().length === 0) this.#stopped.abort();
+    if (this.#stop && this.#parts.journal.record.ledger.inFlight.size === 0) this.#stopped.abort();
     else this.#chores.add(this.#offering.offer(offers.filter(({ notBefore }) => notBefore <= Date.now())));
   }
 
@@ -120,18 +116,16 @@ class Grader {
 
   /** Verdicts that waited in the inbox count before any question is asked again. */
   async #sweep(): Promise<void> {
-    const { store, queue } = this.#parts;
+    const { store, journal, queue } = this.#parts;
     const { signal } = this.#stopped;
-    const watch = new LeaseWatch(store, queue.leaseSeconds);
+    const { ledger } = journal.record;
     await inbox.drained(store, this.#channel, signal);
     // A worker that shared a process with an earlier judge is gone with it. Any other may yet bring its verdict.
-    await this.#lose(this.#leases().filter(({ attached }) => attached));
+    await this.#lose(leasesIn(ledger).filter(({ attached }) => attached));
     this.#started = true;
     this.#tick();
-    while (await rest(sweepIntervalMs(queue.leaseSeconds), signal)) {
-      const expired = await watch.look(this.#leases());
-      if (expired.length > 0) await inbox.drained(store, this.#channel, signal);
-      await this.#lose(signal.aborted ? [] : expired);
+    for await (const expired of sweeps(store, queue, ledger, signal)) {
+      await this.#lose(expired);
       await this.#offering.forgetMissing();
       this.#tick();
     }

@@ -8,6 +8,7 @@ import { type Instance, start, step, takes } from "../../machines/instance.ts";
 import type { TimedEvent } from "../../machines/wants.ts";
 import type { Offerable } from "../coordinator/core/waiting.ts";
 import type { GradeRecord } from "../projections/grade-record.ts";
+import { leasesIn } from "../projections/ledger.ts";
 import { roundUsd } from "../projections/spend.ts";
 
 /** Only this many questions have a machine at once, however many a run has. */
@@ -50,7 +51,7 @@ export class Inquiry {
     const offers: Offerable[] = [];
     let room = this.#room();
     let reason: string | undefined;
-    const held = new Set([...this.#grades.ledger.inFlight.values()].map(({ lease }) => lease.call));
+    const held = new Set(leasesIn(this.#grades.ledger).map(({ call }) => call));
     for (const [call, { brief, agent, instance }] of this.#open) {
       const [want] = held.has(call) ? [] : instance.wants;
       if (want?.kind === "pause") return { offers: [], stop: { reason: `the judge cannot go on: ${want.reason}` } };
@@ -100,9 +101,9 @@ export class Inquiry {
   }
 
   #room(): number {
-    const { total, inFlight } = this.#grades.ledger;
-    const promised = [...inFlight.values()].reduce((usd, { lease }) => usd + (lease.limits.maxUsd ?? 0), 0);
-    return this.#terms.capUsd - total.usd - promised;
+    const { ledger } = this.#grades;
+    const promised = leasesIn(ledger).reduce((usd, { limits }) => usd + (limits.maxUsd ?? 0), 0);
+    return this.#terms.capUsd - ledger.total.usd - promised;
   }
 
   #openMore(): void {

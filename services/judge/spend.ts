@@ -1,6 +1,7 @@
 import { GradeJournal } from "../journal/grade-journal.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { GradeRecord } from "../projections/grade-record.ts";
+import { leasesIn } from "../projections/ledger.ts";
 import { launchNumber } from "../projections/run-record.ts";
 import { chargeForLost, sumOf } from "../projections/spend.ts";
 import { refusal } from "../refusal.ts";
@@ -13,10 +14,7 @@ export async function chargeJudging(journal: Journal, { ledger, head }: GradeRec
   const { sealed } = journal.state.record;
   if (!head) return;
   // An attempt that has not reported counts at its maximum, until a later charge replaces this one.
-  const total = sumOf([
-    ledger.total,
-    ...[...ledger.inFlight.values()].map(({ lease }) => chargeForLost(lease.limits.maxUsd)),
-  ]);
+  const total = sumOf([ledger.total, ...leasesIn(ledger).map(({ limits }) => chargeForLost(limits.maxUsd))]);
   await journal.appendToRun(() =>
     sealed.grades === head.hash ? [] : [{ type: "judging.charged", total, head: head.hash }],
   );

@@ -27,6 +27,10 @@ export function emptyLedger(): Ledger {
   return { total: emptyTally(), byLaunch: new Map(), byRole: new Map(), inFlight: new Map(), lost: new Map() };
 }
 
+export function leasesIn({ inFlight }: Ledger): Lease[] {
+  return [...inFlight.values()].map(({ lease }) => lease);
+}
+
 function tallyOf<Key>(tallies: Map<Key, Tally>, key: Key): Tally {
   const tally = tallies.get(key) ?? emptyTally();
   tallies.set(key, tally);

@@ -2,7 +2,7 @@ import { attemptId } from "../../../events/call-events.ts";
 import { MAX_EVENTS_PER_MESSAGE } from "../../../events/message.ts";
 import type { RunEvent, StopKind } from "../../../events/run-events.ts";
 import { faultOf, type State, wantsOf } from "../../journal/state.ts";
-import type { Lease } from "../../projections/ledger.ts";
+import { type Lease, leasesIn } from "../../projections/ledger.ts";
 import type { Scope } from "../../projections/scope.ts";
 import { maxUsdOf, reserve } from "./budget.ts";
 import type { TaskCommand } from "./commands.ts";
@@ -52,7 +52,7 @@ function underBudget(state: State, scope: Scope, agenda: Agenda, capUsd: number)
 
 export function agendaOf(state: State, scope: Scope, cursors: Cursors): Agenda {
   const { snapshot } = state.record.run;
-  const leases = [...state.record.ledger.inFlight.values()].map(({ lease }) => lease);
+  const leases = leasesIn(state.record.ledger);
   const commands = taskCommands(state, scope, leases);
   const quiet: Agenda = { turns: [], commands, runEvents: [], offers: [], revoke: [] };
   if (!snapshot.hasTag("startsCalls")) {
