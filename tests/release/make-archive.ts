@@ -7,11 +7,7 @@ import { execa } from "execa";
 import * as assert from "uvu/assert";
 import { CLI, collect } from "../support/project.ts";
 import { filesIn } from "../support/scripted-agent.ts";
-import { ARCHIVE, EXPECTED, RUN, releasedProject } from "./released-run.ts";
-
-/** A worker's id starts with its host's name. */
-const NEUTRAL_HOST = `data:text/javascript,import os from "node:os"; import module from "node:module";
-  os.hostname = () => "example"; module.syncBuiltinESMExports();`;
+import { ARCHIVE, EXPECTED, NEUTRAL_HOST, RUN, releasedProject } from "./released-run.ts";
 
 const project = releasedProject();
 const client = await project.connect();

@@ -8,6 +8,10 @@ export const FOLDER = resolve("tests/release/format-1");
 export const ARCHIVE = join(FOLDER, "run.tar.gz");
 export const EXPECTED = join(FOLDER, "expected.json");
 
+/** A worker's id starts with its host's name. */
+export const NEUTRAL_HOST = `data:text/javascript,import os from "node:os"; import module from "node:module";
+  os.hostname = () => "example"; module.syncBuiltinESMExports();`;
+
 /** A copy of the project that the archive's run was launched from. */
 export function releasedProject() {
   const directory = scratch("released");
