@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { Spend, Usd } from "./agent.ts";
 import { Digest } from "./digest.ts";
-import { Arm, PromptName, Role } from "./method.ts";
 import { Outcome } from "./outcome.ts";
+import { Arm, PromptName, Role } from "./refine/terms.ts";
 
 /** Short digests of the parts of a call's key. They let a changed key be explained. */
 export const Reads = z.object({

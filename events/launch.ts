@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { AgentSettings, Usd } from "./agent.ts";
 import { Digest } from "./digest.ts";
-import { AgentName, MAX_K, Mode, PinnedTask, PoolPolicy, PromptName, TaskRules } from "./method.ts";
+import { AgentName, MAX_K, Mode, PinnedTask, PoolPolicy, PromptName, TaskRules } from "./refine/terms.ts";
 
 export const RetryPolicy = z.object({ attempts: z.int().positive(), delaySeconds: z.number().nonnegative() });
 export type RetryPolicy = z.infer<typeof RetryPolicy>;

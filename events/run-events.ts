@@ -2,7 +2,7 @@ import { z } from "zod";
 import { Tally, Usd } from "./agent.ts";
 import { Digest } from "./digest.ts";
 import { LaunchPins } from "./launch.ts";
-import { Mode } from "./method.ts";
+import { Mode } from "./refine/terms.ts";
 
 export const StopKind = z.enum(["paused", "cancelled", "interrupted"]);
 export type StopKind = z.infer<typeof StopKind>;

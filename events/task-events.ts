@@ -2,8 +2,8 @@ import { z } from "zod";
 import { callEvents } from "./call-events.ts";
 import { Digest } from "./digest.ts";
 import { LaunchPins } from "./launch.ts";
-import { AgentName, Arm, Mode, PinnedTask, PromptName } from "./method.ts";
 import { Rollout } from "./outcome.ts";
+import { AgentName, Arm, Mode, PinnedTask, PromptName } from "./refine/terms.ts";
 
 /** What one pass over a task works from. Agents appear by the digest of the settings that shape their answers. */
 export const PassInputs = LaunchPins.pick({

@@ -1,11 +1,11 @@
 // What coordinators and workers say to each other. None of it is truth until a coordinator has logged it.
 import { z } from "zod";
 import { AgentSettings, Spend } from "./agent.ts";
-import { Brief } from "./brief.ts";
+import { Brief } from "./briefs.ts";
 import { Transcript } from "./call-events.ts";
-import { JudgeBrief } from "./grades.ts";
-import { WorkRole } from "./method.ts";
+import { JudgeBrief } from "./grade/events.ts";
 import { Outcome } from "./outcome.ts";
+import { WorkRole } from "./refine/terms.ts";
 
 const attempt = { task: z.string(), generation: z.int(), call: z.string(), attempt: z.int() };
 

@@ -1,8 +1,8 @@
 import type { AgentSettings } from "../events/agent.ts";
-import type { Brief } from "../events/brief.ts";
+import type { Brief } from "../events/briefs.ts";
 import type { Reads } from "../events/call-events.ts";
 import { type Digest, digestOf } from "../events/digest.ts";
-import { METHOD_VERSION } from "../events/method.ts";
+import { METHOD_VERSION } from "../events/refine/terms.ts";
 
 const SHORT_DIGEST_CHARS = 16;
 const LOOPBACK_PORT = /^(https?:\/\/(?:127\.0\.0\.1|localhost|\[::1\])):\d+/;

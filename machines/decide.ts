@@ -1,13 +1,13 @@
 import type { Reads } from "../events/call-events.ts";
 import type { Digest } from "../events/digest.ts";
 import { MAX_EVENTS_PER_MESSAGE } from "../events/message.ts";
-import { AGENT_OF_ROLE, type Role } from "../events/method.ts";
 import type { Outcome } from "../events/outcome.ts";
+import { AGENT_OF_ROLE, type Role } from "../events/refine/terms.ts";
 import type { TaskEvent } from "../events/task-events.ts";
-import { briefOf } from "./brief.ts";
 import { keyOf } from "./call-key.ts";
 import { takes } from "./instance.ts";
 import { evolve, followUps, type Pass } from "./pass.ts";
+import { briefOf } from "./refine/brief.ts";
 import type { CallRequest } from "./wants.ts";
 
 /** Whether an earlier result serves a call, and why or why not. */

@@ -1,13 +1,13 @@
-import type { Brief } from "../events/brief.ts";
+import type { Brief } from "../events/briefs.ts";
 import { digestOf } from "../events/digest.ts";
-import type { Role } from "../events/method.ts";
+import type { Role } from "../events/refine/terms.ts";
 import type { TaskEvent, TaskEventOf } from "../events/task-events.ts";
-import { briefOf } from "./brief.ts";
 import { callMachine } from "./call.ts";
 import { IllegalEventError, type Instance, start, step, takes } from "./instance.ts";
-import { selectionMachine } from "./selection.ts";
-import { stageMachine } from "./stage.ts";
-import { taskMachine } from "./task.ts";
+import { briefOf } from "./refine/brief.ts";
+import { selectionMachine } from "./refine/selection.ts";
+import { stageMachine } from "./refine/stage.ts";
+import { taskMachine } from "./refine/task.ts";
 import type { CallRequest, TimedEvent } from "./wants.ts";
 
 type Part = Instance<typeof stageMachine | typeof selectionMachine>;

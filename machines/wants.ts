@@ -1,6 +1,6 @@
-import type { SelectorBrief } from "../events/brief.ts";
+import type { SelectorBrief } from "../events/briefs.ts";
 import type { Digest } from "../events/digest.ts";
-import type { Arm, Mode, PromptName } from "../events/method.ts";
+import type { Arm, Mode, PromptName } from "../events/refine/terms.ts";
 import type { TaskEvent } from "../events/task-events.ts";
 
 /** A call as a machine asks for it. `briefOf` turns it into all that the call reads. */

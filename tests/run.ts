@@ -4,8 +4,8 @@ import { readdirSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import pLimit from "p-limit";
+import { messageOf } from "../services/base/user-error.ts";
 import { findServerBinary } from "../services/store/embedded/binary.ts";
-import { messageOf } from "../services/user-error.ts";
 import { compileTests } from "./support/compile.ts";
 import { type FileResult, runTestFile } from "./support/test-file.ts";
 

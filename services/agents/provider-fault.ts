@@ -1,4 +1,4 @@
-import { messageOf } from "../user-error.ts";
+import { messageOf } from "../base/user-error.ts";
 import type { Endpoint } from "./builtin/endpoint.ts";
 import { type Failure, failed } from "./ending.ts";
 

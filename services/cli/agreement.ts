@@ -1,5 +1,5 @@
 import { createInterface } from "node:readline";
-import { refusal } from "../refusal.ts";
+import { refusal } from "../base/refusal.ts";
 import { inert } from "./terminal.ts";
 
 export async function agrees(command: string, question: string, action: string): Promise<boolean> {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
-import { refusal } from "../refusal.ts";
-import { locate } from "../settings/location.ts";
+import { refusal } from "../base/refusal.ts";
+import { locate } from "../launch/settings/location.ts";
 import { isRemote } from "../store/address.ts";
 import type { GlobalFlags } from "./invocation.ts";
 

@@ -1,7 +1,7 @@
+import { refusal } from "../base/refusal.ts";
+import { taskNamed } from "../base/task-named.ts";
 import type { Client } from "../client/index.ts";
-import { refusal } from "../refusal.ts";
-import { parseRunOptions } from "../settings/run-options.ts";
-import { taskNamed } from "../tasks/task-named.ts";
+import { parseRunOptions } from "../launch/settings/run-options.ts";
 import type { Lesson } from "./views/library.ts";
 
 export interface LessonFlags {

@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import { refusal } from "../base/refusal.ts";
+import { messageOf } from "../base/user-error.ts";
 import type { Client } from "../client/index.ts";
-import { refusal } from "../refusal.ts";
-import { messageOf } from "../user-error.ts";
 import { note } from "./terminal.ts";
 
 /** Answers `GET /healthz` for as long as the process lives: 200 while JetStream answers, and 503 otherwise. */

@@ -1,4 +1,4 @@
-import type { LocationOptions } from "../settings/location.ts";
+import type { LocationOptions } from "../launch/settings/location.ts";
 
 export interface GlobalFlags extends LocationOptions {
   json?: boolean;

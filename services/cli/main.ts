@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
-import { messageOf, UserError } from "../user-error.ts";
+import { messageOf, UserError } from "../base/user-error.ts";
 import { EXIT } from "./exit-codes.ts";
 import { keepHeapSmall } from "./heap.ts";
 import { buildProgram } from "./program.ts";

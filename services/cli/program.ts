@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { Command, InvalidArgumentError, Option } from "commander";
-import { packagePath } from "../package-path.ts";
-import { UserError } from "../user-error.ts";
+import { packagePath } from "../base/package-path.ts";
+import { UserError } from "../base/user-error.ts";
 import { COMMAND_SECTIONS, COMMANDS, DEFAULT_COMMANDS } from "./command-list.ts";
 import { type Flags, GLOBAL_FLAGS } from "./flags.ts";
 import type { Invocation } from "./invocation.ts";
@@ -81,7 +81,7 @@ async function perform(file: string, command: Command, program: Command): Promis
 }
 
 async function strayWordProblem(word: string, command: Command): Promise<string> {
-  const { unknown } = await import("../refusal.ts");
+  const { unknown } = await import("../base/refusal.ts");
   const names = command.parent?.commands.map((sibling) => sibling.name()) ?? [];
   if (names.includes(word)) return `"${word}" is out of place; name one command, before its flags`;
   if (command.parent?.args[0] === word) return unknown("command", word, names);

@@ -1,12 +1,12 @@
 import { resolve } from "node:path";
-import { Mode } from "../../events/method.ts";
-import { getFiles } from "../blobs/folder.ts";
+import { Mode } from "../../events/refine/terms.ts";
+import { getFiles } from "../base/blobs/folder.ts";
+import { refusal } from "../base/refusal.ts";
+import { taskNamed } from "../base/task-named.ts";
 import { detectLayout, LAYOUT_NAMES, LAYOUTS, type LayoutName } from "../harness/layouts/layouts.ts";
 import { planChanges } from "../harness/layouts/plan-changes.ts";
 import { writeChanges } from "../harness/layouts/write-changes.ts";
-import { refusal } from "../refusal.ts";
-import { parseRunOptions } from "../settings/run-options.ts";
-import { taskNamed } from "../tasks/task-named.ts";
+import { parseRunOptions } from "../launch/settings/run-options.ts";
 import { openRun } from "./reading.ts";
 import type { Session } from "./session.ts";
 

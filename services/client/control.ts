@@ -1,12 +1,12 @@
 import { rm } from "node:fs/promises";
-import { judgeChannel } from "../../events/grades.ts";
+import { judgeChannel } from "../../events/grade/events.ts";
+import { refusal } from "../base/refusal.ts";
 import { coordinate } from "../coordinator/coordinator.ts";
-import { checkpointFile } from "../journal/checkpoint.ts";
-import { isBeingDriven, loadRun, readJournal } from "../journal/stored-run.ts";
-import { isBeingJudged } from "../judge/spend.ts";
+import { isBeingJudged } from "../launch/grade/spend.ts";
 import { checkRunName } from "../launch/run-name.ts";
 import { type RunSummary, summarizeRun } from "../projections/summary.ts";
-import { refusal } from "../refusal.ts";
+import { checkpointFile } from "../store/journal/checkpoint.ts";
+import { isBeingDriven, loadRun, readJournal } from "../store/journal/stored-run.ts";
 import { deleteRunStreams, Log } from "../store/log.ts";
 import { createWorkStreams, forgetWork } from "../store/work.ts";
 import type { Session } from "./session.ts";

@@ -1,10 +1,10 @@
-import { Chores } from "../chores.ts";
+import { Chores } from "../base/chores.ts";
+import { following, rest } from "../base/signals.ts";
 import { coordinate } from "../coordinator/coordinator.ts";
-import { keepCheckpoint, type StoredRun } from "../journal/stored-run.ts";
 import type { Started } from "../launch/start.ts";
+import { saveResults } from "../outputs/results/results-folder.ts";
 import { type RunSummary, summarizeRun } from "../projections/summary.ts";
-import { saveResults } from "../results/results-folder.ts";
-import { following, rest } from "../signals.ts";
+import { keepCheckpoint, type StoredRun } from "../store/journal/stored-run.ts";
 import { work } from "../worker/worker.ts";
 import { keepInformed, type RunHooks } from "./onlookers.ts";
 import type { Session } from "./session.ts";

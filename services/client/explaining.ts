@@ -1,8 +1,8 @@
-import { type Explanation, explainArm } from "../audit/explanation.ts";
-import { loadTask } from "../journal/stored-run.ts";
-import { historyOf } from "../projections/history.ts";
+import { type Explanation, explainArm } from "../outputs/explanation.ts";
+import { historyOf } from "../projections/refine/history.ts";
 import { standingPass, summarizeTask } from "../projections/summary.ts";
 import { selectionsOf } from "../projections/task-record.ts";
+import { loadTask } from "../store/journal/stored-run.ts";
 import { openLog } from "./reading.ts";
 import type { Session } from "./session.ts";
 

@@ -1,6 +1,6 @@
-import { GradeJournal } from "../journal/grade-journal.ts";
-import { type Gradebook, gradebookFrom } from "../projections/gradebook.ts";
+import { type Gradebook, gradebookFrom } from "../projections/refine/gradebook.ts";
 import { GradeLog } from "../store/grade-log.ts";
+import { GradeJournal } from "../store/journal/grade-journal.ts";
 import { openRun } from "./reading.ts";
 import type { Session } from "./session.ts";
 

@@ -1,12 +1,12 @@
 import pLimit from "p-limit";
 import type { Digest } from "../../events/digest.ts";
-import { LibraryEntry } from "../../events/library.ts";
-import type { Mode } from "../../events/method.ts";
-import { getValue } from "../blobs/blobs.ts";
-import type { StoredRun } from "../journal/stored-run.ts";
-import { type Lesson, lessonsOf } from "../projections/library.ts";
-import { refusal } from "../refusal.ts";
-import { writeLibraries } from "../results/results-folder.ts";
+import { LibraryEntry } from "../../events/refine/library.ts";
+import type { Mode } from "../../events/refine/terms.ts";
+import { getValue } from "../base/blobs/blobs.ts";
+import { refusal } from "../base/refusal.ts";
+import { writeLibraries } from "../outputs/results/results-folder.ts";
+import { type Lesson, lessonsOf } from "../projections/refine/library.ts";
+import type { StoredRun } from "../store/journal/stored-run.ts";
 import { openRun } from "./reading.ts";
 import type { Session } from "./session.ts";
 

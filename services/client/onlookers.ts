@@ -1,9 +1,9 @@
 import type { LoggedMessage } from "../../events/message.ts";
-import type { Plan } from "../coordinator/plan.ts";
-import type { StoredRun } from "../journal/stored-run.ts";
+import type { Plan } from "../decisions/plan.ts";
+import { writeTaskResults } from "../outputs/results/results-folder.ts";
 import { eventsIn, type LogEvent } from "../projections/events.ts";
 import { type Progress, progressOf } from "../projections/progress.ts";
-import { writeTaskResults } from "../results/results-folder.ts";
+import type { StoredRun } from "../store/journal/stored-run.ts";
 
 const PROGRESS_INTERVAL_MS = 200;
 const CHANGES_RESULTS: string[] = ["pass.opened", "mode.ended", "task.ended", "task.halted"];

@@ -1,8 +1,8 @@
-import { isBeingDriven, loadRun, noSuchRun, type StoredRun } from "../journal/stored-run.ts";
+import { UserError } from "../base/user-error.ts";
 import { type RunSummary, summarizeRun } from "../projections/summary.ts";
 import type { Store } from "../store/connection.ts";
+import { isBeingDriven, loadRun, noSuchRun, type StoredRun } from "../store/journal/stored-run.ts";
 import { Log, listRuns, type RunListing } from "../store/log.ts";
-import { UserError } from "../user-error.ts";
 import type { Session } from "./session.ts";
 import { type Staffing, staffingOf } from "./staffing.ts";
 

@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
 import { z } from "zod";
-import { checkHoldsOwnResults } from "../audit/own-results.ts";
-import { loadPast } from "../journal/stored-run.ts";
-import { sequence, text } from "../parsing/fields.ts";
+import { sequence, text } from "../base/parsing/fields.ts";
+import { parseFlags } from "../launch/settings/run-options.ts";
+import { checkHoldsOwnResults } from "../outputs/results/own-results.ts";
+import { saveResults } from "../outputs/results/results-folder.ts";
 import { type RunSummary, summarizeRun } from "../projections/summary.ts";
-import { saveResults } from "../results/results-folder.ts";
-import { parseFlags } from "../settings/run-options.ts";
+import { loadPast } from "../store/journal/stored-run.ts";
 import { openLog } from "./reading.ts";
 import type { Session } from "./session.ts";
 

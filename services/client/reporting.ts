@@ -1,6 +1,6 @@
-import type { Gradebook } from "../projections/gradebook.ts";
-import { refusal, unknown } from "../refusal.ts";
-import { buildReport, type Report } from "../report/report.ts";
+import { refusal, unknown } from "../base/refusal.ts";
+import { buildReport, type Report } from "../outputs/report/report.ts";
+import type { Gradebook } from "../projections/refine/gradebook.ts";
 import { listRuns } from "../store/log.ts";
 import { gradebookOf } from "./gradebook.ts";
 import type { Session } from "./session.ts";

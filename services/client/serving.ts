@@ -1,15 +1,15 @@
-import { Chores } from "../chores.ts";
+import { Chores } from "../base/chores.ts";
+import { following, rest } from "../base/signals.ts";
+import { messageOf } from "../base/user-error.ts";
 import { coordinate } from "../coordinator/coordinator.ts";
-import { Journal } from "../journal/journal.ts";
-import { loadRun, type StoredRun } from "../journal/stored-run.ts";
-import { saveResults } from "../results/results-folder.ts";
-import { following, rest } from "../signals.ts";
+import { saveResults } from "../outputs/results/results-folder.ts";
 import { offerAdoption } from "../store/adoption.ts";
 import { lightBeacon } from "../store/beacon.ts";
 import type { Store } from "../store/connection.ts";
+import { Journal } from "../store/journal/journal.ts";
+import { loadRun, type StoredRun } from "../store/journal/stored-run.ts";
 import { Log, listRuns } from "../store/log.ts";
 import { createWorkStreams } from "../store/work.ts";
-import { messageOf } from "../user-error.ts";
 import { keepInformed } from "./onlookers.ts";
 import type { Session } from "./session.ts";
 

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { z } from "zod";
-import { parseOrRefuse, text, toggle } from "../parsing/fields.ts";
-import { benchName, parseFlags } from "../settings/run-options.ts";
-import { loadTaskSettings } from "../settings/settings.ts";
+import { parseOrRefuse, text, toggle } from "../base/parsing/fields.ts";
+import { benchName, parseFlags } from "../launch/settings/run-options.ts";
+import { loadTaskSettings } from "../launch/settings/settings.ts";
 import { type Setup, setUp } from "../tasks/setup/set-up.ts";
 import type { Session } from "./session.ts";
 

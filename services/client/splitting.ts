@@ -1,10 +1,10 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { z } from "zod";
-import { fraction, seed } from "../parsing/fields.ts";
-import { refusal, refuseFile } from "../refusal.ts";
-import { parseFlags, type RunOptions } from "../settings/run-options.ts";
-import { loadTaskSettings } from "../settings/settings.ts";
+import { fraction, seed } from "../base/parsing/fields.ts";
+import { refusal, refuseFile } from "../base/refusal.ts";
+import { parseFlags, type RunOptions } from "../launch/settings/run-options.ts";
+import { loadTaskSettings } from "../launch/settings/settings.ts";
 import { makeSplit, type Split } from "../tasks/make-split.ts";
 import { sourceOf } from "../tasks/sources.ts";
 import type { Session } from "./session.ts";

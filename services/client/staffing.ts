@@ -1,8 +1,8 @@
-import { Role, type WorkRole } from "../../events/method.ts";
-import { waitingCalls } from "../coordinator/core/waiting.ts";
-import type { StoredRun } from "../journal/stored-run.ts";
+import { Role, type WorkRole } from "../../events/refine/terms.ts";
+import { counted } from "../base/wording.ts";
+import { waitingCalls } from "../decisions/waiting.ts";
+import type { StoredRun } from "../store/journal/stored-run.ts";
 import { liveWorkers } from "../store/workforce.ts";
-import { counted } from "../wording.ts";
 
 export interface WorkerStatus {
   worker: string;

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { AGENT_OF_ROLE, WorkRole } from "../../events/method.ts";
-import { list, wholeNumber, word } from "../parsing/fields.ts";
-import { MAX_CONCURRENCY, parseFlags } from "../settings/run-options.ts";
-import { DEFAULT_CONCURRENCY } from "../settings/settings.ts";
+import { AGENT_OF_ROLE, WorkRole } from "../../events/refine/terms.ts";
+import { list, wholeNumber, word } from "../base/parsing/fields.ts";
+import { MAX_CONCURRENCY, parseFlags } from "../launch/settings/run-options.ts";
+import { DEFAULT_CONCURRENCY } from "../launch/settings/settings.ts";
 import { awaitWorkStreams } from "../store/access/work-streams.ts";
 import { type WorkerSignals, work } from "../worker/worker.ts";
 import type { Session } from "./session.ts";

@@ -1,8 +1,8 @@
 import type { TaskEvent } from "../../events/task-events.ts";
 import type { WorkerCommand } from "../../events/work.ts";
-import type { Journal } from "../journal/journal.ts";
+import { decideTogether } from "../decisions/commands.ts";
 import type { Scope } from "../projections/scope.ts";
-import { decideTogether } from "./core/commands.ts";
+import type { Journal } from "../store/journal/journal.ts";
 
 const MAX_BATCH_COMMANDS = 8;
 

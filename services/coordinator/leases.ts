@@ -1,5 +1,5 @@
+import { rest } from "../base/signals.ts";
 import { type Lease, type Ledger, leasesIn } from "../projections/ledger.ts";
-import { rest } from "../signals.ts";
 import type { Store } from "../store/connection.ts";
 import { heartbeats, inbox } from "../store/work.ts";
 

@@ -1,8 +1,8 @@
 import { attemptId } from "../../events/call-events.ts";
-import type { WorkRole } from "../../events/method.ts";
+import type { WorkRole } from "../../events/refine/terms.ts";
+import type { Offerable } from "../decisions/waiting.ts";
 import type { Store } from "../store/connection.ts";
 import { offers } from "../store/work.ts";
-import type { Offerable } from "./core/waiting.ts";
 
 /** Puts each waiting attempt before the workers once, and again if its offer went missing. */
 export class Offering {

@@ -1,9 +1,9 @@
-import type { PinnedTask } from "../../events/method.ts";
 import type { Outcome } from "../../events/outcome.ts";
+import type { PinnedTask } from "../../events/refine/terms.ts";
 import { Rubric } from "../../events/rubric.ts";
 import type { WorkerCommand } from "../../events/work.ts";
-import { type Blobs, DamagedBlobError, getValue } from "../blobs/blobs.ts";
-import { type LeakScreen, leakScreen } from "../grading/leaks.ts";
+import { type Blobs, DamagedBlobError, getValue } from "../base/blobs/blobs.ts";
+import { type LeakScreen, leakScreen } from "../decisions/leaks.ts";
 import { BlobStore } from "../store/blob-store.ts";
 import type { Store } from "../store/connection.ts";
 

@@ -1,4 +1,4 @@
-import { messageOf } from "../user-error.ts";
+import { messageOf } from "../base/user-error.ts";
 import { type Format, formatOf, imageTypeOf } from "./format.ts";
 import { MAX_ATTACHMENT_DEPTH, MAX_EMBEDDED_IMAGES, MAX_IMAGE_BYTES } from "./limits.ts";
 import { decodeText, describeBinary, unshown } from "./plain-text.ts";

@@ -1,5 +1,5 @@
 import { getSystemErrorMap } from "node:util";
-import { messageOf } from "../user-error.ts";
+import { messageOf } from "../base/user-error.ts";
 import { MAX_TEXT_CHARS } from "./limits.ts";
 import { type DocumentText, type TextOptions, toText } from "./to-text.ts";
 

@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { z } from "zod";
-import { packagePath } from "../package-path.ts";
-import { UserError } from "../user-error.ts";
+import { packagePath } from "../base/package-path.ts";
+import { UserError } from "../base/user-error.ts";
 import type { Format } from "./format.ts";
 import { MAX_CONVERSION_SECONDS, MAX_MEMORY_BYTES, MAX_TEXT_CHARS, MEBIBYTE } from "./limits.ts";
 

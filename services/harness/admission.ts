@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
-import type { TaskRules } from "../../events/method.ts";
-import type { Files } from "../blobs/folder.ts";
+import type { TaskRules } from "../../events/refine/terms.ts";
+import type { Files } from "../base/blobs/folder.ts";
 import { alwaysOnProblems, withSkillTriggers } from "./always-on.ts";
 import { parseFrontMatter } from "./front-matter.ts";
 import { parseHooks } from "./hooks.ts";

@@ -1,7 +1,7 @@
 import { realpath, stat } from "node:fs/promises";
-import type { TaskRules } from "../../events/method.ts";
-import type { Files } from "../blobs/folder.ts";
-import { UserError } from "../user-error.ts";
+import type { TaskRules } from "../../events/refine/terms.ts";
+import type { Files } from "../base/blobs/folder.ts";
+import { UserError } from "../base/user-error.ts";
 import { admitReading } from "./admission.ts";
 import { detectLayout, type Layout, pathInProject } from "./layouts/layouts.ts";
 import { MAX_HARNESS_BYTES, MAX_HARNESS_FILES } from "./limits.ts";

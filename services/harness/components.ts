@@ -1,4 +1,4 @@
-import type { Files } from "../blobs/folder.ts";
+import type { Files } from "../base/blobs/folder.ts";
 import { parseFrontMatter } from "./front-matter.ts";
 import { type Hooks, parseHooks } from "./hooks.ts";
 import { ALWAYS_ON_PATHS, HOOKS_PATH, isScript, skillName, subagentName } from "./surface.ts";

@@ -1,5 +1,5 @@
 import { structuredPatch } from "diff";
-import type { Files } from "../blobs/folder.ts";
+import type { Files } from "../base/blobs/folder.ts";
 import { textsOf } from "./texts.ts";
 
 /** Lines times edits, shared by the changed files. A count and not a clock, so a diff is the same on every machine. */

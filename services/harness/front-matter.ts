@@ -1,6 +1,6 @@
 import { Lexer, parse } from "yaml";
 import { z } from "zod";
-import { messageOf } from "../user-error.ts";
+import { messageOf } from "../base/user-error.ts";
 import { MAX_DESCRIPTION_CHARS, MAX_FRONT_MATTER_CHARS } from "./limits.ts";
 import { brief } from "./problems.ts";
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { messageOf } from "../user-error.ts";
+import { messageOf } from "../base/user-error.ts";
 import { MAX_HOOK_SECONDS, MAX_HOOKS, MAX_MATCHER_CHARS } from "./limits.ts";
 import { brief } from "./problems.ts";
 

@@ -1,6 +1,6 @@
 import { closeSync, constants, lstatSync, opendirSync, openSync, readSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Files } from "../blobs/folder.ts";
+import type { Files } from "../base/blobs/folder.ts";
 import { MAX_FILE_BYTES, MAX_HARNESS_BYTES, MAX_HARNESS_FILES, MAX_NAME_CHARS } from "./limits.ts";
 import { boundProblems, brief } from "./problems.ts";
 import { canonicalPath, isSurfaceFile, isSurfaceFolder, SURFACE } from "./surface.ts";

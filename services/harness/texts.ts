@@ -1,4 +1,4 @@
-import type { Files } from "../blobs/folder.ts";
+import type { Files } from "../base/blobs/folder.ts";
 
 /** A harness as text, by path and in the order of its paths. */
 export type Texts = Map<string, string>;

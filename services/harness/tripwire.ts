@@ -1,4 +1,4 @@
-import { chunksOfFile } from "../blobs/small-files.ts";
+import { chunksOfFile } from "../base/blobs/small-files.ts";
 
 const UNMISTAKABLE_MARKERS = [
   "deterministic_eval_summary",

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { join, posix } from "node:path";
-import type { SourceFile } from "../blobs/folder.ts";
-import { refusal } from "../refusal.ts";
+import type { SourceFile } from "../base/blobs/folder.ts";
+import { refusal } from "../base/refusal.ts";
 import { listInputFiles, type Withheld } from "../tasks/input-files.ts";
 
 /** A script named by a relative path that is not one of the workspace's own folders. */

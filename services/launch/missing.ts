@@ -1,5 +1,5 @@
 import type { AgentSettings } from "../../events/agent.ts";
-import { AgentName } from "../../events/method.ts";
+import { AgentName } from "../../events/refine/terms.ts";
 import type { Environment } from "../agents/agent.ts";
 import { type AgentLoader, loadAgent } from "../agents/registry.ts";
 

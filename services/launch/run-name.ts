@@ -1,5 +1,5 @@
-import { refusal } from "../refusal.ts";
-import type { Settings } from "../settings/settings.ts";
+import { refusal } from "../base/refusal.ts";
+import type { Settings } from "./settings/settings.ts";
 
 const MAX_RUN_NAME_BYTES = 160;
 const MAX_STEM_CHARACTERS = 30;

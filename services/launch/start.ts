@@ -3,15 +3,15 @@ import { digestOf } from "../../events/digest.ts";
 import { TaskStream } from "../../events/launch.ts";
 import type { Launch, SharedLessons } from "../../events/run-events.ts";
 import { MACHINE_VERSION } from "../../machines/instance.ts";
-import { type CheckedBlobs, getValue, putValue } from "../blobs/blobs.ts";
-import type { Journal } from "../journal/journal.ts";
-import { isBeingDriven, latestLaunch } from "../journal/stored-run.ts";
+import { type CheckedBlobs, getValue, putValue } from "../base/blobs/blobs.ts";
+import { refusal } from "../base/refusal.ts";
 import { launchNumber, type RunRecord } from "../projections/run-record.ts";
-import { refusal } from "../refusal.ts";
 import { lightBeacon } from "../store/beacon.ts";
 import type { Store } from "../store/connection.ts";
-import { checkIdentity } from "./identity.ts";
-import type { Pinned } from "./prepare.ts";
+import type { Journal } from "../store/journal/journal.ts";
+import { isBeingDriven, latestLaunch } from "../store/journal/stored-run.ts";
+import { checkIdentity } from "./refine/identity.ts";
+import type { Pinned } from "./refine/prepare.ts";
 
 const MAX_RACES = 20;
 

@@ -1,8 +1,8 @@
 import type { Transcript } from "../../events/call-events.ts";
 import type { Digest } from "../../events/digest.ts";
-import type { GradeEvent } from "../../events/grades.ts";
-import type { PinnedTask } from "../../events/method.ts";
+import type { GradeEvent } from "../../events/grade/events.ts";
 import type { Outcome } from "../../events/outcome.ts";
+import type { PinnedTask } from "../../events/refine/terms.ts";
 import type { RunEvent } from "../../events/run-events.ts";
 import type { TaskEvent } from "../../events/task-events.ts";
 

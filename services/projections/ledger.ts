@@ -1,5 +1,5 @@
 import { attemptId } from "../../events/call-events.ts";
-import type { WorkRole } from "../../events/method.ts";
+import type { WorkRole } from "../../events/refine/terms.ts";
 import type { TaskEvent, TaskEventOf } from "../../events/task-events.ts";
 import { addTo, chargeFor, chargeForLost, emptyTally, type Tally } from "./spend.ts";
 import type { TaskRecord } from "./task-record.ts";

@@ -1,4 +1,4 @@
-import type { Role } from "../../events/method.ts";
+import type { Role } from "../../events/refine/terms.ts";
 import type { RunStatus } from "../../machines/run.ts";
 import type { RunRecord } from "./run-record.ts";
 import type { Scope } from "./scope.ts";

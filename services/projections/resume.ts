@@ -1,10 +1,10 @@
 import type { Reads } from "../../events/call-events.ts";
 import type { Digest } from "../../events/digest.ts";
 import type { LaunchPins } from "../../events/launch.ts";
-import { AGENT_OF_ROLE, type Role } from "../../events/method.ts";
 import { isOk, type Outcome } from "../../events/outcome.ts";
+import { AGENT_OF_ROLE, type Role } from "../../events/refine/terms.ts";
 import type { Recall } from "../../machines/decide.ts";
-import { armsOf } from "../../machines/labels.ts";
+import { armsOf } from "../../machines/refine/labels.ts";
 import { type CallRecord, readsOf, type TaskRecord } from "./task-record.ts";
 
 export const DAMAGED = "a stored result is missing or damaged";

@@ -1,6 +1,6 @@
 import type { Digest } from "../../events/digest.ts";
 import type { LaunchPins, TaskStream } from "../../events/launch.ts";
-import type { PinnedTask } from "../../events/method.ts";
+import type { PinnedTask } from "../../events/refine/terms.ts";
 import type { SharedLessons } from "../../events/run-events.ts";
 import type { PassInputs } from "../../events/task-events.ts";
 import { agentDigest } from "../../machines/call-key.ts";

@@ -1,8 +1,8 @@
 import { digestOf } from "../../events/digest.ts";
 import type { LaunchPins } from "../../events/launch.ts";
-import { AgentName, PromptName } from "../../events/method.ts";
+import { AgentName, PromptName } from "../../events/refine/terms.ts";
 import type { PassInputs } from "../../events/task-events.ts";
-import { plannedCalls } from "../../machines/labels.ts";
+import { plannedCalls } from "../../machines/refine/labels.ts";
 import { whyRedo } from "./resume.ts";
 import type { PassRecord } from "./task-record.ts";
 

@@ -1,8 +1,8 @@
 import { type Digest, digestOf } from "../../events/digest.ts";
 import type { BenchmarkData } from "../../events/launch.ts";
-import { Mode, type PinnedTask, type WorkRole } from "../../events/method.ts";
+import { Mode, type PinnedTask, type WorkRole } from "../../events/refine/terms.ts";
 import type { TaskEventOf, TaskStatus } from "../../events/task-events.ts";
-import { roundsOf, stageLabels } from "../../machines/labels.ts";
+import { roundsOf, stageLabels } from "../../machines/refine/labels.ts";
 import type { RunStatus } from "../../machines/run.ts";
 import type { RunRecord } from "./run-record.ts";
 import { inputsFor, type Scope } from "./scope.ts";

@@ -1,9 +1,9 @@
 import { type Limits, Reads } from "../../events/call-events.ts";
 import { type Digest, digestOf } from "../../events/digest.ts";
-import { Arm, CONTROL, Mode, type Role } from "../../events/method.ts";
 import type { Outcome } from "../../events/outcome.ts";
+import { Arm, CONTROL, Mode, type Role } from "../../events/refine/terms.ts";
 import type { PassInputs, TaskEvent, TaskEventOf, TaskStatus } from "../../events/task-events.ts";
-import { armsOf } from "../../machines/labels.ts";
+import { armsOf } from "../../machines/refine/labels.ts";
 import { type Shared, share } from "./sharing.ts";
 import { emptyTally, type Tally } from "./spend.ts";
 

@@ -1,5 +1,5 @@
-import type { Listen, SignIn } from "../settings/location.ts";
-import { UserError } from "../user-error.ts";
+import { UserError } from "../base/user-error.ts";
+import type { Listen, SignIn } from "../launch/settings/location.ts";
 import type { Route } from "./access/sign-in.ts";
 import { attachEmbeddedServer } from "./embedded/attach.ts";
 

@@ -1,5 +1,5 @@
 import { connect, type JetStreamClient, type JetStreamManager, type NatsConnection, type StreamConfig } from "nats";
-import { UserError } from "../user-error.ts";
+import { UserError } from "../base/user-error.ts";
 import { inboxPrefixOf } from "./access/permissions.ts";
 import type { Route } from "./access/sign-in.ts";
 import { reach, type StoreAddress } from "./address.ts";

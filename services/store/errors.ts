@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ErrorCode, NatsError } from "nats";
-import { messageOf, UserError } from "../user-error.ts";
+import { messageOf, UserError } from "../base/user-error.ts";
 
 /** How long a restart, a failover or a partition is waited out. */
 export const MAX_OUTAGE_SECONDS = 600;

@@ -1,7 +1,7 @@
 import { encode } from "../../events/codec.ts";
 import { LiveStep, type Step, withTexts } from "../../events/trajectory.ts";
 import type { Grant } from "../../events/work.ts";
-import { startOf } from "../wording.ts";
+import { startOf } from "../base/wording.ts";
 import type { Store } from "./connection.ts";
 import { orAbsent } from "./errors.ts";
 import { streams, subjects } from "./names.ts";

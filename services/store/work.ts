@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { AckPolicy, type Consumer, type JsMsg, nanos, RetentionPolicy, StorageType } from "nats";
 import type { z } from "zod";
 import { decode, encode } from "../../events/codec.ts";
-import { WorkRole } from "../../events/method.ts";
+import { WorkRole } from "../../events/refine/terms.ts";
 import { Answer, Heartbeat, Offer, Queue, WorkerCommand } from "../../events/work.ts";
 import { ensureStream, purge, type Store, streamInfo } from "./connection.ts";
 import { orAbsent, throughOutage } from "./errors.ts";

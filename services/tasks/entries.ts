@@ -1,6 +1,6 @@
 import { readdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { join } from "node:path";
-import { onFile, refusal } from "../refusal.ts";
+import { onFile, refusal } from "../base/refusal.ts";
 
 /** What systems, editors and tools leave in a folder by themselves. */
 const JUNK = /^(\.DS_Store|\._.*|__MACOSX|Thumbs\.db|desktop\.ini|\.git|node_modules|__pycache__|~\$.*|\.~lock\..*#)$/i;

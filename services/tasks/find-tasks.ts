@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { refusal } from "../refusal.ts";
+import { refusal } from "../base/refusal.ts";
 import { descend, type Entry, entryAt, findName, namesIn } from "./entries.ts";
 import { MAX_TASK_FOLDERS, MAX_TASK_NESTING, MAX_TASKS } from "./limits.ts";
 import type { TaskRef } from "./task-source.ts";

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
-import type { TaskRules } from "../../events/method.ts";
+import type { TaskRules } from "../../events/refine/terms.ts";
+import { readTextFile } from "../base/parsing/text-file.ts";
+import { refusal } from "../base/refusal.ts";
 import { defaultHarness } from "../harness/base-harness.ts";
-import { readTextFile } from "../parsing/text-file.ts";
-import { refusal } from "../refusal.ts";
 import { entryAt, findName, namesIn } from "./entries.ts";
 import { findTasks, type TaskFolder } from "./find-tasks.ts";
 import { listInputFiles, refuseWithheld, type Withheld } from "./input-files.ts";

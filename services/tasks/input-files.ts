@@ -1,7 +1,7 @@
 import { accessSync, constants } from "node:fs";
 import { dirname, join, posix } from "node:path";
-import type { SourceFile } from "../blobs/folder.ts";
-import { onFile, refusal } from "../refusal.ts";
+import type { SourceFile } from "../base/blobs/folder.ts";
+import { onFile, refusal } from "../base/refusal.ts";
 import { descend, type Entry, entryAt, namesIn } from "./entries.ts";
 import { MAX_INPUT_BYTES, MAX_INPUT_ENTRIES, MAX_INPUT_NESTING } from "./limits.ts";
 

@@ -1,5 +1,5 @@
-import { refusal } from "../refusal.ts";
-import { messageOf } from "../user-error.ts";
+import { refusal } from "../base/refusal.ts";
+import { messageOf } from "../base/user-error.ts";
 
 export function parseJson(file: string, text: string): unknown {
   try {

@@ -1,4 +1,4 @@
-import { refusal } from "../refusal.ts";
+import { refusal } from "../base/refusal.ts";
 import { shuffled } from "./shuffle.ts";
 import { byCodePoint } from "./stream.ts";
 import type { TaskSource } from "./task-source.ts";

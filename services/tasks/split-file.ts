@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { parseOrRefuse } from "../parsing/fields.ts";
-import { readTextFile } from "../parsing/text-file.ts";
-import { refusal, unknown } from "../refusal.ts";
+import { parseOrRefuse } from "../base/parsing/fields.ts";
+import { readTextFile } from "../base/parsing/text-file.ts";
+import { refusal, unknown } from "../base/refusal.ts";
 import { parseJson } from "./json-file.ts";
 import { MAX_SPLIT_BYTES } from "./limits.ts";
 

@@ -1,4 +1,4 @@
-import { refusal, unknown } from "../refusal.ts";
+import { refusal, unknown } from "../base/refusal.ts";
 import { shuffled } from "./shuffle.ts";
 import { readSplitFile } from "./split-file.ts";
 import type { TaskRef, TaskSource } from "./task-source.ts";

@@ -1,7 +1,7 @@
 import type { BenchmarkData } from "../../events/launch.ts";
-import type { TaskRules } from "../../events/method.ts";
+import type { TaskRules } from "../../events/refine/terms.ts";
 import type { Rubric } from "../../events/rubric.ts";
-import type { Files, SourceFile } from "../blobs/folder.ts";
+import type { Files, SourceFile } from "../base/blobs/folder.ts";
 
 export interface TaskRef {
   /** `<domain>/<task>`, with forward slashes. It may nest deeper. */

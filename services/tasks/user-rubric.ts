@@ -1,10 +1,10 @@
 import { basename } from "node:path";
 import { z } from "zod";
-import { mapping, text, weight } from "../parsing/fields.ts";
-import { readTextFile } from "../parsing/text-file.ts";
-import { parseYaml } from "../parsing/yaml.ts";
-import { refusal } from "../refusal.ts";
-import { UserError } from "../user-error.ts";
+import { mapping, text, weight } from "../base/parsing/fields.ts";
+import { readTextFile } from "../base/parsing/text-file.ts";
+import { parseYaml } from "../base/parsing/yaml.ts";
+import { refusal } from "../base/refusal.ts";
+import { UserError } from "../base/user-error.ts";
 import { findName, namesIn } from "./entries.ts";
 import { listInputFiles } from "./input-files.ts";
 import { MAX_CRITERIA, MAX_RUBRIC_BYTES } from "./limits.ts";

@@ -1,7 +1,7 @@
 // Stored files, a page at a time. Whatever a file holds, it leaves here as plain text.
 import type { Digest } from "../../events/digest.ts";
-import type { BlobReader, Blobs } from "../blobs/blobs.ts";
-import { getFiles, getManifest } from "../blobs/folder.ts";
+import type { BlobReader, Blobs } from "../base/blobs/blobs.ts";
+import { getFiles, getManifest } from "../base/blobs/folder.ts";
 import { convertApart } from "../documents/convert-apart.ts";
 import { formatOf, HEAD_BYTES, needsConverter } from "../documents/format.ts";
 import { MAX_DOCUMENT_BYTES } from "../documents/limits.ts";

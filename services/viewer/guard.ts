@@ -5,7 +5,7 @@ import type { HttpBindings } from "@hono/node-server";
 import type { MiddlewareHandler } from "hono";
 import { getCookie, setCookie } from "hono/cookie";
 import { digestOfBytes } from "../../events/digest.ts";
-import { refusal, refuseFile } from "../refusal.ts";
+import { refusal, refuseFile } from "../base/refusal.ts";
 
 const TOKEN_BYTES = 24;
 /** Any port, so that a tunnel may end on another one. */

@@ -1,9 +1,9 @@
 // Places in the log. With a task they count that task's events only.
 
-import { eventText } from "../projections/event-text.ts";
+import { oneLine } from "../base/wording.ts";
 import { eventsIn, type LogEvent, messageOfEvent } from "../projections/events.ts";
-import { countUpTo } from "../projections/timeline.ts";
-import { oneLine } from "../wording.ts";
+import { eventText } from "../projections/refine/event-text.ts";
+import { countUpTo } from "../projections/refine/timeline.ts";
 import { placeOf } from "./paging.ts";
 import type { WatchedRun } from "./watched-run.ts";
 

@@ -2,10 +2,10 @@
 import type { AnyEventObject, AnyMachineSnapshot, AnyStateMachine } from "xstate";
 import { IllegalEventError, type Instance, start } from "../../machines/instance.ts";
 import { evolve, openPass, type Pass } from "../../machines/pass.ts";
-import { activeStates, transitionsAtStart, transitionsTaken } from "../graph/activity.ts";
-import type { MachineName } from "../graph/machines.ts";
-import { taskEventsIn } from "../projections/history.ts";
-import { markAt } from "../projections/timeline.ts";
+import { activeStates, transitionsAtStart, transitionsTaken } from "../outputs/charts/activity.ts";
+import type { MachineName } from "../outputs/charts/machines.ts";
+import { taskEventsIn } from "../projections/refine/history.ts";
+import { markAt } from "../projections/refine/timeline.ts";
 import type { WatchedRun } from "./watched-run.ts";
 
 type AnyInstance = Instance<AnyStateMachine>;

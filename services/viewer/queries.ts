@@ -1,10 +1,10 @@
 // All that a page can ask, as `GET /api/<name>?…`. The browser takes its types from here.
 import { z } from "zod";
 import { Digest } from "../../events/digest.ts";
-import { LibraryEntry } from "../../events/library.ts";
-import { getValue } from "../blobs/blobs.ts";
-import { MACHINE_NAMES } from "../graph/machines.ts";
-import { machineSvg } from "../graph/svg.ts";
+import { LibraryEntry } from "../../events/refine/library.ts";
+import { getValue } from "../base/blobs/blobs.ts";
+import { MACHINE_NAMES } from "../outputs/charts/machines.ts";
+import { machineSvg } from "../outputs/charts/svg.ts";
 import * as files from "./file-views.ts";
 import * as log from "./log-views.ts";
 import { runMachineAt, taskMachinesAt } from "./machine-views.ts";

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
+import { UserError } from "../base/user-error.ts";
 import type { RunListing } from "../store/log.ts";
-import { UserError } from "../user-error.ts";
 import { pageOf } from "./paging.ts";
 import { isLive, overview } from "./run-views.ts";
 import { versionOf } from "./watched-run.ts";

@@ -1,22 +1,22 @@
 // What the pages about a whole run show. All but a past report comes from the timeline, with no replay.
 
-import { LibraryEntry } from "../../events/library.ts";
-import type { PinnedTask } from "../../events/method.ts";
-import { armsOf } from "../../machines/labels.ts";
+import { LibraryEntry } from "../../events/refine/library.ts";
+import type { PinnedTask } from "../../events/refine/terms.ts";
+import { armsOf } from "../../machines/refine/labels.ts";
 import type { RunStatus } from "../../machines/run.ts";
-import { getValue } from "../blobs/blobs.ts";
-import { GradeJournal } from "../journal/grade-journal.ts";
-import { isBeingDriven, loadPast } from "../journal/stored-run.ts";
+import { getValue } from "../base/blobs/blobs.ts";
+import { oneLine } from "../base/wording.ts";
+import { reportBody } from "../outputs/report/page.ts";
+import { buildReport } from "../outputs/report/report.ts";
 import { messageOfEvent } from "../projections/events.ts";
-import { gradebookFrom } from "../projections/gradebook.ts";
+import { gradebookFrom } from "../projections/refine/gradebook.ts";
+import { markAt } from "../projections/refine/timeline.ts";
 import type { Scope } from "../projections/scope.ts";
 import { emptyTally } from "../projections/spend.ts";
-import { markAt } from "../projections/timeline.ts";
-import { reportBody } from "../report/page.ts";
-import { buildReport } from "../report/report.ts";
 import { GradeLog } from "../store/grade-log.ts";
+import { GradeJournal } from "../store/journal/grade-journal.ts";
+import { isBeingDriven, loadPast } from "../store/journal/stored-run.ts";
 import { liveWorkers } from "../store/workforce.ts";
-import { oneLine } from "../wording.ts";
 import { pageOf } from "./paging.ts";
 import type { WatchedRun } from "./watched-run.ts";
 

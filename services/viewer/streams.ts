@@ -2,7 +2,7 @@
 import type { Context } from "hono";
 import { type SSEStreamingApi, streamSSE } from "hono/streaming";
 import { z } from "zod";
-import { following, rest } from "../signals.ts";
+import { following, rest } from "../base/signals.ts";
 import { liveSteps } from "../store/live.ts";
 import { versionOf } from "./watched-run.ts";
 import type { WatchedRuns } from "./watched-runs.ts";

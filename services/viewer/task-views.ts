@@ -1,7 +1,7 @@
-import { baseLabels, controlLabels, roundsOf } from "../../machines/labels.ts";
-import { type AttemptHistory, costOfCall, historyOf, type PassHistory } from "../projections/history.ts";
+import { baseLabels, controlLabels, roundsOf } from "../../machines/refine/labels.ts";
+import { UserError } from "../base/user-error.ts";
+import { type AttemptHistory, costOfCall, historyOf, type PassHistory } from "../projections/refine/history.ts";
 import { sumOf } from "../projections/spend.ts";
-import { UserError } from "../user-error.ts";
 import { isLive, statusAt } from "./run-views.ts";
 import type { WatchedRun } from "./watched-run.ts";
 

@@ -1,9 +1,9 @@
 import { LRUCache } from "lru-cache";
 import type { Digest } from "../../events/digest.ts";
 import { type Step, withTexts } from "../../events/trajectory.ts";
-import type { BlobReader } from "../blobs/blobs.ts";
-import { linesOf, parseStep } from "../evidence/trajectory-text.ts";
-import { startOf } from "../wording.ts";
+import type { BlobReader } from "../base/blobs/blobs.ts";
+import { startOf } from "../base/wording.ts";
+import { linesOf, parseStep } from "../roles/evidence/trajectory-text.ts";
 import { type Page, placeOf } from "./paging.ts";
 
 const STEPS_PER_PAGE = 50;

@@ -2,14 +2,14 @@ import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import { FormatError, type LoggedMessage } from "../../events/message.ts";
 import { IllegalEventError } from "../../machines/instance.ts";
-import { scopeOf } from "../journal/stored-run.ts";
+import { UserError } from "../base/user-error.ts";
 import { cutAt, messageOfEvent } from "../projections/events.ts";
+import { applyToTimeline, markAt, newTimeline, type Timeline } from "../projections/refine/timeline.ts";
 import type { Scope } from "../projections/scope.ts";
-import { applyToTimeline, markAt, newTimeline, type Timeline } from "../projections/timeline.ts";
 import { BlobStore } from "../store/blob-store.ts";
 import type { Store } from "../store/connection.ts";
+import { scopeOf } from "../store/journal/stored-run.ts";
 import { Log, type RunListing } from "../store/log.ts";
-import { UserError } from "../user-error.ts";
 
 const MAX_KEPT_TASKS = 16;
 const MAX_KEPT_SCOPES = 4;

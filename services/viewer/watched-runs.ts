@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
+import { UserError } from "../base/user-error.ts";
 import type { Store } from "../store/connection.ts";
 import { listRuns, type RunListing } from "../store/log.ts";
-import { UserError } from "../user-error.ts";
 import { WatchedRun } from "./watched-run.ts";
 
 const MAX_WATCHED_RUNS = 6;

@@ -6,18 +6,18 @@ import type { Step } from "../../events/trajectory.ts";
 import type { ReportCall } from "../../events/work.ts";
 import type { Agent, AgentResult, Ending, Environment } from "../agents/agent.ts";
 import { failed, INTERRUPTED } from "../agents/ending.ts";
-import { putText } from "../blobs/blobs.ts";
-import { writeFolder } from "../blobs/folder.ts";
-import { EvidenceError } from "../evidence/evidence-error.ts";
-import { maskedBlobs } from "../secrets/masked-blobs.ts";
-import { Secrets } from "../secrets/secrets.ts";
+import { putText } from "../base/blobs/blobs.ts";
+import { writeFolder } from "../base/blobs/folder.ts";
+import { maskedBlobs } from "../base/secrets/masked-blobs.ts";
+import { Secrets } from "../base/secrets/secrets.ts";
+import { messageOf } from "../base/user-error.ts";
+import { EvidenceError } from "../roles/evidence/evidence-error.ts";
+import type { Job, Preparation } from "../roles/job.ts";
+import { TrajectoryFile } from "../roles/trajectory-file.ts";
 import { OutageError, StoreFullError } from "../store/errors.ts";
-import { messageOf } from "../user-error.ts";
 import type { AttemptFolders, FolderLender } from "./attempt-folders.ts";
 import { runWithinFolders } from "./folder-watch.ts";
 import { fullDisk, isDiskFull, tellsOfFullDisk } from "./full-disk.ts";
-import type { Job, Preparation } from "./job.ts";
-import { TrajectoryFile } from "./trajectory-file.ts";
 
 export interface Attempt {
   job: Job;

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Answer, Grant, Offer, Queue } from "../../events/work.ts";
 import { INTERRUPTED } from "../agents/ending.ts";
-import { following } from "../signals.ts";
+import { following } from "../base/signals.ts";
 import type { Store } from "../store/connection.ts";
 import { answers, inbox } from "../store/work.ts";
 import { type AttemptResult, withoutCall } from "./attempt.ts";

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import type { Agent, AgentCall, AgentResult } from "../agents/agent.ts";
 import { failed } from "../agents/ending.ts";
-import { following } from "../signals.ts";
-import { figure } from "../wording.ts";
+import { following } from "../base/signals.ts";
+import { figure } from "../base/wording.ts";
 import { freeBytesAt } from "./full-disk.ts";
 
 export const MAX_WRITTEN_BYTES = 8 * 2 ** 30;

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as assert from "uvu/assert";
 import { loadAgent } from "../../services/agents/registry.ts";
-import { loadSettings } from "../../services/settings/settings.ts";
+import { loadSettings } from "../../services/launch/settings/settings.ts";
 import { inOrder } from "../support/model-server.ts";
 import { needs } from "../support/programs.ts";
 import { newProject, refusalOf } from "../support/project.ts";

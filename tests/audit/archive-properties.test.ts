@@ -7,8 +7,8 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { encode } from "../../events/codec.ts";
 import { FORMAT_VERSION } from "../../events/message.ts";
-import { MAX_ARCHIVE_BYTES, MAX_MESSAGE_BYTES } from "../../services/audit/archive-format.ts";
-import { withArchive } from "../../services/audit/read-archive.ts";
+import { MAX_ARCHIVE_BYTES, MAX_MESSAGE_BYTES } from "../../services/outputs/audit/archive-format.ts";
+import { withArchive } from "../../services/outputs/audit/read-archive.ts";
 import { collect, refusalOf } from "../support/project.ts";
 import { scratch } from "../support/scratch.ts";
 

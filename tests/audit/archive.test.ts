@@ -15,7 +15,7 @@ import { create, extract } from "tar";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { TaskStream } from "../../events/launch.ts";
-import { withArchive } from "../../services/audit/read-archive.ts";
+import { withArchive } from "../../services/outputs/audit/read-archive.ts";
 import { damageBlob } from "../support/damage.ts";
 import { collect, newProject, refusalOf } from "../support/project.ts";
 import { scratch } from "../support/scratch.ts";

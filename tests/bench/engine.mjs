@@ -4,10 +4,10 @@ import { once } from "node:events";
 import { decodeMessage } from "../../dist/events/message.js";
 import { keepHeapSmall } from "../../dist/services/cli/heap.js";
 import { connect } from "../../dist/services/client/index.js";
-import { loadPast } from "../../dist/services/journal/stored-run.js";
-import { lessonsOf } from "../../dist/services/projections/library.js";
+import { lessonsOf } from "../../dist/services/projections/refine/library.js";
 import { summarizeRun } from "../../dist/services/projections/summary.js";
 import { openStore } from "../../dist/services/store/connection.js";
+import { loadPast } from "../../dist/services/store/journal/stored-run.js";
 import { Log } from "../../dist/services/store/log.js";
 // Loaded here and not on first use, since start-up is a measure of its own.
 import "../../dist/services/client/launching.js";

@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { packagePath } from "../../services/base/package-path.ts";
 import { COMMANDS } from "../../services/cli/command-list.ts";
-import { packagePath } from "../../services/package-path.ts";
 import { project } from "../settings/project.ts";
 import { assertRefused, callsIn, harness2, scriptedProject, start } from "./command-line.ts";
 

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as assert from "uvu/assert";
-import { packagePath } from "../../services/package-path.ts";
+import { packagePath } from "../../services/base/package-path.ts";
 import { project } from "../settings/project.ts";
 
 export const MAIN = packagePath("dist", "services", "cli", "main.js");

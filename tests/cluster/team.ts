@@ -2,7 +2,7 @@ import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as assert from "uvu/assert";
-import { Role } from "../../events/method.ts";
+import { Role } from "../../events/refine/terms.ts";
 import { collect, newProject } from "../support/project.ts";
 import { filesIn, startScriptedAgent } from "../support/scripted-agent.ts";
 import { until } from "../support/wait.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import * as assert from "uvu/assert";
-import { locate } from "../../services/settings/location.ts";
+import { locate } from "../../services/launch/settings/location.ts";
 import { openStore, streamInfo } from "../../services/store/connection.ts";
 import { API, isApiError } from "../../services/store/errors.ts";
 import { streams } from "../../services/store/names.ts";

@@ -6,8 +6,8 @@ import * as assert from "uvu/assert";
 import { COMMANDS } from "../../services/cli/command-list.ts";
 import { GLOBAL_FLAGS } from "../../services/cli/flags.ts";
 import { buildProgram } from "../../services/cli/program.ts";
-import { parseRunOptions, RUN_FIELDS } from "../../services/settings/run-options.ts";
-import { readSettingsFile } from "../../services/settings/settings-file.ts";
+import { parseRunOptions, RUN_FIELDS } from "../../services/launch/settings/run-options.ts";
+import { readSettingsFile } from "../../services/launch/settings/settings-file.ts";
 import { scratch } from "../support/scratch.ts";
 import { blocksOf, PAGES, proseOf, shellLinesOf, textOf } from "./pages.ts";
 

@@ -5,7 +5,7 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { conversionMemory, MAX_REMEMBERED_BYTES, TIMEOUT_REMEMBERED_SECONDS } from "../../services/documents/memory.ts";
 import { textOrNote } from "../../services/documents/read-files.ts";
-import { workText } from "../../services/judge/question-text.ts";
+import { workText } from "../../services/roles/judge/question-text.ts";
 import { refusalOf } from "../support/project.ts";
 import { scratch } from "../support/scratch.ts";
 

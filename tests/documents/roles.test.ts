@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import * as assert from "uvu/assert";
-import { packagePath } from "../../services/package-path.ts";
+import { packagePath } from "../../services/base/package-path.ts";
 import { byRequest, runBuiltin, useTools } from "../agents/builtin-calls.ts";
 import { prepareCall, prepareScript } from "../agents/calls.ts";
 import { base, folder, prepare, rejection } from "../evidence/briefs.ts";

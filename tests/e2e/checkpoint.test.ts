@@ -2,8 +2,8 @@ import { existsSync, lstatSync, readdirSync, readFileSync, rmSync, truncateSync,
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { loadCheckpoint } from "../../services/journal/checkpoint.ts";
-import { loadPast, loadRun } from "../../services/journal/stored-run.ts";
+import { loadCheckpoint } from "../../services/store/journal/checkpoint.ts";
+import { loadPast, loadRun } from "../../services/store/journal/stored-run.ts";
 import { standIn } from "../bench/workload.mjs";
 import { withStore } from "../support/damage.ts";
 import { newServedProject } from "../support/project.ts";

@@ -1,11 +1,11 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
-import { Brief } from "../../events/brief.ts";
-import { putText, putValue } from "../../services/blobs/blobs.ts";
-import { putFiles } from "../../services/blobs/folder.ts";
-import { MemoryBlobs } from "../../services/blobs/memory-blobs.ts";
-import { prepareWorkspace } from "../../services/evidence/workspace.ts";
-import { loadPrompts } from "../../services/prompts/load.ts";
+import { Brief } from "../../events/briefs.ts";
+import { putText, putValue } from "../../services/base/blobs/blobs.ts";
+import { putFiles } from "../../services/base/blobs/folder.ts";
+import { MemoryBlobs } from "../../services/base/blobs/memory-blobs.ts";
+import { prepareWorkspace } from "../../services/roles/evidence/workspace.ts";
+import { loadPrompts } from "../../services/roles/prompts/load.ts";
 import { scratch } from "../support/scratch.ts";
 
 const packaged = await loadPrompts();

@@ -2,14 +2,14 @@ import { mkdirSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { getManifest } from "../../services/blobs/folder.ts";
+import { getManifest } from "../../services/base/blobs/folder.ts";
 import {
   collectOutput,
   MAX_LEFT_OUT_LINES,
   MAX_OUTPUT_BYTES,
   MAX_OUTPUT_DEPTH,
   MAX_OUTPUT_FILES,
-} from "../../services/evidence/deliverables.ts";
+} from "../../services/roles/solver/deliverables.ts";
 import { scratch } from "../support/scratch.ts";
 import { blobs } from "./briefs.ts";
 

@@ -1,9 +1,9 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { putValue } from "../../services/blobs/blobs.ts";
-import { writeLayout } from "../../services/blobs/layout.ts";
-import { libraryEvidence, NEWEST_AS_FOLDERS } from "../../services/evidence/library-evidence.ts";
-import { MAX_INDEX_PAGE_CHARS } from "../../services/evidence/library-index.ts";
+import { putValue } from "../../services/base/blobs/blobs.ts";
+import { writeLayout } from "../../services/base/blobs/layout.ts";
+import { libraryEvidence, NEWEST_AS_FOLDERS } from "../../services/roles/editor/library-evidence.ts";
+import { MAX_INDEX_PAGE_CHARS } from "../../services/roles/evidence/library-index.ts";
 import { scratch } from "../support/scratch.ts";
 import { blobs, filesIn, libraryItem } from "./briefs.ts";
 

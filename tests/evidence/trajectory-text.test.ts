@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { MAX_OBSERVATION_CHARS } from "../../events/trajectory.ts";
-import { MAX_STEP_BYTES, writeTrajectory } from "../../services/evidence/trajectory-text.ts";
+import { MAX_STEP_BYTES, writeTrajectory } from "../../services/roles/evidence/trajectory-text.ts";
 import { scratch } from "../support/scratch.ts";
 import { blobs, trajectory } from "./briefs.ts";
 

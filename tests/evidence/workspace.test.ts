@@ -3,11 +3,11 @@ import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { digestOfBytes } from "../../events/digest.ts";
-import { PromptName } from "../../events/method.ts";
-import { DamagedBlobError, putValue } from "../../services/blobs/blobs.ts";
-import { getManifest } from "../../services/blobs/folder.ts";
-import { MAX_CANDIDATE_CHARS, renderCandidate } from "../../services/evidence/candidate-text.ts";
-import { EvidenceError } from "../../services/evidence/evidence-error.ts";
+import { PromptName } from "../../events/refine/terms.ts";
+import { DamagedBlobError, putValue } from "../../services/base/blobs/blobs.ts";
+import { getManifest } from "../../services/base/blobs/folder.ts";
+import { EvidenceError } from "../../services/roles/evidence/evidence-error.ts";
+import { MAX_CANDIDATE_CHARS, renderCandidate } from "../../services/roles/selector/candidate-text.ts";
 import {
   base,
   baseHarness,

@@ -2,11 +2,11 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { callMachine } from "../../machines/call.ts";
 import { start, step } from "../../machines/instance.ts";
+import { selectionMachine } from "../../machines/refine/selection.ts";
+import { taskMachine } from "../../machines/refine/task.ts";
 import { newRun } from "../../machines/run.ts";
-import { selectionMachine } from "../../machines/selection.ts";
-import { taskMachine } from "../../machines/task.ts";
-import { activeStates, transitionsAtStart, transitionsTaken } from "../../services/graph/activity.ts";
-import { machineChart } from "../../services/graph/machines.ts";
+import { activeStates, transitionsAtStart, transitionsTaken } from "../../services/outputs/charts/activity.ts";
+import { machineChart } from "../../services/outputs/charts/machines.ts";
 
 const ids = (transitions) => transitions.map(({ id }) => id);
 const inputs = { k: 1, modes: ["parallel"], control: false, task: { id: "a" }, rules: "", library: false };

@@ -2,10 +2,10 @@ import { readFileSync } from "node:fs";
 import { Parser } from "htmlparser2";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { statesUnder } from "../../services/graph/chart.ts";
-import { type Box, layOut } from "../../services/graph/layout.ts";
-import { MACHINE_NAMES, machineChart } from "../../services/graph/machines.ts";
-import { machineSvg } from "../../services/graph/svg.ts";
+import { statesUnder } from "../../services/outputs/charts/chart.ts";
+import { type Box, layOut } from "../../services/outputs/charts/layout.ts";
+import { MACHINE_NAMES, machineChart } from "../../services/outputs/charts/machines.ts";
+import { machineSvg } from "../../services/outputs/charts/svg.ts";
 import { chartFiles, chartPath } from "../reference/chart-files.ts";
 import { outdated } from "../reference/generated.ts";
 

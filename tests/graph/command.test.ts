@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { execa } from "execa";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { machineChart } from "../../services/graph/machines.ts";
+import { machineChart } from "../../services/outputs/charts/machines.ts";
 import { CLI } from "../support/project.ts";
 import { scratch } from "../support/scratch.ts";
 

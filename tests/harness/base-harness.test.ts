@@ -2,8 +2,8 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { UserError } from "../../services/base/user-error.ts";
 import { defaultHarness, loadBaseHarness } from "../../services/harness/base-harness.ts";
-import { UserError } from "../../services/user-error.ts";
 import { asText, folderWith, RULES, SYSTEM, skill } from "./folders.ts";
 
 const load = async (directory) => asText(await loadBaseHarness(directory, RULES));

@@ -1,12 +1,12 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as assert from "uvu/assert";
-import { putText, putValue } from "../../services/blobs/blobs.ts";
-import { putFolder } from "../../services/blobs/folder.ts";
-import { MemoryBlobs } from "../../services/blobs/memory-blobs.ts";
+import { putText, putValue } from "../../services/base/blobs/blobs.ts";
+import { putFolder } from "../../services/base/blobs/folder.ts";
+import { MemoryBlobs } from "../../services/base/blobs/memory-blobs.ts";
 import { MAX_IMAGE_BYTES } from "../../services/documents/limits.ts";
+import { judgeJob } from "../../services/roles/judge/job.ts";
 import { listInputFiles } from "../../services/tasks/input-files.ts";
-import { judgeJob } from "../../services/worker/judge-job.ts";
 import { PNG, writeWithPandoc } from "../documents/office.ts";
 import { project } from "../settings/project.ts";
 import { needs } from "../support/programs.ts";

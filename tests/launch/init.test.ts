@@ -2,9 +2,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { initProject } from "../../services/init/init.ts";
-import { prepareLaunch } from "../../services/launch/prepare.ts";
-import { locate } from "../../services/settings/location.ts";
+import { initProject } from "../../services/launch/init/init.ts";
+import { prepareLaunch } from "../../services/launch/refine/prepare.ts";
+import { locate } from "../../services/launch/settings/location.ts";
 import { project, refused, settingsIn } from "../settings/project.ts";
 
 const read = (...path) => readFileSync(join(...path), "utf8");

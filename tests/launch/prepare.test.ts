@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { TaskStream } from "../../events/launch.ts";
-import { getText, getValue } from "../../services/blobs/blobs.ts";
-import { getManifest } from "../../services/blobs/folder.ts";
-import { MemoryBlobs } from "../../services/blobs/memory-blobs.ts";
+import { getText, getValue } from "../../services/base/blobs/blobs.ts";
+import { getManifest } from "../../services/base/blobs/folder.ts";
+import { MemoryBlobs } from "../../services/base/blobs/memory-blobs.ts";
 import { missingForAgents } from "../../services/launch/missing.ts";
-import { prepareLaunch } from "../../services/launch/prepare.ts";
-import { locate } from "../../services/settings/location.ts";
+import { prepareLaunch } from "../../services/launch/refine/prepare.ts";
+import { locate } from "../../services/launch/settings/location.ts";
 import { project, refused, settingsIn } from "../settings/project.ts";
 
 const solver = (fields) => ({ "harness2.yaml": `agents:\n  solver: { ${fields} }` });

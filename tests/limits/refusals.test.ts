@@ -2,7 +2,7 @@ import { linkSync, truncateSync } from "node:fs";
 import { execa } from "execa";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { MAX_K } from "../../events/method.ts";
+import { MAX_K } from "../../events/refine/terms.ts";
 import { MAX_INPUT_ENTRIES } from "../../services/tasks/limits.ts";
 import { newProject } from "../support/project.ts";
 import { scratch } from "../support/scratch.ts";

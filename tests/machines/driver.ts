@@ -2,7 +2,7 @@
 import { NO_SPEND } from "../../events/agent.ts";
 import { digestOfBytes } from "../../events/digest.ts";
 import { decodeMessage, encodeMessage, FORMAT_VERSION } from "../../events/message.ts";
-import { AgentName, PromptName, Role } from "../../events/method.ts";
+import { AgentName, PromptName, Role } from "../../events/refine/terms.ts";
 import { allows, decide } from "../../machines/decide.ts";
 import { briefFor, evolve, openPass, wants } from "../../machines/pass.ts";
 

@@ -1,7 +1,7 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { MAX_K } from "../../events/method.ts";
 import { MAX_REMARK_CHARS } from "../../events/outcome.ts";
+import { MAX_K } from "../../events/refine/terms.ts";
 import { BASE, digest, edit, failed, fieldsOf, play, RULES, rollout } from "./driver.ts";
 
 const ONE = { k: 1, modes: ["parallel"] };

@@ -1,10 +1,10 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { Brief } from "../../events/brief.ts";
+import { Brief } from "../../events/briefs.ts";
 import { MAX_EVENTS_PER_MESSAGE } from "../../events/message.ts";
 import { agentDigest, keyOf } from "../../machines/call-key.ts";
-import { candidateId } from "../../machines/candidates.ts";
-import { plannedCalls } from "../../machines/labels.ts";
+import { candidateId } from "../../machines/refine/candidates.ts";
+import { plannedCalls } from "../../machines/refine/labels.ts";
 import { BASE, Driver, digest, fieldsOf, pinned, play, RULES, scripted } from "./driver.ts";
 
 const LIBRARY = digest("library");

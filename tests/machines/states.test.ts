@@ -5,10 +5,10 @@ import { getShortestPaths, getStateNodes } from "xstate/graph";
 import { StopKind } from "../../events/run-events.ts";
 import { callMachine } from "../../machines/call.ts";
 import { IllegalEventError, step } from "../../machines/instance.ts";
+import { selectionMachine } from "../../machines/refine/selection.ts";
+import { stageMachine } from "../../machines/refine/stage.ts";
+import { taskMachine } from "../../machines/refine/task.ts";
 import { newRun, runMachine } from "../../machines/run.ts";
-import { selectionMachine } from "../../machines/selection.ts";
-import { stageMachine } from "../../machines/stage.ts";
-import { taskMachine } from "../../machines/task.ts";
 import { BASE, claimed, edit, failed, KEPT, lost, opening, pinned, reported, rollout, success } from "./driver.ts";
 
 const MAX_TRAVERSALS = 20_000;

@@ -2,9 +2,9 @@ import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { packagePath } from "../../services/package-path.ts";
-import { loadPrompts, MAX_PROMPT_BYTES } from "../../services/prompts/load.ts";
-import { UserError } from "../../services/user-error.ts";
+import { packagePath } from "../../services/base/package-path.ts";
+import { UserError } from "../../services/base/user-error.ts";
+import { loadPrompts, MAX_PROMPT_BYTES } from "../../services/roles/prompts/load.ts";
 import { prepare, rejection } from "../evidence/briefs.ts";
 import { scratch } from "../support/scratch.ts";
 

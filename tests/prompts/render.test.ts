@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { putValue } from "../../services/blobs/blobs.ts";
+import { putValue } from "../../services/base/blobs/blobs.ts";
 import { admit } from "../../services/harness/admission.ts";
 import { base, blobs, failed, libraryItem, prepare, rules } from "../evidence/briefs.ts";
 import { scratch } from "../support/scratch.ts";

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { execa } from "execa";
-import { UserError } from "../../services/user-error.ts";
+import { UserError } from "../../services/base/user-error.ts";
 import { until } from "../support/wait.ts";
 
 const CONTEXT_TOKENS = 8_192;

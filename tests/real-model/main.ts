@@ -2,7 +2,7 @@
 import { cpSync } from "node:fs";
 import { basename } from "node:path";
 import { Command, InvalidArgumentError } from "commander";
-import { UserError } from "../../services/user-error.ts";
+import { UserError } from "../../services/base/user-error.ts";
 import { newProject } from "../support/project.ts";
 import { startLlamaServer } from "./llama-server.ts";
 import { problemsOf } from "./problems.ts";

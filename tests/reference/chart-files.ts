@@ -1,5 +1,5 @@
-import { MACHINE_NAMES, type MachineName } from "../../services/graph/machines.ts";
-import { standaloneSvg } from "../../services/graph/svg.ts";
+import { MACHINE_NAMES, type MachineName } from "../../services/outputs/charts/machines.ts";
+import { standaloneSvg } from "../../services/outputs/charts/svg.ts";
 import type { Files } from "./generated.ts";
 
 export const chartPath = (name: MachineName): string => `charts/${name}.svg`;

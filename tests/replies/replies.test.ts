@@ -2,9 +2,9 @@ import fc from "fast-check";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { MAX_REMARK_CHARS } from "../../events/outcome.ts";
-import { parseChoice } from "../../services/replies/choice.ts";
-import { MAX_NOTES_CHARS, parseNotes } from "../../services/replies/notes.ts";
-import { MAX_EDITS_CHARS, MAX_LESSON_CHARS, parseReflection } from "../../services/replies/reflection.ts";
+import { MAX_NOTES_CHARS, parseNotes } from "../../services/roles/editor/reply.ts";
+import { MAX_EDITS_CHARS, MAX_LESSON_CHARS, parseReflection } from "../../services/roles/reflector/reply.ts";
+import { parseChoice } from "../../services/roles/selector/reply.ts";
 
 const IDS = ["A", "B", "AA"];
 const ENTRY = { edits: "inv1: helped", cue: "Two ledgers", lesson: "Add a tie-out script", evidence: "base2 was off" };

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { parseScore, parseVerdict } from "../../services/replies/verdict.ts";
+import { parseScore, parseVerdict } from "../../services/roles/judge/reply.ts";
 
 const SEEDED = { seed: 9, numRuns: 300 };
 const prose = fc.string({ unit: fc.constantFrom("pass", "fail", "verdict", " ", "\r\n", "é", "😀", ".", "1", "<b>") });

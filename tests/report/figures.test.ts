@@ -3,9 +3,9 @@ import { buildSync } from "esbuild";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { reportLines } from "../../services/cli/views/report.ts";
-import { reportCsv } from "../../services/report/csv.ts";
-import { REPORT_STYLE, reportBody, reportPage } from "../../services/report/page.ts";
-import { buildReport } from "../../services/report/report.ts";
+import { reportCsv } from "../../services/outputs/report/csv.ts";
+import { REPORT_STYLE, reportBody, reportPage } from "../../services/outputs/report/page.ts";
+import { buildReport } from "../../services/outputs/report/report.ts";
 import { arm, gradebook, rounded } from "./gradebooks.ts";
 
 const textOf = (...books) => reportLines(buildReport(books)).join("\n").replace(/ +/g, " ");
@@ -105,7 +105,7 @@ test("the page loads nothing, and another page can bundle its body and styles", 
     rules.filter((rule) => !rule.trim().startsWith(".report ")),
     [],
   );
-  const options = { entryPoints: ["services/report/page.ts"], bundle: true, write: false, globalName: "page" };
+  const options = { entryPoints: ["services/outputs/report/page.ts"], bundle: true, write: false, globalName: "page" };
   const [{ text }] = buildSync({ ...options, platform: "browser" }).outputFiles;
   assert.is(runInNewContext(`${text}; page.reportBody(report)`, { report }), reportBody(report));
 });

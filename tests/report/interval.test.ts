@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { bootstrapInterval } from "../../services/report/bootstrap.ts";
-import { differenceOf } from "../../services/report/difference.ts";
+import { bootstrapInterval } from "../../services/outputs/report/bootstrap.ts";
+import { differenceOf } from "../../services/outputs/report/difference.ts";
 
 const TRIALS = Number(process.env.REPORT_TRIALS ?? 1000);
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { locate } from "../../services/settings/location.ts";
+import { locate } from "../../services/launch/settings/location.ts";
 import { project, refused } from "./project.ts";
 
 test("the defaults are beside the settings file, even a broken one", async () => {

@@ -1,9 +1,9 @@
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as assert from "uvu/assert";
-import { locate } from "../../services/settings/location.ts";
-import { loadSettings } from "../../services/settings/settings.ts";
-import { UserError } from "../../services/user-error.ts";
+import { UserError } from "../../services/base/user-error.ts";
+import { locate } from "../../services/launch/settings/location.ts";
+import { loadSettings } from "../../services/launch/settings/settings.ts";
 import { scratch } from "../support/scratch.ts";
 
 /** A new folder with these files. `{ link }` makes a symbolic link. */

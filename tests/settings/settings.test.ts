@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { locate } from "../../services/settings/location.ts";
-import { loadSettings } from "../../services/settings/settings.ts";
+import { locate } from "../../services/launch/settings/location.ts";
+import { loadSettings } from "../../services/launch/settings/settings.ts";
 import { project, refused, settingsIn } from "./project.ts";
 
 const model = "anthropic/m";

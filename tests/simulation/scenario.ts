@@ -1,10 +1,10 @@
 // What a seed runs: its tasks, its settings and its agents. The agents are scripted, so this shows wiring and no gain.
 import type { Spend } from "../../events/agent.ts";
-import type { Brief } from "../../events/brief.ts";
+import type { Brief } from "../../events/briefs.ts";
 import { digestOf, digestOfBytes } from "../../events/digest.ts";
 import type { LaunchPins } from "../../events/launch.ts";
-import { METHOD_VERSION, type Mode, type PinnedTask, PromptName, type Role } from "../../events/method.ts";
 import type { Outcome } from "../../events/outcome.ts";
+import { METHOD_VERSION, type Mode, type PinnedTask, PromptName, type Role } from "../../events/refine/terms.ts";
 import type { Random } from "./world.ts";
 
 export const MAX_USD = 1;

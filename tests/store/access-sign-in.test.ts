@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { nkeys } from "nats";
 import * as assert from "uvu/assert";
-import { locate } from "../../services/settings/location.ts";
+import { locate } from "../../services/launch/settings/location.ts";
 import { writeClusterAccess } from "../../services/store/access/cluster-access.ts";
 import { ensureStream, openStore, streamInfo } from "../../services/store/connection.ts";
 import { findServerBinary } from "../../services/store/embedded/binary.ts";

@@ -6,11 +6,11 @@ import { delimiter, dirname, join } from "node:path";
 import { create } from "tar";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { UserError } from "../../services/base/user-error.ts";
 import { findServerBinary } from "../../services/store/embedded/binary.ts";
 import { mirrorsIn } from "../../services/store/embedded/debian.ts";
 import { RELEASE_NAME, releaseSource } from "../../services/store/embedded/release.ts";
 import { isSupportedVersion } from "../../services/store/embedded/version.ts";
-import { UserError } from "../../services/user-error.ts";
 import { scratch } from "../support/scratch.ts";
 
 const ARCHIVE = `${RELEASE_NAME}.tar.gz`;

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { packagePath } from "../../services/package-path.ts";
+import { packagePath } from "../../services/base/package-path.ts";
 
 /** The process ids of the servers that have become ready in a home, oldest first, as they logged them. */
 export function serversOf(home: string): number[] {

@@ -1,9 +1,9 @@
 // One real task's events, copied for 2,000 tasks straight into the log.
 import * as assert from "uvu/assert";
 import { encodeMessage, FORMAT_VERSION } from "../../events/message.ts";
-import { putValue } from "../../services/blobs/blobs.ts";
-import { loadTask } from "../../services/journal/stored-run.ts";
+import { putValue } from "../../services/base/blobs/blobs.ts";
 import { openStore } from "../../services/store/connection.ts";
+import { loadTask } from "../../services/store/journal/stored-run.ts";
 import { Log } from "../../services/store/log.ts";
 import { newProject } from "../support/project.ts";
 import { inChromium, sees, tab, withViewer } from "./browser.ts";

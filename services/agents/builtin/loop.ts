@@ -1,5 +1,5 @@
 import type { ToolResultPart } from "ai";
-import { messageOf } from "../../user-error.ts";
+import { messageOf } from "../../base/user-error.ts";
 import type { AgentCall } from "../agent.ts";
 import { type Allowance, Halt, OUT_OF_MONEY } from "../allowance.ts";
 import { failed } from "../ending.ts";

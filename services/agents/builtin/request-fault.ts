@@ -1,5 +1,5 @@
 import { APICallError, type FinishReason } from "ai";
-import { messageOf } from "../../user-error.ts";
+import { messageOf } from "../../base/user-error.ts";
 import { causesOf, connectionFaultOf, type RequestFault, refusalOf } from "../provider-fault.ts";
 
 const SIGN_IN_FAILED = /default credentials|invalid_grant|invalid_rapt|reauth|ENOENT|private.key|client_email/i;

@@ -1,4 +1,4 @@
-import { messageOf } from "../../user-error.ts";
+import { messageOf } from "../../base/user-error.ts";
 import type { AgentCall, AgentResult } from "../agent.ts";
 import { Allowance, Halt } from "../allowance.ts";
 import { failed } from "../ending.ts";

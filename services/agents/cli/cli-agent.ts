@@ -1,5 +1,5 @@
 import { type AgentSettings, NO_SPEND } from "../../../events/agent.ts";
-import { messageOf, UserError } from "../../user-error.ts";
+import { messageOf, UserError } from "../../base/user-error.ts";
 import type { Agent, AgentResult, Environment } from "../agent.ts";
 import { findEndpoint } from "../builtin/endpoint.ts";
 import { type Failure, failed } from "../ending.ts";

@@ -1,7 +1,7 @@
 import { mkdir, symlink, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { NO_SPEND } from "../../../events/agent.ts";
-import { messageOf } from "../../user-error.ts";
+import { messageOf } from "../../base/user-error.ts";
 import type { AgentCall, AgentResult, Ending } from "../agent.ts";
 import { failed, INTERRUPTED } from "../ending.ts";
 import type { Gateway } from "../gateway/gateway.ts";

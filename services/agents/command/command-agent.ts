@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { NO_SPEND, type Spend } from "../../../events/agent.ts";
-import { messageOf } from "../../user-error.ts";
+import { messageOf } from "../../base/user-error.ts";
 import type { Agent, AgentCall, AgentResult, Ending } from "../agent.ts";
 import { failed, INTERRUPTED } from "../ending.ts";
 import { isInstalled, missingVariables } from "../process/environment.ts";

@@ -2,15 +2,15 @@ import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { z } from "zod";
-import { packagePath } from "../../package-path.ts";
+import { packagePath } from "../../base/package-path.ts";
 import type { CallFolders } from "../agent.ts";
 
 /** What services/documents imports. */
 const OWN_FILES = [
   "package.json",
   "dist/services/documents",
-  "dist/services/package-path.js",
-  "dist/services/user-error.js",
+  "dist/services/base/package-path.js",
+  "dist/services/base/user-error.js",
 ];
 const LIBRARIES = [
   "fflate",

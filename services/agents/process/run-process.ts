@@ -1,5 +1,5 @@
 import type { Readable } from "node:stream";
-import { messageOf } from "../../user-error.ts";
+import { messageOf } from "../../base/user-error.ts";
 import type { AgentCall, Environment } from "../agent.ts";
 import { timerMs } from "../ending.ts";
 import { startSandboxed } from "../sandbox/sandbox.ts";

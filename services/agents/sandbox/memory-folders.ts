@@ -1,6 +1,6 @@
 import { statfsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { rest } from "../../signals.ts";
+import { rest } from "../../base/signals.ts";
 
 export const MAX_IN_MEMORY_BYTES = 2 ** 30;
 export const OVERFILLED = `wrote more than ${MAX_IN_MEMORY_BYTES / 2 ** 30} GiB to /tmp or /dev/shm, which the sandbox holds in memory, and was stopped: put large files in $TMPDIR`;

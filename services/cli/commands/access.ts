@@ -1,5 +1,5 @@
+import { UserError } from "../../base/user-error.ts";
 import { writeClusterAccess } from "../../store/access/cluster-access.ts";
-import { UserError } from "../../user-error.ts";
 import type { Invocation } from "../invocation.ts";
 import { show } from "../terminal.ts";
 

@@ -1,5 +1,5 @@
+import { counted } from "../../base/wording.ts";
 import type { Application } from "../../client/index.ts";
-import { counted } from "../../wording.ts";
 import { agrees } from "../agreement.ts";
 import type { Invocation } from "../invocation.ts";
 import { note, print, show } from "../terminal.ts";

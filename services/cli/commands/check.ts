@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { RunOptions } from "../../settings/run-options.ts";
+import type { RunOptions } from "../../launch/settings/run-options.ts";
 import { isBareFolder } from "../bare-folder.ts";
 import { EXIT } from "../exit-codes.ts";
 import type { Invocation } from "../invocation.ts";

@@ -1,6 +1,6 @@
-import { dollars } from "../../money.ts";
-import { refusal, unknown } from "../../refusal.ts";
-import { counted } from "../../wording.ts";
+import { dollars } from "../../base/money.ts";
+import { refusal, unknown } from "../../base/refusal.ts";
+import { counted } from "../../base/wording.ts";
 import { agrees } from "../agreement.ts";
 import type { Invocation } from "../invocation.ts";
 import { show } from "../terminal.ts";

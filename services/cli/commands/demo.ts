@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
-import { closing, OPENING } from "../../demo/narration.ts";
-import { openDemo } from "../../demo/open-demo.ts";
-import { episodesOf, taskRecordsIn } from "../../demo/story.ts";
-import { refusal } from "../../refusal.ts";
+import { refusal } from "../../base/refusal.ts";
+import { closing, OPENING } from "../../launch/demo/narration.ts";
+import { openDemo } from "../../launch/demo/open-demo.ts";
+import { episodesOf, taskRecordsIn } from "../../launch/demo/story.ts";
 import { EXIT, exitCodeOf } from "../exit-codes.ts";
 import type { Invocation } from "../invocation.ts";
 import { note, print, show } from "../terminal.ts";

@@ -1,8 +1,8 @@
-import { dotOf } from "../../graph/dot.ts";
-import { MACHINE_NAMES, type MachineName, machineChart } from "../../graph/machines.ts";
-import { mermaidOf } from "../../graph/mermaid.ts";
-import { refusal } from "../../refusal.ts";
-import { UserError } from "../../user-error.ts";
+import { refusal } from "../../base/refusal.ts";
+import { UserError } from "../../base/user-error.ts";
+import { dotOf } from "../../outputs/charts/dot.ts";
+import { MACHINE_NAMES, type MachineName, machineChart } from "../../outputs/charts/machines.ts";
+import { mermaidOf } from "../../outputs/charts/mermaid.ts";
 import type { Invocation } from "../invocation.ts";
 import { jsonText, print } from "../terminal.ts";
 
@@ -12,7 +12,7 @@ const WRITERS: Record<(typeof FORMATS)[number], (name: MachineName) => string | 
   mermaid: (name) => mermaidOf(machineChart(name)),
   dot: (name) => dotOf(machineChart(name)),
   // The layout engine is slow to load, and only this format needs it.
-  svg: async (name) => (await import("../../graph/svg.ts")).standaloneSvg(name),
+  svg: async (name) => (await import("../../outputs/charts/svg.ts")).standaloneSvg(name),
   json: (name) => jsonText(machineChart(name), 2),
 };
 

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { initProject } from "../../init/init.ts";
-import { refusal } from "../../refusal.ts";
+import { refusal } from "../../base/refusal.ts";
+import { initProject } from "../../launch/init/init.ts";
 import type { Invocation } from "../invocation.ts";
 import { show } from "../terminal.ts";
 

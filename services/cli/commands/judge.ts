@@ -1,6 +1,6 @@
+import { costText, dollars } from "../../base/money.ts";
+import { counted, oneLine } from "../../base/wording.ts";
 import type { JudgeOptions, JudgeSummary } from "../../client/index.ts";
-import { costText, dollars } from "../../money.ts";
-import { counted, oneLine } from "../../wording.ts";
 import { EXIT } from "../exit-codes.ts";
 import { interruption } from "../interruption.ts";
 import type { Invocation } from "../invocation.ts";

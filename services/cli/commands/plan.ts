@@ -1,4 +1,4 @@
-import type { RunOptions } from "../../settings/run-options.ts";
+import type { RunOptions } from "../../launch/settings/run-options.ts";
 import type { Invocation } from "../invocation.ts";
 import { show } from "../terminal.ts";
 import { fullPlan } from "../views/plan.ts";

@@ -1,8 +1,8 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
-import { refusal, refuseFile } from "../../refusal.ts";
-import { reportCsv } from "../../report/csv.ts";
-import { reportPage } from "../../report/page.ts";
+import { refusal, refuseFile } from "../../base/refusal.ts";
+import { reportCsv } from "../../outputs/report/csv.ts";
+import { reportPage } from "../../outputs/report/page.ts";
 import type { Invocation } from "../invocation.ts";
 import { note, show } from "../terminal.ts";
 import { reportLines } from "../views/report.ts";

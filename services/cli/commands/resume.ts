@@ -1,4 +1,4 @@
-import { parseRunOptions, type RunOptions } from "../../settings/run-options.ts";
+import { parseRunOptions, type RunOptions } from "../../launch/settings/run-options.ts";
 import { exitCodeOf } from "../exit-codes.ts";
 import type { Invocation } from "../invocation.ts";
 import { show } from "../terminal.ts";

@@ -1,4 +1,4 @@
-import { dollars } from "../../money.ts";
+import { dollars } from "../../base/money.ts";
 import type { Invocation } from "../invocation.ts";
 import { show } from "../terminal.ts";
 import { table } from "../views/table.ts";

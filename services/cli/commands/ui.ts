@@ -1,5 +1,5 @@
+import { aborted } from "../../base/signals.ts";
 import type { ViewerOptions } from "../../client/index.ts";
-import { aborted } from "../../signals.ts";
 import { refuseBareFolder } from "../bare-folder.ts";
 import { interruption } from "../interruption.ts";
 import type { Invocation } from "../invocation.ts";

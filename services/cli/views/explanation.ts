@@ -1,12 +1,12 @@
+import { costText } from "../../base/money.ts";
+import { counted, oneLine } from "../../base/wording.ts";
 import type {
   ExplainedArm,
   ExplainedCall,
   ExplainedLesson,
   ExplainedStage,
   Explanation,
-} from "../../audit/explanation.ts";
-import { costText } from "../../money.ts";
-import { counted, oneLine } from "../../wording.ts";
+} from "../../outputs/explanation.ts";
 import { firstFew } from "./table.ts";
 
 const MAX_QUOTED_CHARS = 600;

@@ -1,5 +1,5 @@
-import type { LibraryEntry } from "../../../events/library.ts";
-import { oneLine } from "../../wording.ts";
+import type { LibraryEntry } from "../../../events/refine/library.ts";
+import { oneLine } from "../../base/wording.ts";
 import { table } from "./table.ts";
 
 const MAX_CUE_CHARS = 100;

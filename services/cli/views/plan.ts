@@ -1,6 +1,6 @@
-import type { Plan, Range } from "../../coordinator/plan.ts";
-import { dollars } from "../../money.ts";
-import { counted, figure } from "../../wording.ts";
+import { dollars } from "../../base/money.ts";
+import { counted, figure } from "../../base/wording.ts";
+import type { Plan, Range } from "../../decisions/plan.ts";
 import { firstFew, table } from "./table.ts";
 
 const MAX_CAUSES = 5;

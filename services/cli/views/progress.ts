@@ -1,6 +1,6 @@
-import { spendText } from "../../money.ts";
+import { spendText } from "../../base/money.ts";
+import { counted } from "../../base/wording.ts";
 import type { Progress } from "../../projections/progress.ts";
-import { counted } from "../../wording.ts";
 import { firstFew, table } from "./table.ts";
 
 const MAX_ACTIVE_ROWS = 10;

@@ -1,5 +1,5 @@
-import type { Report } from "../../report/report.ts";
-import { chaptersOf, type Section } from "../../report/sections.ts";
+import type { Report } from "../../outputs/report/report.ts";
+import { chaptersOf, type Section } from "../../outputs/report/sections.ts";
 import { firstFew, table } from "./table.ts";
 
 const MAX_ITEMS = 20;

@@ -1,7 +1,7 @@
-import { CONTROL, Mode } from "../../../events/method.ts";
-import { costText, dollars, spendText } from "../../money.ts";
+import { CONTROL, Mode } from "../../../events/refine/terms.ts";
+import { costText, dollars, spendText } from "../../base/money.ts";
+import { benchmarkText, counted, oneLine } from "../../base/wording.ts";
 import type { ModeSummary, RunSummary, TaskSummary } from "../../projections/summary.ts";
-import { benchmarkText, counted, oneLine } from "../../wording.ts";
 import { firstFew, table } from "./table.ts";
 
 const MAX_PROBLEM_ROWS = 20;

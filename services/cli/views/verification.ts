@@ -1,5 +1,5 @@
-import type { Fault, Verification } from "../../audit/audit.ts";
-import { counted } from "../../wording.ts";
+import { counted } from "../../base/wording.ts";
+import type { Fault, Verification } from "../../outputs/audit/audit.ts";
 import { firstFew } from "./table.ts";
 
 const MAX_FAULT_ROWS = 50;

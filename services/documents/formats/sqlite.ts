@@ -1,5 +1,5 @@
 import initSqlJs, { type Database, type SqlValue } from "sql.js";
-import { messageOf } from "../../user-error.ts";
+import { messageOf } from "../../base/user-error.ts";
 import { MAX_TABLE_ROWS } from "../limits.ts";
 import { unshown } from "../plain-text.ts";
 import { paragraphs, table } from "./markdown.ts";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
-import { refuseFile } from "../../refusal.ts";
+import { refuseFile } from "../../base/refusal.ts";
 import { ALWAYS_ON_PATHS, HOOKS_PATH } from "../surface.ts";
 
 export const LAYOUT_NAMES = ["portable", "opencode", "codex", "claude-code", "original"] as const;

@@ -1,8 +1,8 @@
 import { lstat } from "node:fs/promises";
 import { join } from "node:path";
-import type { Files } from "../../blobs/folder.ts";
-import { refusal } from "../../refusal.ts";
-import { messageOf } from "../../user-error.ts";
+import type { Files } from "../../base/blobs/folder.ts";
+import { refusal } from "../../base/refusal.ts";
+import { messageOf } from "../../base/user-error.ts";
 import { diffHarness } from "../diff.ts";
 import { ALWAYS_ON_PATHS, HOOKS_PATH, skillName, subagentName } from "../surface.ts";
 import { filesOf, type Texts, textsOf } from "../texts.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { refusal } from "../../refusal.ts";
-import { messageOf } from "../../user-error.ts";
+import { refusal } from "../../base/refusal.ts";
+import { messageOf } from "../../base/user-error.ts";
 import { ALWAYS_ON_PATHS, canonicalPath, HOOKS_PATH, skillName, subagentName } from "../surface.ts";
 import type { Texts } from "../texts.ts";
 import { describedBy, readTomlSubagent } from "./described-files.ts";

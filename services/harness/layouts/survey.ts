@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { existsSync } from "node:fs";
 import { lstat, readdir, readFile, realpath } from "node:fs/promises";
 import { join, relative } from "node:path";
-import { refusal, refuseFile } from "../../refusal.ts";
+import { refusal, refuseFile } from "../../base/refusal.ts";
 import { MAX_FILE_BYTES } from "../limits.ts";
 import { JUNK } from "../read-folder.ts";
 import { canonicalPath, isSurfaceFile, isSurfaceFolder } from "../surface.ts";

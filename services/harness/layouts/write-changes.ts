@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { chmod, copyFile, lstat, mkdir, readFile, rename, rm, rmdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { refusal, refuseFile } from "../../refusal.ts";
+import { refusal, refuseFile } from "../../base/refusal.ts";
 import type { Change } from "./plan-changes.ts";
 
 const entryAt = (path: string) => lstat(path).catch(() => undefined);

@@ -1,5 +1,5 @@
 import { BlockList, isIPv6 } from "node:net";
-import { refusal } from "../../refusal.ts";
+import { refusal } from "../../base/refusal.ts";
 
 const DEFAULT_PORT = 4222;
 const HOST = /^([\w.-]+|\[[\da-f:.]+\])$/i;

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { isIP } from "node:net";
 import { join } from "node:path";
 import * as x509 from "@peculiar/x509";
-import { refusal } from "../../refusal.ts";
+import { refusal } from "../../base/refusal.ts";
 import { writePrivateFile } from "./private-file.ts";
 
 export const TLS_FILES = { ca: "ca.pem", caKey: "ca-key.pem", cert: "server.pem", key: "server-key.pem" } as const;

@@ -1,6 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { refusal } from "../../refusal.ts";
+import { refusal } from "../../base/refusal.ts";
 import { FILES, keptPassword } from "../embedded/server-folder.ts";
 import { formatUrl, parseAddresses } from "./addresses.ts";
 import { issueCertificate, TLS_FILES } from "./certificates.ts";

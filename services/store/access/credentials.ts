@@ -1,8 +1,8 @@
 import { mkdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { readTextFile } from "../../parsing/text-file.ts";
-import { refusal } from "../../refusal.ts";
+import { readTextFile } from "../../base/parsing/text-file.ts";
+import { refusal } from "../../base/refusal.ts";
 import { ACCESS_ROLES } from "./permissions.ts";
 import { writePrivateFile } from "./private-file.ts";
 import { passwordOf } from "./server-access.ts";

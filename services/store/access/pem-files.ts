@@ -1,6 +1,6 @@
 import { createPrivateKey, X509Certificate } from "node:crypto";
-import { readTextFile } from "../../parsing/text-file.ts";
-import { refusal } from "../../refusal.ts";
+import { readTextFile } from "../../base/parsing/text-file.ts";
+import { refusal } from "../../base/refusal.ts";
 
 const MAX_PEM_BYTES = 4 * 1024 * 1024;
 

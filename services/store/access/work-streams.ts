@@ -1,5 +1,5 @@
 import { NatsError } from "nats";
-import { following, rest } from "../../signals.ts";
+import { following, rest } from "../../base/signals.ts";
 import { type Store, streamInfo } from "../connection.ts";
 import { streams } from "../names.ts";
 import { createWorkStreams, hasWorkStreams } from "../work.ts";

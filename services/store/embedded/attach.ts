@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Listen } from "../../settings/location.ts";
-import { messageOf, UserError } from "../../user-error.ts";
+import { messageOf, UserError } from "../../base/user-error.ts";
+import type { Listen } from "../../launch/settings/location.ts";
 import { formatEndpoint, formatUrl } from "../access/addresses.ts";
 import { passwordOf } from "../access/server-access.ts";
 import { findServerBinary } from "./binary.ts";

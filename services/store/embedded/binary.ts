@@ -4,7 +4,7 @@ import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
-import { messageOf, UserError } from "../../user-error.ts";
+import { messageOf, UserError } from "../../base/user-error.ts";
 import type { ServerSource } from "./server-source.ts";
 import { isSupportedVersion, MIN_SERVER_VERSION } from "./version.ts";
 

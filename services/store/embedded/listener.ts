@@ -1,7 +1,7 @@
 // Where a home's server listens for other machines, when it is asked to.
 
-import { refusal } from "../../refusal.ts";
-import type { Listen } from "../../settings/location.ts";
+import { refusal } from "../../base/refusal.ts";
+import type { Listen } from "../../launch/settings/location.ts";
 import { type Endpoint, isLoopback, parseAddress } from "../access/addresses.ts";
 import { readCertificates, readKeyPair } from "../access/pem-files.ts";
 import { LOOPBACK } from "./config.ts";

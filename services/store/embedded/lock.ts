@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { closeSync, constants, openSync } from "node:fs";
-import { UserError } from "../../user-error.ts";
+import { UserError } from "../../base/user-error.ts";
 
 /** The BSD flag that locks a file while opening it. Node passes it on but has no name for it. */
 const O_EXLOCK = 0x20;

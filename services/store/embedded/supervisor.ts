@@ -4,7 +4,7 @@
 import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { createServer, Socket } from "node:net";
-import { messageOf } from "../../user-error.ts";
+import { messageOf } from "../../base/user-error.ts";
 import { ANY_PORT, LOOPBACK } from "./config.ts";
 import type { Listener } from "./listener.ts";
 import type { OpenListener } from "./open-listener.ts";

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { join } from "node:path";
-import type { TaskRules } from "../../../events/method.ts";
+import type { TaskRules } from "../../../events/refine/terms.ts";
+import { refusal } from "../../base/refusal.ts";
+import { UserError } from "../../base/user-error.ts";
 import { filesOf } from "../../harness/texts.ts";
-import { refusal } from "../../refusal.ts";
-import { UserError } from "../../user-error.ts";
 import { descend, type Entry, entryAt, findName, namesIn } from "../entries.ts";
 import { refOf, refuseClashes } from "../find-tasks.ts";
 import type { Withheld } from "../input-files.ts";

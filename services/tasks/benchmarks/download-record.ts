@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { parseOrRefuse, text } from "../../parsing/fields.ts";
-import { readTextFile } from "../../parsing/text-file.ts";
+import { parseOrRefuse, text } from "../../base/parsing/fields.ts";
+import { readTextFile } from "../../base/parsing/text-file.ts";
 import { parseJson, placeIn } from "../json-file.ts";
 
 export const RECORD_NAME = ".harness2-download.json";

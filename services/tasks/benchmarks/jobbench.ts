@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { z } from "zod";
 import type { Criterion } from "../../../events/rubric.ts";
-import { parseOrRefuse, text, weight } from "../../parsing/fields.ts";
-import { readTextFile } from "../../parsing/text-file.ts";
-import { refusal } from "../../refusal.ts";
+import { parseOrRefuse, text, weight } from "../../base/parsing/fields.ts";
+import { readTextFile } from "../../base/parsing/text-file.ts";
+import { refusal } from "../../base/refusal.ts";
 import { entryAt, findName, namesIn } from "../entries.ts";
 import { listInputFiles, refuseWithheld, type Withheld } from "../input-files.ts";
 import { parseJson, placeIn } from "../json-file.ts";

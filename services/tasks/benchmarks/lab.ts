@@ -1,9 +1,9 @@
 // Harvey's Legal Agent Benchmark. One file holds both the assignment and its rubric.
 import { join } from "node:path";
 import { z } from "zod";
-import { parseOrRefuse, text } from "../../parsing/fields.ts";
-import { readTextFile } from "../../parsing/text-file.ts";
-import { refusal } from "../../refusal.ts";
+import { parseOrRefuse, text } from "../../base/parsing/fields.ts";
+import { readTextFile } from "../../base/parsing/text-file.ts";
+import { refusal } from "../../base/refusal.ts";
 import { entryAt, findName } from "../entries.ts";
 import { listInputFiles, refuseWithheld, type Withheld } from "../input-files.ts";
 import { parseJson, placeIn } from "../json-file.ts";

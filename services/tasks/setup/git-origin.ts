@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { execa } from "execa";
-import { UserError } from "../../user-error.ts";
+import { UserError } from "../../base/user-error.ts";
 import type { Fetch, Origin } from "./origin.ts";
 
 const STALL_SECONDS = 120;

@@ -7,7 +7,7 @@ import { pipeline } from "node:stream/promises";
 import { setTimeout } from "node:timers/promises";
 import pLimit from "p-limit";
 import { z } from "zod";
-import { UserError } from "../../user-error.ts";
+import { UserError } from "../../base/user-error.ts";
 import type { Fetch, Origin } from "./origin.ts";
 
 const MAIN_SPLIT = "dataset/";

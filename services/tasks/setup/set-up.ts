@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { readdir, realpath, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { refusal, refuseFile } from "../../refusal.ts";
-import { messageOf, UserError } from "../../user-error.ts";
+import { refusal, refuseFile } from "../../base/refusal.ts";
+import { messageOf, UserError } from "../../base/user-error.ts";
 import type { BenchName } from "../benchmarks/defaults.ts";
 import { RECORD_NAME, readDownloadRecord } from "../benchmarks/download-record.ts";
 import { sourceOf } from "../sources.ts";

@@ -1,6 +1,6 @@
 import { mkdir, mkdtemp, readdir, rename, rm, rmdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { refuseFile } from "../../refusal.ts";
+import { refuseFile } from "../../base/refusal.ts";
 
 const PREFIX = ".harness2-fetch-";
 

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import type { Manifest } from "../../blobs/folder.ts";
+import type { Manifest } from "../../base/blobs/folder.ts";
 import { Loaded, Pager } from "./parts.tsx";
 import { apiUrl, useFixed } from "./query.ts";
 import { size } from "./wording.ts";

@@ -1,5 +1,5 @@
 // A pass as the method plans it, with each step filled in as it happens.
-import type { Arm, Mode } from "../../../events/method.ts";
+import type { Arm, Mode } from "../../../events/refine/terms.ts";
 import { taskLink } from "./address.ts";
 import { type Parent, Status } from "./parts.tsx";
 import { type Call, callVerdict, capital, type Pass, type Verdict } from "./wording.ts";

@@ -1,4 +1,4 @@
-import type { LibraryEntry } from "../../../events/library.ts";
+import type { LibraryEntry } from "../../../events/refine/library.ts";
 import { taskLink } from "./address.ts";
 import { Empty, Facts, Loaded, Pager, pageWanted, Status } from "./parts.tsx";
 import { useLive } from "./query.ts";

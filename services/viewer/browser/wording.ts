@@ -1,8 +1,8 @@
 import type { Outcome } from "../../../events/outcome.ts";
 import type { Answers } from "./query.ts";
 
-export { costText, dollars } from "../../money.ts";
-export { counted, figure } from "../../wording.ts";
+export { costText, dollars } from "../../base/money.ts";
+export { counted, figure } from "../../base/wording.ts";
 
 export type Pass = NonNullable<Answers["task"]["pass"]>;
 export type Call = Pass["calls"][number];

@@ -1,0 +1,81 @@
+import { z } from "zod";
+import { Digest } from "./digest.ts";
+import { Rollout } from "./outcome.ts";
+import { Arm, Mode, PinnedTask, PromptName, TaskRules } from "./refine/terms.ts";
+
+export const BaseEvidence = z.object({ label: z.string(), rollout: Rollout });
+export type BaseEvidence = z.infer<typeof BaseEvidence>;
+
+/** A finished stage: the harness it started from, the one it left, and that harness's rollout. */
+export const StageEvidence = z.object({
+  label: z.string(),
+  start: Digest,
+  harness: Digest,
+  notes: Digest.nullable(),
+  /** Why the stage fell back to its starting harness. */
+  error: z.string().nullable(),
+  rollout: Rollout,
+});
+export type StageEvidence = z.infer<typeof StageEvidence>;
+
+const common = {
+  task: PinnedTask,
+  rules: TaskRules,
+  label: z.string(),
+  prompt: z.object({ name: PromptName, template: Digest }),
+};
+
+export const SolverBrief = z.object({
+  ...common,
+  role: z.literal("solver"),
+  mode: z.union([Mode, z.literal("base")]),
+  harness: Digest,
+});
+export type SolverBrief = z.infer<typeof SolverBrief>;
+
+export const EditorBrief = z.object({
+  ...common,
+  role: z.enum(["proposer", "composer"]),
+  mode: Mode,
+  k: z.int(),
+  /** Always 1 in parallel mode. */
+  round: z.int(),
+  /** The folder to edit: the stage's starting harness or, in a repair, the rejected edit. */
+  harness: Digest,
+  /** Why the last attempt was rejected. Empty on the first. */
+  problems: z.array(z.string()),
+  bases: z.array(BaseEvidence),
+  pool: z.array(StageEvidence),
+  /** Null when the library is empty or off. */
+  library: Digest.nullable(),
+});
+export type EditorBrief = z.infer<typeof EditorBrief>;
+
+export const SelectorBrief = z.object({
+  ...common,
+  role: z.literal("selector"),
+  mode: Arm,
+  /** `content` is an output folder, or a trajectory when `shownAs` is `transcripts`. */
+  candidates: z.array(z.object({ id: z.string(), content: Digest })),
+  shownAs: z.enum(["files", "transcripts"]),
+});
+export type SelectorBrief = z.infer<typeof SelectorBrief>;
+
+export const ReflectorBrief = z.object({
+  ...common,
+  role: z.literal("reflector"),
+  mode: Mode,
+  k: z.int(),
+  /** The adopted harness. */
+  harness: Digest,
+  baseHarness: Digest,
+  bases: z.array(BaseEvidence),
+  pool: z.array(StageEvidence),
+  /** `ids` maps the selector's ids to labels; it is empty when no selector was called. */
+  adoption: z.object({ label: z.string(), ids: z.record(z.string(), z.string()), why: z.string() }),
+});
+export type ReflectorBrief = z.infer<typeof ReflectorBrief>;
+
+/** Everything that a call reads, by digest. A worker builds the workspace and the prompt from this alone. */
+export const Brief = z.discriminatedUnion("role", [SolverBrief, EditorBrief, SelectorBrief, ReflectorBrief]);
+export type Brief = z.infer<typeof Brief>;

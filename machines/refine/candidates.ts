@@ -1,0 +1,49 @@
+import type { SelectorBrief } from "../../events/briefs.ts";
+import { type Digest, digestOf } from "../../events/digest.ts";
+import { isOk } from "../../events/outcome.ts";
+import type { Arm } from "../../events/refine/terms.ts";
+import type { Candidate, PassInputs } from "../../events/task-events.ts";
+import { whyNotOk } from "./rollouts.ts";
+
+export interface Eligible {
+  /** The only name that the selector sees. */
+  id: string;
+  label: string;
+  harness: Digest;
+  output: Digest;
+  /** What the selector is shown. */
+  content: Digest;
+}
+
+export interface Screening {
+  /** In order of id. */
+  eligible: Eligible[];
+  dropped: { label: string; cause: string }[];
+  shownAs: SelectorBrief["shownAs"];
+}
+
+/** A, B, … Z, AA, AB, … */
+export function candidateId(index: number): string {
+  const letter = String.fromCharCode(65 + (index % 26));
+  return index < 26 ? letter : candidateId(Math.floor(index / 26) - 1) + letter;
+}
+
+/** Drops what cannot be delivered, and names the rest by a shuffle that task, k and mode fix. */
+export function screen(pool: Candidate[], { task, k, rules }: PassInputs, mode: Arm): Screening {
+  const anyFile = pool.some(({ rollout }) => isOk(rollout) && rollout.delivered);
+  const shownAs = rules.deliverable === "state" && !anyFile ? "transcripts" : "files";
+  const dropped: Screening["dropped"] = [];
+  const kept: (Omit<Eligible, "id"> & { lot: Digest })[] = [];
+  for (const { label, harness, rollout } of pool) {
+    if (isOk(rollout) && (rollout.delivered || shownAs === "transcripts")) {
+      const content = shownAs === "files" ? rollout.output : rollout.trajectory;
+      kept.push({ label, harness, output: rollout.output, content, lot: digestOf([task.id, k, mode, label]) });
+    } else {
+      dropped.push({ label, cause: whyNotOk(rollout) ?? "it delivered nothing" });
+    }
+  }
+  const eligible = kept
+    .sort((a, b) => (a.lot < b.lot ? -1 : 1))
+    .map(({ lot: _, ...candidate }, index) => ({ ...candidate, id: candidateId(index) }));
+  return { eligible, dropped, shownAs };
+}

@@ -1,0 +1,132 @@
+import { assign, setup } from "xstate";
+import type { Outcome } from "../../events/outcome.ts";
+import type { Arm } from "../../events/refine/terms.ts";
+import type { PassInputs, TaskEventOf } from "../../events/task-events.ts";
+import { type TimedEvent, type Wanting, wantsCalls, wantsEvent } from "../wants.ts";
+import { type Eligible, type Screening, screen } from "./candidates.ts";
+import { isBaseLabel } from "./labels.ts";
+
+interface SelectionInput {
+  started: TaskEventOf<"selection.started">;
+  inputs: PassInputs;
+}
+
+interface SelectionContext extends Screening {
+  generation: number;
+  mode: Arm;
+  /** With one final and nothing else in the pool there is nothing to compare. */
+  unopposed: boolean;
+  reply: Outcome | null;
+}
+
+interface Verdict {
+  chosen: Eligible | undefined;
+  why: string;
+  ok?: true;
+  fallback?: true;
+  trivial?: true;
+}
+
+function announcing(verdictOf: (context: SelectionContext) => Verdict): Wanting<SelectionContext> {
+  return wantsEvent((context) => {
+    const { generation, mode, dropped, eligible, reply } = context;
+    const { chosen: winner, why, ok = false, fallback = false, trivial = false } = verdictOf(context);
+    const chosen = winner ? { label: winner.label, harness: winner.harness, output: winner.output } : null;
+    const ids = Object.fromEntries(reply ? eligible.map(({ id, label }) => [id, label]) : []);
+    return { type: "selection.made", generation, mode, dropped, why, ok, fallback, trivial, chosen, ids };
+  });
+}
+
+function named(eligible: Eligible[], reply: Outcome | null): Eligible | undefined {
+  return eligible.find(({ id }) => reply?.kind === "choice" && reply.id === id);
+}
+
+function firstByLabel(eligible: Eligible[]): Eligible | undefined {
+  const byLabel = eligible.toSorted((a, b) => (a.label < b.label ? -1 : 1));
+  return byLabel.find(({ label }) => isBaseLabel(label)) ?? byLabel[0];
+}
+
+function whyNoChoice(reply: Outcome | null): string {
+  if (reply?.kind === "invalid-choice") return `the selector's reply was invalid: ${reply.problem}`;
+  if (reply?.kind !== "failed") return "the selector named no known candidate";
+  return `${reply.failure === "evidence" ? "no evidence for the selector" : "the selector call failed"}: ${reply.message}`;
+}
+
+const recording = { "selection.made": "recorded" } as const;
+
+/** The blind choice of one output among a mode's candidates. */
+export const selectionMachine = setup({
+  types: {} as {
+    input: SelectionInput;
+    context: SelectionContext;
+    events: TimedEvent;
+    meta: Wanting<SelectionContext>;
+  },
+  guards: {
+    noCandidate: ({ context }) => context.eligible.length === 0,
+    unopposed: ({ context }) => context.unopposed,
+    validChoice: ({ context, event }) => event.type === "call.ended" && !!named(context.eligible, event.outcome),
+  },
+  actions: {
+    keepReply: assign(({ event }) => (event.type === "call.ended" ? { reply: event.outcome } : {})),
+  },
+}).createMachine({
+  id: "selection",
+  context: ({ input: { started, inputs } }) => ({
+    ...screen(started.pool, inputs, started.mode),
+    generation: started.generation,
+    mode: started.mode,
+    unopposed: started.pool.length === 1,
+    reply: null,
+  }),
+  initial: "screening",
+  states: {
+    screening: {
+      always: [
+        { guard: "noCandidate", target: "empty" },
+        { guard: "unopposed", target: "trivial" },
+        { target: "asking" },
+      ],
+    },
+    asking: {
+      meta: wantsCalls(({ mode, eligible, shownAs }) => {
+        const candidates = eligible.map(({ id, content }) => ({ id, content }));
+        return [{ id: `${mode}/select`, role: "selector", label: "select", mode, shownAs, candidates }];
+      }),
+      on: {
+        "call.ended": [
+          { guard: "validChoice", target: "chosen", actions: "keepReply" },
+          { target: "fallback", actions: "keepReply" },
+        ],
+      },
+    },
+    empty: {
+      meta: announcing(({ dropped }) => ({
+        chosen: undefined,
+        why: `no candidate to choose from (${dropped.map(({ label, cause }) => `${label}: ${cause}`).join("; ")})`,
+      })),
+      on: recording,
+    },
+    trivial: {
+      meta: announcing(({ eligible }) => ({ chosen: eligible[0], why: "the only final", ok: true, trivial: true })),
+      on: recording,
+    },
+    chosen: {
+      meta: announcing(({ eligible, reply }) => ({
+        chosen: named(eligible, reply),
+        why: reply?.kind === "choice" ? reply.why : "",
+        ok: true,
+      })),
+      on: recording,
+    },
+    fallback: {
+      meta: announcing(({ eligible, reply }) => ({
+        chosen: firstByLabel(eligible),
+        why: whyNoChoice(reply),
+        fallback: true,
+      })),
+      on: recording,
+    },
+    recorded: { type: "final" },
+  },
+});

@@ -1,0 +1,120 @@
+import { assign, setup } from "xstate";
+import type { Digest } from "../../events/digest.ts";
+import type { EditOutcome, Outcome, Rollout } from "../../events/outcome.ts";
+import type { TaskEventOf } from "../../events/task-events.ts";
+import { type TimedEvent, type Wanting, wantsCalls, wantsEvent } from "../wants.ts";
+import { asRollout } from "./rollouts.ts";
+
+interface StageContext {
+  stage: TaskEventOf<"stage.started">;
+  /** The outcome of each attempt so far. */
+  attempts: Outcome[];
+  harness: Digest;
+  error: string | null;
+  rollout: Rollout | null;
+}
+
+function editsOf({ attempts }: StageContext): EditOutcome[] {
+  return attempts.filter((outcome) => outcome.kind === "edit");
+}
+
+/** Every attempt's reason is kept, so that a second error does not hide the first. */
+function describeAttempts({ attempts }: StageContext): string {
+  const reasons = attempts.map((outcome) => {
+    if (outcome.kind === "edit") return `rejected: ${outcome.problems.join("; ")}`;
+    if (outcome.kind !== "failed") return `an edit was expected, not a ${outcome.kind}`;
+    return `${outcome.failure === "evidence" ? "no evidence" : "the call failed"}: ${outcome.message}`;
+  });
+  return reasons.join("; then ");
+}
+
+const editing = wantsCalls<StageContext>((context) => {
+  const { mode, label, role, prompt, round, start, sees } = context.stage;
+  const rejected = editsOf(context).at(-1);
+  const id = `${mode}/${label}/${rejected ? "repair" : "edit"}`;
+  const { harness, problems } = rejected ?? { harness: start, problems: [] };
+  return [{ id, mode, label, role, prompt, round, sees, harness, problems }];
+});
+
+const rollingOut = wantsCalls<StageContext>(({ stage: { mode, label }, harness }) => [
+  { id: `${mode}/${label}/rollout`, role: "solver", mode, label, harness },
+]);
+
+const ending = wantsEvent<StageContext>((context) => {
+  const { generation, mode, label, start } = context.stage;
+  const calls = context.attempts.filter((outcome) => outcome.kind !== "failed" || outcome.failure !== "evidence");
+  const edits = editsOf(context);
+  return {
+    type: "stage.ended",
+    generation,
+    mode,
+    label,
+    start,
+    harness: context.harness,
+    notes: context.error === null ? (edits.at(-1)?.notes ?? null) : null,
+    attempts: calls.length,
+    rejections: edits.map((edit) => edit.problems).filter((problems) => problems.length > 0),
+    error: context.error,
+    callFailed: calls.length > edits.length,
+    rollout: asRollout(context.rollout),
+  };
+});
+
+function editIn(event: TimedEvent): EditOutcome | undefined {
+  return event.type === "call.ended" && event.outcome.kind === "edit" ? event.outcome : undefined;
+}
+
+/** One attempt to write a harness, with its repair, and the rollout of whatever harness it ends with. */
+export const stageMachine = setup({
+  types: {} as {
+    input: TaskEventOf<"stage.started">;
+    context: StageContext;
+    events: TimedEvent;
+    meta: Wanting<StageContext>;
+  },
+  guards: {
+    admitted: ({ event }) => editIn(event)?.problems.length === 0,
+    rejected: ({ event }) => editIn(event) !== undefined,
+  },
+  actions: {
+    keepAttempt: assign(({ context, event }) =>
+      event.type === "call.ended" ? { attempts: [...context.attempts, event.outcome] } : {},
+    ),
+    adoptEdit: assign(({ context }) => ({ harness: editsOf(context).at(-1)?.harness ?? context.harness })),
+    explainFallback: assign(({ context }) => ({ error: describeAttempts(context) })),
+    keepRollout: assign(({ event }) => (event.type === "call.ended" ? { rollout: asRollout(event.outcome) } : {})),
+  },
+}).createMachine({
+  id: "stage",
+  context: ({ input }) => ({ stage: input, attempts: [], harness: input.start, error: null, rollout: null }),
+  initial: "editing",
+  states: {
+    editing: {
+      meta: editing,
+      on: {
+        "call.ended": [
+          { guard: "admitted", target: "rollingOut.admitted", actions: "keepAttempt" },
+          { guard: "rejected", target: "repairing", actions: "keepAttempt" },
+          { target: "rollingOut.fallenBack", actions: "keepAttempt" },
+        ],
+      },
+    },
+    repairing: {
+      meta: editing,
+      on: {
+        "call.ended": [
+          { guard: "admitted", target: "rollingOut.admitted", actions: "keepAttempt" },
+          { target: "rollingOut.fallenBack", actions: "keepAttempt" },
+        ],
+      },
+    },
+    rollingOut: {
+      meta: rollingOut,
+      initial: "admitted",
+      states: { admitted: { entry: "adoptEdit" }, fallenBack: { entry: "explainFallback" } },
+      on: { "call.ended": { target: "closing", actions: "keepRollout" } },
+    },
+    closing: { meta: ending, on: { "stage.ended": "ended" } },
+    ended: { type: "final" },
+  },
+});

@@ -1,0 +1,195 @@
+import { assign, setup } from "xstate";
+import { type Arm, CONTROL, type Mode } from "../../events/refine/terms.ts";
+import type { TaskEvent, TaskEventOf } from "../../events/task-events.ts";
+import { type TimedEvent, type Wanting, wantsCalls, wantsEvent } from "../wants.ts";
+import { baseLabels, controlLabels, isBaseLabel } from "./labels.ts";
+import { asRollout } from "./rollouts.ts";
+import {
+  anyBaseIsOk,
+  baseFailure,
+  compositionsOf,
+  controlPoolOf,
+  currentRound,
+  initialContext,
+  modeEnding,
+  poolOf,
+  proposalsOf,
+  type TaskContext,
+  type Track,
+  taskEnding,
+} from "./task-context.ts";
+
+const reflectionId = (mode: Mode): string => `${mode}/reflect`;
+
+function allEnded(track: Track, labels: string[]): boolean {
+  return labels.every((label) => label in track.stages);
+}
+
+function change(context: TaskContext, mode: Mode, changes: Partial<Track>): Partial<TaskContext> {
+  return { [mode]: { ...context[mode], ...changes } };
+}
+
+function wantsStages(make: (context: TaskContext) => TaskEvent[]): Wanting<TaskContext> {
+  return { wants: (context) => make(context).map((event) => ({ kind: "event", event })) };
+}
+
+const task = setup({
+  types: {} as {
+    input: TaskEventOf<"pass.opened">;
+    context: TaskContext;
+    events: TimedEvent;
+    meta: Wanting<TaskContext>;
+  },
+  guards: {
+    basesEnded: ({ context }) => Object.keys(context.bases).length === context.inputs.k,
+    anyBaseIsOk: ({ context }) => anyBaseIsOk(context),
+    controlRequested: ({ context }) => context.inputs.control,
+    isBase: ({ event }) => event.type === "call.ended" && isBaseLabel(event.call),
+    samplesEnded: ({ context }) => controlLabels(context.inputs.k).every((label) => label in context.bases),
+    awaitsLibrary: ({ context, event }) =>
+      "mode" in event &&
+      context.inputs.modes.some((mode) => mode === event.mode && context[mode].library === undefined),
+    notRequested: ({ context }, mode: Mode) => !context.inputs.modes.includes(mode),
+    turnHasCome: ({ context }, mode: Mode) => context[mode].library !== undefined,
+    ofThisMode: ({ event }, mode: Arm) => "mode" in event && event.mode === mode,
+    probesEnded: ({ context }, mode: Mode) => {
+      const { invariant, domain } = currentRound(context[mode]);
+      return allEnded(context[mode], [...invariant, ...domain]);
+    },
+    compositionsEnded: ({ context }, mode: Mode) => allEnded(context[mode], currentRound(context[mode]).compositions),
+    roundsRemain: ({ context }, mode: Mode) => context[mode].round < context[mode].rounds.length,
+    worthReflecting: ({ context }, mode: Mode) => context.inputs.library && context[mode].selection?.ok === true,
+    isReflection: ({ event }, mode: Mode) => event.type === "call.ended" && event.call === reflectionId(mode),
+  },
+  actions: {
+    keepBase: assign(({ context, event }) =>
+      event.type === "call.ended" ? { bases: { ...context.bases, [event.call]: asRollout(event.outcome) } } : {},
+    ),
+    keepLibrary: assign(({ context, event }) =>
+      event.type === "library.pinned" ? change(context, event.mode, { library: event.library }) : {},
+    ),
+    keepStage: assign(({ context, event }) =>
+      event.type === "stage.ended"
+        ? change(context, event.mode, { stages: { ...context[event.mode].stages, [event.label]: event } })
+        : {},
+    ),
+    nextRound: assign(({ context }, mode: Mode) => change(context, mode, { round: context[mode].round + 1 })),
+    keepSelection: assign(({ context, event }) => {
+      if (event.type !== "selection.made") return {};
+      return event.mode === CONTROL ? { control: event } : change(context, event.mode, { selection: event });
+    }),
+    keepReflection: assign(({ context, event }, mode: Mode) =>
+      event.type === "call.ended" ? change(context, mode, { reflection: event.outcome }) : {},
+    ),
+  },
+});
+
+/** The modes differ only in their rounds (labels.ts), so one chart serves both. */
+function refinement(mode: Mode) {
+  const inMode = <Type extends string>(type: Type) => ({ type, params: mode });
+  const collectingStages = { "stage.ended": { guard: inMode("ofThisMode"), actions: "keepStage" } } as const;
+  return task.createStateConfig({
+    initial: "awaitingTurn",
+    states: {
+      awaitingTurn: {
+        always: [
+          { guard: inMode("notRequested"), target: "skipped" },
+          { guard: inMode("turnHasCome"), target: "proposing" },
+        ],
+      },
+      proposing: {
+        meta: wantsStages((context) => proposalsOf(context, mode)),
+        on: collectingStages,
+        always: { guard: inMode("probesEnded"), target: "composing" },
+      },
+      composing: {
+        meta: wantsStages((context) => compositionsOf(context, mode)),
+        on: collectingStages,
+        always: { guard: inMode("compositionsEnded"), target: "roundEnded" },
+      },
+      roundEnded: {
+        always: [
+          { guard: inMode("roundsRemain"), target: "proposing", actions: inMode("nextRound") },
+          { target: "selecting" },
+        ],
+      },
+      selecting: {
+        meta: wantsEvent((context: TaskContext) => ({
+          type: "selection.started",
+          generation: context.generation,
+          mode,
+          pool: poolOf(context, mode),
+        })),
+        on: { "selection.made": { guard: inMode("ofThisMode"), target: "selected", actions: "keepSelection" } },
+      },
+      selected: { always: [{ guard: inMode("worthReflecting"), target: "reflecting" }, { target: "closing" }] },
+      reflecting: {
+        meta: wantsCalls(() => [{ id: reflectionId(mode), role: "reflector", mode, label: "reflect" }]),
+        on: { "call.ended": { guard: inMode("isReflection"), target: "closing", actions: inMode("keepReflection") } },
+      },
+      closing: {
+        meta: wantsEvent((context: TaskContext) => modeEnding(context, mode)),
+        on: { "mode.ended": { guard: inMode("ofThisMode"), target: "ended" } },
+      },
+      ended: { type: "final" },
+      skipped: { type: "final" },
+    },
+  });
+}
+
+function wantsBases(labels: (k: number) => string[]): Wanting<TaskContext> {
+  return wantsCalls(({ inputs: { k, harness } }) =>
+    labels(k).map((label) => ({ id: label, role: "solver", mode: "base", label, harness })),
+  );
+}
+
+/** Best-of-n: more rollouts of the base harness, and the same selector. It reads no library, so it waits for no turn. */
+const control = task.createStateConfig({
+  initial: "starting",
+  states: {
+    starting: { always: [{ guard: "controlRequested", target: "sampling" }, { target: "skipped" }] },
+    sampling: {
+      meta: wantsBases(controlLabels),
+      on: { "call.ended": { guard: "isBase", actions: "keepBase" } },
+      always: { guard: "samplesEnded", target: "selecting" },
+    },
+    selecting: {
+      meta: wantsEvent((context: TaskContext) => ({
+        type: "selection.started",
+        generation: context.generation,
+        mode: CONTROL,
+        pool: controlPoolOf(context),
+      })),
+      on: {
+        "selection.made": { guard: { type: "ofThisMode", params: CONTROL }, target: "ended", actions: "keepSelection" },
+      },
+    },
+    ended: { type: "final" },
+    skipped: { type: "final" },
+  },
+});
+
+/** One pass over a task: the bases, then each mode and the control side by side. */
+export const taskMachine = task.createMachine({
+  id: "task",
+  context: ({ input }) => initialContext(input),
+  initial: "bases",
+  // Bases read no library, so a mode's turn may come before or after them.
+  on: { "library.pinned": { guard: "awaitsLibrary", actions: "keepLibrary" } },
+  states: {
+    bases: {
+      meta: wantsBases(baseLabels),
+      on: { "call.ended": { actions: "keepBase" } },
+      always: { guard: "basesEnded", target: "basesEnded" },
+    },
+    basesEnded: { always: [{ guard: "anyBaseIsOk", target: "refining" }, { target: "baseFailed" }] },
+    refining: {
+      type: "parallel",
+      states: { parallel: refinement("parallel"), sequential: refinement("sequential"), control },
+      onDone: "closing",
+    },
+    baseFailed: { meta: wantsEvent(baseFailure), on: { "task.ended": "ended" } },
+    closing: { meta: wantsEvent(taskEnding), on: { "task.ended": "ended" } },
+    ended: { type: "final" },
+  },
+});

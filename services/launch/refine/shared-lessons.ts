@@ -1,0 +1,50 @@
+import type { Digest } from "../../../events/digest.ts";
+import { LibraryEntry } from "../../../events/refine/library.ts";
+import type { SharedLessons } from "../../../events/run-events.ts";
+import { type Blobs, DamagedBlobError, getValue } from "../../base/blobs/blobs.ts";
+import { getManifest } from "../../base/blobs/folder.ts";
+import { refusal } from "../../base/refusal.ts";
+import { lessonsOf } from "../../projections/refine/library.ts";
+import { BlobStore } from "../../store/blob-store.ts";
+import type { Store } from "../../store/connection.ts";
+import { Journal } from "../../store/journal/journal.ts";
+import { latestLaunch, loadRun } from "../../store/journal/stored-run.ts";
+import { Log, listRuns } from "../../store/log.ts";
+
+async function libraryNameOf(store: Store, run: string): Promise<string | null | undefined> {
+  const journal = new Journal(new Log(store, run));
+  await journal.readSubject(null);
+  return latestLaunch(journal.state.record)?.pins.libraryName;
+}
+
+/** What other runs hold under a library's name now, in an order that does not depend on when they ran. */
+export async function sharedLessons(store: Store, ownRun: string, name: string | null): Promise<SharedLessons> {
+  if (name === null) return [];
+  const lessons = new Map<Digest, SharedLessons[number]>();
+  for (const run of (await listRuns(store)).map(({ run }) => run).sort()) {
+    if (run === ownRun || (await libraryNameOf(store, run)) !== name) continue;
+    const { record, scope } = await loadRun(store, run);
+    for (const { retired, ...lesson } of lessonsOf(record, scope.tasks)) {
+      if (!retired && !lessons.has(lesson.entry)) lessons.set(lesson.entry, { run, ...lesson });
+    }
+  }
+  return [...lessons.values()];
+}
+
+/** A run keeps its own copy of every lesson that it reads, so that it can be moved, and the others deleted. */
+export async function copyLessons(store: Store, lessons: SharedLessons, into: Blobs): Promise<void> {
+  for (const { run, task, entry } of lessons) {
+    const from = new BlobStore(store, run);
+    try {
+      const { harness } = await getValue(from, LibraryEntry, entry);
+      const files = (await getManifest(from, harness)).map(({ digest }) => digest);
+      await Promise.all([entry, harness, ...files].map(async (digest) => into.put(await from.get(digest))));
+    } catch (error) {
+      if (!(error instanceof DamagedBlobError)) throw error;
+      throw refusal(
+        "--library",
+        `the lesson of ${task} in run "${run}" is damaged; launch that run again, or retire it`,
+      );
+    }
+  }
+}

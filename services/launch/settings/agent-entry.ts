@@ -1,0 +1,71 @@
+import { z } from "zod";
+import { AgentKind, AgentSettings } from "../../../events/agent.ts";
+import { FIRST_OPEN_PORT, isLoopback, parseHostRule } from "../../agents/sandbox/hosts.ts";
+import { dollars, list, mapping, seconds, text, toggle, wholeNumber, word } from "../../base/parsing/fields.ts";
+
+const MAX_TIMEOUT_SECONDS = 7 * 24 * 3600;
+const MAX_TURNS = 10_000;
+const MAX_OUTPUT_TOKENS = 1_000_000;
+
+/** Many keys are legal variable names. What gives them away is mixed case, or a long run with no underscore. */
+function isVariableName(name: string): boolean {
+  return /^([A-Z_][A-Z\d_]*|[a-z_][a-z\d_]*)$/.test(name) && !/[^_]{20}/.test(name);
+}
+
+const variableName = text.refine(isVariableName, {
+  error: "must be a variable's name, such as MY_KEY, never its value; put the value in .env",
+});
+
+const baseUrl = text
+  .pipe(z.url({ protocol: /^https?$/, error: "must be an address such as http://127.0.0.1:8080/v1", abort: true }))
+  .refine(
+    (address) => {
+      const { username, password, search, hash } = new URL(address);
+      return !(username || password || search || hash);
+    },
+    { error: "must hold no user, password or ?query; put the key in .env and name its variable in apiKeyEnv" },
+  );
+
+const allowedHost = text
+  .refine(parseHostRule, { error: 'must be host, "*.host" or host:port, with no scheme or path', abort: true })
+  .refine(
+    (entry) => {
+      const rule = parseHostRule(entry);
+      return !rule || !isLoopback(rule.host) || (rule.port ?? 0) >= FIRST_OPEN_PORT;
+    },
+    { error: `a loopback host needs a port from ${FIRST_OPEN_PORT} up, such as localhost:8080` },
+  );
+
+const mount = text.refine((path) => !/^~(?!\/)|^~.*\/\.\.(\/|$)|\p{Cc}/u.test(path), {
+  error: "must be a path such as ./data, /opt/tool or ~/.tool/auth.json",
+});
+
+const commandError = { error: "must be a list of the program and its arguments, such as [node, ./my-agent.mjs]" };
+const command = z.array(z.string(commandError), commandError).refine(([program]) => program?.trim(), commandError);
+
+export const PriceEntry = mapping({ input: dollars, output: dollars, cacheRead: dollars, cacheWrite: dollars }).pipe(
+  z.looseObject({
+    input: z.number({ error: "is missing; give dollars per million tokens" }),
+    output: z.number({ error: "is missing; give dollars per million tokens" }),
+  }),
+);
+
+/** An agent as the settings file gives it, before defaults. */
+export const AgentEntry = mapping({
+  kind: word(AgentKind.options),
+  model: text,
+  effort: word(AgentSettings.shape.effort.unwrap().options),
+  maxOutputTokens: wholeNumber(1, MAX_OUTPUT_TOKENS),
+  baseUrl,
+  apiKeyEnv: variableName,
+  command,
+  env: list(variableName),
+  allowHosts: list(allowedHost),
+  mounts: list(mount),
+  timeoutSeconds: seconds(0.1, MAX_TIMEOUT_SECONDS),
+  maxTurns: wholeNumber(1, MAX_TURNS),
+  maxUsd: dollars,
+  price: PriceEntry,
+  gateway: toggle,
+});
+export type AgentEntry = z.output<typeof AgentEntry>;

@@ -1,0 +1,156 @@
+import { resolve as resolvePath } from "node:path";
+import type { AgentSettings } from "../../../events/agent.ts";
+import type { AgentName } from "../../../events/refine/terms.ts";
+import { CLI_PROVIDERS, type CliKind } from "../../agents/cli/kinds.ts";
+import { PROVIDER_NAMES, parseModel } from "../../agents/providers.ts";
+import { refusal } from "../../base/refusal.ts";
+import type { AgentEntry } from "./agent-entry.ts";
+import type { SettingsFile } from "./settings-file.ts";
+
+const DEFAULT_TIMEOUT_SECONDS = 2400;
+const DEFAULT_MAX_TURNS = 200;
+const MODEL_KEYS = ["effort", "maxOutputTokens", "baseUrl", "apiKeyEnv", "maxTurns", "gateway"] as const;
+const GATEWAY_KEYS = ["apiKeyEnv", "maxTurns", "maxUsd"] as const;
+
+/** A model named by a flag or a variable, and which one that was. */
+export interface ModelChoice {
+  model: string;
+  place: string;
+}
+
+/** The improver falls back on the solver, and the selector on the improver. */
+export function resolveAgents(
+  file: SettingsFile,
+  choices: Partial<Record<AgentName, ModelChoice>>,
+  sandbox: AgentSettings["sandbox"],
+  projectDirectory: string,
+  substrate?: CliKind,
+): Record<AgentName, AgentSettings> {
+  const resolve = (name: AgentName, fallback: AgentEntry) => {
+    const written = inherit(file.values.agents?.[name] ?? {}, fallback);
+    const entry = withModel(
+      name === "solver" && substrate ? withKind(written, substrate) : written,
+      choices[name]?.model,
+    );
+    return { entry, settings: { ...settingsOf(file, name, entry, projectDirectory, choices[name]), sandbox } };
+  };
+  const solver = resolve("solver", {});
+  const improver = resolve("improver", solver.entry);
+  const selector = resolve("selector", improver.entry);
+  return { solver: solver.settings, improver: improver.settings, selector: selector.settings };
+}
+
+/** With no model or program of its own, it is the run's selector. `endpoint` comes from the environment. */
+export function resolveJudge(
+  file: SettingsFile,
+  selector: AgentSettings,
+  choice: ModelChoice | undefined,
+  endpoint: Pick<AgentEntry, "baseUrl" | "apiKeyEnv">,
+  projectDirectory: string,
+): Omit<AgentSettings, "sandbox"> {
+  const { files, sandbox, maxTurns, ...lent } = selector;
+  const written = file.values.agents?.judge ?? {};
+  const entry = withModel(choice ? written : inherit(written, lent), choice?.model);
+  return settingsOf(file, "judge", entry.command ? entry : { ...entry, ...endpoint }, projectDirectory, choice);
+}
+
+function settingsOf(
+  file: SettingsFile,
+  name: string,
+  entry: AgentEntry,
+  projectDirectory: string,
+  choice?: ModelChoice,
+) {
+  const placeOf = (key: string) => (key === "model" && choice?.place) || file.placeOf(["agents", name, key]);
+  // "~/" stays, for each worker to read as its own home.
+  const mounts = entry.mounts?.map((path) => (path.startsWith("~/") ? path : resolvePath(projectDirectory, path)));
+  return { ...complete(entry, file.values.prices, placeOf), ...(mounts && { mounts }) };
+}
+
+function kindOf(entry: AgentEntry): AgentSettings["kind"] {
+  return entry.kind ?? (entry.command ? "command" : "builtin");
+}
+
+/** An entry that names no model or program of its own only adjusts the agent it falls back on. */
+function inherit(entry: AgentEntry, fallback: AgentEntry): AgentEntry {
+  const standsAlone = entry.model || entry.command || (entry.kind && entry.kind !== kindOf(fallback));
+  return standsAlone ? entry : { ...fallback, ...entry };
+}
+
+function withKind({ command, ...entry }: AgentEntry, kind: CliKind): AgentEntry {
+  return { ...entry, kind };
+}
+
+/** Another model leaves the old one's price behind; another provider is never sent the old one's key. */
+function withModel(entry: AgentEntry, model: string | undefined): AgentEntry {
+  if (model === undefined || entry.model === undefined) return model ? { ...entry, model } : entry;
+  if (model === entry.model) return entry;
+  const { price, baseUrl, apiKeyEnv, ...rest } = entry;
+  const sameProvider = parseModel(model)?.provider === parseModel(entry.model)?.provider;
+  return sameProvider ? { ...rest, baseUrl, apiKeyEnv, model } : { ...rest, model };
+}
+
+type PlaceOf = (key: string) => string;
+
+function complete(
+  entry: AgentEntry,
+  prices: SettingsFile["values"]["prices"],
+  placeOf: PlaceOf,
+): Omit<AgentSettings, "sandbox"> {
+  const kind = kindOf(entry);
+  if (kind === "command") checkCommand(entry, placeOf);
+  else if (kind === "builtin") checkBuiltin(entry, placeOf);
+  else checkCli(kind, entry, placeOf);
+  const price = entry.price ?? Object.entries(prices ?? {}).find(([model]) => model === entry.model)?.[1];
+  return {
+    timeoutSeconds: DEFAULT_TIMEOUT_SECONDS,
+    maxTurns: DEFAULT_MAX_TURNS,
+    ...entry,
+    ...(price && { price }),
+    kind,
+    env: [...new Set(entry.env)].sort(),
+  };
+}
+
+function checkCommand(entry: AgentEntry, placeOf: PlaceOf): void {
+  if (!entry.command) throw refusal(placeOf("command"), "is missing; name the program, such as [node, ./my-agent.mjs]");
+  const unused = MODEL_KEYS.find((key) => entry[key] !== undefined);
+  if (unused) throw refusal(placeOf(unused), "has no effect on a command agent; remove it");
+}
+
+function checkBuiltin(entry: AgentEntry, placeOf: PlaceOf): void {
+  if (entry.gateway !== undefined) throw refusal(placeOf("gateway"), "has no effect on a builtin agent; remove it");
+  checkModel(entry, placeOf);
+}
+
+function checkCli(kind: CliKind, entry: AgentEntry, placeOf: PlaceOf): void {
+  checkModel(entry, placeOf);
+  const providers = CLI_PROVIDERS[kind];
+  if (!providers.some((provider) => provider === parseModel(entry.model ?? "")?.provider)) {
+    throw refusal(placeOf("model"), `${kind} cannot use this provider; choose a model of ${providers.join(", ")}`);
+  }
+  if (kind === "codex" && entry.maxOutputTokens !== undefined) {
+    throw refusal(placeOf("maxOutputTokens"), "has no effect on a codex agent; remove it");
+  }
+  const unused = entry.gateway === false && GATEWAY_KEYS.find((key) => entry[key] !== undefined);
+  if (unused) throw refusal(placeOf(unused), 'needs the gateway; remove it, or remove "gateway: false"');
+}
+
+function checkModel({ kind = "builtin", command, model, baseUrl }: AgentEntry, placeOf: PlaceOf): void {
+  if (command) throw refusal(placeOf("command"), `has no effect on a ${kind} agent; remove it, or set "kind: command"`);
+  if (!model) {
+    throw refusal(placeOf("model"), 'no model is set; add "model: PROVIDER/MODEL" here, or pass --model');
+  }
+  const provider = parseModel(model)?.provider;
+  if (!provider || /\s/.test(model)) {
+    const prefix = /^([\w-]{1,20})\/\S+$/.exec(model)?.[1];
+    const problem = prefix ? `unknown provider "${prefix}"` : "must be PROVIDER/MODEL, with no spaces";
+    throw refusal(placeOf("model"), `${problem}; the providers are ${PROVIDER_NAMES.join(", ")}`);
+  }
+  if (provider === "openai-compatible" && !baseUrl) {
+    throw refusal(
+      placeOf("model"),
+      "an openai-compatible model needs the agent's baseUrl in the settings file; add it",
+    );
+  }
+}

@@ -1,0 +1,61 @@
+import { resolve } from "node:path";
+import type { AgentSettings } from "../../../events/agent.ts";
+import type { LaunchPins } from "../../../events/launch.ts";
+import type { TaskSettings } from "../../tasks/sources.ts";
+import { resolveJudge } from "./agents.ts";
+import { type Location, variable } from "./location.ts";
+import { parseRunOptions, type RunOptions } from "./run-options.ts";
+import { DEFAULT_CONCURRENCY, forBench, type Settings, taskSettings } from "./settings.ts";
+import { readSettingsFile } from "./settings-file.ts";
+
+const KEY_VARIABLE = "HARNESS2_JUDGE_API_KEY";
+const MODEL_VARIABLE = "HARNESS2_JUDGE_MODEL";
+const URL_VARIABLE = "HARNESS2_JUDGE_BASE_URL";
+
+export interface JudgeSettings
+  extends TaskSettings,
+    Pick<Settings, "prompts" | "concurrency" | "retry" | "leaseSeconds"> {
+  judge: AgentSettings;
+  budgetUsd: number | null;
+}
+
+/** Otherwise the judge is the selector, as it stands. */
+export async function hasOwnJudge({ configFile, environment }: Location): Promise<boolean> {
+  const { agents } = (await readSettingsFile(configFile)).values;
+  return (
+    Boolean(agents?.judge) || [MODEL_VARIABLE, URL_VARIABLE, KEY_VARIABLE].some((name) => variable(environment, name))
+  );
+}
+
+/** What neither a flag nor the file says is as the run was last launched. */
+export async function loadJudgeSettings(
+  location: Location,
+  options: RunOptions,
+  cwd: string,
+  pins: LaunchPins,
+): Promise<JudgeSettings> {
+  const { environment, projectDirectory } = location;
+  const flags = parseRunOptions(options);
+  const file = forBench(await readSettingsFile(location.configFile), flags.bench);
+  const { prompts, retry, leaseSeconds, concurrency, budgetUsd, sandbox } = { ...file.values, ...flags };
+  const model = flags.model ?? variable(environment, MODEL_VARIABLE);
+  const choice = model === undefined ? undefined : { model, place: flags.model ? "--model" : MODEL_VARIABLE };
+  const baseUrl = variable(environment, URL_VARIABLE);
+  const endpoint = {
+    ...(baseUrl && { baseUrl }),
+    ...(variable(environment, KEY_VARIABLE) && { apiKeyEnv: KEY_VARIABLE }),
+  };
+  const { selector } = pins.agents;
+  return {
+    ...taskSettings(location, flags, file, cwd),
+    judge: {
+      ...resolveJudge(file, selector, choice, endpoint, projectDirectory),
+      sandbox: sandbox ?? selector.sandbox,
+    },
+    prompts: prompts && resolve(projectDirectory, prompts),
+    concurrency: concurrency ?? DEFAULT_CONCURRENCY,
+    retry: { ...pins.retry, ...retry },
+    leaseSeconds: leaseSeconds ?? pins.leaseSeconds,
+    budgetUsd: budgetUsd ?? pins.budgetUsd,
+  };
+}

@@ -1,0 +1,60 @@
+import { z } from "zod";
+import { CONTROL, MAX_K, Mode, PoolPolicy } from "../../../events/refine/terms.ts";
+import { dollars, list, parseOrRefuse, seed, text, toggle, wholeNumber, word } from "../../base/parsing/fields.ts";
+import { BENCH_NAMES } from "../../tasks/benchmarks/defaults.ts";
+import { MAX_TASKS } from "../../tasks/limits.ts";
+
+export const MAX_CONCURRENCY = 1024;
+
+const modes = list(word(Mode.options, { agg: "parallel", seq: "sequential" }))
+  .refine((chosen) => chosen.length > 0, { error: "name parallel, sequential or both" })
+  .refine((chosen) => new Set(chosen).size === chosen.length, { error: "names a mode twice; name each once" })
+  .transform((chosen) => Mode.options.filter((mode) => chosen.includes(mode)));
+
+export const benchName = word(BENCH_NAMES, { jobbench: "jb" });
+
+const substrate = word(["opencode", "codex", "claude-code"], { oc: "opencode", cx: "codex" });
+
+const names = list(text).refine((chosen) => chosen.length > 0, { error: "name at least one, or leave it out" });
+
+/** What both a flag and a key of the settings file can set. */
+export const RUN_FIELDS = {
+  tasks: text,
+  bench: benchName,
+  twoLevel: toggle,
+  harness: text,
+  k: wholeNumber(1, MAX_K),
+  mode: modes,
+  modes,
+  control: word([CONTROL]),
+  pool: word(PoolPolicy.options),
+  seed,
+  split: word(["all", "train", "test"]),
+  splitFile: text,
+  onlyDomains: names,
+  onlyTasks: names,
+  maxTasks: wholeNumber(1, MAX_TASKS),
+  workers: wholeNumber(1, MAX_TASKS),
+  concurrency: wholeNumber(0, MAX_CONCURRENCY),
+  model: text,
+  library: z.union([toggle, text], { error: "must be a name to share lessons under, or false" }),
+  budgetUsd: dollars,
+  extend: toggle,
+  keepStale: toggle,
+  sandbox: word(["auto", "none"]),
+};
+
+export const RunOptions = z.object({ ...RUN_FIELDS, substrate, detach: toggle }).partial();
+/** The flags of `run`, as text from a command line or as typed values. */
+export type RunOptions = z.input<typeof RunOptions>;
+export type RunValues = z.output<typeof RunOptions>;
+
+export function parseRunOptions(options: RunOptions): RunValues {
+  return parseFlags(RunOptions, options);
+}
+
+export function parseFlags<Values>(schema: z.ZodType<Values>, options: object): Values {
+  const flagOf = (key: PropertyKey = "") => `--${String(key).replace(/[A-Z]/g, "-$&").toLowerCase()}`;
+  const given = Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
+  return parseOrRefuse(schema, given, ([key]) => flagOf(key));
+}

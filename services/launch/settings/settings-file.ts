@@ -1,0 +1,31 @@
+import { z } from "zod";
+import { TaskRules } from "../../../events/refine/terms.ts";
+import { mapping, seconds, text, wholeNumber, word } from "../../base/parsing/fields.ts";
+import { readTextFile } from "../../base/parsing/text-file.ts";
+import { parseYaml, type YamlFile } from "../../base/parsing/yaml.ts";
+import { AgentEntry, PriceEntry } from "./agent-entry.ts";
+import { CONFIG_NAME } from "./location.ts";
+import { RUN_FIELDS } from "./run-options.ts";
+
+const MAX_SETTINGS_BYTES = 256 * 1024;
+const MAX_ATTEMPTS = 20;
+const MAX_WAIT_SECONDS = 3600;
+
+const FileValues = mapping({
+  ...RUN_FIELDS,
+  prompts: text,
+  deliverable: word(TaskRules.shape.deliverable.options),
+  leaseSeconds: seconds(0.1, MAX_WAIT_SECONDS),
+  retry: mapping({ attempts: wholeNumber(1, MAX_ATTEMPTS), delaySeconds: seconds(0, MAX_WAIT_SECONDS) }),
+  agents: mapping({ solver: AgentEntry, improver: AgentEntry, selector: AgentEntry, judge: AgentEntry }),
+  prices: z.record(z.string(), PriceEntry, {
+    error: 'must hold lines like "provider/model: { input: 3, output: 15 }"',
+  }),
+});
+
+export type SettingsFile = YamlFile<z.output<typeof FileValues>>;
+
+export async function readSettingsFile(file: string | undefined): Promise<SettingsFile> {
+  if (file === undefined) return { values: {}, placeOf: () => CONFIG_NAME };
+  return parseYaml(FileValues, await readTextFile(file, MAX_SETTINGS_BYTES), file);
+}

@@ -1,0 +1,138 @@
+import { resolve } from "node:path";
+import type { AgentSettings } from "../../../events/agent.ts";
+import type { RetryPolicy } from "../../../events/launch.ts";
+import type { AgentName, Mode, PoolPolicy } from "../../../events/refine/terms.ts";
+import { refusal } from "../../base/refusal.ts";
+import { type BenchName, benchFolder, solverSeconds } from "../../tasks/benchmarks/defaults.ts";
+import type { TaskSettings } from "../../tasks/sources.ts";
+import type { StreamChoice } from "../../tasks/stream.ts";
+import { type ModelChoice, resolveAgents } from "./agents.ts";
+import { CONFIG_NAME, type Location, variable } from "./location.ts";
+import { parseRunOptions, type RunOptions, type RunValues } from "./run-options.ts";
+import { readSettingsFile, type SettingsFile } from "./settings-file.ts";
+
+export { RunOptions } from "./run-options.ts";
+
+export const DEFAULT_CONCURRENCY = 8;
+const DEFAULT_LEASE_SECONDS = 30;
+const DEFAULT_RETRY: RetryPolicy = { attempts: 2, delaySeconds: 5 };
+
+/** Flags, environment, file and defaults in one. Every path is absolute. */
+export interface Settings extends TaskSettings, StreamChoice {
+  harness: string | undefined;
+  prompts: string | undefined;
+  k: number;
+  modes: Mode[];
+  control: boolean;
+  pool: PoolPolicy;
+  agents: Record<AgentName, AgentSettings>;
+  /** A name shares the library between runs; false turns it off. */
+  library: boolean | string;
+  /** Domains at once. Undefined means all. */
+  workers: number | undefined;
+  /** Calls at once in this process. */
+  concurrency: number;
+  retry: RetryPolicy;
+  leaseSeconds: number;
+  budgetUsd: number | undefined;
+  extend: boolean;
+  keepStale: boolean;
+  /** Hands the run to a live `serve`. */
+  detach: boolean;
+}
+
+export async function loadSettings(location: Location, options: RunOptions, cwd: string): Promise<Settings> {
+  const flags = parseRunOptions(options);
+  const file = forBench(await readSettingsFile(location.configFile), flags.bench);
+  const { prompts, retry, leaseSeconds } = file.values;
+  const { projectDirectory } = location;
+  const chosen = { ...file.values, ...flags };
+  const pathOf = pathsIn(location, flags, file, cwd);
+  const models = modelChoices(location, flags, file);
+  if (location.configFile === undefined && !models.solver) {
+    throw refusal(
+      CONFIG_NAME,
+      `there is no such file in ${projectDirectory}; write one with "harness2 init", or pass --model PROVIDER/MODEL`,
+    );
+  }
+  const settings: Settings = {
+    ...taskSettings(location, flags, file, cwd),
+    harness: pathOf("harness"),
+    prompts: prompts && resolve(projectDirectory, prompts),
+    k: chosen.k ?? 1,
+    modes: modesOf(flags, "--modes") ?? modesOf(file.values, file.placeOf(["modes"])) ?? ["parallel"],
+    control: chosen.control !== undefined,
+    pool: chosen.pool ?? "finals",
+    seed: chosen.seed,
+    split: chosen.split ?? "all",
+    splitFile: pathOf("splitFile"),
+    onlyDomains: chosen.onlyDomains,
+    onlyTasks: chosen.onlyTasks,
+    maxTasks: chosen.maxTasks,
+    agents: resolveAgents(file, models, chosen.sandbox ?? "auto", projectDirectory, flags.substrate),
+    library: chosen.library ?? true,
+    workers: chosen.workers,
+    concurrency: chosen.concurrency ?? DEFAULT_CONCURRENCY,
+    retry: { ...DEFAULT_RETRY, ...retry },
+    leaseSeconds: leaseSeconds ?? DEFAULT_LEASE_SECONDS,
+    budgetUsd: chosen.budgetUsd,
+    extend: chosen.extend ?? false,
+    keepStale: chosen.keepStale ?? false,
+    detach: flags.detach ?? false,
+  };
+  const { bench, agents } = settings;
+  if (bench && file.values.agents?.solver?.timeoutSeconds === undefined) {
+    agents.solver.timeoutSeconds = solverSeconds(bench, agents.solver.kind);
+  }
+  return settings;
+}
+
+/** Where the tasks are, for commands that need no agent. */
+export async function loadTaskSettings(location: Location, options: RunOptions, cwd: string): Promise<TaskSettings> {
+  const flags = parseRunOptions(options);
+  return taskSettings(location, flags, forBench(await readSettingsFile(location.configFile), flags.bench), cwd);
+}
+
+/** What the file says of its own tasks does not hold for a benchmark that only the flag names. */
+export function forBench(file: SettingsFile, flagged: BenchName | undefined): SettingsFile {
+  if (flagged === undefined || flagged === file.values.bench) return file;
+  const { tasks, harness, deliverable, twoLevel, ...values } = file.values;
+  return { ...file, values };
+}
+
+function pathsIn({ projectDirectory }: Location, flags: RunValues, file: SettingsFile, cwd: string) {
+  return (key: "tasks" | "harness" | "splitFile") => {
+    const path = flags[key] ?? file.values[key];
+    return path && resolve(key in flags ? cwd : projectDirectory, path);
+  };
+}
+
+export function taskSettings(location: Location, flags: RunValues, file: SettingsFile, cwd: string): TaskSettings {
+  const { bench, twoLevel = false, deliverable = "files" } = { ...file.values, ...flags };
+  if (twoLevel && bench !== "lab") {
+    throw refusal(flags.twoLevel ? "--two-level" : file.placeOf(["twoLevel"]), "is for --bench lab alone; remove it");
+  }
+  if (bench && deliverable !== "files") {
+    throw refusal(file.placeOf(["deliverable"]), "a benchmark grades files; remove it");
+  }
+  const usual = resolve(location.projectDirectory, bench ? benchFolder(bench) : "tasks");
+  return { tasks: pathsIn(location, flags, file, cwd)("tasks") ?? usual, bench, twoLevel, deliverable };
+}
+
+function modesOf({ mode, modes }: RunValues, place: string): Mode[] | undefined {
+  if (mode && modes) throw refusal(place, 'is another spelling of "mode"; keep one of the two');
+  return mode ?? modes;
+}
+
+function modelChoices({ environment }: Location, flags: RunValues, file: SettingsFile) {
+  const choice = (model: string | undefined, place: string): ModelChoice | undefined =>
+    model === undefined ? undefined : { model, place };
+  const fromVariable = (name: string) => choice(variable(environment, name), name);
+  return {
+    solver:
+      choice(flags.model, "--model") ??
+      fromVariable("HARNESS2_SOLVER_MODEL") ??
+      choice(file.values.model, file.placeOf(["model"])),
+    improver: fromVariable("HARNESS2_IMPROVER_MODEL"),
+  };
+}

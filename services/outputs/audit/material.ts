@@ -1,0 +1,32 @@
+import type { ReadableBlobs } from "../../base/blobs/blobs.ts";
+import { mayReadGrading } from "../../store/access/work-streams.ts";
+import { BlobStore } from "../../store/blob-store.ts";
+import type { Store } from "../../store/connection.ts";
+import { GradeLog } from "../../store/grade-log.ts";
+import { Log } from "../../store/log.ts";
+
+/** A message as it is stored. */
+export interface Stored {
+  seq: number;
+  data: Uint8Array;
+}
+
+/** All that a run consists of, wherever it is kept. */
+export interface Material {
+  run: string;
+  log(): AsyncIterable<Stored>;
+  grades(): AsyncIterable<Stored>;
+  blobs: ReadableBlobs;
+  /** Undefined for credentials that may not read it. */
+  grading: ReadableBlobs | undefined;
+}
+
+export async function materialInStore(store: Store, run: string): Promise<Material> {
+  return {
+    run,
+    log: () => new Log(store, run).stored(),
+    grades: () => new GradeLog(store, run).read(),
+    blobs: new BlobStore(store, run),
+    grading: (await mayReadGrading(store)) ? new BlobStore(store, run, { grading: true }) : undefined,
+  };
+}

@@ -1,0 +1,95 @@
+// A results folder bears no mark of its run, so whose it is can only be told from its bytes.
+import { lstatSync, readdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { digestOfFile } from "../../base/blobs/digests.ts";
+import type { Layout } from "../../base/blobs/layout.ts";
+import { onFile, refusal, refuseFile } from "../../base/refusal.ts";
+import { applyToLedger } from "../../projections/ledger.ts";
+import { applyMessage, newRunRecord } from "../../projections/run-record.ts";
+import type { Scope } from "../../projections/scope.ts";
+import { applyToTask, type TaskRecord } from "../../projections/task-record.ts";
+import { entryFolders } from "../../roles/evidence/library-folder.ts";
+import { scopeOf } from "../../store/journal/stored-run.ts";
+import type { Log } from "../../store/log.ts";
+import { librariesLayout, type RunContents, taskLayout } from "./results-folder.ts";
+import { filesOf } from "./sync.ts";
+
+const WRITTEN_FOLDERS = ["tasks", "library"];
+/** An index only lists the entries beside it, and the Finder leaves its file wherever it has looked. */
+const EXPENDABLE = /^library\/(?!.*\/harness\/).+\/INDEX(-\d+)?\.md$|\/\.DS_Store$/;
+
+/** Each path with its size, or null for a link or another special file, which no run writes. */
+function* filesUnder(directory: string, path: string): Generator<[string, number | null]> {
+  const full = join(directory, path);
+  const stats = onFile(full, () => lstatSync(full, { throwIfNoEntry: false }));
+  if (stats?.isDirectory()) {
+    for (const name of onFile(full, () => readdirSync(full))) yield* filesUnder(directory, `${path}/${name}`);
+  } else if (stats) yield [path, stats.isFile() ? stats.size : null];
+}
+
+/** All that a run's results have ever held, as layouts by their folder. Only wanted folders are worked out. */
+async function* layoutsEver(run: RunContents, log: Log, isWanted: (folder: string) => boolean) {
+  function* ofTasks(then: RunContents, ids: Iterable<string>): Generator<[string, Layout]> {
+    for (const id of ids) {
+      const task = then.scope.taskById.get(id);
+      if (task && isWanted(`tasks/${id}`)) yield [`tasks/${id}`, taskLayout(then, task)];
+    }
+  }
+  // This is what the folder most often holds, and then the log need not be read again.
+  yield* ofTasks(run, run.scope.taskById.keys());
+  yield ["library", await librariesLayout(run)] as const;
+
+  const { blobs } = run;
+  const record = newRunRecord(log.run);
+  let scope: Scope | undefined;
+  for await (const message of log.read()) {
+    if (message.task === null) {
+      applyMessage(record, message);
+      const launch = message.events.find((event) => event.type === "launch.started");
+      if (!launch) continue;
+      scope = await scopeOf(blobs, launch);
+      yield* ofTasks({ record, scope, blobs }, scope.taskById.keys());
+    } else if (scope) {
+      // The events go in singly, since a replay can stop at any one of them.
+      applyMessage(record, { ...message, events: [] });
+      const task = record.tasks.get(message.task) as TaskRecord;
+      for (const event of message.events) {
+        applyToTask(task, event, record.shared);
+        applyToLedger(record.ledger, task, event);
+        yield* ofTasks({ record, scope, blobs }, [task.id]);
+        if (event.type !== "mode.ended" || !event.lesson) continue;
+        const folder = `library/${event.mode}/${task.pass?.inputs.task.domain}`;
+        const library = [{ task: task.id, entry: event.lesson }];
+        if (isWanted(folder)) yield [folder, (await entryFolders(blobs, library)).layout] as const;
+      }
+    }
+  }
+}
+
+/** Writing results replaces all under `tasks/` and `library/`, so each file there must be one that replay can restore. */
+export async function checkHoldsOwnResults(run: RunContents, log: Log, directory: string): Promise<void> {
+  const refuse = (path: string) =>
+    refusal(directory, `holds ${path}, which is no result of run "${log.run}"; name a new or empty folder`);
+  const names = onFile(directory, () =>
+    lstatSync(directory, { throwIfNoEntry: false }) ? readdirSync(directory) : [],
+  );
+  const found = WRITTEN_FOLDERS.flatMap((folder) => [...filesUnder(directory, folder)]);
+  const unknown = new Map(found.filter(([path]) => !EXPENDABLE.test(path)));
+  if (unknown.size === 0) {
+    const other = found[0]?.[0] ?? names.find((name) => !name.startsWith("."));
+    if (other) throw refuse(other);
+    return;
+  }
+  const folders = new Set<string>();
+  for (const path of unknown.keys()) for (let above = path; above !== "."; above = dirname(above)) folders.add(above);
+
+  for await (const [folder, layout] of layoutsEver(run, log, (folder) => folders.has(folder))) {
+    for (const { path, size, digest } of await filesOf(run.blobs, layout)) {
+      const [name, full] = [`${folder}/${path}`, join(directory, folder, path)];
+      if (unknown.get(name) !== size) continue;
+      if ((await digestOfFile(full).catch(refuseFile(full))).digest === digest) unknown.delete(name);
+    }
+    if (unknown.size === 0) return;
+  }
+  throw refuse([...unknown.keys()][0] as string);
+}

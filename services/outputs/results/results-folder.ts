@@ -1,0 +1,70 @@
+import { join } from "node:path";
+import type { Library } from "../../../events/refine/library.ts";
+import type { PinnedTask } from "../../../events/refine/terms.ts";
+import type { Blobs } from "../../base/blobs/blobs.ts";
+import type { Layout } from "../../base/blobs/layout.ts";
+import { mapAtMost } from "../../base/concurrency.ts";
+import { refuseFile } from "../../base/refusal.ts";
+import { lessonsOf } from "../../projections/refine/library.ts";
+import type { RunRecord } from "../../projections/run-record.ts";
+import type { Scope } from "../../projections/scope.ts";
+import { standingPass, summarizeTask } from "../../projections/summary.ts";
+import { selectionsOf } from "../../projections/task-record.ts";
+import { libraryLayout } from "../../roles/evidence/library-folder.ts";
+import { syncLayout } from "./sync.ts";
+
+const TASKS_AT_ONCE = 8;
+
+export interface RunContents {
+  record: RunRecord;
+  scope: Scope;
+  blobs: Blobs;
+}
+
+export function taskLayout({ record, scope }: RunContents, task: PinnedTask): Layout {
+  const { reused: _, ...summary } = summarizeTask(record, scope, task);
+  const layout: Layout = new Map([["summary.json", { text: `${JSON.stringify(summary, null, 2)}\n` }]]);
+  const pass = standingPass(record, scope, task);
+  for (const { mode, chosen } of pass ? selectionsOf(pass) : []) {
+    if (!chosen) continue;
+    layout.set(`${mode}/output`, { folder: chosen.output });
+    layout.set(`${mode}/harness`, { folder: chosen.harness });
+  }
+  return layout;
+}
+
+export async function librariesLayout({ record, scope, blobs }: RunContents): Promise<Layout> {
+  const libraries = new Map<string, Library>();
+  for (const { mode, domain, task, entry, retired } of lessonsOf(record, scope.tasks)) {
+    const library = libraries.get(`${mode}/${domain}`) ?? [];
+    if (!retired) library.push({ task, entry });
+    libraries.set(`${mode}/${domain}`, library);
+  }
+  const layout: Layout = new Map();
+  for (const [folder, library] of libraries) {
+    for (const [path, part] of await libraryLayout(blobs, library)) layout.set(`${folder}/${path}`, part);
+  }
+  return layout;
+}
+
+export function writeTaskResults(run: RunContents, task: PinnedTask, directory: string): Promise<void> {
+  // In LAB one task may lie inside another.
+  const holdsTask = (path: string) => run.scope.tasks.some(({ id }) => `${id}/`.startsWith(`${task.id}/${path}/`));
+  return syncLayout(run.blobs, taskLayout(run, task), join(directory, "tasks", task.id), directory, holdsTask);
+}
+
+export async function writeLibraries(run: RunContents, directory: string): Promise<void> {
+  await syncLayout(run.blobs, await librariesLayout(run), join(directory, "library"), directory);
+}
+
+/** The results folder is a projection: the same log gives the same bytes. Only `tasks/` and `library/` are touched. */
+export async function saveResults(run: RunContents, directory: string): Promise<void> {
+  try {
+    await mapAtMost(TASKS_AT_ONCE, run.scope.tasks, (task) => writeTaskResults(run, task, directory));
+    await writeLibraries(run, directory);
+  } catch (error) {
+    const fault = error as NodeJS.ErrnoException;
+    if (fault.syscall) refuseFile(fault.path ?? directory)(fault);
+    throw error;
+  }
+}

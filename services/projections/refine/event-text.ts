@@ -1,0 +1,75 @@
+import type { Outcome } from "../../../events/outcome.ts";
+import type { LogEvent } from "../events.ts";
+
+function outcomeText(outcome: Outcome): string {
+  switch (outcome.kind) {
+    case "rollout":
+      return (
+        (outcome.delivered ? "delivered" : "delivered nothing") +
+        (outcome.stoppedAt ? `, stopped at ${outcome.stoppedAt}` : "")
+      );
+    case "edit":
+      return outcome.problems.length === 0 ? "admitted" : `rejected: ${outcome.problems.join("; ")}`;
+    case "choice":
+      return `chose ${outcome.id}`;
+    case "invalid-choice":
+      return `no valid choice: ${outcome.problem}`;
+    case "failed":
+      return `failed: ${outcome.message}`;
+    default:
+      return outcome.kind;
+  }
+}
+
+/** What an event says beyond its type, for people. It may quote a model, so whoever shows it must escape it. */
+export function eventText({ type, data }: LogEvent): string {
+  switch (type) {
+    case "launch.started":
+      return `launch ${data.launch}, k=${data.pins.k}, ${data.pins.modes.join(" and ")}`;
+    case "launch.stopping":
+      return `${data.as}: ${data.reason}`;
+    case "launch.ended":
+      return data.status;
+    case "budget.reserved":
+      return `$${data.usd} for ${data.task} ${data.call}`;
+    case "run.sealed":
+      return data.seal;
+    case "judging.charged":
+      return `$${data.total.usd} in all`;
+    case "entry.retired":
+      return `${data.task} ${data.mode}`;
+    case "pass.opened":
+      return `pass ${data.generation}: ${data.reasons.join("; ")}`;
+    case "pass.kept":
+      return `pass ${data.generation}${data.stale.length > 0 ? `, though ${data.stale.join("; ")}` : ""}`;
+    case "library.pinned":
+      return `${data.mode}: ${data.library ? "with lessons" : "no lessons"}`;
+    case "stage.started":
+      return `${data.mode}/${data.label}`;
+    case "stage.ended":
+      return `${data.mode}/${data.label}${data.error ? ` fell back: ${data.error}` : data.harness === data.start ? " changed nothing" : ""}`;
+    case "selection.started":
+      return `${data.mode}: ${data.pool.map(({ label }) => label).join(", ")}`;
+    case "selection.made":
+      return `${data.mode}: ${data.chosen?.label ?? "none"}${data.fallback ? " as a fallback" : ""}, ${data.why}`;
+    case "mode.ended":
+      return `${data.mode}: ${data.ok ? "ok" : "not ok"}${data.lesson ? ", with a lesson" : ""}`;
+    case "task.ended":
+      return [data.status, ...data.errors].join("; ");
+    case "task.halted":
+      return data.reason;
+    case "call.requested":
+      return `${data.call}: ${data.reason}`;
+    case "call.reused":
+      return `${data.call} from pass ${data.from}`;
+    case "call.claimed":
+      return `${data.call}, attempt ${data.attempt}, by ${data.worker}`;
+    case "call.reported":
+      return `${data.call} ${outcomeText(data.outcome)}${data.spend.unknown ? "" : `, $${data.spend.usd}`}`;
+    case "call.lost":
+    case "call.refused":
+      return `${data.call}, attempt ${data.attempt}`;
+    case "call.ended":
+      return `${data.call} ${outcomeText(data.outcome)}`;
+  }
+}

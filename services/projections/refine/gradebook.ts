@@ -1,0 +1,105 @@
+import type { Digest } from "../../../events/digest.ts";
+import type { BenchmarkData } from "../../../events/launch.ts";
+import type { PinnedTask } from "../../../events/refine/terms.ts";
+import { armsOf } from "../../../machines/refine/labels.ts";
+import { type GradeRecord, verdictId } from "../grade/record.ts";
+import type { RunRecord } from "../run-record.ts";
+import type { Scope } from "../scope.ts";
+import { roundUsd, sumOf } from "../spend.ts";
+import { type Cost, standingPass } from "../summary.ts";
+import { type ArmName, type Delivery, deliveriesOf, isOutage, NOT_RUN } from "./deliveries.ts";
+
+export type { ArmName };
+
+/** Its cost is that of one rollout for `base`, and includes the bases for the others. */
+export interface GradedArm extends Cost {
+  /** From 0 to 1, or null when ungraded. For `base`, like `allPass`, it is the mean of the bases. */
+  score: number | null;
+  allPass: number | null;
+  /** Why it is ungraded. */
+  ungraded: string | null;
+  /** Stages that fell back. */
+  fellBack: number;
+  selectionFallback: boolean;
+  /** Rollouts lost to an outage, so that it had fewer than planned. */
+  failedRollouts: number;
+}
+
+export interface GradedTask {
+  id: string;
+  domain: string;
+  /** In its domain's stream, from 1. */
+  position: number;
+  /** It was kept by --keep-stale. */
+  stale: boolean;
+  arms: Partial<Record<ArmName, GradedArm>>;
+}
+
+export interface Gradebook {
+  run: string;
+  k: number;
+  /** As of the latest launch, whose tasks are the ones that count. */
+  benchmark?: BenchmarkData;
+  /** Where the latest judging read its rubrics, if not from the run itself. */
+  rubricsFrom?: BenchmarkData;
+  judge: Cost;
+  /** The models or programs whose verdicts count. A check is not among them. */
+  judges: string[];
+  tasks: GradedTask[];
+}
+
+type Grade = { score: number; allPass: number } | { problem: string };
+
+function gradeOf(grades: GradeRecord, task: string, output: Digest | null): Grade {
+  const { questions, problem } = grades.questions.get(task) ?? { questions: [], problem: "it has not been judged" };
+  if (problem) return { problem };
+  if (output === null) return { score: 0, allPass: 0 };
+  // A rubric with no weight at all counts its criteria alike.
+  const weighted = questions.some(({ weight }) => weight > 0);
+  let [earned, possible, allPass] = [0, 0, 1];
+  for (const question of questions) {
+    const verdict = grades.verdicts.get(verdictId(task, output, question));
+    if (typeof verdict !== "number") return verdict ?? { problem: "this output has not been judged" };
+    const weight = weighted ? question.weight : 1;
+    [earned, possible] = [earned + weight * verdict, possible + weight];
+    if (verdict < 1) allPass = 0;
+  }
+  return { score: earned / possible, allPass };
+}
+
+function gradeArm(grades: GradeRecord, task: string, arm: ArmName, delivery: Delivery): GradedArm {
+  const { outputs, calls, fellBack, selectionFallback } = delivery;
+  const all = outputs.map((output) => gradeOf(grades, task, output));
+  const ungraded = delivery.problem ?? all.find((grade) => "problem" in grade)?.problem ?? null;
+  const mean = (key: "score" | "allPass") =>
+    ungraded ? null : all.reduce((sum, grade) => sum + ("score" in grade ? grade[key] : 0), 0) / all.length;
+  const failedRollouts = calls.filter(({ role, outcome }) => role === "solver" && isOutage(outcome)).length;
+  const { usd, unpricedCalls } = sumOf(calls.map(({ cost }) => cost));
+  const cost = { usd: arm === "base" ? roundUsd(usd / Math.max(calls.length, 1)) : usd, unpricedCalls };
+  return {
+    score: mean("score"),
+    allPass: mean("allPass"),
+    ungraded,
+    ...cost,
+    fellBack,
+    selectionFallback,
+    failedRollouts,
+  };
+}
+
+export function gradebookFrom(record: RunRecord, scope: Scope, grades: GradeRecord): Gradebook {
+  const planned: ArmName[] = ["base", ...armsOf(scope.pins)];
+  function gradeTask(task: PinnedTask, index: number): GradedTask {
+    const { id, domain } = task;
+    const pass = standingPass(record, scope, task);
+    const deliveries = new Map([...planned.map((arm) => [arm, NOT_RUN] as const), ...(pass ? deliveriesOf(pass) : [])]);
+    const arms = [...deliveries].map(([arm, delivery]) => [arm, gradeArm(grades, id, arm, delivery)]);
+    return { id, domain, position: index + 1, stale: Boolean(pass?.stale.length), arms: Object.fromEntries(arms) };
+  }
+  const { usd, unpricedCalls } = grades.ledger.total;
+  const judges = [...new Set([...grades.questions.values()].flatMap(({ judge }) => judge ?? []))].sort();
+  const tasks = [...scope.domains.values()].flatMap((members) => members.map(gradeTask));
+  const [benchmark, rubricsFrom] = [scope.pins.benchmark, grades.judging?.benchmark];
+  const data = { ...(benchmark && { benchmark }), ...(rubricsFrom && { rubricsFrom }) };
+  return { run: record.name, k: scope.pins.k, ...data, judge: { usd, unpricedCalls }, judges, tasks };
+}

@@ -1,0 +1,164 @@
+// One task's events regrouped by what they are about, for people. Unlike a task's record it keeps every pass and attempt.
+
+import type { Spend, Tally } from "../../../events/agent.ts";
+import type { Transcript } from "../../../events/call-events.ts";
+import type { Digest } from "../../../events/digest.ts";
+import type { LoggedMessage } from "../../../events/message.ts";
+import type { Outcome } from "../../../events/outcome.ts";
+import type { Arm, Mode, Role } from "../../../events/refine/terms.ts";
+import type { PassInputs, TaskEvent, TaskEventOf, TaskStatus } from "../../../events/task-events.ts";
+import { SEQ_PER_MESSAGE } from "../events.ts";
+import { chargeFor, chargeForLost, sumOf } from "../spend.ts";
+
+/** Where an event stands in the run's log, and when it was decided, in milliseconds since 1970. */
+export interface Moment {
+  seq: number;
+  time: number;
+}
+
+export interface AttemptHistory {
+  attempt: number;
+  worker: string;
+  launch: number;
+  maxUsd: number | null;
+  claimed: Moment;
+  ended?: Moment;
+  /** `refused` is a result that came after its lease was lost. */
+  status: "running" | "reported" | "lost" | "refused";
+  outcome?: Outcome;
+  spend?: Spend;
+  transcript?: Transcript | null;
+}
+
+export interface CallHistory {
+  id: string;
+  role: Role;
+  mode: Arm | "base";
+  label: string;
+  key: Digest;
+  /** Why it was reused, or why it had to run. */
+  reason: string;
+  opened: Moment;
+  ended?: Moment;
+  /** The pass in which an agent really ran, if that is an earlier one. The attempts are then that pass's. */
+  reusedFrom: number | null;
+  attempts: AttemptHistory[];
+  outcome?: Outcome;
+}
+
+export interface Span<Start extends TaskEvent["type"], End extends TaskEvent["type"]> {
+  started: TaskEventOf<Start> & Moment;
+  ended?: TaskEventOf<End> & Moment;
+}
+
+export interface PassHistory {
+  generation: number;
+  launch: number;
+  opened: Moment;
+  ended?: Moment;
+  reasons: string[];
+  inputs: PassInputs;
+  status: TaskStatus | "halted" | null;
+  errors: string[];
+  calls: CallHistory[];
+  stages: Span<"stage.started", "stage.ended">[];
+  selections: Span<"selection.started", "selection.made">[];
+  modes: Partial<Record<Mode, Span<"library.pinned", "mode.ended">>>;
+}
+
+export function costOfCall({ attempts }: CallHistory): Tally {
+  return sumOf(
+    attempts.flatMap(({ status, spend, transcript, maxUsd }) => {
+      if (status === "lost") return [chargeForLost(maxUsd)];
+      return spend && transcript ? [chargeFor(spend, maxUsd)] : [];
+    }),
+  );
+}
+
+type CallEvent = Extract<TaskEvent, { call: string }>;
+
+function applyToCall(passes: PassHistory[], pass: PassHistory, event: CallEvent, at: Moment): void {
+  if (event.type === "call.requested" || event.type === "call.reused") {
+    const { call: id, role, mode, label, key, reason } = event;
+    const reusedFrom = event.type === "call.reused" ? event.from : null;
+    const source = passes.find(({ generation }) => generation === reusedFrom);
+    const attempts = source?.calls.find((call) => call.key === key)?.attempts ?? [];
+    pass.calls.push({ id, role, mode, label, key, reason, opened: at, reusedFrom, attempts });
+    return;
+  }
+  const call = pass.calls.find(({ id }) => id === event.call);
+  if (!call) return;
+  if (event.type === "call.ended") {
+    Object.assign(call, { outcome: event.outcome, ended: at });
+  } else if (event.type === "call.claimed") {
+    const { attempt, worker, launch, limits } = event;
+    call.attempts.push({ attempt, worker, launch, maxUsd: limits.maxUsd, claimed: at, status: "running" });
+  } else {
+    const attempt = call.attempts.find(({ attempt }) => attempt === event.attempt);
+    if (!attempt) return;
+    attempt.ended ??= at;
+    attempt.status = event.type === "call.lost" ? "lost" : event.type === "call.refused" ? "refused" : "reported";
+    if (event.type !== "call.lost") Object.assign(attempt, { spend: event.spend, transcript: event.transcript });
+    if (event.type === "call.reported") attempt.outcome = event.outcome;
+  }
+}
+
+function loseRunningAttempts(pass: PassHistory | undefined, at: Moment): void {
+  for (const attempt of pass?.calls.flatMap(({ attempts }) => attempts) ?? []) {
+    if (attempt.status === "running") Object.assign(attempt, { status: "lost", ended: at });
+  }
+}
+
+function applyToPass(pass: PassHistory, event: TaskEvent, at: Moment): void {
+  const end = (span: object | undefined) => span && Object.assign(span, { ended: { ...event, ...at } });
+  switch (event.type) {
+    case "library.pinned":
+      pass.modes[event.mode] = { started: { ...event, ...at } };
+      break;
+    case "stage.started":
+      pass.stages.push({ started: { ...event, ...at } });
+      break;
+    case "selection.started":
+      pass.selections.push({ started: { ...event, ...at } });
+      break;
+    case "stage.ended":
+      end(pass.stages.find(({ started }) => started.mode === event.mode && started.label === event.label));
+      break;
+    case "selection.made":
+      end(pass.selections.find(({ started }) => started.mode === event.mode));
+      break;
+    case "mode.ended":
+      end(pass.modes[event.mode]);
+      break;
+    case "task.ended":
+      Object.assign(pass, { status: event.status, errors: event.errors, ended: at });
+      break;
+    case "task.halted":
+      Object.assign(pass, { status: "halted", errors: [event.reason], ended: at });
+      loseRunningAttempts(pass, at);
+  }
+}
+
+export function* taskEventsIn(messages: LoggedMessage[]): Generator<[TaskEvent, Moment]> {
+  for (const { task, events, seq, time } of messages) {
+    if (task === null) continue;
+    for (const [index, event] of events.entries()) yield [event, { seq: seq * SEQ_PER_MESSAGE + index, time }];
+  }
+}
+
+/** Every pass over a task, oldest first. */
+export function historyOf(messages: LoggedMessage[]): PassHistory[] {
+  const passes: PassHistory[] = [];
+  for (const [event, at] of taskEventsIn(messages)) {
+    if (event.type === "pass.opened") {
+      const { generation, launch, reasons, inputs } = event;
+      const blank = { status: null, errors: [], calls: [], stages: [], selections: [], modes: {} };
+      loseRunningAttempts(passes.at(-1), at);
+      passes.push({ generation, launch, reasons, inputs, opened: at, ...blank });
+    }
+    const pass = passes.findLast(({ generation }) => generation === event.generation);
+    if (pass && "call" in event) applyToCall(passes, pass, event, at);
+    else if (pass) applyToPass(pass, event, at);
+  }
+  return passes;
+}

@@ -1,0 +1,59 @@
+import { digestOfBytes } from "../../../events/digest.ts";
+import { type Library, LibraryEntry } from "../../../events/refine/library.ts";
+import { type BlobReader, getValue } from "../../base/blobs/blobs.ts";
+import type { Layout } from "../../base/blobs/layout.ts";
+import { mapAtMost } from "../../base/concurrency.ts";
+import { oneLine } from "../../base/wording.ts";
+import { indexItem, indexPages } from "./library-index.ts";
+
+const MAX_SLUG_CHARS = 48;
+const ENTRIES_AT_ONCE = 16;
+
+/** For each entry a folder with `lesson.md` and `harness/`, and its item for the index. */
+export async function entryFolders(blobs: BlobReader, library: Library): Promise<{ layout: Layout; items: string[] }> {
+  const layout: Layout = new Map();
+  const taken = new Set<string>();
+  const placed = library.map(({ task, entry }) => ({ digest: entry, folder: claimFolder(task, taken) }));
+  const items = await mapAtMost(ENTRIES_AT_ONCE, placed, async ({ digest, folder }) => {
+    const entry = await getValue(blobs, LibraryEntry, digest);
+    layout.set(`${folder}/harness`, { folder: entry.harness });
+    layout.set(`${folder}/lesson.md`, { text: renderEntry(entry) });
+    return indexItem(entry)(
+      `- Lesson: [${folder}/lesson.md](${folder}/lesson.md); adopted harness: ${folder}/harness/`,
+    );
+  });
+  return { layout, items };
+}
+
+/** A library as the results folder has it: the index, and every entry as a folder. */
+export async function libraryLayout(blobs: BlobReader, library: Library): Promise<Layout> {
+  const { layout, items } = await entryFolders(blobs, library);
+  return new Map([...layout, ...indexPages(items)]);
+}
+
+export function renderEntry(entry: LibraryEntry): string {
+  const sections: [string, string | undefined][] = [
+    ["Cue", entry.cue],
+    ["Lesson", entry.lesson],
+    ["Evidence", entry.evidence],
+    ["Confidence", entry.confidence],
+    ["What each edit did", entry.edits],
+    ["Why the output was chosen", entry.why],
+  ];
+  return [
+    `# Lesson from ${oneLine(entry.task)}\n`,
+    `Domain: ${oneLine(entry.domain)}. Mode: ${entry.mode}. Adopted harness: ${entry.label}.\n`,
+    ...sections.flatMap(([heading, text]) => (text?.trim() ? `## ${heading}\n\n${text.trim()}\n` : [])),
+  ].join("\n");
+}
+
+/** A name that stays the same as the library grows. A shared library can hold one task id twice. */
+function claimFolder(task: string, taken: Set<string>): string {
+  const words = task.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+  const slug = words.slice(-MAX_SLUG_CHARS).match(/[a-z0-9]+/g) ?? ["task"];
+  const stem = [...slug, digestOfBytes(task).slice(0, 8)].join("-");
+  let name = stem;
+  for (let copy = 2; taken.has(name); copy++) name = `${stem}-${copy}`;
+  taken.add(name);
+  return name;
+}

@@ -1,0 +1,130 @@
+import { EventEmitter } from "node:events";
+import { digestOfBytes } from "../../../events/digest.ts";
+import {
+  encodeMessage,
+  FORMAT_VERSION,
+  FormatError,
+  type LoggedMessage,
+  type Message,
+} from "../../../events/message.ts";
+import type { RunEvent } from "../../../events/run-events.ts";
+import type { TaskEvent } from "../../../events/task-events.ts";
+import { IllegalEventError, takes } from "../../../machines/instance.ts";
+import type { Pass } from "../../../machines/pass.ts";
+import { UserError } from "../../base/user-error.ts";
+import { apply, newState, type State } from "../../decisions/state.ts";
+import { type Log, type LogReading, MAX_APPEND_TRIES } from "../log.ts";
+import type { Checkpoint } from "./checkpoint.ts";
+
+type Decide<Event> = (time: number) => { events: Event[]; pass?: Pass };
+
+/** Keeps a state in step with a run's log, and appends to it with no lock: on a conflict it reads and decides again. */
+export class Journal extends EventEmitter<{ message: [LoggedMessage] }> {
+  readonly state: State;
+  readonly #log: Log;
+  /** The last sequence of the whole log that has been read. */
+  #cursor = 0;
+  /** Sequences of our own appends, which are applied already and need no decoding when they come round. */
+  readonly #own = new Set<number>();
+  /** The machines that appends in flight lead to, by the hash of the message. */
+  readonly #decided = new Map<string, Pass | undefined>();
+  readonly #queues = new Map<string | null, Promise<unknown>>();
+
+  constructor(log: Log, from?: Checkpoint) {
+    super();
+    this.#log = log;
+    this.state = from?.state ?? newState(log.run);
+    this.#cursor = from?.last.seq ?? 0;
+  }
+
+  /** Undefined while our own appends are ahead of what has been read. */
+  get checkpoint(): Checkpoint | undefined {
+    const heads = [...this.state.record.heads.values()];
+    const last = heads.find(({ seq }) => seq === this.#cursor);
+    return last && heads.every(({ seq }) => seq <= last.seq) ? { state: this.state, last } : undefined;
+  }
+
+  /** Reads to the present, or with a signal, on until it aborts. */
+  async read(follow?: AbortSignal): Promise<void> {
+    const skip = (seq: number): boolean => {
+      this.#cursor = Math.max(this.#cursor, seq);
+      return this.#own.delete(seq);
+    };
+    await this.#fold({ from: this.#cursor + 1, follow, skip });
+  }
+
+  /** Reads as far as the event `until`. The journal is then good only for looking at. */
+  async readUntil(until: number): Promise<void> {
+    await this.#fold({ until });
+  }
+
+  /** Reads one subject to the present, or as far as the event `until`. */
+  async readSubject(task: string | null, until?: number): Promise<void> {
+    await this.#fold({ task, until, from: (this.state.record.heads.get(task)?.seq ?? 0) + 1 });
+  }
+
+  /** Whether an append to this subject is under way. */
+  isBusy(task: string | null): boolean {
+    return this.#queues.has(task);
+  }
+
+  /** Resolves to whether anything was appended. */
+  appendToTask(task: string, decide: Decide<TaskEvent>): Promise<boolean> {
+    return this.#inTurn(task, () => this.#append(task, decide));
+  }
+
+  /** Events that the run machine does not take are dropped. */
+  appendToRun(decide: () => RunEvent[]): Promise<boolean> {
+    const legal = () => ({ events: decide().filter((event) => takes(this.state.record.run, event)) });
+    return this.#inTurn(null, () => this.#append(null, legal));
+  }
+
+  async #fold(reading: LogReading): Promise<void> {
+    try {
+      for await (const message of this.#log.read(reading)) this.#accept(message);
+    } catch (error) {
+      if (!(error instanceof FormatError || error instanceof IllegalEventError)) throw error;
+      throw new UserError(`Cannot read the log of run "${this.#log.run}": ${error.message}`);
+    }
+  }
+
+  #accept(message: LoggedMessage): void {
+    if (apply(this.state, message, this.#decided.get(message.hash))) this.emit("message", message);
+  }
+
+  #inTurn<Result>(task: string | null, work: () => Promise<Result>): Promise<Result> {
+    const result = (this.#queues.get(task) ?? Promise.resolve()).then(work, work).finally(() => {
+      if (this.#queues.get(task) === result) this.#queues.delete(task);
+    });
+    this.#queues.set(task, result);
+    return result;
+  }
+
+  async #append(task: string | null, decide: Decide<TaskEvent | RunEvent>): Promise<boolean> {
+    for (let tries = 0; tries < MAX_APPEND_TRIES; tries++) {
+      const time = Date.now();
+      const head = this.state.record.heads.get(task);
+      const { events, pass } = decide(time);
+      if (events.length === 0) return false;
+      const message = { version: FORMAT_VERSION, time, previous: head?.hash ?? null, task, events } as Message;
+      const bytes = encodeMessage(message);
+      const hash = digestOfBytes(bytes);
+      this.#decided.set(hash, pass);
+      try {
+        const seq = await this.#log.append(task, bytes, head?.seq ?? 0);
+        if (seq === undefined) {
+          await this.read();
+          continue;
+        }
+        if (seq > this.#cursor) this.#own.add(seq);
+        this.#accept({ ...message, seq, hash });
+        return true;
+      } finally {
+        this.#decided.delete(hash);
+      }
+    }
+    throw new UserError(
+      `The log of run "${this.#log.run}" refused ${MAX_APPEND_TRIES} appends in a row; check the NATS server`,
+    );
+  }
+}
