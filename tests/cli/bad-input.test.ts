@@ -4,7 +4,7 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { packagePath } from "../../services/base/package-path.ts";
 import { COMMANDS } from "../../services/cli/command-list.ts";
-import { project } from "../settings/project.ts";
+import { project } from "../launch/settings/project.ts";
 import { assertRefused, callsIn, harness2, scriptedProject, start } from "./command-line.ts";
 
 const CASES = [

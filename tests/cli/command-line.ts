@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as assert from "uvu/assert";
 import { packagePath } from "../../services/base/package-path.ts";
-import { project } from "../settings/project.ts";
+import { project } from "../launch/settings/project.ts";
 
 export const MAIN = packagePath("dist", "services", "cli", "main.js");
 

@@ -7,12 +7,12 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { parse, stringify } from "yaml";
 import { connect } from "../../services/client/index.ts";
-import { writeFiles, writeLab } from "../benchmarks/fixtures.ts";
 import { start } from "../cli/command-line.ts";
 import { startModelServer } from "../support/model-server.ts";
 import { newProject } from "../support/project.ts";
 import { scratch } from "../support/scratch.ts";
 import { until } from "../support/wait.ts";
+import { writeFiles, writeLab } from "../tasks/benchmarks/fixtures.ts";
 import { blocksOf, PAGES, shellLinesOf } from "./pages.ts";
 
 const MODEL = "anthropic/claude-sonnet-4-6";

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as assert from "uvu/assert";
-import { CLIS, callCli } from "../agent-clis/clis.ts";
 import { useTools } from "../agents/builtin-calls.ts";
+import { CLIS, callCli } from "../agents/cli/clis.ts";
 import { inOrder } from "../support/model-server.ts";
 import { needs } from "../support/programs.ts";
 import { scratch } from "../support/scratch.ts";

@@ -5,7 +5,7 @@ import * as assert from "uvu/assert";
 import { packagePath } from "../../services/base/package-path.ts";
 import { byRequest, runBuiltin, useTools } from "../agents/builtin-calls.ts";
 import { prepareCall, prepareScript } from "../agents/calls.ts";
-import { base, folder, prepare, rejection } from "../evidence/briefs.ts";
+import { base, folder, prepare, rejection } from "../roles/evidence/briefs.ts";
 import { needs } from "../support/programs.ts";
 import { scratch } from "../support/scratch.ts";
 import { PNG, writeWithPandoc } from "./office.ts";

@@ -7,9 +7,9 @@ import { execa } from "execa";
 import { connect, type JetStreamManager, type NatsConnection } from "nats";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { fruitScript, RUBRIC } from "../judge/judging.ts";
-import { eventFiles } from "../reference/event-files.ts";
-import { outdated } from "../reference/generated.ts";
+import { fruitScript, RUBRIC } from "../client/judge/judging.ts";
+import { eventFiles } from "../docs/generated/event-files.ts";
+import { outdated } from "../docs/generated/generated.ts";
 import { collect, newProject } from "../support/project.ts";
 
 const RUN = "Run_2.b";

@@ -5,7 +5,7 @@ import * as assert from "uvu/assert";
 import { initProject } from "../../services/launch/init/init.ts";
 import { prepareLaunch } from "../../services/launch/refine/prepare.ts";
 import { locate } from "../../services/launch/settings/location.ts";
-import { project, refused, settingsIn } from "../settings/project.ts";
+import { project, refused, settingsIn } from "./settings/project.ts";
 
 const read = (...path) => readFileSync(join(...path), "utf8");
 

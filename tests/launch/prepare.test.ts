@@ -9,7 +9,7 @@ import { MemoryBlobs } from "../../services/base/blobs/memory-blobs.ts";
 import { missingForAgents } from "../../services/launch/missing.ts";
 import { prepareLaunch } from "../../services/launch/refine/prepare.ts";
 import { locate } from "../../services/launch/settings/location.ts";
-import { project, refused, settingsIn } from "../settings/project.ts";
+import { project, refused, settingsIn } from "./settings/project.ts";
 
 const solver = (fields) => ({ "harness2.yaml": `agents:\n  solver: { ${fields} }` });
 const FILES = {

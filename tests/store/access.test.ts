@@ -9,7 +9,7 @@ import { isLit, lightBeacon } from "../../services/store/beacon.ts";
 import { BlobStore } from "../../services/store/blob-store.ts";
 import { ensureStream, openStore } from "../../services/store/connection.ts";
 import { readStream } from "../../services/store/reading.ts";
-import { fruitScript, RUBRIC, scoresOf } from "../judge/judging.ts";
+import { fruitScript, RUBRIC, scoresOf } from "../client/judge/judging.ts";
 import { collect, newProject, refusalOf } from "../support/project.ts";
 import { scratch } from "../support/scratch.ts";
 import { until } from "../support/wait.ts";

@@ -4,7 +4,7 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { folderSource } from "../../services/tasks/folder-source.ts";
 import { MAX_INPUT_BYTES, MAX_REQUEST_BYTES } from "../../services/tasks/limits.ts";
-import { project, refused } from "../settings/project.ts";
+import { project, refused } from "../launch/settings/project.ts";
 
 async function readAll(root) {
   const source = folderSource(root, "files");

@@ -3,7 +3,7 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { shuffled } from "../../services/tasks/shuffle.ts";
 import { taskStream } from "../../services/tasks/stream.ts";
-import { project, refused } from "../settings/project.ts";
+import { project, refused } from "../launch/settings/project.ts";
 
 const LETTERS = [..."abcdefgh"];
 const IDS = ["tax/task2", "tax/task10", "law/b", "law/a", "tax/a"];
