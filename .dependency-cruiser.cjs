@@ -1,8 +1,33 @@
-const PURE = "^(events|machines|services/projections)/";
+/** A folder of services/ imports only from the rows above its own. */
+const LAYERS = [
+  ["base"],
+  ["projections"],
+  ["decisions"],
+  ["store", "harness", "documents"],
+  ["agents", "tasks"],
+  ["roles"],
+  ["coordinator", "worker", "outputs"],
+  ["launch"],
+  ["viewer"],
+  ["client"],
+  ["cli"],
+];
+const PURE = "^(events|machines|services/(projections|decisions))/";
 
 function forbid(name, comment, from, to) {
   return { name, comment, severity: "error", from, to };
 }
+
+const layerRules = LAYERS.flatMap((row, index) =>
+  row.map((layer) =>
+    forbid(
+      `${layer}-imports-from-above`,
+      "A layer can be read, and changed, without those below it.",
+      { path: `^services/${layer}/` },
+      { path: "^services/", pathNot: `^services/(${[layer, ...LAYERS.slice(0, index).flat()].join("|")})/` },
+    ),
+  ),
+);
 
 module.exports = {
   forbidden: [
@@ -13,16 +38,17 @@ module.exports = {
       { path: "^(machines|services)/" },
     ),
     forbid(
-      "core-uses-no-service",
+      "machines-use-no-service",
       "Replay must give the same answer anywhere.",
-      { path: PURE },
-      { path: "^services/", pathNot: PURE },
-    ),
-    forbid(
-      "machines-use-no-projection",
-      "Projections read the machines, never the reverse.",
       { path: "^machines/" },
-      { path: "^services/projections/" },
+      { path: "^services/" },
+    ),
+    ...layerRules,
+    forbid(
+      "services-lie-in-layers",
+      "A file outside them would escape their rules.",
+      {},
+      { path: "^services/", pathNot: `^services/(${LAYERS.flat().join("|")})/` },
     ),
     forbid(
       "core-does-no-io",
@@ -36,23 +62,8 @@ module.exports = {
       { pathNot: "^services/store/" },
       { path: "node_modules/(nats|@nats-io)/" },
     ),
-    forbid(
-      "coordinator-and-worker-stay-apart",
-      "They talk only through JetStream, even in one process.",
-      { path: "^services/(coordinator|worker)/" },
-      { path: "^services/(coordinator|worker)/", pathNot: "^services/$1/" },
-    ),
     forbid("source-uses-no-test", "Tests are not shipped.", {}, { path: "^tests/" }),
     forbid("no-cycles", "A cycle hides which file depends on which.", {}, { circular: true }),
-    {
-      ...forbid(
-        "no-folder-cycles",
-        "Two services that import each other are one.",
-        { path: "^services/[^/]+$" },
-        { circular: true },
-      ),
-      scope: "folder",
-    },
     forbid("imports-resolve", "An import that is not found would escape these rules.", {}, { couldNotResolve: true }),
   ],
   options: {

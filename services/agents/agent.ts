@@ -1,8 +1,7 @@
 import type { AgentSettings, Limit, Spend } from "../../events/agent.ts";
 import type { WorkRole } from "../../events/refine/terms.ts";
 import type { Step } from "../../events/trajectory.ts";
-
-export type Environment = Record<string, string | undefined>;
+import type { Environment } from "../base/environment.ts";
 
 /** The folders of one attempt. All exist, all are private to it, and all are removed afterwards. */
 export interface CallFolders {

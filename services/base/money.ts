@@ -1,4 +1,4 @@
-import type { RunSummary } from "../projections/summary.ts";
+import type { Tally } from "../../events/agent.ts";
 import { counted } from "./wording.ts";
 
 /** A small sum keeps its digits, so that it never reads as free. */
@@ -11,7 +11,13 @@ export function costText({ usd, unpricedCalls }: { usd: number; unpricedCalls: n
   return usd === 0 ? "unpriced" : `${dollars(usd)} (${unpricedCalls} unpriced)`;
 }
 
-export function spendText({ usd, calls, unpricedCalls, assumedUsd, budgetUsd }: RunSummary["spend"]): string {
+export function spendText({
+  usd,
+  calls,
+  unpricedCalls,
+  assumedUsd,
+  budgetUsd,
+}: Tally & { budgetUsd: number | null }): string {
   const budget = budgetUsd === null ? "" : ` of ${dollars(budgetUsd)}`;
   const assumed = assumedUsd > 0 ? `, counted as ${dollars(assumedUsd)}` : "";
   const unpriced = unpricedCalls > 0 ? ` (${unpricedCalls} of unknown cost${assumed})` : "";

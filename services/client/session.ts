@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { AgentKind } from "../../events/agent.ts";
-import type { Agent, Environment } from "../agents/agent.ts";
+import type { Agent } from "../agents/agent.ts";
 import { type AgentLoader, loadAgent } from "../agents/registry.ts";
 import { keepPrivate } from "../agents/sandbox/private-paths.ts";
+import type { Environment } from "../base/environment.ts";
 import { refusal } from "../base/refusal.ts";
 import type { Location, LocationOptions } from "../launch/settings/location.ts";
 import { isRemote, reach } from "../store/address.ts";

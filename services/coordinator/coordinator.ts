@@ -13,7 +13,7 @@ import { type Lease, leasesIn } from "../projections/ledger.ts";
 import { libraryFor } from "../projections/refine/library.ts";
 import { launchNumber, sealOf } from "../projections/run-record.ts";
 import type { StoredRun } from "../store/journal/stored-run.ts";
-import { answers, type Delivery, ensureLiveStream, inbox, queues } from "../store/work.ts";
+import { answers, ensureLiveStream, inbox, queues, type Received } from "../store/work.ts";
 import { Batches } from "./batches.ts";
 import { sweeps } from "./leases.ts";
 import { Offering } from "./offering.ts";
@@ -183,12 +183,12 @@ class Coordinator {
   }
 
   async #serveInbox(): Promise<void> {
-    for await (const delivery of inbox.receive(this.#parts.store, this.#run, this.#stopped.signal)) {
-      this.#chores.add(this.#hear(delivery));
+    for await (const received of inbox.receive(this.#parts.store, this.#run, this.#stopped.signal)) {
+      this.#chores.add(this.#hear(received));
     }
   }
 
-  async #hear({ value, done }: Delivery<WorkerCommand>): Promise<void> {
+  async #hear({ value, done }: Received<WorkerCommand>): Promise<void> {
     const { store, journal, scope } = this.#parts;
     const command = await screened(this.#leaks, scope.taskById.get(value.task), value);
     if (!(await this.#batches.carryOut(command))) {

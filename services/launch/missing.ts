@@ -1,7 +1,7 @@
 import type { AgentSettings } from "../../events/agent.ts";
 import { AgentName } from "../../events/refine/terms.ts";
-import type { Environment } from "../agents/agent.ts";
 import { type AgentLoader, loadAgent } from "../agents/registry.ts";
+import type { Environment } from "../base/environment.ts";
 
 /** What this machine lacks to run the agents. A lack that several share is one line that names them all. */
 export async function missingForAgents(

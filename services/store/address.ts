@@ -1,7 +1,7 @@
 import { UserError } from "../base/user-error.ts";
-import type { Listen, SignIn } from "../launch/settings/location.ts";
 import type { Route } from "./access/sign-in.ts";
 import { attachEmbeddedServer } from "./embedded/attach.ts";
+import type { Listen, SignIn } from "./server-options.ts";
 
 export interface StoreAddress {
   home: string;

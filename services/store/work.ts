@@ -24,7 +24,7 @@ export async function ensureLiveStream({ manager }: Store): Promise<void> {
   await manager.streams.add({ name: streams.live, subjects: ["h2.live.>"], ...limits });
 }
 
-export interface Delivery<Value> {
+export interface Received<Value> {
   value: Value;
   /** Removes the message. */
   done(): void;
@@ -65,7 +65,7 @@ export function parsed<Value>(schema: z.ZodType<Value>, bytes: Uint8Array): Valu
   }
 }
 
-function deliveryOf<Value>(store: Store, schema: z.ZodType<Value>, message: JsMsg): Delivery<Value> | undefined {
+function receivedIn<Value>(store: Store, schema: z.ZodType<Value>, message: JsMsg): Received<Value> | undefined {
   const value = parsed(schema, message.data);
   const done = () => void store.together().then(() => store.nats.isClosed() || message.ack());
   if (value !== undefined) return { value, done, decline: () => message.nak() };
@@ -130,7 +130,7 @@ export const offers = {
   async taker(
     store: Store,
     { run, role }: Queue,
-  ): Promise<((count: number, signal: AbortSignal) => AsyncIterable<Delivery<Offer>>) | undefined> {
+  ): Promise<((count: number, signal: AbortSignal) => AsyncIterable<Received<Offer>>) | undefined> {
     const consumer = await throughOutage(() =>
       store.jetStream.consumers.get(streams.offers, consumers.offers(run, role)),
     ).catch(orAbsent);
@@ -138,8 +138,8 @@ export const offers = {
     return async function* (count, signal) {
       await store.together();
       for await (const message of pull(store, consumer, count, signal)) {
-        const delivery = deliveryOf(store, Offer, message);
-        if (delivery) yield delivery;
+        const received = receivedIn(store, Offer, message);
+        if (received) yield received;
       }
     };
   },
@@ -151,12 +151,12 @@ export const inbox = {
 
   open: (store: Store, run: string) => ensureConsumer(store, streams.inbox, consumers.inbox(run), subjects.inbox(run)),
 
-  async *receive(store: Store, run: string, signal: AbortSignal): AsyncGenerator<Delivery<WorkerCommand>> {
+  async *receive(store: Store, run: string, signal: AbortSignal): AsyncGenerator<Received<WorkerCommand>> {
     const consumer = await inbox.open(store, run);
     while (!signal.aborted) {
       for await (const message of pull(store, consumer, INBOX_BATCH, signal)) {
-        const delivery = deliveryOf(store, WorkerCommand, message);
-        if (delivery) yield delivery;
+        const received = receivedIn(store, WorkerCommand, message);
+        if (received) yield received;
       }
     }
   },

@@ -1,6 +1,6 @@
 import type { generateText, LanguageModel } from "ai";
 import type { AgentSettings } from "../../../events/agent.ts";
-import type { Environment } from "../agent.ts";
+import type { Environment } from "../../base/environment.ts";
 import { patientFetch } from "../patient-fetch.ts";
 import { PROVIDERS, type ProviderName } from "../providers.ts";
 import type { Endpoint } from "./endpoint.ts";

@@ -1,5 +1,5 @@
 import type { AgentSettings } from "../../../events/agent.ts";
-import type { Environment } from "../agent.ts";
+import type { Environment } from "../../base/environment.ts";
 import { type ModelName, PROVIDER_NAMES, PROVIDERS, parseModel } from "../providers.ts";
 
 /** Where a model is and how to sign in to it. */

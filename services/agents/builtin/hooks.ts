@@ -19,7 +19,7 @@ const Printed = z.object({
     .optional(),
 });
 
-interface Verdict {
+interface HookDecision {
   blocked: boolean;
   /** For the model. May be empty. */
   text: string;
@@ -29,10 +29,10 @@ interface Verdict {
 export type Interceptor = (name: string, input: unknown, use: () => Promise<ToolResult>) => Promise<ToolResult>;
 
 export function withHooks(call: AgentCall, hooks: Hooks): Interceptor {
-  async function fire(event: HookEvent, name: string, details: object): Promise<Verdict> {
+  async function fire(event: HookEvent, name: string, details: object): Promise<HookDecision> {
     const toolName = name.charAt(0).toUpperCase() + name.slice(1);
     const payload = { hook_event_name: event, cwd: call.folders.workspace, tool_name: toolName, ...details };
-    const verdicts: Verdict[] = [];
+    const verdicts: HookDecision[] = [];
     for (const hook of hooks[event]) {
       const verdict = await runHook(call, hook, name, JSON.stringify(payload)).catch(async (error: Error) => {
         await call.record({ type: "note", text: `A ${event} hook failed: ${error.message}`.slice(0, MAX_NOTE_CHARS) });
@@ -55,10 +55,10 @@ export function withHooks(call: AgentCall, hooks: Hooks): Interceptor {
   };
 }
 
-const SILENT: Verdict = { blocked: false, text: "" };
+const SILENT: HookDecision = { blocked: false, text: "" };
 
 /** Throws when the hook itself is broken, which must not stop the solver. */
-async function runHook(call: AgentCall, hook: Hook, name: string, payload: string): Promise<Verdict> {
+async function runHook(call: AgentCall, hook: Hook, name: string, payload: string): Promise<HookDecision> {
   if (call.signal.aborted || !matches(hook.matcher, name)) return SILENT;
   const timeoutSeconds = hook.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS;
   const { code, ended, stdout, stderr } = await runShell(call, hook.command, timeoutSeconds, payload);

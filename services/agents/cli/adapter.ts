@@ -1,8 +1,9 @@
 import { z } from "zod";
 import type { Spend } from "../../../events/agent.ts";
 import type { Step } from "../../../events/trajectory.ts";
+import type { Environment } from "../../base/environment.ts";
 import type { Components } from "../../harness/components.ts";
-import type { AgentCall, Environment } from "../agent.ts";
+import type { AgentCall } from "../agent.ts";
 import type { ModelName } from "../providers.ts";
 import type { Tokens } from "../spend.ts";
 

@@ -1,6 +1,7 @@
 import { type AgentSettings, NO_SPEND } from "../../../events/agent.ts";
+import type { Environment } from "../../base/environment.ts";
 import { messageOf, UserError } from "../../base/user-error.ts";
-import type { Agent, AgentResult, Environment } from "../agent.ts";
+import type { Agent, AgentResult } from "../agent.ts";
 import { findEndpoint } from "../builtin/endpoint.ts";
 import { type Failure, failed } from "../ending.ts";
 import { openGateway } from "../gateway/gateway.ts";

@@ -1,7 +1,8 @@
 import { access, constants, stat } from "node:fs/promises";
 import { delimiter, isAbsolute, join } from "node:path";
 import type { AgentSettings } from "../../../events/agent.ts";
-import type { AgentCall, Environment } from "../agent.ts";
+import type { Environment } from "../../base/environment.ts";
+import type { AgentCall } from "../agent.ts";
 import { commandFolder } from "./reader-command.ts";
 
 /** All that an agent's processes see of their surroundings. */

@@ -1,6 +1,7 @@
 import type { Readable } from "node:stream";
+import type { Environment } from "../../base/environment.ts";
 import { messageOf } from "../../base/user-error.ts";
-import type { AgentCall, Environment } from "../agent.ts";
+import type { AgentCall } from "../agent.ts";
 import { timerMs } from "../ending.ts";
 import { startSandboxed } from "../sandbox/sandbox.ts";
 import { processEnvironment } from "./environment.ts";

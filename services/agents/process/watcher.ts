@@ -1,7 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import type { Environment } from "../agent.ts";
+import type { Environment } from "../../base/environment.ts";
 
 /** How long a process may take to save its work after SIGTERM, in tenths of a second. */
 export const GRACE_TENTHS = 20;

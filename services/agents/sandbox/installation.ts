@@ -1,6 +1,6 @@
 import { open } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import type { Environment } from "../agent.ts";
+import type { Environment } from "../../base/environment.ts";
 import { findProgram } from "../process/environment.ts";
 import { trace } from "./paths.ts";
 

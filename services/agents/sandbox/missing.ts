@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import type { AgentSettings } from "../../../events/agent.ts";
-import type { Environment } from "../agent.ts";
+import type { Environment } from "../../base/environment.ts";
 import { trace } from "./paths.ts";
 import { mountSource, privatePaths } from "./private-paths.ts";
 import { findBubblewrap, ISOLATION } from "./sandbox.ts";

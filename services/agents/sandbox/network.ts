@@ -1,6 +1,6 @@
 import type { ChildProcess } from "node:child_process";
 import { connect, Server, type Socket } from "node:net";
-import type { Environment } from "../agent.ts";
+import type { Environment } from "../../base/environment.ts";
 import { isLoopback, parseHostRule } from "./hosts.ts";
 import { filteringProxy, splice } from "./proxy.ts";
 

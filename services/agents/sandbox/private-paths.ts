@@ -1,6 +1,6 @@
 import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Environment } from "../agent.ts";
+import type { Environment } from "../../base/environment.ts";
 import { trace } from "./paths.ts";
 
 /** Of the whole process: one project's store is as private from another project's agents. */

@@ -1,4 +1,4 @@
-import type { Environment } from "../../agents/agent.ts";
+import type { Environment } from "../environment.ts";
 
 /** A shorter value would match ordinary text. */
 const MIN_SECRET_CHARS = 8;

@@ -1,6 +1,6 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Environment } from "../../agents/agent.ts";
+import type { Environment } from "../../base/environment.ts";
 import { refusal, refuseFile } from "../../base/refusal.ts";
 import { CONFIG_NAME, locate } from "../settings/location.ts";
 import { loadSettings } from "../settings/settings.ts";

@@ -9,7 +9,7 @@ import { Offering } from "../../coordinator/offering.ts";
 import { type Lease, leasesIn } from "../../projections/ledger.ts";
 import type { Store } from "../../store/connection.ts";
 import type { GradeJournal } from "../../store/journal/grade-journal.ts";
-import { answers, type Delivery, inbox, queues } from "../../store/work.ts";
+import { answers, inbox, queues, type Received } from "../../store/work.ts";
 import type { Inquiry } from "./inquiry.ts";
 
 export interface GraderParts {
@@ -69,12 +69,12 @@ class Grader {
   }
 
   async #serveInbox(): Promise<void> {
-    for await (const delivery of inbox.receive(this.#parts.store, this.#channel, this.#stopped.signal)) {
-      this.#chores.add(this.#hear(delivery));
+    for await (const received of inbox.receive(this.#parts.store, this.#channel, this.#stopped.signal)) {
+      this.#chores.add(this.#hear(received));
     }
   }
 
-  async #hear({ value: command, done }: Delivery<WorkerCommand>): Promise<void> {
+  async #hear({ value: command, done }: Received<WorkerCommand>): Promise<void> {
     const { store, inquiry } = this.#parts;
     if (command.type === "reportCall") {
       await this.#log(command.task, () => inquiry.report(command));

@@ -1,10 +1,10 @@
 import { appendFile, mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import type { Environment } from "../../agents/agent.ts";
 import { PROVIDERS } from "../../agents/providers.ts";
+import { type Environment, variable } from "../../base/environment.ts";
 import { refuseFile } from "../../base/refusal.ts";
 import { defaultHarness } from "../../harness/base-harness.ts";
-import { CONFIG_NAME, locate, variable } from "../settings/location.ts";
+import { CONFIG_NAME, locate } from "../settings/location.ts";
 import { EXAMPLE_TASK, starterSettings } from "./starter-files.ts";
 
 const IGNORED = [".env", ".harness2", "runs"];

@@ -1,9 +1,10 @@
 import { resolve } from "node:path";
 import type { AgentSettings } from "../../../events/agent.ts";
 import type { LaunchPins } from "../../../events/launch.ts";
+import { variable } from "../../base/environment.ts";
 import type { TaskSettings } from "../../tasks/sources.ts";
 import { resolveJudge } from "./agents.ts";
-import { type Location, variable } from "./location.ts";
+import type { Location } from "./location.ts";
 import { parseRunOptions, type RunOptions } from "./run-options.ts";
 import { DEFAULT_CONCURRENCY, forBench, type Settings, taskSettings } from "./settings.ts";
 import { readSettingsFile } from "./settings-file.ts";

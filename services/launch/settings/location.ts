@@ -1,33 +1,14 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { parse } from "dotenv";
-import type { Environment } from "../../agents/agent.ts";
+import { type Environment, variable } from "../../base/environment.ts";
 import { readTextFile } from "../../base/parsing/text-file.ts";
 import { refusal } from "../../base/refusal.ts";
+import type { Listen, SignIn } from "../../store/server-options.ts";
 
 export const CONFIG_NAME = "harness2.yaml";
 const MAX_DOTENV_BYTES = 1024 * 1024;
 const MAX_REPLICAS = 5;
-
-/** How to sign in to a server that is not the home's own. */
-export interface SignIn {
-  credentialsFile?: string;
-  user?: string;
-  password?: string;
-  token?: string;
-  caFile?: string;
-  certFile?: string;
-  keyFile?: string;
-}
-
-/** Where the home's own server listens for other machines. */
-export interface Listen {
-  address: string;
-  certFile?: string;
-  keyFile?: string;
-  /** Who signed `certFile`. */
-  caFile?: string;
-}
 
 /** Where a project keeps things. Every path is absolute. */
 export interface Location {
@@ -103,11 +84,6 @@ function replicasIn(environment: Environment): number | undefined {
   if (text === undefined) return undefined;
   if (/^[1-9]$/.test(text) && Number(text) <= MAX_REPLICAS) return Number(text);
   throw refusal("HARNESS2_REPLICAS", `is not a number of copies; set it to 1 to ${MAX_REPLICAS}, or unset it`);
-}
-
-/** A blank variable counts as unset. */
-export function variable(environment: Environment, name: string): string | undefined {
-  return environment[name]?.trim() || undefined;
 }
 
 function findConfig(directory: string): string | undefined {

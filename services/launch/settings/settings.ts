@@ -2,12 +2,13 @@ import { resolve } from "node:path";
 import type { AgentSettings } from "../../../events/agent.ts";
 import type { RetryPolicy } from "../../../events/launch.ts";
 import type { AgentName, Mode, PoolPolicy } from "../../../events/refine/terms.ts";
+import { variable } from "../../base/environment.ts";
 import { refusal } from "../../base/refusal.ts";
 import { type BenchName, benchFolder, solverSeconds } from "../../tasks/benchmarks/defaults.ts";
 import type { TaskSettings } from "../../tasks/sources.ts";
 import type { StreamChoice } from "../../tasks/stream.ts";
 import { type ModelChoice, resolveAgents } from "./agents.ts";
-import { CONFIG_NAME, type Location, variable } from "./location.ts";
+import { CONFIG_NAME, type Location } from "./location.ts";
 import { parseRunOptions, type RunOptions, type RunValues } from "./run-options.ts";
 import { readSettingsFile, type SettingsFile } from "./settings-file.ts";
 

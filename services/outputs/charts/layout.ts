@@ -20,7 +20,7 @@ export interface Route {
 }
 
 /** Places in the whole picture, by the id of a state, a transition or `initialId`. */
-export interface Layout {
+export interface Placement {
   boxes: Map<string, Box>;
   routes: Map<string, Route>;
 }
@@ -52,10 +52,10 @@ const WHOLE_CHART = {
 /** Of the dot in a compound state, and of the arrow from it. */
 export const initialId = (state: ChartState): string => `${state.id}:initial`;
 
-export async function layOut(chart: Chart): Promise<Layout> {
+export async function layOut(chart: Chart): Promise<Placement> {
   const edges = chart.transitions.filter(({ stays }) => !stays).map(edgeOf);
   const graph: ElkNode = { id: "chart", layoutOptions: WHOLE_CHART, children: [nodeOf(chart, chart.root)], edges };
-  const layout: Layout = { boxes: new Map(), routes: new Map() };
+  const layout: Placement = { boxes: new Map(), routes: new Map() };
   collect(await new elkjs.default().layout(graph), layout);
   return layout;
 }
@@ -100,7 +100,7 @@ function boxOf({ x = 0, y = 0, width = 0, height = 0 }: ElkShape): Box {
   return { x, y, width, height };
 }
 
-function collect(node: ElkNode, layout: Layout): void {
+function collect(node: ElkNode, layout: Placement): void {
   layout.boxes.set(node.id, boxOf(node));
   for (const { id, sections = [], labels: [label] = [] } of node.edges ?? []) {
     const points = sections.flatMap(({ startPoint, bendPoints = [], endPoint }) => [

@@ -1,6 +1,6 @@
 import type { ElkPoint } from "elkjs";
 import { type Chart, type ChartState, type ChartTransition, labelOf, stayingIn } from "./chart.ts";
-import { type Box, INSET, initialId, type Layout, LINE_HEIGHT, layOut, NAME_HEIGHT } from "./layout.ts";
+import { type Box, INSET, initialId, LINE_HEIGHT, layOut, NAME_HEIGHT, type Placement } from "./layout.ts";
 import { type MachineName, machineChart } from "./machines.ts";
 import { CHART_CSS } from "./style.ts";
 
@@ -35,7 +35,7 @@ async function draw(chart: Chart): Promise<string> {
 }
 
 /** The groups are not nested as the states are, so that lighting a parent does not light its children. */
-function stateParts(chart: Chart, state: ChartState, boxClass: string, layout: Layout): string[] {
+function stateParts(chart: Chart, state: ChartState, boxClass: string, layout: Placement): string[] {
   const box = placed(layout.boxes, state.id);
   const shapes = [element("rect", { class: boxClass, ...box, rx: 7 })];
   if (state.type === "final") shapes.push(element("rect", { class: "final-ring", ...shrunk(box, 3), rx: 4 }));
@@ -61,13 +61,13 @@ function boxClassOf(state: ChartState, parent: ChartState): string {
   return parent.type === "parallel" ? "region-box" : "compound-box";
 }
 
-function initialMark(id: string, layout: Layout): string {
+function initialMark(id: string, layout: Placement): string {
   const { x, y, width } = placed(layout.boxes, id);
   const dot = element("circle", { class: "initial-dot", cx: x + width / 2, cy: y + width / 2, r: width / 2 });
   return element("g", { class: "initial" }, dot + arrow(placed(layout.routes, id).points));
 }
 
-function arrowTransition(transition: ChartTransition, layout: Layout): string {
+function arrowTransition(transition: ChartTransition, layout: Placement): string {
   const { points, label } = placed(layout.routes, transition.id);
   if (!label) throw new Error(`the layout has no place for the label of ${transition.id}`);
   const backing = element("rect", { class: "label-box", ...label, rx: 3 });

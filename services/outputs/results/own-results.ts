@@ -2,7 +2,7 @@
 import { lstatSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { digestOfFile } from "../../base/blobs/digests.ts";
-import type { Layout } from "../../base/blobs/layout.ts";
+import type { FileTree } from "../../base/blobs/file-tree.ts";
 import { onFile, refusal, refuseFile } from "../../base/refusal.ts";
 import { applyToLedger } from "../../projections/ledger.ts";
 import { applyMessage, newRunRecord } from "../../projections/run-record.ts";
@@ -11,7 +11,7 @@ import { applyToTask, type TaskRecord } from "../../projections/task-record.ts";
 import { entryFolders } from "../../roles/evidence/library-folder.ts";
 import { scopeOf } from "../../store/journal/stored-run.ts";
 import type { Log } from "../../store/log.ts";
-import { librariesLayout, type RunContents, taskLayout } from "./results-folder.ts";
+import { librariesTree, type RunContents, taskTree } from "./results-folder.ts";
 import { filesOf } from "./sync.ts";
 
 const WRITTEN_FOLDERS = ["tasks", "library"];
@@ -27,17 +27,17 @@ function* filesUnder(directory: string, path: string): Generator<[string, number
   } else if (stats) yield [path, stats.isFile() ? stats.size : null];
 }
 
-/** All that a run's results have ever held, as layouts by their folder. Only wanted folders are worked out. */
-async function* layoutsEver(run: RunContents, log: Log, isWanted: (folder: string) => boolean) {
-  function* ofTasks(then: RunContents, ids: Iterable<string>): Generator<[string, Layout]> {
+/** All that a run's results have ever held, as trees by their folder. Only wanted folders are worked out. */
+async function* treesEver(run: RunContents, log: Log, isWanted: (folder: string) => boolean) {
+  function* ofTasks(then: RunContents, ids: Iterable<string>): Generator<[string, FileTree]> {
     for (const id of ids) {
       const task = then.scope.taskById.get(id);
-      if (task && isWanted(`tasks/${id}`)) yield [`tasks/${id}`, taskLayout(then, task)];
+      if (task && isWanted(`tasks/${id}`)) yield [`tasks/${id}`, taskTree(then, task)];
     }
   }
   // This is what the folder most often holds, and then the log need not be read again.
   yield* ofTasks(run, run.scope.taskById.keys());
-  yield ["library", await librariesLayout(run)] as const;
+  yield ["library", await librariesTree(run)] as const;
 
   const { blobs } = run;
   const record = newRunRecord(log.run);
@@ -60,7 +60,7 @@ async function* layoutsEver(run: RunContents, log: Log, isWanted: (folder: strin
         if (event.type !== "mode.ended" || !event.lesson) continue;
         const folder = `library/${event.mode}/${task.pass?.inputs.task.domain}`;
         const library = [{ task: task.id, entry: event.lesson }];
-        if (isWanted(folder)) yield [folder, (await entryFolders(blobs, library)).layout] as const;
+        if (isWanted(folder)) yield [folder, (await entryFolders(blobs, library)).tree] as const;
       }
     }
   }
@@ -83,8 +83,8 @@ export async function checkHoldsOwnResults(run: RunContents, log: Log, directory
   const folders = new Set<string>();
   for (const path of unknown.keys()) for (let above = path; above !== "."; above = dirname(above)) folders.add(above);
 
-  for await (const [folder, layout] of layoutsEver(run, log, (folder) => folders.has(folder))) {
-    for (const { path, size, digest } of await filesOf(run.blobs, layout)) {
+  for await (const [folder, tree] of treesEver(run, log, (folder) => folders.has(folder))) {
+    for (const { path, size, digest } of await filesOf(run.blobs, tree)) {
       const [name, full] = [`${folder}/${path}`, join(directory, folder, path)];
       if (unknown.get(name) !== size) continue;
       if ((await digestOfFile(full).catch(refuseFile(full))).digest === digest) unknown.delete(name);

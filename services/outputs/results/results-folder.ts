@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Library } from "../../../events/refine/library.ts";
 import type { PinnedTask } from "../../../events/refine/terms.ts";
 import type { Blobs } from "../../base/blobs/blobs.ts";
-import type { Layout } from "../../base/blobs/layout.ts";
+import type { FileTree } from "../../base/blobs/file-tree.ts";
 import { mapAtMost } from "../../base/concurrency.ts";
 import { refuseFile } from "../../base/refusal.ts";
 import { lessonsOf } from "../../projections/refine/library.ts";
@@ -10,8 +10,8 @@ import type { RunRecord } from "../../projections/run-record.ts";
 import type { Scope } from "../../projections/scope.ts";
 import { standingPass, summarizeTask } from "../../projections/summary.ts";
 import { selectionsOf } from "../../projections/task-record.ts";
-import { libraryLayout } from "../../roles/evidence/library-folder.ts";
-import { syncLayout } from "./sync.ts";
+import { libraryTree } from "../../roles/evidence/library-folder.ts";
+import { syncTree } from "./sync.ts";
 
 const TASKS_AT_ONCE = 8;
 
@@ -21,40 +21,40 @@ export interface RunContents {
   blobs: Blobs;
 }
 
-export function taskLayout({ record, scope }: RunContents, task: PinnedTask): Layout {
+export function taskTree({ record, scope }: RunContents, task: PinnedTask): FileTree {
   const { reused: _, ...summary } = summarizeTask(record, scope, task);
-  const layout: Layout = new Map([["summary.json", { text: `${JSON.stringify(summary, null, 2)}\n` }]]);
+  const tree: FileTree = new Map([["summary.json", { text: `${JSON.stringify(summary, null, 2)}\n` }]]);
   const pass = standingPass(record, scope, task);
   for (const { mode, chosen } of pass ? selectionsOf(pass) : []) {
     if (!chosen) continue;
-    layout.set(`${mode}/output`, { folder: chosen.output });
-    layout.set(`${mode}/harness`, { folder: chosen.harness });
+    tree.set(`${mode}/output`, { folder: chosen.output });
+    tree.set(`${mode}/harness`, { folder: chosen.harness });
   }
-  return layout;
+  return tree;
 }
 
-export async function librariesLayout({ record, scope, blobs }: RunContents): Promise<Layout> {
+export async function librariesTree({ record, scope, blobs }: RunContents): Promise<FileTree> {
   const libraries = new Map<string, Library>();
   for (const { mode, domain, task, entry, retired } of lessonsOf(record, scope.tasks)) {
     const library = libraries.get(`${mode}/${domain}`) ?? [];
     if (!retired) library.push({ task, entry });
     libraries.set(`${mode}/${domain}`, library);
   }
-  const layout: Layout = new Map();
+  const tree: FileTree = new Map();
   for (const [folder, library] of libraries) {
-    for (const [path, part] of await libraryLayout(blobs, library)) layout.set(`${folder}/${path}`, part);
+    for (const [path, part] of await libraryTree(blobs, library)) tree.set(`${folder}/${path}`, part);
   }
-  return layout;
+  return tree;
 }
 
 export function writeTaskResults(run: RunContents, task: PinnedTask, directory: string): Promise<void> {
   // In LAB one task may lie inside another.
   const holdsTask = (path: string) => run.scope.tasks.some(({ id }) => `${id}/`.startsWith(`${task.id}/${path}/`));
-  return syncLayout(run.blobs, taskLayout(run, task), join(directory, "tasks", task.id), directory, holdsTask);
+  return syncTree(run.blobs, taskTree(run, task), join(directory, "tasks", task.id), directory, holdsTask);
 }
 
 export async function writeLibraries(run: RunContents, directory: string): Promise<void> {
-  await syncLayout(run.blobs, await librariesLayout(run), join(directory, "library"), directory);
+  await syncTree(run.blobs, await librariesTree(run), join(directory, "library"), directory);
 }
 
 /** The results folder is a projection: the same log gives the same bytes. Only `tasks/` and `library/` are touched. */

@@ -5,19 +5,19 @@ import { dirname, join } from "node:path";
 import { digestOfBytes } from "../../../events/digest.ts";
 import type { Blobs } from "../../base/blobs/blobs.ts";
 import { digestOfFile } from "../../base/blobs/digests.ts";
+import type { FileTree } from "../../base/blobs/file-tree.ts";
 import { getManifest, type Manifest, writeStoredFile } from "../../base/blobs/folder.ts";
-import type { Layout } from "../../base/blobs/layout.ts";
 import { mapAtMost } from "../../base/concurrency.ts";
 
 const FILES_AT_ONCE = 8;
 
 type WantedFile = Manifest[number] & { text?: string };
 
-/** Whether a folder that is not in the layout belongs to another. */
+/** Whether a folder that is not in the tree belongs to another. */
 type Spares = (path: string) => boolean;
 
-export async function filesOf(blobs: Blobs, layout: Layout): Promise<WantedFile[]> {
-  const parts = await mapAtMost(FILES_AT_ONCE, [...layout], async ([path, part]): Promise<WantedFile[]> => {
+export async function filesOf(blobs: Blobs, tree: FileTree): Promise<WantedFile[]> {
+  const parts = await mapAtMost(FILES_AT_ONCE, [...tree], async ([path, part]): Promise<WantedFile[]> => {
     if ("folder" in part) {
       return (await getManifest(blobs, part.folder)).map((file) => ({ ...file, path: `${path}/${file.path}` }));
     }
@@ -47,17 +47,17 @@ async function isInPlace(file: WantedFile, target: string): Promise<boolean> {
 }
 
 /**
- * Makes `directory` hold exactly the layout, and leaves alone what is right already. A file is written in `staging`
+ * Makes `directory` hold exactly the tree, and leaves alone what is right already. A file is written in `staging`
  * and then moved, so that a reader never sees half of one and two writers do not disturb each other.
  */
-export async function syncLayout(
+export async function syncTree(
   blobs: Blobs,
-  layout: Layout,
+  tree: FileTree,
   directory: string,
   staging: string,
   spares: Spares = () => false,
 ): Promise<void> {
-  const files = await filesOf(blobs, layout);
+  const files = await filesOf(blobs, tree);
   const folders = new Set<string>();
   for (const { path } of files)
     for (let above = dirname(path); above !== "."; above = dirname(above)) folders.add(above);

@@ -1,8 +1,8 @@
 import type { Digest } from "../../../events/digest.ts";
 import { Library, LibraryEntry } from "../../../events/refine/library.ts";
 import { type BlobReader, getValue } from "../../base/blobs/blobs.ts";
+import type { FileTree } from "../../base/blobs/file-tree.ts";
 import { getFiles } from "../../base/blobs/folder.ts";
-import type { Layout } from "../../base/blobs/layout.ts";
 import { memoized } from "../../base/blobs/memo.ts";
 import { mapAtMost } from "../../base/concurrency.ts";
 import { oneLine } from "../../base/wording.ts";
@@ -32,12 +32,12 @@ const packedEntry = memoized(
   { maxSize: REMEMBERED_CHARS, sizeOf: ({ text }) => text.length },
 );
 
-async function layOut(blobs: BlobReader, digest: Digest): Promise<{ layout: Layout; lessons: number }> {
+async function layOut(blobs: BlobReader, digest: Digest): Promise<{ tree: FileTree; lessons: number }> {
   const library = await getValue(blobs, Library, digest);
   const older = await mapAtMost(ENTRIES_AT_ONCE, library.slice(0, -NEWEST_AS_FOLDERS), ({ entry }) =>
     packedEntry(blobs, entry),
   );
-  const { layout, items: newest } = await entryFolders(blobs, library.slice(-NEWEST_AS_FOLDERS));
+  const { tree, items: newest } = await entryFolders(blobs, library.slice(-NEWEST_AS_FOLDERS));
   const items: string[] = [];
   for (let first = 0; first < older.length; first += ENTRIES_PER_VOLUME) {
     const path = `older-${first / ENTRIES_PER_VOLUME + 1}.md`;
@@ -47,14 +47,13 @@ async function layOut(blobs: BlobReader, digest: Digest): Promise<{ layout: Layo
       items.push(item(`- Lesson and adopted harness: [${path}](${path}), lines ${line + 1} to ${line + lines}`));
       line += lines;
     }
-    layout.set(path, { text: entries.map(({ text }) => text).join("") });
+    tree.set(path, { text: entries.map(({ text }) => text).join("") });
   }
-  return { layout: new Map([...layout, ...indexPages([...items, ...newest])]), lessons: library.length };
+  return { tree: new Map([...tree, ...indexPages([...items, ...newest])]), lessons: library.length };
 }
 
 /** A library as an improver is shown it. All the stages of a task share one. */
 export const libraryEvidence = memoized(layOut, {
   maxSize: REMEMBERED_CHARS,
-  sizeOf: ({ layout }) =>
-    [...layout.values()].reduce((chars, part) => chars + ("text" in part ? part.text.length : 0), 0),
+  sizeOf: ({ tree }) => [...tree.values()].reduce((chars, part) => chars + ("text" in part ? part.text.length : 0), 0),
 });

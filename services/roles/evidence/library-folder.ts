@@ -1,7 +1,7 @@
 import { digestOfBytes } from "../../../events/digest.ts";
 import { type Library, LibraryEntry } from "../../../events/refine/library.ts";
 import { type BlobReader, getValue } from "../../base/blobs/blobs.ts";
-import type { Layout } from "../../base/blobs/layout.ts";
+import type { FileTree } from "../../base/blobs/file-tree.ts";
 import { mapAtMost } from "../../base/concurrency.ts";
 import { oneLine } from "../../base/wording.ts";
 import { indexItem, indexPages } from "./library-index.ts";
@@ -10,25 +10,25 @@ const MAX_SLUG_CHARS = 48;
 const ENTRIES_AT_ONCE = 16;
 
 /** For each entry a folder with `lesson.md` and `harness/`, and its item for the index. */
-export async function entryFolders(blobs: BlobReader, library: Library): Promise<{ layout: Layout; items: string[] }> {
-  const layout: Layout = new Map();
+export async function entryFolders(blobs: BlobReader, library: Library): Promise<{ tree: FileTree; items: string[] }> {
+  const tree: FileTree = new Map();
   const taken = new Set<string>();
   const placed = library.map(({ task, entry }) => ({ digest: entry, folder: claimFolder(task, taken) }));
   const items = await mapAtMost(ENTRIES_AT_ONCE, placed, async ({ digest, folder }) => {
     const entry = await getValue(blobs, LibraryEntry, digest);
-    layout.set(`${folder}/harness`, { folder: entry.harness });
-    layout.set(`${folder}/lesson.md`, { text: renderEntry(entry) });
+    tree.set(`${folder}/harness`, { folder: entry.harness });
+    tree.set(`${folder}/lesson.md`, { text: renderEntry(entry) });
     return indexItem(entry)(
       `- Lesson: [${folder}/lesson.md](${folder}/lesson.md); adopted harness: ${folder}/harness/`,
     );
   });
-  return { layout, items };
+  return { tree, items };
 }
 
 /** A library as the results folder has it: the index, and every entry as a folder. */
-export async function libraryLayout(blobs: BlobReader, library: Library): Promise<Layout> {
-  const { layout, items } = await entryFolders(blobs, library);
-  return new Map([...layout, ...indexPages(items)]);
+export async function libraryTree(blobs: BlobReader, library: Library): Promise<FileTree> {
+  const { tree, items } = await entryFolders(blobs, library);
+  return new Map([...tree, ...indexPages(items)]);
 }
 
 export function renderEntry(entry: LibraryEntry): string {

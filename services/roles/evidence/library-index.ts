@@ -1,5 +1,5 @@
 import type { LibraryEntry } from "../../../events/refine/library.ts";
-import type { Layout } from "../../base/blobs/layout.ts";
+import type { FileTree } from "../../base/blobs/file-tree.ts";
 import { counted, oneLine } from "../../base/wording.ts";
 
 /** No page of the index is longer, however large the library grows. */
@@ -13,7 +13,7 @@ const MAX_VERDICT_CHARS = 140;
 const VERDICT_LINE = /^(.+?)\s?(?:[:|=—–]| -|->)\s?(helped|hurt|no observed effect|confounded)(?![\w/-])/i;
 
 /** The pages of an index, newest entry first, from its items in stream order. */
-export function indexPages(items: string[]): Layout {
+export function indexPages(items: string[]): FileTree {
   const pages = paginate(items.toReversed());
   return new Map(
     pages.map((page, index) => {

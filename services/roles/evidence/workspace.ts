@@ -3,8 +3,8 @@ import { join } from "node:path";
 import type { Brief, EditorBrief, ReflectorBrief, SelectorBrief, SolverBrief } from "../../../events/briefs.ts";
 import type { Digest } from "../../../events/digest.ts";
 import { type Blobs, getText } from "../../base/blobs/blobs.ts";
+import { writeTree } from "../../base/blobs/file-tree.ts";
 import { getManifest, writeFolder } from "../../base/blobs/folder.ts";
-import { writeLayout } from "../../base/blobs/layout.ts";
 import { counted, figure, oneLine } from "../../base/wording.ts";
 import { libraryEvidence } from "../editor/library-evidence.ts";
 import { renderPrompt } from "../prompts/render.ts";
@@ -74,7 +74,7 @@ async function writeForEditor(space: Workspace, brief: EditorBrief): Promise<str
   ];
   const library = brief.library && (await libraryEvidence(space.blobs, brief.library));
   if (!library || library.lessons === 0) return contents;
-  await writeLayout(space.blobs, library.layout, join(space.context, "library"));
+  await writeTree(space.blobs, library.tree, join(space.context, "library"));
   return [...contents, `\`context/library/INDEX.md\`: ${counted(library.lessons, "lesson")} from earlier tasks`];
 }
 

@@ -63,7 +63,9 @@ export async function issueCertificate(folder: string, hosts: string[]): Promise
     signingAlgorithm: ALGORITHM,
     ...validity(),
     extensions: [
-      new x509.SubjectAlternativeNameExtension(hosts.map((value) => ({ type: isIP(value) ? "ip" : "dns", value }))),
+      new x509.SubjectAlternativeNameExtension(
+        hosts.map((value) => ({ type: isIP(value) ? "ip" : "dns", value }) as const),
+      ),
       // A cluster's nodes are also each other's clients.
       new x509.ExtendedKeyUsageExtension([x509.ExtendedKeyUsage.serverAuth, x509.ExtendedKeyUsage.clientAuth]),
     ],

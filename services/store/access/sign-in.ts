@@ -1,7 +1,7 @@
 import { checkServerIdentity, type ConnectionOptions as TlsOptions } from "node:tls";
 import { type ConnectionOptions, credsAuthenticator, nkeyAuthenticator } from "nats";
 import { refusal } from "../../base/refusal.ts";
-import type { SignIn } from "../../launch/settings/location.ts";
+import type { SignIn } from "../server-options.ts";
 import { formatUrl, parseAddresses, type ServerAddress } from "./addresses.ts";
 import { type Credentials, readCredentials } from "./credentials.ts";
 import { readCertificates, readKeyPair } from "./pem-files.ts";

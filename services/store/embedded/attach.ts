@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf, UserError } from "../../base/user-error.ts";
-import type { Listen } from "../../launch/settings/location.ts";
 import { formatEndpoint, formatUrl } from "../access/addresses.ts";
 import { passwordOf } from "../access/server-access.ts";
+import type { Listen } from "../server-options.ts";
 import { findServerBinary } from "./binary.ts";
 import { checkedListener, type Listener, localHostOf, satisfies, usesTls } from "./listener.ts";
 import { MAX_RESTARTS, restartLimit } from "./restart-limit.ts";

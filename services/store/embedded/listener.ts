@@ -1,9 +1,9 @@
 // Where a home's server listens for other machines, when it is asked to.
 
 import { refusal } from "../../base/refusal.ts";
-import type { Listen } from "../../launch/settings/location.ts";
 import { type Endpoint, isLoopback, parseAddress } from "../access/addresses.ts";
 import { readCertificates, readKeyPair } from "../access/pem-files.ts";
+import type { Listen } from "../server-options.ts";
 import { LOOPBACK } from "./config.ts";
 
 /** Port 0 asks for any free one. */

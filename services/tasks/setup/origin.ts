@@ -1,4 +1,4 @@
-import type { Environment } from "../../agents/agent.ts";
+import type { Environment } from "../../base/environment.ts";
 
 export interface Fetch {
   /** A repository or data set, as its origin names them. */

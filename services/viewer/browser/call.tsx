@@ -6,7 +6,7 @@ import { Lesson } from "./library.tsx";
 import { Empty, Facts, Loaded, Notice, Status, Tabs } from "./parts.tsx";
 import { useFixed } from "./query.ts";
 import { LiveTrajectory, Trajectory } from "./trajectory.tsx";
-import { type Call, callVerdict, capital, costText, duration, figure, type Pass } from "./wording.ts";
+import { type Call, callBadge, capital, costText, duration, figure, type Pass } from "./wording.ts";
 
 type Attempt = Call["attempts"][number];
 type Subject = { pass: Pass; call: Call; attempt?: Attempt };
@@ -103,7 +103,7 @@ export function CallView({ pass }: { pass: Pass }) {
   return (
     <section class="call">
       <h2>
-        {call.id} <Status {...callVerdict(call)} />
+        {call.id} <Status {...callBadge(call)} />
         <span class="links">
           {siblings.map(({ id }) => (
             <a key={id} href={callLink(pass, id)}>{`Its ${id.split("/").at(-1)}`}</a>

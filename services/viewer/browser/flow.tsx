@@ -2,13 +2,13 @@
 import type { Arm, Mode } from "../../../events/refine/terms.ts";
 import { taskLink } from "./address.ts";
 import { type Parent, Status } from "./parts.tsx";
-import { type Call, callVerdict, capital, type Pass, type Verdict } from "./wording.ts";
+import { type Badge, type Call, callBadge, capital, type Pass } from "./wording.ts";
 
 export function callLink(pass: Pass, call: string, show?: string): string {
   return taskLink(pass.inputs.task.id, "call", { call, show });
 }
 
-function Node(props: { title: string; verdict?: Verdict; href?: string; mark?: string }) {
+function Node(props: { title: string; verdict?: Badge; href?: string; mark?: string }) {
   const { title, verdict, href, mark } = props;
   if (!verdict) return <span class="node planned">{title}</span>;
   return (
@@ -21,13 +21,13 @@ function Node(props: { title: string; verdict?: Verdict; href?: string; mark?: s
   );
 }
 
-function CallNode(props: { pass: Pass; call?: Call; title: string; verdict?: Verdict; chosen?: boolean }) {
+function CallNode(props: { pass: Pass; call?: Call; title: string; verdict?: Badge; chosen?: boolean }) {
   const { pass, call, title, verdict, chosen } = props;
   if (!call) return <Node title={title} />;
   const mark = chosen ? "chosen" : call.reusedFrom === null ? undefined : "reused";
   // Whoever opens a running call goes on seeing its steps when it ends.
   const href = callLink(pass, call.id, call.outcome ? undefined : "trajectory");
-  return <Node title={title} verdict={verdict ?? callVerdict(call)} href={href} mark={mark} />;
+  return <Node title={title} verdict={verdict ?? callBadge(call)} href={href} mark={mark} />;
 }
 
 const callOf = (pass: Pass, id: string) => pass.calls.find((call) => call.id === id);
@@ -37,7 +37,7 @@ function Stage({ pass, mode, label, rollout }: { pass: Pass; mode: Mode; label: 
   const [edit, repair, probe] = ["edit", "repair", "rollout"].map((step) => callOf(pass, `${mode}/${label}/${step}`));
   const stage = pass.stages.find(({ started }) => started.mode === mode && started.label === label);
   const outcome = (repair ?? edit)?.outcome;
-  let verdict: Verdict | undefined;
+  let verdict: Badge | undefined;
   if (outcome?.kind === "edit" && outcome.problems.length === 0) {
     verdict = {
       tone: "ok",
@@ -63,8 +63,8 @@ function Selection({ pass, arm }: { pass: Pass; arm: Arm }) {
   const selection = selectionOf(pass, arm);
   const made = selection?.ended;
   const call = callOf(pass, `${arm}/select`);
-  const asking = call && !call.outcome ? callVerdict(call) : undefined;
-  let verdict: Verdict | undefined = selection && (asking ?? { tone: "active", text: "selecting" });
+  const asking = call && !call.outcome ? callBadge(call) : undefined;
+  let verdict: Badge | undefined = selection && (asking ?? { tone: "active", text: "selecting" });
   if (made?.chosen) {
     verdict = {
       tone: made.fallback ? "warn" : "ok",

@@ -3,11 +3,11 @@ import type { ComponentChildren } from "preact";
 import type { Page } from "../paging.ts";
 import { go, here, param } from "./address.ts";
 import type { Answers, Asked } from "./query.ts";
-import { figure, type Verdict } from "./wording.ts";
+import { type Badge, figure } from "./wording.ts";
 
 export type Parent = { children?: ComponentChildren };
 
-export function Status({ tone, text }: Verdict) {
+export function Status({ tone, text }: Badge) {
   return (
     <span class={`status ${tone}`}>
       <i class="dot" />

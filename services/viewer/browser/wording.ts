@@ -8,7 +8,7 @@ export type Pass = NonNullable<Answers["task"]["pass"]>;
 export type Call = Pass["calls"][number];
 export type Tone = "ok" | "warn" | "failed" | "active" | "pending";
 
-export interface Verdict {
+export interface Badge {
   tone: Tone;
   text: string;
 }
@@ -28,11 +28,11 @@ const TONES: Record<string, Tone> = {
   unreadable: "failed",
 };
 
-export function statusVerdict(status: string): Verdict {
+export function statusVerdict(status: string): Badge {
   return { tone: TONES[status] ?? "pending", text: status.replace("-", " ") };
 }
 
-export function outcomeVerdict(outcome: Outcome): Verdict {
+export function outcomeVerdict(outcome: Outcome): Badge {
   switch (outcome.kind) {
     case "rollout":
       if (outcome.stoppedAt) return { tone: "warn", text: `stopped at ${outcome.stoppedAt}` };
@@ -52,7 +52,7 @@ export function outcomeVerdict(outcome: Outcome): Verdict {
   }
 }
 
-export function callVerdict({ outcome, attempts }: Call): Verdict {
+export function callBadge({ outcome, attempts }: Call): Badge {
   if (outcome) return outcomeVerdict(outcome);
   const last = attempts.at(-1);
   if (!last) return { tone: "pending", text: "queued" };

@@ -1,7 +1,7 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { putValue } from "../../../services/base/blobs/blobs.ts";
-import { writeLayout } from "../../../services/base/blobs/layout.ts";
+import { writeTree } from "../../../services/base/blobs/file-tree.ts";
 import { libraryEvidence, NEWEST_AS_FOLDERS } from "../../../services/roles/editor/library-evidence.ts";
 import { MAX_INDEX_PAGE_CHARS } from "../../../services/roles/evidence/library-index.ts";
 import { scratch } from "../../support/scratch.ts";
@@ -9,8 +9,8 @@ import { blobs, filesIn, libraryItem } from "./briefs.ts";
 
 async function write(items) {
   const directory = scratch();
-  const { layout } = await libraryEvidence(blobs, await putValue(blobs, await Promise.all(items)));
-  await writeLayout(blobs, layout, directory);
+  const { tree } = await libraryEvidence(blobs, await putValue(blobs, await Promise.all(items)));
+  await writeTree(blobs, tree, directory);
   return filesIn(directory);
 }
 const lessonsOf = (files) => Object.keys(files).filter((path) => path.endsWith("/lesson.md"));

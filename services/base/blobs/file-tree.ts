@@ -8,10 +8,10 @@ import { writeFolder } from "./folder.ts";
 const PARTS_AT_ONCE = 32;
 
 /** What a directory should hold, by path: texts of ours, and stored folders. */
-export type Layout = Map<string, { text: string } | { folder: Digest }>;
+export type FileTree = Map<string, { text: string } | { folder: Digest }>;
 
-export async function writeLayout(blobs: Blobs, layout: Layout, directory: string): Promise<void> {
-  await mapAtMost(PARTS_AT_ONCE, [...layout], async ([path, part]) => {
+export async function writeTree(blobs: Blobs, tree: FileTree, directory: string): Promise<void> {
+  await mapAtMost(PARTS_AT_ONCE, [...tree], async ([path, part]) => {
     const target = join(directory, path);
     if ("folder" in part) return writeFolder(blobs, part.folder, target);
     mkdirSync(dirname(target), { recursive: true });
