@@ -12,7 +12,8 @@ export type AgentKind = z.infer<typeof AgentKind>;
 
 /** An agent as it travels with the work. It names credentials and never holds them. */
 export const AgentSettings = z.object({
-  kind: AgentKind,
+  /** Any name is read, so that a run stays open to a release that cannot start its agents. */
+  kind: z.string() as z.ZodType<AgentKind>,
   /** `provider/model`. A command agent needs one only to have its tokens priced. */
   model: z.string().optional(),
   effort: z.enum(["low", "medium", "high"]).optional(),

@@ -1,7 +1,9 @@
+// What each role is given. A worker builds a call's workspace and prompt from its brief alone.
 import { z } from "zod";
 import { Digest } from "./digest.ts";
 import { Rollout } from "./outcome.ts";
-import { Arm, Mode, PinnedTask, PromptName, TaskRules } from "./refine/terms.ts";
+import { Mode } from "./refine/terms.ts";
+import { PinnedTask, TaskRules } from "./task.ts";
 
 export const BaseEvidence = z.object({ label: z.string(), rollout: Rollout });
 export type BaseEvidence = z.infer<typeof BaseEvidence>;
@@ -22,13 +24,13 @@ const common = {
   task: PinnedTask,
   rules: TaskRules,
   label: z.string(),
-  prompt: z.object({ name: PromptName, template: Digest }),
+  prompt: z.object({ name: z.string(), template: Digest }),
 };
 
 export const SolverBrief = z.object({
   ...common,
   role: z.literal("solver"),
-  mode: z.union([Mode, z.literal("base")]),
+  mode: z.string(),
   harness: Digest,
 });
 export type SolverBrief = z.infer<typeof SolverBrief>;
@@ -54,7 +56,7 @@ export type EditorBrief = z.infer<typeof EditorBrief>;
 export const SelectorBrief = z.object({
   ...common,
   role: z.literal("selector"),
-  mode: Arm,
+  mode: z.string(),
   /** `content` is an output folder, or a trajectory when `shownAs` is `transcripts`. */
   candidates: z.array(z.object({ id: z.string(), content: Digest })),
   shownAs: z.enum(["files", "transcripts"]),
@@ -76,6 +78,17 @@ export const ReflectorBrief = z.object({
 });
 export type ReflectorBrief = z.infer<typeof ReflectorBrief>;
 
-/** Everything that a call reads, by digest. A worker builds the workspace and the prompt from this alone. */
-export const Brief = z.discriminatedUnion("role", [SolverBrief, EditorBrief, SelectorBrief, ReflectorBrief]);
-export type Brief = z.infer<typeof Brief>;
+/** The brief of a role that works on a task's own text and inputs. */
+export type Brief = SolverBrief | EditorBrief | SelectorBrief | ReflectorBrief;
+
+/** All that a judge's call reads. `output` is among the run's blobs, and the rest is grading material. */
+export const JudgeBrief = z.object({
+  role: z.literal("judge"),
+  task: z.string(),
+  output: Digest,
+  rubric: Digest,
+  /** Null for a check. */
+  criterion: z.int().nullable(),
+  prompt: Digest,
+});
+export type JudgeBrief = z.infer<typeof JudgeBrief>;

@@ -2,11 +2,12 @@ import { z } from "zod";
 import { Spend, Usd } from "./agent.ts";
 import { Digest } from "./digest.ts";
 import { Outcome } from "./outcome.ts";
-import { Arm, PromptName, Role } from "./refine/terms.ts";
+import { Reason } from "./reason.ts";
+import { WorkRole } from "./role.ts";
 
 /** Short digests of the parts of a call's key. They let a changed key be explained. */
 export const Reads = z.object({
-  promptName: PromptName,
+  promptName: z.string(),
   prompt: z.string(),
   request: z.string(),
   input: z.string(),
@@ -26,16 +27,31 @@ export type Transcript = z.infer<typeof Transcript>;
 
 const call = { generation: z.int(), call: z.string() };
 const attempt = { ...call, attempt: z.int() };
-const opening = {
+
+export const CallOpening = z.object({
   ...call,
-  role: Role,
-  mode: z.union([Arm, z.literal("base")]),
+  role: WorkRole,
+  /** The method's own names for the call, which its agent is told. */
+  mode: z.string(),
   label: z.string(),
   key: Digest,
   reads: Reads,
-  reason: z.string(),
-};
+  reason: Reason,
+});
 
+/** The two ways in which a call begins. A method may narrow the names in `opening`. */
+export function openingEvents<Shape extends z.ZodRawShape>(opening: Shape) {
+  return [
+    z
+      .object({ type: z.literal("call.requested"), ...opening })
+      .describe("No earlier result serves, so an agent is needed."),
+    z
+      .object({ type: z.literal("call.reused"), ...opening, from: z.int(), outcome: Outcome })
+      .describe("The result of generation `from` serves again."),
+  ] as const;
+}
+
+/** All that happens to a call once it is open. */
 export const attemptEvents = [
   z
     .object({
@@ -62,16 +78,6 @@ export const attemptEvents = [
   z
     .object({ type: z.literal("call.refused"), ...attempt, spend: Spend, transcript: Transcript.nullable() })
     .describe("A result came from a replaced attempt. It counts only as spend."),
-] as const;
-
-export const callEvents = [
-  z
-    .object({ type: z.literal("call.requested"), ...opening })
-    .describe("No earlier result serves, so an agent is needed."),
-  z
-    .object({ type: z.literal("call.reused"), ...opening, from: z.int(), outcome: Outcome })
-    .describe("The result of generation `from` serves again."),
-  ...attemptEvents,
   z.object({ type: z.literal("call.ended"), ...call, outcome: Outcome }).describe("The one outcome that counts."),
 ] as const;
 

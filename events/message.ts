@@ -1,30 +1,35 @@
 import { z } from "zod";
 import { decode, encode } from "./codec.ts";
 import { Digest } from "./digest.ts";
-import { RunEvent } from "./run-events.ts";
-import { TaskEvent } from "./task-events.ts";
+import { MethodId } from "./launch.ts";
+import type { Say } from "./reason.ts";
+import type { RunEvent } from "./run-events.ts";
+import type { PinnedTask } from "./task.ts";
+import type { TaskEvent } from "./task-events.ts";
 
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 /** Keeps a message far below the server's payload limit. A longer decision continues in the next message. */
 export const MAX_EVENTS_PER_MESSAGE = 50;
 
-export const envelope = {
-  version: z.literal(FORMAT_VERSION),
+export const Envelope = z.object({
+  /** The format that it was stored in. */
+  version: z.int(),
+  /** Whose events it holds, so that any message can be read without the others. */
+  method: MethodId,
   /** Milliseconds since 1970, on the deciding coordinator's clock. */
   time: z.int(),
-  /** The hash of the stored bytes of the message before this one on its subject. */
+  /** The hash of the stored bytes of the message before this one in its chain. */
   previous: Digest.nullable(),
-};
+});
+type Envelope = z.infer<typeof Envelope>;
 
-export const RunMessage = z.object({ ...envelope, task: z.null(), events: z.array(RunEvent).min(1) });
-export type RunMessage = z.infer<typeof RunMessage>;
-export const TaskMessage = z.object({ ...envelope, task: z.string(), events: z.array(TaskEvent).min(1) });
-export type TaskMessage = z.infer<typeof TaskMessage>;
+export type RunMessage = Envelope & { task: null; events: RunEvent[] };
+export type TaskMessage = Envelope & { task: string; events: TaskEvent[] };
 
 /** The events of one decision. They are stored together or not at all. */
 export type Message = RunMessage | TaskMessage;
 
-/** Where a subject's chain stands: its last message's place in the stream, and the hash of its stored bytes. */
+/** Where a chain stands: its last message's place in the stream, and the hash of its stored bytes. */
 export interface Head {
   seq: number;
   hash: Digest;
@@ -36,24 +41,46 @@ export class FormatError extends Error {
   override readonly name = "FormatError";
 }
 
-const Header = z.looseObject({ version: z.int() });
+const Format1 = z.object({ task: z.string().nullable(), events: z.array(z.looseObject({ type: z.string() })) });
+/** A message of format 1, which named no method and gave its reasons as sentences. */
+export type Format1 = z.infer<typeof Format1>;
+
+/** What one version of a method can say in a log. */
+export interface Vocabulary {
+  method: MethodId;
+  run: z.ZodType<RunMessage>;
+  task: z.ZodType<TaskMessage>;
+  /** Of its list of tasks. */
+  tasks: z.ZodType<PinnedTask[]>;
+  say: Say;
+  upcast?(message: Format1): { task: string | null; events: object[] };
+}
+
+export function messagesOf<OfRun extends RunEvent, OfTask extends TaskEvent>(
+  run: z.ZodType<OfRun>,
+  task: z.ZodType<OfTask>,
+) {
+  return {
+    run: Envelope.extend({ task: z.null(), events: z.array(run).min(1) }),
+    task: Envelope.extend({ task: z.string(), events: z.array(task).min(1) }),
+  };
+}
 
 export function encodeMessage(message: Message): Uint8Array {
   return encode(message);
 }
 
-/** Stored messages are never rewritten: when the format changes, older versions are upcast here. */
-export function decodeStored(bytes: Uint8Array): z.infer<typeof Header> {
+const Header = z.looseObject({ version: z.int() });
+
+/** Stored messages are never rewritten: an older format is upcast here. For format 1, `vocabularyOf` gets no method. */
+export function decodeMessage(bytes: Uint8Array, vocabularyOf: (method?: MethodId) => Vocabulary): Message {
   const stored = decode(Header, bytes);
-  if (stored.version !== FORMAT_VERSION) {
+  if (stored.version !== 1 && stored.version !== FORMAT_VERSION) {
     throw new FormatError(
-      `it is in format ${stored.version} and this harness2 reads format ${FORMAT_VERSION}; upgrade harness2`,
+      `it is in format ${stored.version} and this harness2 reads up to format ${FORMAT_VERSION}; upgrade harness2`,
     );
   }
-  return stored;
-}
-
-export function decodeMessage(bytes: Uint8Array): Message {
-  const stored = decodeStored(bytes);
-  return stored.task === null ? RunMessage.parse(stored) : TaskMessage.parse(stored);
+  const { method, run, task, upcast } = vocabularyOf(stored.version === 1 ? undefined : MethodId.parse(stored.method));
+  const current = stored.version === 1 ? { ...stored, method, ...upcast?.(Format1.parse(stored)) } : stored;
+  return current.task === null ? run.parse(current) : task.parse(current);
 }

@@ -1,11 +1,9 @@
 // What coordinators and workers say to each other. None of it is truth until a coordinator has logged it.
 import { z } from "zod";
 import { AgentSettings, Spend } from "./agent.ts";
-import { Brief } from "./briefs.ts";
 import { Transcript } from "./call-events.ts";
-import { JudgeBrief } from "./grade/events.ts";
 import { Outcome } from "./outcome.ts";
-import { WorkRole } from "./refine/terms.ts";
+import { WorkRole } from "./role.ts";
 
 const attempt = { task: z.string(), generation: z.int(), call: z.string(), attempt: z.int() };
 
@@ -52,10 +50,12 @@ export const Grant = z.object({
   claim: z.string(),
   run: z.string(),
   ...attempt,
-  brief: z.union([Brief, JudgeBrief]),
+  /** Its role parses the rest. */
+  brief: z.looseObject({ role: WorkRole }),
   agent: AgentSettings,
 });
 export type Grant = z.infer<typeof Grant>;
+export type AnyBrief = Grant["brief"];
 
 export const Answer = z.discriminatedUnion("type", [
   Grant,

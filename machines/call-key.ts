@@ -1,10 +1,12 @@
 import type { AgentSettings } from "../events/agent.ts";
-import type { Brief } from "../events/briefs.ts";
-import type { Reads } from "../events/call-events.ts";
 import { type Digest, digestOf } from "../events/digest.ts";
-import { METHOD_VERSION } from "../events/refine/terms.ts";
+import type { MethodId } from "../events/launch.ts";
+import { AGENT_OF_ROLE, type WorkRole } from "../events/role.ts";
+import type { PinnedTask } from "../events/task.ts";
+import type { PassInputs } from "../events/task-events.ts";
+import type { CallKey } from "./charts.ts";
 
-const SHORT_DIGEST_CHARS = 16;
+export const SHORT_DIGEST_CHARS = 16;
 const LOOPBACK_PORT = /^(https?:\/\/(?:127\.0\.0\.1|localhost|\[::1\])):\d+/;
 
 /**
@@ -17,8 +19,17 @@ export function agentDigest(agent: AgentSettings): Digest {
   return digestOf({ ...shaping, env: agent.env.toSorted(), baseUrl: agent.baseUrl?.replace(LOOPBACK_PORT, "$1") });
 }
 
+interface KeyedBrief {
+  role: WorkRole;
+  task: PinnedTask;
+  prompt: { name: string; template: Digest };
+  harness?: Digest;
+  library?: Digest | null;
+}
+
 /** Calls with equal keys read the same things. The label is in the key, or k samples would collapse into one. */
-export function keyOf(brief: Brief, agent: Digest): { key: Digest; reads: Reads } {
+export function keyOfBrief({ version }: MethodId, brief: KeyedBrief, { agents }: PassInputs): CallKey {
+  const agent = agents[AGENT_OF_ROLE[brief.role]] ?? "";
   const { prompt, task, harness, library, ...evidence } = { harness: null, library: null, ...brief };
   const parts = {
     prompt: prompt.template,
@@ -31,7 +42,7 @@ export function keyOf(brief: Brief, agent: Digest): { key: Digest; reads: Reads 
   };
   const short = Object.entries(parts).map(([part, digest]) => [part, digest.slice(0, SHORT_DIGEST_CHARS)]);
   return {
-    key: digestOf([METHOD_VERSION, task.id, task.domain, parts]),
+    key: digestOf([version, task.id, task.domain, parts]),
     reads: { ...(Object.fromEntries(short) as typeof parts), promptName: prompt.name },
   };
 }

@@ -1,7 +1,8 @@
 import { assign, setup } from "xstate";
 import type { RetryPolicy } from "../events/launch.ts";
 import type { FailedOutcome, Outcome } from "../events/outcome.ts";
-import { type TimedEvent, type Wanting, wantsEvent } from "./wants.ts";
+import type { EngineTaskEvent } from "../events/task-events.ts";
+import { type Timed, type Wanting, wanting } from "./wants.ts";
 
 /** A call that has taken this many workers down with it, in one launch, is given up. */
 export const MAX_LOSSES = 4;
@@ -37,6 +38,7 @@ function afterBackoff({ retry, outcome }: CallContext, earlier: number, time: nu
 }
 
 const LOST: Outcome = { kind: "failed", failure: "error", message: `its worker was lost ${MAX_LOSSES} times` };
+const { wantsEvent } = wanting<EngineTaskEvent, never>();
 const ending = wantsEvent<CallContext>(({ generation, call, outcome }) => ({
   type: "call.ended",
   generation,
@@ -46,7 +48,7 @@ const ending = wantsEvent<CallContext>(({ generation, call, outcome }) => ({
 
 /** One call to an agent, through all its attempts. */
 export const callMachine = setup({
-  types: {} as { input: CallInput; context: CallContext; events: TimedEvent; meta: Wanting<CallContext> },
+  types: {} as { input: CallInput; context: CallContext; events: Timed<EngineTaskEvent>; meta: Wanting<CallContext> },
   guards: {
     isNextAttempt: ({ context, event }) => "attempt" in event && event.attempt === context.attempt + 1,
     holdsLease: ({ context, event }) => "attempt" in event && event.attempt === context.attempt,
@@ -116,7 +118,7 @@ export const callMachine = setup({
     },
     lost: { always: [{ guard: "lostTooOften", target: "failed" }, { target: "waiting" }] },
     blocked: {
-      meta: { wants: ({ outcome }) => [{ kind: "pause", reason: failureIn(outcome)?.message ?? "" }] },
+      meta: { wants: ({ outcome }) => [{ kind: "pause", message: failureIn(outcome)?.message ?? "" }] },
       on: { "pass.kept": { target: "waiting", actions: "forgiveLosses" } },
     },
     reused: { meta: ending, on: { "call.ended": "ended" } },

@@ -2,17 +2,16 @@ import type { Reads } from "../events/call-events.ts";
 import type { Digest } from "../events/digest.ts";
 import { MAX_EVENTS_PER_MESSAGE } from "../events/message.ts";
 import type { Outcome } from "../events/outcome.ts";
-import { AGENT_OF_ROLE, type Role } from "../events/refine/terms.ts";
-import type { TaskEvent } from "../events/task-events.ts";
-import { keyOf } from "./call-key.ts";
+import type { Reason } from "../events/reason.ts";
+import type { WorkRole } from "../events/role.ts";
+import { type EngineTaskEvent, isEngineEvent, type TaskEvent } from "../events/task-events.ts";
 import { takes } from "./instance.ts";
-import { evolve, followUps, type Pass } from "./pass.ts";
-import { briefOf } from "./refine/brief.ts";
+import { contextOf, evolve, followUps, type Pass } from "./pass.ts";
 import type { CallRequest } from "./wants.ts";
 
 /** Whether an earlier result serves a call, and why or why not. */
-export type Recall = (call: { id: string; role: Role; key: Digest; reads: Reads }) => {
-  reason: string;
+export type Recall = (call: { id: string; role: WorkRole; key: Digest; reads: Reads }) => {
+  reason: Reason;
   reuse?: { from: number; outcome: Outcome };
 };
 
@@ -22,10 +21,9 @@ export interface Decision {
   pass: Pass;
 }
 
-function openCall(pass: Pass, request: CallRequest, recall: Recall): TaskEvent {
-  const { context } = pass.task.snapshot;
+function openCall(pass: Pass, request: CallRequest, recall: Recall): EngineTaskEvent {
   const { id, role, mode, label } = request;
-  const { key, reads } = keyOf(briefOf(context, request), context.inputs.agents[AGENT_OF_ROLE[role]]);
+  const { key, reads } = pass.charts.keyOf(contextOf(pass), request);
   const { reason, reuse } = recall({ id, role, key, reads });
   const opening = { generation: pass.generation, call: id, role, mode, label, key, reads, reason };
   return reuse ? { type: "call.reused", ...opening, ...reuse } : { type: "call.requested", ...opening };
@@ -33,11 +31,10 @@ function openCall(pass: Pass, request: CallRequest, recall: Recall): TaskEvent {
 
 /** Asks the machine that an event from outside is meant for whether it may happen now. */
 export function allows(pass: Pass, event: TaskEvent): boolean {
-  const timed = { ...event, time: 0 };
   if (event.generation !== pass.generation) return false;
-  if (!("call" in event)) return takes(pass.task, timed);
+  if (!isEngineEvent(event) || !("call" in event)) return takes(pass.task, { ...event, time: 0 });
   const call = pass.calls.get(event.call);
-  return call !== undefined && takes(call.instance, timed);
+  return call !== undefined && takes(call.instance, { ...event, time: 0 });
 }
 
 /** Applies `events`, then adds all that the machines want in turn, as far as one message holds. */

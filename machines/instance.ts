@@ -10,9 +10,6 @@ import {
 } from "xstate";
 import type { Want, Wanting } from "./wants.ts";
 
-/** Raised when old logs would no longer fit the machines. */
-export const MACHINE_VERSION = 1;
-
 /** A logged event that the machines do not allow. */
 export class IllegalEventError extends Error {
   override readonly name = "IllegalEventError";

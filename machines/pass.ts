@@ -1,16 +1,21 @@
-import type { Brief } from "../events/briefs.ts";
-import { digestOf } from "../events/digest.ts";
-import type { Role } from "../events/refine/terms.ts";
-import type { TaskEvent, TaskEventOf } from "../events/task-events.ts";
+import type { AnyMachineSnapshot, AnyStateMachine } from "xstate";
+import type { Reason } from "../events/reason.ts";
+import { because } from "../events/reasons.ts";
+import {
+  type EngineTaskEvent,
+  isEngineEvent,
+  type PassInputs,
+  type TaskEvent,
+  type TaskEventOf,
+} from "../events/task-events.ts";
+import type { AnyBrief } from "../events/work.ts";
+import { agrees } from "./agreement.ts";
 import { callMachine } from "./call.ts";
+import type { Charts } from "./charts.ts";
 import { IllegalEventError, type Instance, start, step, takes } from "./instance.ts";
-import { briefOf } from "./refine/brief.ts";
-import { selectionMachine } from "./refine/selection.ts";
-import { stageMachine } from "./refine/stage.ts";
-import { taskMachine } from "./refine/task.ts";
-import type { CallRequest, TimedEvent } from "./wants.ts";
+import type { CallRequest, Timed } from "./wants.ts";
 
-type Part = Instance<typeof stageMachine | typeof selectionMachine>;
+export type AnyInstance = Instance<AnyStateMachine>;
 
 interface Call {
   request: CallRequest;
@@ -21,18 +26,15 @@ interface Call {
 
 /** The machines of one pass over a task. They never meet: only logged events pass between them. */
 export interface Pass {
+  charts: Charts;
   generation: number;
-  task: Instance<typeof taskMachine>;
-  /** Stages and selections, by `<mode>/<label>`. */
-  parts: ReadonlyMap<string, Part>;
+  inputs: PassInputs;
+  task: AnyInstance;
+  parts: ReadonlyMap<string, AnyInstance>;
   calls: ReadonlyMap<string, Call>;
 }
 
 export type FollowUp = { event: TaskEvent } | Omit<Call, "instance">;
-
-function partId(event: TaskEventOf<"stage.started" | "stage.ended" | "selection.started" | "selection.made">): string {
-  return `${event.mode}/${"label" in event ? event.label : "select"}`;
-}
 
 function withEntry<Value>(map: ReadonlyMap<string, Value>, id: string, value: Value): Map<string, Value> {
   return new Map(map).set(id, value);
@@ -43,8 +45,15 @@ function need<Value>(value: Value | undefined, event: TaskEvent): Value {
   return value;
 }
 
-export function openPass(opened: TaskEventOf<"pass.opened">): Pass {
-  return { generation: opened.generation, task: start(taskMachine, opened), parts: new Map(), calls: new Map() };
+export function openPass(charts: Charts, opened: TaskEventOf<"pass.opened">): Pass {
+  const { generation, inputs } = opened;
+  return { charts, generation, inputs, task: start(charts.task, opened), parts: new Map(), calls: new Map() };
+}
+
+/** The context of the task's machine, from which every brief and key is made. */
+export function contextOf({ task }: Pass): unknown {
+  const snapshot: AnyMachineSnapshot = task.snapshot;
+  return snapshot.context;
 }
 
 /** What the machines ask to have logged next, and the calls that they ask for and do not have yet. */
@@ -60,88 +69,90 @@ export function* followUps(pass: Pass): Generator<FollowUp> {
   }
 }
 
-function hasStarted(pass: Pass, event: TaskEvent): boolean {
-  return (event.type === "stage.started" || event.type === "selection.started") && pass.parts.has(partId(event));
+function hasStarted({ charts, parts }: Pass, event: TaskEvent): boolean {
+  const route = charts.routes[event.type];
+  return route?.kind === "starts" && parts.has(route.part(event));
 }
 
-/** A machine's message to another counts only if it is, field for field, what that machine has to say. */
+/** A machine's message to another counts only if it is, fact for fact, what that machine has to say. */
 function checkWanted(pass: Pass, event: TaskEvent): void {
   for (const followUp of followUps(pass)) {
-    if (!("event" in followUp) || followUp.event.type !== event.type) continue;
-    if (followUp.event === event || digestOf(followUp.event) === digestOf(event)) return;
+    if ("event" in followUp && followUp.event.type === event.type && agrees(event, followUp.event)) return;
   }
   throw new IllegalEventError(`no machine asked for this ${event.type}`);
 }
 
-function toTask(pass: Pass, event: TimedEvent): Pass {
+function toTask(pass: Pass, event: Timed<TaskEvent>): Pass {
   return { ...pass, task: step(pass.task, event) };
 }
 
-function toPart(pass: Pass, id: string, event: TimedEvent): Pass {
+function toPart(pass: Pass, id: string, event: Timed<TaskEvent>): Pass {
   return { ...pass, parts: withEntry(pass.parts, id, step(need(pass.parts.get(id), event), event)) };
 }
 
-function toCall(pass: Pass, id: string, event: TimedEvent, call = need(pass.calls.get(id), event)): Pass {
+function toCall(pass: Pass, id: string, event: Timed<EngineTaskEvent>, call = need(pass.calls.get(id), event)): Pass {
   return { ...pass, calls: withEntry(pass.calls, id, { ...call, instance: step(call.instance, event) }) };
 }
 
-function newCall(pass: Pass, event: TaskEventOf<"call.requested" | "call.reused">): Call {
-  const { retry } = pass.task.snapshot.context.inputs;
+function newCall(pass: Pass, call: string): Call {
+  const { generation, inputs } = pass;
   for (const followUp of followUps(pass)) {
-    if (!("request" in followUp) || followUp.request.id !== event.call) continue;
-    return { ...followUp, instance: start(callMachine, { generation: pass.generation, call: event.call, retry }) };
+    if (!("request" in followUp) || followUp.request.id !== call) continue;
+    return { ...followUp, instance: start(callMachine, { generation, call, retry: inputs.retry }) };
   }
-  throw new IllegalEventError(`no machine asked for the call ${event.call}`);
+  throw new IllegalEventError(`no machine asked for the call ${call}`);
+}
+
+function evolveByMethod(pass: Pass, logged: TaskEvent, time: number): Pass {
+  const route = need(pass.charts.routes[logged.type], logged);
+  const event = { ...logged, time };
+  if (route.kind !== "supplied") checkWanted(pass, logged);
+  if (route.kind === "starts") {
+    const part = start(route.machine, route.input(logged, pass.inputs));
+    return { ...pass, parts: withEntry(pass.parts, route.part(event), part) };
+  }
+  return toTask(route.kind === "ends" ? toPart(pass, route.part(event), event) : pass, event);
 }
 
 /** Feeds one logged event to the machines that it concerns. Throws `IllegalEventError` if it does not fit. */
 export function evolve(pass: Pass, logged: TaskEvent, time: number): Pass {
-  if (logged.type === "pass.opened") return openPass(logged);
-  if (logged.type === "call.refused" || logged.type === "task.halted") return pass;
-  if (logged.generation !== pass.generation) {
+  const isOutsidePass = ["pass.opened", "call.refused", "task.halted"].includes(logged.type);
+  if (!isOutsidePass && logged.generation !== pass.generation) {
     throw new IllegalEventError(`${logged.type} of generation ${logged.generation} came in ${pass.generation}`);
   }
+  if (!isEngineEvent(logged)) return evolveByMethod(pass, logged, time);
   const event = { ...logged, time };
   switch (event.type) {
+    case "pass.opened":
+      return openPass(pass.charts, event);
+    case "call.refused":
+    case "task.halted":
+      return pass;
     case "pass.kept": {
       const open = [...pass.calls].filter(([, { instance }]) => takes(instance, event));
       return open.reduce((next, [id]) => toCall(next, id, event), pass);
     }
-    case "library.pinned":
-      return toTask(pass, event);
     case "call.requested":
     case "call.reused":
-      return toCall(pass, event.call, event, newCall(pass, event));
+      return toCall(pass, event.call, event, newCall(pass, event.call));
     case "call.claimed":
     case "call.reported":
     case "call.lost":
       return toCall(pass, event.call, event);
-  }
-  checkWanted(pass, logged);
-  switch (event.type) {
     case "call.ended": {
+      checkWanted(pass, logged);
       const { owner } = need(pass.calls.get(event.call), event);
       const next = toCall(pass, event.call, event);
       return owner === null ? toTask(next, event) : toPart(next, owner, event);
     }
-    case "stage.started":
-      return { ...pass, parts: withEntry<Part>(pass.parts, partId(event), start(stageMachine, event)) };
-    case "selection.started": {
-      const selection = start(selectionMachine, { started: event, inputs: pass.task.snapshot.context.inputs });
-      return { ...pass, parts: withEntry<Part>(pass.parts, partId(event), selection) };
-    }
-    case "stage.ended":
-    case "selection.made":
-      return toTask(toPart(pass, partId(event), event), event);
-    case "mode.ended":
     case "task.ended":
+      checkWanted(pass, logged);
       return toTask(pass, event);
   }
 }
 
-export interface WaitingCall {
+export interface WaitingCall extends Pick<CallRequest, "role" | "agent"> {
   call: string;
-  role: Role;
   attempt: number;
   notBefore: number;
 }
@@ -151,24 +162,25 @@ export interface PassWants {
   followUps: boolean;
   workers: WaitingCall[];
   /** Why the run should pause. */
-  pause: string | undefined;
+  pause: Reason | undefined;
 }
 
 /** What is outstanding. It is read from state alone, so that whoever loads the log sees the same work. */
 export function wants(pass: Pass): PassWants {
   const outstanding: PassWants = { followUps: !followUps(pass).next().done, workers: [], pause: undefined };
   for (const [call, { request, instance }] of pass.calls) {
+    const { role, agent } = request;
     for (const want of instance.wants) {
-      if (want.kind === "pause") outstanding.pause = `the ${request.role} cannot go on: ${want.reason}`;
+      if (want.kind === "pause") outstanding.pause = because("call-blocked", { role, message: want.message });
       if (want.kind !== "worker") continue;
       const attempt = instance.snapshot.context.attempt + 1;
-      outstanding.workers.push({ call, role: request.role, attempt, notBefore: want.notBefore });
+      outstanding.workers.push({ call, role, agent, attempt, notBefore: want.notBefore });
     }
   }
   return outstanding;
 }
 
-export function briefFor(pass: Pass, call: string): Brief | undefined {
+export function briefFor(pass: Pass, call: string): AnyBrief | undefined {
   const request = pass.calls.get(call)?.request;
-  return request && briefOf(pass.task.snapshot.context, request);
+  return request && pass.charts.briefOf(contextOf(pass), request);
 }

@@ -1,5 +1,6 @@
 import { assign, setup } from "xstate";
-import type { Launch, RunEvent, StopKind } from "../events/run-events.ts";
+import type { Reason } from "../events/reason.ts";
+import type { EngineRunEvent, Launch, StopKind } from "../events/run-events.ts";
 import { type Instance, start } from "./instance.ts";
 
 export type RunStatus = "new" | "running" | "pausing" | "cancelling" | "done" | StopKind;
@@ -8,7 +9,7 @@ interface RunContext {
   launch: Launch | null;
   status: RunStatus;
   /** How and why the launch stops or stopped early. */
-  stop: { as: StopKind; reason: string } | null;
+  stop: { as: StopKind; reason: Reason } | null;
 }
 
 /** What the current state asks of coordinators. They read these and never a state's name. */
@@ -27,7 +28,7 @@ const showing = (status: RunStatus) => ({ type: "show", params: status }) as con
 
 /** A run through all its launches. */
 export const runMachine = setup({
-  types: {} as { context: RunContext; events: RunEvent; tags: RunTag },
+  types: {} as { context: RunContext; events: EngineRunEvent; tags: RunTag },
   guards: {
     isNextLaunch: ({ context, event }) => "launch" in event && event.launch === (context.launch?.launch ?? 0) + 1,
     ofThisLaunch: ({ context, event }) => "launch" in event && event.launch === context.launch?.launch,
@@ -51,7 +52,7 @@ export const runMachine = setup({
   on: {
     // Also from a live state: a launch that was killed never said that it ended.
     "launch.started": { guard: "isNextLaunch", target: ".live", actions: "keepLaunch" },
-    "entry.retired": { actions: "leaveToProjections" },
+
     "run.sealed": { actions: "leaveToProjections" },
     "judging.charged": { actions: "leaveToProjections" },
   },

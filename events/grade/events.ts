@@ -1,67 +1,58 @@
-// Grades have a log of their own, which no worker can read. Nothing in it quotes a rubric.
-
+// Grading has a log of its own, which no worker can read. Nothing in it quotes a rubric.
 import { z } from "zod";
 import { AgentSettings } from "../agent.ts";
-import { attemptEvents } from "../call-events.ts";
-import { Digest } from "../digest.ts";
-import { BenchmarkData } from "../launch.ts";
-import { decodeStored, envelope } from "../message.ts";
+import { CallOpening } from "../call-events.ts";
+import { Digest, digestOf } from "../digest.ts";
+import type { MethodId } from "../launch.ts";
+import { Reason } from "../reason.ts";
+import { launchEvents } from "../run-events.ts";
+import { PinnedTask } from "../task.ts";
+import { PassInputs, passEvents } from "../task-events.ts";
+
+export const GRADE = { name: "grade", version: 1 } as const satisfies MethodId;
 
 /** One thing to ask about an output. `id` covers the criterion or check, the judge and its prompt. */
 export const Question = z.object({ id: Digest, weight: z.number().nonnegative() });
 export type Question = z.infer<typeof Question>;
 
-export const GradeEvent = z.discriminatedUnion("type", [
-  z
-    .object({
-      type: z.literal("judging.started"),
-      judging: z.int(),
-      beacon: z.string(),
-      agent: AgentSettings,
-      prompt: Digest,
-      /** Where the rubrics came from, if any was read from a benchmark and not from the run. */
-      benchmark: BenchmarkData.optional(),
-    })
-    .describe("One process grades the run. Its number is the generation of its calls."),
-  z
-    .object({
-      type: z.literal("questions.set"),
-      questions: z.array(Question),
-      problem: z.string().nullable(),
-      judge: z.string().optional(),
-      rubric: Digest.optional(),
-    })
-    .describe("From now on a task's outputs are graded by these questions."),
-  ...attemptEvents,
-]);
+/** What is asked about one task: every question, of every output. */
+export const Exam = z.object({
+  rubric: Digest,
+  outputs: z.array(Digest),
+  /** `criterion` is the place in the rubric, or null for its check. */
+  questions: z.array(z.object({ id: Digest, criterion: z.int().nullable() })),
+  /** The task's own program, which then answers in the place of the judge. */
+  check: AgentSettings.optional(),
+});
+export type Exam = z.infer<typeof Exam>;
+
+export const ExamTask = PinnedTask.extend({ exam: Exam });
+export type ExamTask = z.infer<typeof ExamTask>;
+
+export const GradeInputs = PassInputs.extend({ exam: Exam });
+export type GradeInputs = z.infer<typeof GradeInputs>;
+
+export const QuestionsSet = z
+  .object({
+    type: z.literal("questions.set"),
+    task: z.string(),
+    questions: z.array(Question),
+    /** Why there are none. */
+    reason: Reason.nullable(),
+    judge: z.string().optional(),
+    rubric: Digest.optional(),
+  })
+  .describe("From now on a task's outputs are graded by these questions.");
+export type QuestionsSet = z.infer<typeof QuestionsSet>;
+
+export const GradeRunEvent = z.discriminatedUnion("type", [...launchEvents({}), QuestionsSet]);
+export const GradeEvent = z.discriminatedUnion(
+  "type",
+  passEvents(GradeInputs, z.enum(["ok", "partial"]), CallOpening.shape),
+);
 export type GradeEvent = z.infer<typeof GradeEvent>;
 
-export const GradeMessage = z.object({ ...envelope, task: z.string().nullable(), events: z.array(GradeEvent).min(1) });
-export type GradeMessage = z.infer<typeof GradeMessage>;
-
-export function decodeGrades(bytes: Uint8Array): GradeMessage {
-  return GradeMessage.parse(decodeStored(bytes));
-}
-
-/** All that a judge's call reads. `output` is among the run's blobs, and the rest is grading material. */
-export const JudgeBrief = z.object({
-  role: z.literal("judge"),
-  task: z.string(),
-  output: Digest,
-  rubric: Digest,
-  /** Null for a check. */
-  criterion: z.int().nullable(),
-  prompt: Digest,
-});
-export type JudgeBrief = z.infer<typeof JudgeBrief>;
-
-const CHANNEL_SUFFIX = "/judge";
-
-/** Judging has its own queue and inbox, under a name that no run can have. */
-export function judgeChannel(run: string): string {
-  return run + CHANNEL_SUFFIX;
-}
-
-export function runOfChannel(channel: string): string {
-  return channel.endsWith(CHANNEL_SUFFIX) ? channel.slice(0, -CHANNEL_SUFFIX.length) : channel;
+/** A verdict belongs to the exact output that was judged, whichever arm or pass delivered it. It is its call's key. */
+export function verdictId(task: string, output: Digest, question: Digest): Digest {
+  return digestOf([task, output, question]);
 }

@@ -23,3 +23,9 @@ export type LibraryEntry = z.infer<typeof LibraryEntry>;
 /** The entries that one task reads, oldest first, stored as a blob. */
 export const Library = z.array(z.object({ task: z.string(), entry: Digest }));
 export type Library = z.infer<typeof Library>;
+
+/** The lessons that other runs held under a library's name at launch, stored as a blob. */
+export const SharedLessons = z.array(
+  z.object({ run: z.string(), task: z.string(), domain: z.string(), mode: Mode, entry: Digest }),
+);
+export type SharedLessons = z.infer<typeof SharedLessons>;

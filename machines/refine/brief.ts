@@ -1,37 +1,36 @@
 import type { Brief, StageEvidence } from "../../events/briefs.ts";
-import type { PromptName } from "../../events/refine/terms.ts";
 import { IllegalEventError } from "../instance.ts";
-import type { CallRequest } from "../wants.ts";
+import type { RefineRequest } from "./requests.ts";
 import { basesOf, stagesOf, type TaskContext, type Track } from "./task-context.ts";
+import { tell } from "./told.ts";
 
 function evidenceOf(track: Track, labels?: string[]): StageEvidence[] {
   return stagesOf(track, labels).map(({ label, start, harness, notes, error, rollout }) => {
-    return { label, start, harness, notes, error, rollout };
+    return { label, start, harness, notes, error: error && tell(error), rollout };
   });
 }
 
-/** Everything that a call reads. What is not named here cannot reach the agent. */
-export function briefOf(context: TaskContext, request: CallRequest): Brief {
+export function briefOf(context: TaskContext, request: RefineRequest): Brief {
   const { task, rules, k, prompts } = context.inputs;
-  const common = (name: PromptName) => ({
+  const common = {
     task,
     rules,
     label: request.label,
-    prompt: { name, template: prompts[name] },
-  });
+    prompt: { name: request.prompt, template: prompts[request.prompt] },
+  };
   switch (request.role) {
     case "solver":
-      return { ...common("solve"), role: request.role, mode: request.mode, harness: request.harness };
+      return { ...common, role: request.role, mode: request.mode, harness: request.harness };
     case "proposer":
     case "composer": {
       const { role, mode, round, harness, problems, sees } = request;
       const { [mode]: track } = context;
       const evidence = { bases: basesOf(context), pool: evidenceOf(track, sees), library: track.library ?? null };
-      return { ...common(request.prompt), role, mode, k, round, harness, problems, ...evidence };
+      return { ...common, role, mode, k, round, harness, problems, ...evidence };
     }
     case "selector": {
       const { role, mode, candidates, shownAs } = request;
-      return { ...common("select"), role, mode, candidates, shownAs };
+      return { ...common, role, mode, candidates, shownAs };
     }
     case "reflector": {
       const { role, mode } = request;
@@ -43,8 +42,8 @@ export function briefOf(context: TaskContext, request: CallRequest): Brief {
         bases: basesOf(context),
         pool: evidenceOf(context[mode]),
       };
-      const adoption = { label: chosen.label, ids, why };
-      return { ...common("reflect"), role, mode, k, harness: chosen.harness, adoption, ...evidence };
+      const adoption = { label: chosen.label, ids, why: tell(why) };
+      return { ...common, role, mode, k, harness: chosen.harness, adoption, ...evidence };
     }
   }
 }

@@ -1,8 +1,10 @@
 import type { SelectorBrief } from "../../events/briefs.ts";
 import { type Digest, digestOf } from "../../events/digest.ts";
 import { isOk } from "../../events/outcome.ts";
+import type { Reason } from "../../events/reason.ts";
+import type { Candidate, RefineInputs } from "../../events/refine/events.ts";
+import { refineReason } from "../../events/refine/reasons.ts";
 import type { Arm } from "../../events/refine/terms.ts";
-import type { Candidate, PassInputs } from "../../events/task-events.ts";
 import { whyNotOk } from "./rollouts.ts";
 
 export interface Eligible {
@@ -18,7 +20,7 @@ export interface Eligible {
 export interface Screening {
   /** In order of id. */
   eligible: Eligible[];
-  dropped: { label: string; cause: string }[];
+  dropped: { label: string; cause: Reason }[];
   shownAs: SelectorBrief["shownAs"];
 }
 
@@ -29,7 +31,7 @@ export function candidateId(index: number): string {
 }
 
 /** Drops what cannot be delivered, and names the rest by a shuffle that task, k and mode fix. */
-export function screen(pool: Candidate[], { task, k, rules }: PassInputs, mode: Arm): Screening {
+export function screen(pool: Candidate[], { task, k, rules }: RefineInputs, mode: Arm): Screening {
   const anyFile = pool.some(({ rollout }) => isOk(rollout) && rollout.delivered);
   const shownAs = rules.deliverable === "state" && !anyFile ? "transcripts" : "files";
   const dropped: Screening["dropped"] = [];
@@ -39,7 +41,7 @@ export function screen(pool: Candidate[], { task, k, rules }: PassInputs, mode: 
       const content = shownAs === "files" ? rollout.output : rollout.trajectory;
       kept.push({ label, harness, output: rollout.output, content, lot: digestOf([task.id, k, mode, label]) });
     } else {
-      dropped.push({ label, cause: whyNotOk(rollout) ?? "it delivered nothing" });
+      dropped.push({ label, cause: whyNotOk(rollout) ?? refineReason("nothing-delivered") });
     }
   }
   const eligible = kept

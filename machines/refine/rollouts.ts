@@ -1,15 +1,18 @@
 import { isOk, type Outcome, type Rollout } from "../../events/outcome.ts";
+import type { Reason } from "../../events/reason.ts";
+import { refineReason } from "../../events/refine/reasons.ts";
+import { NO_ROLLOUT } from "./told.ts";
 
 /** A worker that answers a solver's call with anything but a rollout has failed that call. */
 export function asRollout(outcome: Outcome | null | undefined): Rollout {
   if (outcome?.kind === "rollout" || outcome?.kind === "failed") return outcome;
-  return { kind: "failed", failure: "error", message: "no rollout came back" };
+  return NO_ROLLOUT;
 }
 
 /** Why a rollout is not ok, or undefined if it is. */
-export function whyNotOk(rollout: Rollout): string | undefined {
+export function whyNotOk(rollout: Rollout): Reason | undefined {
   if (rollout.kind === "failed") {
-    return `${rollout.failure === "withheld" ? "it was withheld" : "the call failed"}: ${rollout.message}`;
+    return refineReason(rollout.failure === "withheld" ? "withheld" : "call-failed", { message: rollout.message });
   }
-  return isOk(rollout) ? undefined : "the solver left no trajectory: it printed, said and did nothing";
+  return isOk(rollout) ? undefined : refineReason("no-trajectory");
 }

@@ -1,14 +1,17 @@
 import { assign, setup } from "xstate";
 import type { Outcome } from "../../events/outcome.ts";
+import type { Reason } from "../../events/reason.ts";
+import type { RefineEvent, RefineEventOf, RefineInputs } from "../../events/refine/events.ts";
+import { refineReason } from "../../events/refine/reasons.ts";
 import type { Arm } from "../../events/refine/terms.ts";
-import type { PassInputs, TaskEventOf } from "../../events/task-events.ts";
-import { type TimedEvent, type Wanting, wantsCalls, wantsEvent } from "../wants.ts";
+import type { Timed, Wanting } from "../wants.ts";
 import { type Eligible, type Screening, screen } from "./candidates.ts";
 import { isBaseLabel } from "./labels.ts";
+import { wantsCalls, wantsEvent } from "./requests.ts";
 
 interface SelectionInput {
-  started: TaskEventOf<"selection.started">;
-  inputs: PassInputs;
+  started: RefineEventOf<"selection.started">;
+  inputs: RefineInputs;
 }
 
 interface SelectionContext extends Screening {
@@ -19,18 +22,18 @@ interface SelectionContext extends Screening {
   reply: Outcome | null;
 }
 
-interface Verdict {
+interface Choice {
   chosen: Eligible | undefined;
-  why: string;
+  why: Reason;
   ok?: true;
   fallback?: true;
   trivial?: true;
 }
 
-function announcing(verdictOf: (context: SelectionContext) => Verdict): Wanting<SelectionContext> {
+function announcing(choiceOf: (context: SelectionContext) => Choice): Wanting<SelectionContext> {
   return wantsEvent((context) => {
     const { generation, mode, dropped, eligible, reply } = context;
-    const { chosen: winner, why, ok = false, fallback = false, trivial = false } = verdictOf(context);
+    const { chosen: winner, why, ok = false, fallback = false, trivial = false } = choiceOf(context);
     const chosen = winner ? { label: winner.label, harness: winner.harness, output: winner.output } : null;
     const ids = Object.fromEntries(reply ? eligible.map(({ id, label }) => [id, label]) : []);
     return { type: "selection.made", generation, mode, dropped, why, ok, fallback, trivial, chosen, ids };
@@ -46,10 +49,11 @@ function firstByLabel(eligible: Eligible[]): Eligible | undefined {
   return byLabel.find(({ label }) => isBaseLabel(label)) ?? byLabel[0];
 }
 
-function whyNoChoice(reply: Outcome | null): string {
-  if (reply?.kind === "invalid-choice") return `the selector's reply was invalid: ${reply.problem}`;
-  if (reply?.kind !== "failed") return "the selector named no known candidate";
-  return `${reply.failure === "evidence" ? "no evidence for the selector" : "the selector call failed"}: ${reply.message}`;
+function whyNoChoice(reply: Outcome | null): Reason {
+  if (reply?.kind === "invalid-choice") return refineReason("invalid-choice", { problem: reply.problem });
+  if (reply?.kind !== "failed") return refineReason("unknown-choice");
+  const code = reply.failure === "evidence" ? "selector-without-evidence" : "selector-failed";
+  return refineReason(code, { message: reply.message });
 }
 
 const recording = { "selection.made": "recorded" } as const;
@@ -59,7 +63,7 @@ export const selectionMachine = setup({
   types: {} as {
     input: SelectionInput;
     context: SelectionContext;
-    events: TimedEvent;
+    events: Timed<RefineEvent>;
     meta: Wanting<SelectionContext>;
   },
   guards: {
@@ -91,7 +95,9 @@ export const selectionMachine = setup({
     asking: {
       meta: wantsCalls(({ mode, eligible, shownAs }) => {
         const candidates = eligible.map(({ id, content }) => ({ id, content }));
-        return [{ id: `${mode}/select`, role: "selector", label: "select", mode, shownAs, candidates }];
+        return [
+          { id: `${mode}/select`, role: "selector", label: "select", prompt: "select", mode, shownAs, candidates },
+        ];
       }),
       on: {
         "call.ended": [
@@ -103,18 +109,23 @@ export const selectionMachine = setup({
     empty: {
       meta: announcing(({ dropped }) => ({
         chosen: undefined,
-        why: `no candidate to choose from (${dropped.map(({ label, cause }) => `${label}: ${cause}`).join("; ")})`,
+        why: refineReason("no-candidate", { dropped }),
       })),
       on: recording,
     },
     trivial: {
-      meta: announcing(({ eligible }) => ({ chosen: eligible[0], why: "the only final", ok: true, trivial: true })),
+      meta: announcing(({ eligible }) => ({
+        chosen: eligible[0],
+        why: refineReason("only-final"),
+        ok: true,
+        trivial: true,
+      })),
       on: recording,
     },
     chosen: {
       meta: announcing(({ eligible, reply }) => ({
         chosen: named(eligible, reply),
-        why: reply?.kind === "choice" ? reply.why : "",
+        why: refineReason("selector-said", { text: reply?.kind === "choice" ? reply.why : "" }),
         ok: true,
       })),
       on: recording,

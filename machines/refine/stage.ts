@@ -1,16 +1,19 @@
 import { assign, setup } from "xstate";
 import type { Digest } from "../../events/digest.ts";
 import type { EditOutcome, Outcome, Rollout } from "../../events/outcome.ts";
-import type { TaskEventOf } from "../../events/task-events.ts";
-import { type TimedEvent, type Wanting, wantsCalls, wantsEvent } from "../wants.ts";
+import type { Reason } from "../../events/reason.ts";
+import type { RefineEvent, RefineEventOf } from "../../events/refine/events.ts";
+import { refineReason } from "../../events/refine/reasons.ts";
+import type { Timed, Wanting } from "../wants.ts";
+import { wantsCalls, wantsEvent } from "./requests.ts";
 import { asRollout } from "./rollouts.ts";
 
 interface StageContext {
-  stage: TaskEventOf<"stage.started">;
+  stage: RefineEventOf<"stage.started">;
   /** The outcome of each attempt so far. */
   attempts: Outcome[];
   harness: Digest;
-  error: string | null;
+  error: Reason | null;
   rollout: Rollout | null;
 }
 
@@ -19,13 +22,13 @@ function editsOf({ attempts }: StageContext): EditOutcome[] {
 }
 
 /** Every attempt's reason is kept, so that a second error does not hide the first. */
-function describeAttempts({ attempts }: StageContext): string {
-  const reasons = attempts.map((outcome) => {
-    if (outcome.kind === "edit") return `rejected: ${outcome.problems.join("; ")}`;
-    if (outcome.kind !== "failed") return `an edit was expected, not a ${outcome.kind}`;
-    return `${outcome.failure === "evidence" ? "no evidence" : "the call failed"}: ${outcome.message}`;
+function whyFallenBack(context: StageContext): Reason {
+  const attempts = context.attempts.map((outcome) => {
+    if (outcome.kind === "edit") return refineReason("edit-rejected", { problems: outcome.problems.join("; ") });
+    if (outcome.kind !== "failed") return refineReason("not-an-edit", { kind: outcome.kind });
+    return refineReason(outcome.failure === "evidence" ? "no-evidence" : "call-failed", { message: outcome.message });
   });
-  return reasons.join("; then ");
+  return refineReason("fell-back", { attempts });
 }
 
 const editing = wantsCalls<StageContext>((context) => {
@@ -37,7 +40,7 @@ const editing = wantsCalls<StageContext>((context) => {
 });
 
 const rollingOut = wantsCalls<StageContext>(({ stage: { mode, label }, harness }) => [
-  { id: `${mode}/${label}/rollout`, role: "solver", mode, label, harness },
+  { id: `${mode}/${label}/rollout`, role: "solver", prompt: "solve", mode, label, harness },
 ]);
 
 const ending = wantsEvent<StageContext>((context) => {
@@ -60,16 +63,16 @@ const ending = wantsEvent<StageContext>((context) => {
   };
 });
 
-function editIn(event: TimedEvent): EditOutcome | undefined {
+function editIn(event: Timed<RefineEvent>): EditOutcome | undefined {
   return event.type === "call.ended" && event.outcome.kind === "edit" ? event.outcome : undefined;
 }
 
 /** One attempt to write a harness, with its repair, and the rollout of whatever harness it ends with. */
 export const stageMachine = setup({
   types: {} as {
-    input: TaskEventOf<"stage.started">;
+    input: RefineEventOf<"stage.started">;
     context: StageContext;
-    events: TimedEvent;
+    events: Timed<RefineEvent>;
     meta: Wanting<StageContext>;
   },
   guards: {
@@ -81,7 +84,7 @@ export const stageMachine = setup({
       event.type === "call.ended" ? { attempts: [...context.attempts, event.outcome] } : {},
     ),
     adoptEdit: assign(({ context }) => ({ harness: editsOf(context).at(-1)?.harness ?? context.harness })),
-    explainFallback: assign(({ context }) => ({ error: describeAttempts(context) })),
+    explainFallback: assign(({ context }) => ({ error: whyFallenBack(context) })),
     keepRollout: assign(({ event }) => (event.type === "call.ended" ? { rollout: asRollout(event.outcome) } : {})),
   },
 }).createMachine({

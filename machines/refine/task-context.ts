@@ -1,16 +1,13 @@
 import type { BaseEvidence } from "../../events/briefs.ts";
 import type { Digest } from "../../events/digest.ts";
 import { isOk, type Outcome, type Rollout } from "../../events/outcome.ts";
-import { CONTROL, type Mode, type PromptName } from "../../events/refine/terms.ts";
-import type { Candidate, PassInputs, TaskEvent, TaskEventOf } from "../../events/task-events.ts";
+import type { Candidate, RefineEventOf, RefineInputs } from "../../events/refine/events.ts";
+import type { Mode, PromptName } from "../../events/refine/terms.ts";
 import { baseLabels, controlLabels, type Round, roundsOf, stageLabels } from "./labels.ts";
-import { asRollout, whyNotOk } from "./rollouts.ts";
+import { asRollout } from "./rollouts.ts";
 
-/** An ending repeats up to 6k errors and must fit one message. Each error's own event holds it in full. */
-const MAX_ERROR_CHARS = 600;
-
-type StageStarted = TaskEventOf<"stage.started">;
-type StageEnded = TaskEventOf<"stage.ended">;
+type StageStarted = RefineEventOf<"stage.started">;
+type StageEnded = RefineEventOf<"stage.ended">;
 
 /** What one mode has come to so far. */
 export interface Track {
@@ -19,20 +16,20 @@ export interface Track {
   /** Undefined until the task's turn has come. */
   library?: Digest | null;
   stages: Record<string, StageEnded>;
-  selection?: TaskEventOf<"selection.made">;
+  selection?: RefineEventOf<"selection.made">;
   reflection?: Outcome;
 }
 
 export interface TaskContext {
   generation: number;
-  inputs: PassInputs;
+  inputs: RefineInputs;
   bases: Record<string, Rollout>;
   parallel: Track;
   sequential: Track;
-  control?: TaskEventOf<"selection.made">;
+  control?: RefineEventOf<"selection.made">;
 }
 
-export function initialContext({ generation, inputs }: TaskEventOf<"pass.opened">): TaskContext {
+export function initialContext({ generation, inputs }: RefineEventOf<"pass.opened">): TaskContext {
   const track = (mode: Mode): Track => ({ rounds: roundsOf(mode, inputs.k), round: 1, stages: {} });
   return { generation, inputs, bases: {}, parallel: track("parallel"), sequential: track("sequential") };
 }
@@ -88,51 +85,6 @@ export function poolOf(context: TaskContext, mode: Mode): Candidate[] {
   return [...finals, ...bases.map((base) => ({ ...base, harness: inputs.harness }))];
 }
 
-function whyReflectorFailed(reflection: Outcome | undefined): string | undefined {
-  if (!reflection || reflection.kind === "lesson" || reflection.kind === "no-lesson") return undefined;
-  if (reflection.kind !== "failed") return `a reflection was expected, but the result was of kind ${reflection.kind}`;
-  return reflection.failure === "evidence" ? undefined : `the call failed: ${reflection.message}`;
-}
-
-/** Keeps both ends: the start names the stage, and the end holds the last cause. */
-function abridged(error: string): string {
-  const characters = [...error];
-  if (characters.length <= MAX_ERROR_CHARS) return error;
-  const half = MAX_ERROR_CHARS / 2;
-  return `${characters.slice(0, half).join("")}…${characters.slice(1 - half).join("")}`;
-}
-
-/** What leaves a task partial. An edit that was received and rejected is not among them. */
-function errorsOf(context: TaskContext, mode: Mode): string[] {
-  const { selection, reflection } = context[mode];
-  const failedStages = stagesOf(context[mode]).filter((stage) => stage.callFailed);
-  const reflectorFault = whyReflectorFailed(reflection);
-  return [
-    ...failedStages.map(({ label, error }) => `${mode}/${label}: ${error}`),
-    ...(selection?.ok ? [] : [`${mode}/select: ${selection?.why}`]),
-    ...(reflectorFault ? [`${mode}/reflect: ${reflectorFault}`] : []),
-  ].map(abridged);
-}
-
-export function modeEnding(context: TaskContext, mode: Mode): TaskEvent {
-  const { reflection } = context[mode];
-  const errors = errorsOf(context, mode);
-  const lesson = reflection?.kind === "lesson" ? reflection.entry : null;
-  return { type: "mode.ended", generation: context.generation, mode, ok: errors.length === 0, lesson, errors };
-}
-
 export function anyBaseIsOk(context: TaskContext): boolean {
   return Object.values(context.bases).some(isOk);
-}
-
-export function baseFailure(context: TaskContext): TaskEvent {
-  const errors = basesOf(context).map(({ label, rollout }) => `${label}: ${whyNotOk(rollout)}`);
-  return { type: "task.ended", generation: context.generation, status: "base-failed", errors };
-}
-
-export function taskEnding(context: TaskContext): TaskEvent {
-  const { inputs, control } = context;
-  const errors = inputs.modes.flatMap((mode) => errorsOf(context, mode));
-  if (control && !control.ok) errors.push(abridged(`${CONTROL}/select: ${control.why}`));
-  return { type: "task.ended", generation: context.generation, status: errors.length > 0 ? "partial" : "ok", errors };
 }

@@ -1,22 +1,21 @@
 import { assign, setup } from "xstate";
+import type { RefineEvent, RefineEventOf } from "../../events/refine/events.ts";
 import { type Arm, CONTROL, type Mode } from "../../events/refine/terms.ts";
-import type { TaskEvent, TaskEventOf } from "../../events/task-events.ts";
-import { type TimedEvent, type Wanting, wantsCalls, wantsEvent } from "../wants.ts";
+import type { Timed, Wanting } from "../wants.ts";
+import { baseFailure, modeEnding, taskEnding } from "./endings.ts";
 import { baseLabels, controlLabels, isBaseLabel } from "./labels.ts";
+import { wantsCalls, wantsEvent } from "./requests.ts";
 import { asRollout } from "./rollouts.ts";
 import {
   anyBaseIsOk,
-  baseFailure,
   compositionsOf,
   controlPoolOf,
   currentRound,
   initialContext,
-  modeEnding,
   poolOf,
   proposalsOf,
   type TaskContext,
   type Track,
-  taskEnding,
 } from "./task-context.ts";
 
 const reflectionId = (mode: Mode): string => `${mode}/reflect`;
@@ -29,15 +28,11 @@ function change(context: TaskContext, mode: Mode, changes: Partial<Track>): Part
   return { [mode]: { ...context[mode], ...changes } };
 }
 
-function wantsStages(make: (context: TaskContext) => TaskEvent[]): Wanting<TaskContext> {
-  return { wants: (context) => make(context).map((event) => ({ kind: "event", event })) };
-}
-
 const task = setup({
   types: {} as {
-    input: TaskEventOf<"pass.opened">;
+    input: RefineEventOf<"pass.opened">;
     context: TaskContext;
-    events: TimedEvent;
+    events: Timed<RefineEvent>;
     meta: Wanting<TaskContext>;
   },
   guards: {
@@ -98,12 +93,12 @@ function refinement(mode: Mode) {
         ],
       },
       proposing: {
-        meta: wantsStages((context) => proposalsOf(context, mode)),
+        meta: wantsEvent((context: TaskContext) => proposalsOf(context, mode)),
         on: collectingStages,
         always: { guard: inMode("probesEnded"), target: "composing" },
       },
       composing: {
-        meta: wantsStages((context) => compositionsOf(context, mode)),
+        meta: wantsEvent((context: TaskContext) => compositionsOf(context, mode)),
         on: collectingStages,
         always: { guard: inMode("compositionsEnded"), target: "roundEnded" },
       },
@@ -124,7 +119,9 @@ function refinement(mode: Mode) {
       },
       selected: { always: [{ guard: inMode("worthReflecting"), target: "reflecting" }, { target: "closing" }] },
       reflecting: {
-        meta: wantsCalls(() => [{ id: reflectionId(mode), role: "reflector", mode, label: "reflect" }]),
+        meta: wantsCalls(() => [
+          { id: reflectionId(mode), role: "reflector", prompt: "reflect", mode, label: "reflect" },
+        ]),
         on: { "call.ended": { guard: inMode("isReflection"), target: "closing", actions: inMode("keepReflection") } },
       },
       closing: {
@@ -139,7 +136,7 @@ function refinement(mode: Mode) {
 
 function wantsBases(labels: (k: number) => string[]): Wanting<TaskContext> {
   return wantsCalls(({ inputs: { k, harness } }) =>
-    labels(k).map((label) => ({ id: label, role: "solver", mode: "base", label, harness })),
+    labels(k).map((label) => ({ id: label, role: "solver", prompt: "solve", mode: "base", label, harness })),
   );
 }
 

@@ -1,5 +1,5 @@
 import type { AgentSettings, Limit, Spend } from "../../events/agent.ts";
-import type { WorkRole } from "../../events/refine/terms.ts";
+import type { WorkRole } from "../../events/role.ts";
 import type { Step } from "../../events/trajectory.ts";
 import type { Environment } from "../base/environment.ts";
 

@@ -1,5 +1,7 @@
-import type { AgentKind } from "../../events/agent.ts";
+import { type AgentKind, NO_SPEND } from "../../events/agent.ts";
+import { oneLine } from "../base/wording.ts";
 import type { Agent } from "./agent.ts";
+import { failed } from "./ending.ts";
 
 const LOADERS: Record<AgentKind, () => Promise<Agent>> = {
   builtin: async () => (await import("./builtin/builtin-agent.ts")).builtinAgent,
@@ -12,6 +14,15 @@ const LOADERS: Record<AgentKind, () => Promise<Agent>> = {
 export type AgentLoader = (kind: AgentKind) => Promise<Agent>;
 
 /** Loads only the kind asked for: the model SDKs are slow to import. */
-export function loadAgent(kind: AgentKind): Promise<Agent> {
-  return LOADERS[kind]();
+export async function loadAgent(kind: AgentKind): Promise<Agent> {
+  return Object.hasOwn(LOADERS, kind) ? LOADERS[kind]() : unknownAgent(kind);
+}
+
+/** A stored run may name a kind that a later release added. */
+function unknownAgent(kind: string): Agent {
+  const lack = `this harness2 has no agent of the kind "${oneLine(kind)}"; upgrade harness2`;
+  return {
+    missing: async () => [lack],
+    run: async () => ({ ending: failed("error", lack), reply: "", spend: NO_SPEND }),
+  };
 }

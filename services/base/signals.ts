@@ -1,5 +1,5 @@
 import { once, setMaxListeners } from "node:events";
-import { setTimeout as sleep } from "node:timers/promises";
+import { realClock } from "./clock.ts";
 
 /** A controller that also aborts with any of `parents`. Its signal takes any number of listeners. */
 export function following(...parents: (AbortSignal | undefined)[]): AbortController {
@@ -14,8 +14,17 @@ export function following(...parents: (AbortSignal | undefined)[]): AbortControl
 }
 
 /** Waits, and resolves to false if `signal` aborted first. */
-export function rest(ms: number, signal: AbortSignal): Promise<boolean> {
-  return sleep(ms, true, { signal }).catch(() => false);
+export function rest(ms: number, signal: AbortSignal, clock = realClock): Promise<boolean> {
+  if (signal.aborted) return Promise.resolve(false);
+  return new Promise((resolve) => {
+    const end = () => {
+      callOff();
+      signal.removeEventListener("abort", end);
+      resolve(!signal.aborted);
+    };
+    const callOff = clock.after(ms, end);
+    signal.addEventListener("abort", end);
+  });
 }
 
 export async function aborted(signal: AbortSignal): Promise<void> {

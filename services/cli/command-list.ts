@@ -40,9 +40,9 @@ export const COMMAND_SECTIONS: Record<string, CommandEntry[]> = {
     ["status", "show a run's state, results and spend"],
     ["ui", "watch runs, and step through their past, in a browser", { "--port <n>": "on 127.0.0.1 (default: 7420)" }],
     ["runs", "list the runs"],
-    ["pause", "let the calls under way finish, then stop the run"],
+    ["pause", "let the calls under way finish, then stop the run and its judging"],
     ["resume", "continue a run on the inputs of its last launch", RESUME_FLAGS],
-    ["cancel", "stop a run and its calls now"],
+    ["cancel", "stop a run, its judging and their calls now"],
     ["delete <run>", "remove a run and its results", { "-y, --yes": "do not ask" }],
   ],
   "Use the results": [
@@ -73,7 +73,7 @@ export const COMMAND_SECTIONS: Record<string, CommandEntry[]> = {
   ],
   Tools: [
     ["read <file...>", "print documents as the text that agents get", { "--accept-changes": "hide tracked changes" }],
-    ["graph <machine>", "print a statechart: run, task, stage, selection or call", GRAPH_FLAGS],
+    ["graph <machine>", "print a statechart: run, task, stage, selection, grade or call", GRAPH_FLAGS],
   ],
 };
 

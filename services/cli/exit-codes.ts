@@ -1,10 +1,19 @@
-import type { RunSummary } from "../projections/summary.ts";
+import type { RunStatus } from "../../machines/run.ts";
+import type { RunSummary } from "../projections/refine/summary.ts";
 
 export const EXIT = { ok: 0, badInput: 1, notOk: 2, paused: 3, interrupted: 130 } as const;
 
-export function exitCodeOf({ status, tasks }: RunSummary): number {
+/** `allOk` counts only once the launch is done. */
+export function exitCodeFor(status: RunStatus, allOk: boolean): number {
   if (status === "interrupted") return EXIT.interrupted;
   if (status === "running") return EXIT.ok;
   if (status !== "done") return EXIT.paused;
-  return tasks.every((task) => task.status === "ok") ? EXIT.ok : EXIT.notOk;
+  return allOk ? EXIT.ok : EXIT.notOk;
+}
+
+export function exitCodeOf({ status, tasks }: RunSummary): number {
+  return exitCodeFor(
+    status,
+    tasks.every((task) => task.status === "ok"),
+  );
 }

@@ -71,6 +71,7 @@ export const JUDGE_FLAGS: Flags = {
   "--tasks <path>": "read the rubrics from here (default: the project's tasks, or else as the run stored them)",
   "--bench <name>": "the layout of --tasks: lab or jb",
   ...SPENDING_FLAGS,
+  "--detach": "hand the judging to a live serve, and return",
   "--sandbox <kind>": "auto or none (default: as the run)",
 };
 

@@ -1,6 +1,6 @@
 import type { RunHooks } from "../client/index.ts";
 import type { Progress } from "../projections/progress.ts";
-import type { RunSummary } from "../projections/summary.ts";
+import type { RunSummary } from "../projections/refine/summary.ts";
 import { interruption } from "./interruption.ts";
 import { divertNotes, inert, note } from "./terminal.ts";
 import { shortPlan } from "./views/plan.ts";

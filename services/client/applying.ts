@@ -7,6 +7,7 @@ import { detectLayout, LAYOUT_NAMES, LAYOUTS, type LayoutName } from "../harness
 import { planChanges } from "../harness/layouts/plan-changes.ts";
 import { writeChanges } from "../harness/layouts/write-changes.ts";
 import { parseRunOptions } from "../launch/settings/run-options.ts";
+import { refined } from "../projections/refine/record.ts";
 import { openRun } from "./reading.ts";
 import type { Session } from "./session.ts";
 
@@ -43,7 +44,7 @@ export async function apply(session: Session, typed: string, options: ApplyOptio
   const directory = resolve(session.cwd, options.to);
   const layout = options.layout === undefined ? await detectLayout(directory) : layoutNamed(options.layout);
   const modes = parseRunOptions({ mode: options.mode }).mode ?? Mode.options;
-  const { record, scope, blobs } = await openRun(session);
+  const { record, scope, blobs } = refined(await openRun(session));
   const task = taskNamed(
     "apply",
     typed,

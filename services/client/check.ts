@@ -1,8 +1,7 @@
 import type { AgentSettings } from "../../events/agent.ts";
-import type { Brief } from "../../events/briefs.ts";
+import type { Brief, JudgeBrief } from "../../events/briefs.ts";
 import { type Digest, digestOf } from "../../events/digest.ts";
-import type { JudgeBrief } from "../../events/grade/events.ts";
-import type { LaunchPins } from "../../events/launch.ts";
+import type { RefinePins } from "../../events/refine/events.ts";
 import { AgentName } from "../../events/refine/terms.ts";
 import type { Rubric } from "../../events/rubric.ts";
 import { type Blobs, putText, putValue } from "../base/blobs/blobs.ts";
@@ -12,12 +11,12 @@ import { UserError } from "../base/user-error.ts";
 import { counted } from "../base/wording.ts";
 import { filesOf } from "../harness/texts.ts";
 import { pinJudge } from "../launch/grade/prepare.ts";
-import { checkPriced, type PreparedLaunch } from "../launch/refine/prepare.ts";
+import { checkPriced } from "../launch/priced.ts";
+import type { PreparedLaunch } from "../launch/refine/prepare.ts";
 import { hasOwnJudge, loadJudgeSettings } from "../launch/settings/judge-settings.ts";
 import type { RunOptions } from "../launch/settings/settings.ts";
 import type { Job } from "../roles/job.ts";
-import { judgeJob } from "../roles/judge/job.ts";
-import { methodJob } from "../roles/method-job.ts";
+import { jobFor } from "../roles/jobs.ts";
 import { serverVersion } from "../store/connection.ts";
 import { perform } from "../worker/attempt.ts";
 import { FolderLender } from "../worker/attempt-folders.ts";
@@ -43,7 +42,7 @@ async function finding(name: string, look: () => Promise<string>): Promise<Findi
 }
 
 /** The smallest real call of an agent's first role. */
-async function tinyBrief(blobs: Blobs, name: AgentName, { rules, harness }: LaunchPins): Promise<Brief> {
+async function tinyBrief(blobs: Blobs, name: AgentName, { rules, harness }: RefinePins): Promise<Brief> {
   const request = await putText(blobs, LIVE_REQUEST);
   const input = await putFiles(blobs, new Map());
   const task = { id: "check", domain: "check", request, input };
@@ -79,7 +78,7 @@ async function call({ agentOf, location }: Session, job: Job): Promise<string> {
 }
 
 /** `--model` names the solver's model here, and the judge's only in `judge`. */
-async function pinnedJudge(session: Session, { model, ...options }: RunOptions, pins: LaunchPins, blobs: Blobs) {
+async function pinnedJudge(session: Session, { model, ...options }: RunOptions, pins: RefinePins, blobs: Blobs) {
   const settings = await loadJudgeSettings(session.location, options, session.cwd, pins);
   if (settings.budgetUsd !== null) checkPriced({ judge: settings.judge });
   return pinJudge(session.location, settings, blobs);
@@ -93,6 +92,7 @@ async function checkAgents(
 ): Promise<Finding[]> {
   const { environment } = session.location;
   const blobs = new MemoryBlobs();
+  const jobBlobs = { own: blobs, main: blobs };
   const pins = await prepared.pinWithoutTasks(blobs);
   const calls = new Map<string, Promise<string>>();
   const versions = new Map<string, Promise<string> | undefined>();
@@ -112,12 +112,12 @@ async function checkAgents(
 
   async function lookAtJudge(): Promise<string> {
     const { agent, prompt } = await pinnedJudge(session, options, pins, blobs);
-    return look(agent, "judge", async (limited) => judgeJob(await tinyQuestion(blobs, prompt), limited, blobs, blobs));
+    return look(agent, "judge", async (limited) => jobFor(await tinyQuestion(blobs, prompt), limited, jobBlobs));
   }
 
   const hasJudge = await hasOwnJudge(session.location);
   const findings = AgentName.options.map((name) => {
-    const jobOf = async (limited: AgentSettings) => methodJob(await tinyBrief(blobs, name, pins), limited, blobs);
+    const jobOf = async (limited: AgentSettings) => jobFor(await tinyBrief(blobs, name, pins), limited, jobBlobs);
     return finding(name, () => look(pins.agents[name], digestOf(pins.agents[name]), jobOf));
   });
   return Promise.all(hasJudge ? [...findings, finding("judge", lookAtJudge)] : findings);

@@ -6,9 +6,9 @@ import { type Location, locate } from "../launch/settings/location.ts";
 import type { RunOptions } from "../launch/settings/settings.ts";
 import type { Verification } from "../outputs/audit/audit.ts";
 import type { Explanation } from "../outputs/explanation.ts";
+import type { LogEvent } from "../outputs/log-events.ts";
 import type { Report } from "../outputs/report/report.ts";
-import type { LogEvent } from "../projections/events.ts";
-import type { RunSummary } from "../projections/summary.ts";
+import type { RunSummary } from "../projections/refine/summary.ts";
 import { isHealthy } from "../store/health.ts";
 import type { Split } from "../tasks/make-split.ts";
 import type { Setup } from "../tasks/setup/set-up.ts";
@@ -17,11 +17,11 @@ import type { Application, ApplyOptions } from "./applying.ts";
 import type { VerifyOptions } from "./auditing.ts";
 import type { Finding } from "./check.ts";
 import type { JudgeHooks, JudgeOptions, JudgeSummary } from "./judging.ts";
-import type { ResumeOptions } from "./launching.ts";
 import type { LibraryLesson } from "./lessons.ts";
 import type { RunHooks } from "./onlookers.ts";
 import type { RunOverview } from "./reading.ts";
 import type { Replay, ReplayOptions } from "./replaying.ts";
+import type { ResumeOptions } from "./resuming.ts";
 import type { ServeOptions } from "./serving.ts";
 import { type ConnectOptions, Session } from "./session.ts";
 import type { SetupOptions } from "./setting-up.ts";
@@ -57,7 +57,7 @@ export class Client {
 
   /** Goes on with a run as it was last launched, whatever the project's files say now. */
   async resume(options: ResumeOptions = {}, hooks: RunHooks = {}): Promise<RunSummary> {
-    return (await import("./launching.ts")).resume(this.#session, options, hooks);
+    return (await import("./resuming.ts")).resume(this.#session, options, hooks);
   }
 
   /** Grades what a run delivered, asking only for the verdicts that are missing. */
@@ -94,7 +94,7 @@ export class Client {
     return isHealthy(await this.#session.store());
   }
 
-  /** Starts no more calls, and resolves when those in flight have ended. */
+  /** Starts no more calls of the run or of its judging, and resolves when those in flight have ended. */
   async pause(): Promise<RunSummary> {
     return (await import("./control.ts")).stop(this.#session, "paused");
   }

@@ -1,27 +1,44 @@
 import { rm } from "node:fs/promises";
-import { judgeChannel } from "../../events/grade/events.ts";
+import { channelOf, LOG_KINDS } from "../../events/logs.ts";
+import { because } from "../../events/reasons.ts";
+import type { StopKind } from "../../events/run-events.ts";
+import { logFailure } from "../base/logger.ts";
 import { refusal } from "../base/refusal.ts";
-import { coordinate } from "../coordinator/coordinator.ts";
-import { isBeingJudged } from "../launch/grade/spend.ts";
+import { coordinate, partsFor } from "../coordinator/coordinator.ts";
 import { checkRunName } from "../launch/run-name.ts";
-import { type RunSummary, summarizeRun } from "../projections/summary.ts";
+import { asRunSummary, type RunSummary } from "../projections/refine/summary.ts";
+import { isLive } from "../projections/run-record.ts";
+import { type LaunchStanding, launchStanding, summarizeRun } from "../projections/summary.ts";
 import { checkpointFile } from "../store/journal/checkpoint.ts";
-import { isBeingDriven, loadRun, readJournal } from "../store/journal/stored-run.ts";
+import { chargeJudging, readOpenJudging } from "../store/journal/judging.ts";
+import { isBeingDriven, readJournal, type StoredRun, withLaunch } from "../store/journal/stored-run.ts";
 import { deleteRunStreams, Log } from "../store/log.ts";
 import { createWorkStreams, forgetWork } from "../store/work.ts";
+import { openRun } from "./reading.ts";
 import type { Session } from "./session.ts";
 
 /** Asks a live launch to stop, and coordinates it to its end, since its own coordinator may be gone. */
+async function stopLaunch(run: StoredRun, as: StopKind): Promise<void> {
+  const { store, journal, record, scope } = run;
+  if (!isLive(record)) return;
+  const abandoned = !(await isBeingDriven(store, record));
+  await journal.appendToRun(() => [{ type: "launch.stopping", launch: scope.launch, as, reason: because("asked-to") }]);
+  await coordinate({ ...partsFor(run), abandoned }, new AbortController().signal);
+}
+
+async function stopJudging({ store, journal, record }: StoredRun, as: StopKind): Promise<LaunchStanding | undefined> {
+  const grades = await readOpenJudging(store, record.name);
+  if (!grades || !isLive(grades.state.record)) return undefined;
+  await stopLaunch(await withLaunch(store, grades), as);
+  await chargeJudging(journal, grades.state.record);
+  return launchStanding(grades.state.record);
+}
+
+/** Stops the run's launch and its judging, whichever are live. */
 export async function stop(session: Session, as: "paused" | "cancelled"): Promise<RunSummary> {
-  const { store, run: name } = await session.findRun();
-  const run = await loadRun(store, name);
-  const { journal, record, scope } = run;
-  if (record.run.snapshot.hasTag("live")) {
-    const abandoned = !(await isBeingDriven(store, record));
-    await journal.appendToRun(() => [{ type: "launch.stopping", launch: scope.launch, as, reason: "it was asked to" }]);
-    await coordinate({ ...run, abandoned }, new AbortController().signal);
-  }
-  return summarizeRun(record, scope);
+  const run = await openRun(session);
+  const [judging] = await Promise.all([stopJudging(run, as), stopLaunch(run, as)]);
+  return { ...asRunSummary(summarizeRun(run.record, run.scope)), ...(judging && { judging }) };
 }
 
 export async function deleteRun(session: Session, name: string): Promise<void> {
@@ -29,14 +46,20 @@ export async function deleteRun(session: Session, name: string): Promise<void> {
   if ((await new Log(store, run).lastSeq()) === undefined) {
     throw refusal(`run "${run}"`, 'does not exist; "harness2 runs" lists those that do');
   }
-  // A log that cannot be read can have no live launch, and must not bar its own removal.
-  const journal = await readJournal(store, run).catch(() => undefined);
-  if (journal && (await isBeingDriven(store, journal.state.record))) {
-    throw refusal(`run "${run}"`, 'is running; stop it first with "harness2 cancel"');
+  for (const kind of LOG_KINDS) {
+    // A log that cannot be read can have no live launch, and must not bar its own removal.
+    const journal = await readJournal(store, run, kind).catch(
+      logFailure("warn", "an unreadable log is deleted", { run }),
+    );
+    if (journal && (await isBeingDriven(store, journal.state.record))) {
+      throw refusal(
+        `run "${run}"`,
+        `is ${kind === "main" ? "running" : "being judged"}; stop it first with "harness2 cancel"`,
+      );
+    }
   }
-  if (await isBeingJudged(store, run)) throw refusal(`run "${run}"`, "is being judged; stop the judge first");
   await createWorkStreams(store);
-  await Promise.all([run, judgeChannel(run)].map((channel) => forgetWork(store, channel)));
+  await Promise.all(LOG_KINDS.map((kind) => forgetWork(store, channelOf(run, kind))));
   await deleteRunStreams(store, run);
   await rm(checkpointFile(store.home, run), { force: true });
   await rm(session.resultsOf(run), { recursive: true, force: true });

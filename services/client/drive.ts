@@ -1,10 +1,20 @@
+import type { LaunchPins } from "../../events/launch.ts";
+import { channelOf } from "../../events/logs.ts";
+import { because } from "../../events/reasons.ts";
 import { Chores } from "../base/chores.ts";
+import { refusal } from "../base/refusal.ts";
 import { following, rest } from "../base/signals.ts";
-import { coordinate } from "../coordinator/coordinator.ts";
-import type { Started } from "../launch/start.ts";
+import { UserError } from "../base/user-error.ts";
+import { coordinate, partsFor } from "../coordinator/coordinator.ts";
+import { missingForAgents } from "../launch/missing.ts";
+import { type Proposal, type Started, startLaunch } from "../launch/start.ts";
 import { saveResults } from "../outputs/results/results-folder.ts";
-import { type RunSummary, summarizeRun } from "../projections/summary.ts";
-import { keepCheckpoint, type StoredRun } from "../store/journal/stored-run.ts";
+import { chainHead, isLive } from "../projections/run-record.ts";
+import { type Summary, summarizeRun } from "../projections/summary.ts";
+import { askForAdoption } from "../store/adoption.ts";
+import type { Store } from "../store/connection.ts";
+import { chargeJudging, settleJudging } from "../store/journal/judging.ts";
+import { keepCheckpoint, readLaunches, type StoredRun, scopeOf } from "../store/journal/stored-run.ts";
 import { work } from "../worker/worker.ts";
 import { keepInformed, type RunHooks } from "./onlookers.ts";
 import type { Session } from "./session.ts";
@@ -12,7 +22,13 @@ import { staffingOf } from "./staffing.ts";
 
 const STAFFING_INTERVAL_MS = 3_000;
 
-export interface Driving {
+/** Who does the work: how many calls this process makes, and whether it stays at all. */
+export interface Hands {
+  concurrency: number;
+  detach: boolean;
+}
+
+interface Driving {
   run: StoredRun;
   started: Started;
   concurrency: number;
@@ -22,7 +38,7 @@ export interface Driving {
 async function tellOfUnservedWork(session: Session, run: StoredRun, until: AbortSignal): Promise<void> {
   let told: string[] = [];
   while (await rest(STAFFING_INTERVAL_MS, until)) {
-    const { unserved } = await staffingOf(run);
+    const { unserved } = await staffingOf(run.store, run.journal.state);
     for (const line of unserved) if (!told.includes(line)) session.notice(line);
     told = unserved;
   }
@@ -35,7 +51,7 @@ async function coordinateAndWork(session: Session, { run, started, concurrency, 
   const stopCalls = following(hooks.signal, leave.signal);
   const chores = new Chores(() => leave.abort());
   const { agentOf, location, notice } = session;
-  const attachedTo = { run: record.name, launch: scope.launch };
+  const attachedTo = { run: channelOf(record.name, record.log), launch: scope.launch };
 
   async function workUntilStopped(): Promise<void> {
     const options = { concurrency, agentOf, environment: location.environment, notice, attachedTo };
@@ -43,30 +59,76 @@ async function coordinateAndWork(session: Session, { run, started, concurrency, 
     if (leave.signal.aborted) return;
     // The calls have been reported by now, so what they spent is in the log before it is sealed.
     if (started.joined) return leave.abort();
-    const reason = "it was interrupted";
+    const reason = because("interrupted");
     await journal.appendToRun(() => [{ type: "launch.stopping", launch: scope.launch, as: "interrupted", reason }]);
   }
 
-  chores.add(coordinate(run, leave.signal).then(() => leave.abort()));
+  chores.add(coordinate(partsFor(run), leave.signal).then(() => leave.abort()));
   chores.add(workUntilStopped());
   if (concurrency === 0) chores.add(tellOfUnservedWork(session, run, leave.signal));
   await chores.finished();
 }
 
-export async function drive(session: Session, driving: Driving): Promise<RunSummary> {
-  const { run, started, hooks } = driving;
-  const firstSeq = run.record.heads.get(null)?.seq ?? 0;
-  const stopInforming = keepInformed(run, session.resultsOf(run.record.name), hooks);
+/** What follows any launch: the main log's results are written, and what judging cost is charged to it. */
+export async function conclude(session: Session, run: StoredRun): Promise<void> {
+  const { store, record } = run;
+  if (record.log === "main") await saveResults(run, session.resultsOf(record.name));
+  else await chargeJudging(await readLaunches(store, record.name), record);
+}
+
+export async function checkServed(store: Store): Promise<void> {
+  if (!(await askForAdoption(store))) throw refusal("--detach", 'no "harness2 serve" is live on this store; start one');
+}
+
+/** Refuses, before anything is logged, a launch that these hands could not work on. */
+export async function checkHands(
+  session: Session,
+  agents: LaunchPins["agents"],
+  { concurrency, detach }: Hands,
+): Promise<void> {
+  if (detach) return checkServed(await session.store());
+  const [problem] =
+    concurrency > 0 ? await missingForAgents(agents, session.location.environment, session.agentOf) : [];
+  if (problem) throw new UserError(problem);
+}
+
+type OpenLog = Pick<StoredRun, "store" | "journal" | "blobs">;
+
+/** Works on a launch of any method until it stops, or hands it to a live `serve`. */
+export async function drive(
+  session: Session,
+  { store, journal, blobs }: OpenLog,
+  started: Started,
+  hands: Hands,
+  hooks: RunHooks,
+): Promise<Summary> {
+  if (started.joined) session.notice("This run is live in another process; joining it.");
+  const { record } = journal.state;
+  const { launch } = started;
+  const firstSeq = chainHead(record, null)?.seq ?? 0;
+  let run: StoredRun;
   try {
-    await coordinateAndWork(session, driving);
+    run = { store, journal, record, launch, blobs, scope: await scopeOf(blobs, launch) };
+    if (hands.detach) return await checkServed(store).then(() => summarizeRun(record, run.scope));
+    const stopInforming = keepInformed(run, session.resultsOf(record.name), hooks);
+    await coordinateAndWork(session, { run, started, concurrency: hands.concurrency, hooks }).finally(stopInforming);
   } finally {
     started.leave();
-    await stopInforming();
   }
-  await saveResults(run, session.resultsOf(run.record.name));
-  await run.journal.read();
-  keepCheckpoint(run.store, run.journal, firstSeq);
-  const summary = summarizeRun(run.record, run.scope);
-  const leftEarly = run.record.run.snapshot.hasTag("live");
-  return leftEarly ? { ...summary, status: "interrupted", reason: "the run goes on in another process" } : summary;
+  await journal.read();
+  await conclude(session, run);
+  keepCheckpoint(store, journal, firstSeq);
+  return summarizeRun(record, run.scope, isLive(record) ? because("goes-on-elsewhere") : undefined);
+}
+
+/** Starts a launch in the run's main log, and drives it. */
+export async function launchAndDrive(
+  session: Session,
+  log: OpenLog,
+  proposal: Proposal,
+  hands: Hands,
+  hooks: RunHooks,
+): Promise<Summary> {
+  await settleJudging(log.store, log.journal, proposal.pins.budgetUsd);
+  return drive(session, log, await startLaunch(log.store, log.journal, proposal), hands, hooks);
 }

@@ -1,7 +1,8 @@
 import { type Explanation, explainArm } from "../outputs/explanation.ts";
+import { standingPass } from "../projections/changes.ts";
 import { historyOf } from "../projections/refine/history.ts";
-import { standingPass, summarizeTask } from "../projections/summary.ts";
-import { selectionsOf } from "../projections/task-record.ts";
+import { refined, selectionsOf } from "../projections/refine/record.ts";
+import { summarizeTask } from "../projections/summary.ts";
 import { loadTask } from "../store/journal/stored-run.ts";
 import { openLog } from "./reading.ts";
 import type { Session } from "./session.ts";
@@ -9,7 +10,7 @@ import type { Session } from "./session.ts";
 export async function explain(session: Session, typed: string): Promise<Explanation> {
   const { store, log } = await openLog(session);
   const { run, task, messages } = await loadTask(store, log.run, typed);
-  const { record, scope, blobs } = run;
+  const { record, scope, blobs } = refined(run);
   const passes = historyOf(messages);
   const standing = standingPass(record, scope, task);
   // A mode that later launches did not ask for still stands from its own pass.

@@ -1,26 +1,34 @@
-import { judgeChannel } from "../../events/grade/events.ts";
-import { Chores } from "../base/chores.ts";
+import { sayOfGrade } from "../../events/grade/reasons.ts";
+import type { Reason } from "../../events/reason.ts";
+import { because } from "../../events/reasons.ts";
 import { refusal } from "../base/refusal.ts";
-import { following } from "../base/signals.ts";
-import { checkAgent, gapsIn } from "../launch/grade/examination.ts";
-import { grade } from "../launch/grade/grader.ts";
-import { Inquiry } from "../launch/grade/inquiry.ts";
-import { prepareJudging } from "../launch/grade/prepare.ts";
-import { chargeJudging } from "../launch/grade/spend.ts";
-import { capFor, setQuestions, startJudging } from "../launch/grade/start.ts";
-import { checkPriced } from "../launch/refine/prepare.ts";
-import { loadJudgeSettings } from "../launch/settings/judge-settings.ts";
-import type { RunOptions } from "../launch/settings/settings.ts";
+import { following, rest } from "../base/signals.ts";
+import { type PreparedJudging, prepareJudging } from "../launch/grade/prepare.ts";
+import { type GradeProposal, proposeGrading, setQuestions } from "../launch/grade/proposal.ts";
+import { checkPriced } from "../launch/priced.ts";
+import { type JudgeSettings, loadJudgeSettings } from "../launch/settings/judge-settings.ts";
+import type { RunOptions } from "../launch/settings/run-options.ts";
+import { BusyError, prepareLog, startLaunch } from "../launch/start.ts";
+import { gradesIn } from "../projections/grade/grades.ts";
+import { outputsToGrade } from "../projections/refine/deliveries.ts";
 import { type Gradebook, gradebookFrom } from "../projections/refine/gradebook.ts";
+import { refined } from "../projections/refine/record.ts";
+import { emptyTally, roundUsd } from "../projections/spend.ts";
 import { BlobStore } from "../store/blob-store.ts";
-import { GradeLog } from "../store/grade-log.ts";
-import { GradeJournal } from "../store/journal/grade-journal.ts";
-import { createWorkStreams, inbox } from "../store/work.ts";
-import { work } from "../worker/worker.ts";
+import { Journal } from "../store/journal/journal.ts";
+import { makeWayForBudget } from "../store/journal/judging.ts";
+import { isBeingDriven, type StoredRun } from "../store/journal/stored-run.ts";
+import { Log } from "../store/log.ts";
+import { checkHands, drive } from "./drive.ts";
 import { openRun } from "./reading.ts";
 import type { Session } from "./session.ts";
 
-export type JudgeOptions = Pick<RunOptions, "tasks" | "bench" | "model" | "concurrency" | "budgetUsd" | "sandbox">;
+const RECHECK_MS = 500;
+
+export type JudgeOptions = Pick<
+  RunOptions,
+  "tasks" | "bench" | "model" | "concurrency" | "budgetUsd" | "sandbox" | "detach"
+>;
 
 export interface JudgeHooks {
   signal?: AbortSignal;
@@ -29,79 +37,105 @@ export interface JudgeHooks {
 }
 
 export interface JudgeSummary extends Gradebook {
-  status: "done" | "paused" | "interrupted";
+  /** `running` only with `detach`. */
+  status: "done" | "paused" | "cancelled" | "interrupted" | "running";
   reason: string | null;
+  reasonCode: Reason | null;
   newCalls: number;
   newUsd: number;
 }
 
+function checkGradable(run: string, { examinations }: PreparedJudging): void {
+  const all = [...examinations.values()];
+  if (all.some(({ asked }) => asked)) return;
+  const problem = all[0]?.reason && sayOfGrade(all[0].reason);
+  throw refusal(`run "${run}"`, `no task can be graded (${problem}); give each a grading/rubric.yaml or check`);
+}
+
+/** What the run has spent on all but judging. Under a budget it must stand still while the judge works. */
+async function spentElsewhere({ store, journal, record }: StoredRun, { budgetUsd }: JudgeSettings): Promise<number> {
+  await journal.read();
+  if (budgetUsd !== null && !(await makeWayForBudget(store, journal))) {
+    throw refusal(`run "${record.name}"`, "is running, and would share its budget with the judge; wait, or pause it");
+  }
+  return roundUsd(record.ledger.total.usd - (record.ledger.byRole.get("judge")?.usd ?? 0));
+}
+
+/** Joins an equal judging, and waits for any other to end. Undefined if `signal` aborts first. */
+async function startInTurn(
+  session: Session,
+  grades: Journal,
+  propose: () => Promise<GradeProposal>,
+  signal: AbortSignal,
+) {
+  const store = await session.store();
+  while (!signal.aborted) {
+    await grades.read();
+    const proposal = await propose();
+    try {
+      return { proposal, started: await startLaunch(store, grades, proposal) };
+    } catch (error) {
+      if (!(error instanceof BusyError)) throw error;
+    }
+    session.notice("Another process is judging this run; waiting for it.");
+    while ((await isBeingDriven(store, grades.state.record)) && (await rest(RECHECK_MS, signal))) await grades.read();
+  }
+  return undefined;
+}
+
+function tellOfProgress(grades: Journal, launch: number, questions: number, { onProgress }: JudgeHooks): void {
+  function tell(): void {
+    const { calls, usd } = grades.state.record.ledger.byLaunch.get(launch) ?? emptyTally();
+    onProgress?.({ calls, questions, usd });
+  }
+  tell();
+  grades.on("message", ({ events }) => events.some(({ type }) => type === "call.reported") && tell());
+}
+
 export async function judge(session: Session, options: JudgeOptions, hooks: JudgeHooks): Promise<JudgeSummary> {
-  const { location, agentOf, notice } = session;
   const run = await openRun(session);
-  const { store, record, scope } = run;
-  const settings = await loadJudgeSettings(location, options, session.cwd, scope.pins);
-  const { concurrency, retry, leaseSeconds, budgetUsd } = settings;
-  const grading = new BlobStore(store, record.name, { mends: true, grading: true });
-  const log = new GradeLog(store, record.name);
-  await Promise.all([grading.create(), log.create(), createWorkStreams(store)]);
-  const prepared = await prepareJudging(location, settings, scope, grading, session.source);
-  const asked = [...prepared.examinations.values()].flatMap(({ asked }) => asked ?? []);
-  if (asked.length === 0) {
-    const problem = [...prepared.examinations.values()][0]?.problem;
-    throw refusal(
-      `run "${record.name}"`,
-      `no task can be graded (${problem}); give each a grading/rubric.yaml or check`,
-    );
-  }
-  const agent = asked.every(({ isCheck }) => isCheck) ? checkAgent(prepared.agent) : prepared.agent;
-  if (budgetUsd !== null) checkPriced({ judge: agent });
-  const [lack] = concurrency > 0 ? await (await agentOf(agent.kind)).missing(agent, location.environment) : [];
-  if (lack) throw refusal("judge", lack);
+  const { store } = run;
+  const { record, scope } = refined(run);
+  const settings = await loadJudgeSettings(session.location, options, session.cwd, scope.pins);
+  const blobs = new BlobStore(store, record.name, { mends: true, grading: true });
+  await prepareLog(store, record.name, "grades", blobs);
+  const prepared = await prepareJudging(session.location, settings, scope, blobs, session.source);
+  checkGradable(record.name, prepared);
+  if (settings.budgetUsd !== null) checkPriced({ judge: prepared.agent });
+  await checkHands(session, { judge: prepared.agent }, settings);
 
-  const journal = new GradeJournal(log);
-  const stopCalls = following(hooks.signal);
-  const started = await startJudging(store, journal, prepared, notice, stopCalls.signal);
-  const spent = () => journal.record.ledger.byLaunch.get(started?.judging ?? 0) ?? { calls: 0, usd: 0 };
-  let reason: string | null = null;
+  const journal = new Journal(new Log(store, record.name, "grades"));
+  const grades = journal.state.record;
+  const outputs = outputsToGrade(record, scope);
+  const propose = async () =>
+    proposeGrading(blobs, grades, outputs, prepared, settings, await spentElsewhere(run, settings));
+  const { signal } = following(hooks.signal);
+  const turn = await startInTurn(session, journal, propose, signal);
+  const gradebook = () => gradebookFrom(record, scope, gradesIn(grades));
+  if (!turn) return { ...gradebook(), status: "interrupted", reason: null, reasonCode: null, newCalls: 0, newUsd: 0 };
 
-  async function judgeGaps(judging: number): Promise<void> {
-    const capUsd = await capFor(run, budgetUsd);
+  const { proposal, started } = turn;
+  try {
+    // From now on no launch can start under the budget, but one may have slipped in before.
+    const { spentElsewhereUsd } = proposal.pins;
+    if (spentElsewhereUsd !== undefined && spentElsewhereUsd !== (await spentElsewhere(run, settings))) {
+      throw refusal(`run "${record.name}"`, "spent more of its budget while the judge was starting; judge it again");
+    }
     await setQuestions(journal, prepared);
-    const gaps = () => gapsIn(run, journal.record, prepared.examinations, prepared.prompt);
-    let questions = 0;
-    for (const _ of gaps()) questions++;
-    const onVerdict = () => hooks.onProgress?.({ calls: spent().calls, usd: spent().usd, questions });
-    onVerdict();
-    const inquiry = new Inquiry(journal.record, { judging, retry, capUsd }, gaps());
-    const queue = { run: judgeChannel(record.name), launch: judging, role: "judge", agent, leaseSeconds } as const;
-    const leave = following();
-    const chores = new Chores(() => [stopCalls, leave].map((controller) => controller.abort()));
-    const worker = { concurrency, agentOf, notice, environment: location.environment, attachedTo: queue };
-    chores.add(
-      grade({ store, journal, inquiry, queue, onVerdict }, leave.signal).then((why) => {
-        reason = why;
-        leave.abort();
-        stopCalls.abort();
-      }),
-    );
-    chores.add(
-      work(store, worker, { abort: stopCalls.signal })
-        .then(() => inbox.drained(store, queue.run, leave.signal))
-        .then(() => leave.abort()),
-    );
-    await chores.finished();
+  } catch (error) {
+    const stopping = {
+      type: "launch.stopping",
+      launch: started.launch.launch,
+      as: "interrupted",
+      reason: because("interrupted"),
+    } as const;
+    await journal.appendToRun(() => (started.joined ? [] : [stopping])).finally(started.leave);
+    throw error;
   }
-
-  if (started)
-    await judgeGaps(started.judging)
-      .then(() => chargeJudging(run.journal, journal.record))
-      .finally(started.leave);
-  const status = hooks.signal?.aborted ? "interrupted" : reason ? "paused" : "done";
-  return {
-    ...gradebookFrom(record, scope, journal.record),
-    status,
-    reason,
-    newCalls: spent().calls,
-    newUsd: spent().usd,
-  };
+  tellOfProgress(journal, started.launch.launch, proposal.questions, hooks);
+  const { status, reason, reasonCode, spend } = await drive(session, { store, journal, blobs }, started, settings, {
+    signal,
+  });
+  const { newCalls, newUsd } = spend;
+  return { ...gradebook(), status: status as JudgeSummary["status"], reason, reasonCode, newCalls, newUsd };
 }

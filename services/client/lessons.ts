@@ -1,11 +1,13 @@
 import pLimit from "p-limit";
 import type { Digest } from "../../events/digest.ts";
+import type { EntryRetired } from "../../events/refine/events.ts";
 import { LibraryEntry } from "../../events/refine/library.ts";
 import type { Mode } from "../../events/refine/terms.ts";
 import { getValue } from "../base/blobs/blobs.ts";
 import { refusal } from "../base/refusal.ts";
 import { writeLibraries } from "../outputs/results/results-folder.ts";
 import { type Lesson, lessonsOf } from "../projections/refine/library.ts";
+import { refined } from "../projections/refine/record.ts";
 import type { StoredRun } from "../store/journal/stored-run.ts";
 import { openRun } from "./reading.ts";
 import type { Session } from "./session.ts";
@@ -21,17 +23,17 @@ function withEntries({ blobs }: StoredRun, lessons: Lesson[]): Promise<LibraryLe
 }
 
 export async function library(session: Session): Promise<LibraryLesson[]> {
-  const run = await openRun(session);
+  const run = refined(await openRun(session));
   return withEntries(run, lessonsOf(run.record, run.scope.tasks));
 }
 
 export async function retire(session: Session, task: string, mode?: Mode): Promise<LibraryLesson[]> {
-  const run = await openRun(session);
+  const run = refined(await openRun(session));
   const { journal, record, scope } = run;
   const named = () =>
     lessonsOf(record, scope.tasks).filter((lesson) => lesson.task === task && lesson.mode === (mode ?? lesson.mode));
   if (named().length === 0) throw refusal(task, 'has left no such lesson; "harness2 library list" shows them all');
-  await journal.appendToRun(() =>
+  await journal.appendForMethod<EntryRetired>(() =>
     named().flatMap(({ mode, entry, retired }) => (retired ? [] : [{ type: "entry.retired", task, mode, entry }])),
   );
   await writeLibraries(run, session.resultsOf(record.name));

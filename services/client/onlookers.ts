@@ -1,12 +1,13 @@
 import type { LoggedMessage } from "../../events/message.ts";
+import { logFailure } from "../base/logger.ts";
 import type { Plan } from "../decisions/plan.ts";
+import { eventsIn, type LogEvent } from "../outputs/log-events.ts";
 import { writeTaskResults } from "../outputs/results/results-folder.ts";
-import { eventsIn, type LogEvent } from "../projections/events.ts";
 import { type Progress, progressOf } from "../projections/progress.ts";
 import type { StoredRun } from "../store/journal/stored-run.ts";
 
 const PROGRESS_INTERVAL_MS = 200;
-const CHANGES_RESULTS: string[] = ["pass.opened", "mode.ended", "task.ended", "task.halted"];
+const CHANGES_RESULTS = ["pass.opened", "task.ended", "task.halted"];
 
 export interface RunHooks {
   /** Interrupts the run as Ctrl-C does. The result then has the status `interrupted`. */
@@ -21,6 +22,7 @@ export interface RunHooks {
 /** Keeps the hooks and the results folder in step with the log, until the returned function is called. */
 export function keepInformed(run: StoredRun, directory: string, hooks: RunHooks): () => Promise<void> {
   const { journal, record, scope } = run;
+  const writesAt = record.log === "main" ? [...CHANGES_RESULTS, ...(scope.method.projection.deliversAt ?? [])] : [];
   const unwritten = new Set<string>();
   let writing = Promise.resolve();
   let timer: NodeJS.Timeout | undefined;
@@ -37,14 +39,17 @@ export function keepInformed(run: StoredRun, directory: string, hooks: RunHooks)
     unwritten.add(id);
     writing = writing.then(async () => {
       // The run goes on without its folder. All is written again at the end, and a failure then is reported.
-      if (unwritten.delete(id)) await writeTaskResults(run, task, directory).catch(() => {});
+      if (unwritten.delete(id))
+        await writeTaskResults(run, task, directory).catch(
+          logFailure("warn", "a task's results could not be written yet", { run: record.name, task: id }),
+        );
     });
   }
 
   function hear(message: LoggedMessage): void {
     if (hooks.onEvent) for (const event of eventsIn(record.name, message)) hooks.onEvent(event);
     if (hooks.onProgress) timer ??= setTimeout(showProgress, PROGRESS_INTERVAL_MS);
-    if (message.task && message.events.some(({ type }) => CHANGES_RESULTS.includes(type))) writeSoon(message.task);
+    if (message.task && message.events.some(({ type }) => writesAt.includes(type))) writeSoon(message.task);
   }
 
   journal.on("message", hear);

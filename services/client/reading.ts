@@ -1,7 +1,10 @@
+import { logFailure } from "../base/logger.ts";
 import { UserError } from "../base/user-error.ts";
-import { type RunSummary, summarizeRun } from "../projections/summary.ts";
+import { asRunSummary, type RunSummary } from "../projections/refine/summary.ts";
+import { type LaunchStanding, launchStanding, summarizeRun } from "../projections/summary.ts";
 import type { Store } from "../store/connection.ts";
-import { isBeingDriven, loadRun, noSuchRun, type StoredRun } from "../store/journal/stored-run.ts";
+import { readJudgingUnless } from "../store/journal/judging.ts";
+import { loadRun, noSuchRun, type StoredRun, whyAbandoned } from "../store/journal/stored-run.ts";
 import { Log, listRuns, type RunListing } from "../store/log.ts";
 import type { Session } from "./session.ts";
 import { type Staffing, staffingOf } from "./staffing.ts";
@@ -26,15 +29,34 @@ export async function openRun(session: Session, name?: string): Promise<StoredRu
 }
 
 async function summaryOf({ store, record, scope }: StoredRun): Promise<RunSummary> {
-  const summary = summarizeRun(record, scope);
-  const abandoned = record.run.snapshot.hasTag("live") && !(await isBeingDriven(store, record));
-  return abandoned ? { ...summary, status: "interrupted", reason: "its process is gone" } : summary;
+  return asRunSummary(summarizeRun(record, scope, await whyAbandoned(store, record)));
+}
+
+/** Nothing once the last judging is done. Damaged grades are for `verify` and `report` to tell of. */
+async function judgingOf({
+  store,
+  record: { name },
+}: StoredRun): Promise<{ judging?: LaunchStanding; unserved: string[] }> {
+  const grades = await readJudgingUnless(store, name, ["done"]).catch(
+    logFailure("warn", "the grades cannot be read", { run: name }),
+  );
+  if (!grades) return { unserved: [] };
+  const { record } = grades.state;
+  const judging = launchStanding(record, await whyAbandoned(store, record));
+  if (judging.status === "done") return { unserved: [] };
+  const { unserved = [] } = judging.status === "running" ? await staffingOf(store, grades.state) : {};
+  return { judging, unserved };
 }
 
 export async function status(session: Session): Promise<RunSummary & Staffing> {
   const run = await openRun(session);
-  const [summary, staffing] = await Promise.all([summaryOf(run), staffingOf(run)]);
-  return { ...summary, ...staffing, unserved: summary.status === "running" ? staffing.unserved : [] };
+  const [summary, { workers, unserved }, { judging, unserved: ofJudging }] = await Promise.all([
+    summaryOf(run),
+    staffingOf(run.store, run.journal.state),
+    judgingOf(run),
+  ]);
+  const waiting = [...(summary.status === "running" ? unserved : []), ...ofJudging];
+  return { ...summary, ...(judging && { judging }), workers, unserved: waiting };
 }
 
 export async function runs(session: Session): Promise<RunOverview[]> {

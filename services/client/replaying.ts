@@ -4,7 +4,8 @@ import { sequence, text } from "../base/parsing/fields.ts";
 import { parseFlags } from "../launch/settings/run-options.ts";
 import { checkHoldsOwnResults } from "../outputs/results/own-results.ts";
 import { saveResults } from "../outputs/results/results-folder.ts";
-import { type RunSummary, summarizeRun } from "../projections/summary.ts";
+import { asRunSummary, type RunSummary } from "../projections/refine/summary.ts";
+import { summarizeRun } from "../projections/summary.ts";
 import { loadPast } from "../store/journal/stored-run.ts";
 import { openLog } from "./reading.ts";
 import type { Session } from "./session.ts";
@@ -24,5 +25,5 @@ export async function replay(session: Session, options: ReplayOptions): Promise<
     : session.resultsOf(until === undefined ? log.run : `${log.run}@${until}`);
   if (out) await checkHoldsOwnResults(run, log, results);
   await saveResults(run, results);
-  return { ...summarizeRun(run.record, run.scope), results };
+  return { ...asRunSummary(summarizeRun(run.record, run.scope)), results };
 }

@@ -1,15 +1,18 @@
+import { channelOf, type LogKind } from "../../events/logs.ts";
 import { Chores } from "../base/chores.ts";
 import { following, rest } from "../base/signals.ts";
 import { messageOf } from "../base/user-error.ts";
-import { coordinate } from "../coordinator/coordinator.ts";
-import { saveResults } from "../outputs/results/results-folder.ts";
+import { coordinate, partsFor } from "../coordinator/coordinator.ts";
+import { isLive } from "../projections/run-record.ts";
+import { launchStanding } from "../projections/summary.ts";
 import { offerAdoption } from "../store/adoption.ts";
 import { lightBeacon } from "../store/beacon.ts";
 import type { Store } from "../store/connection.ts";
-import { Journal } from "../store/journal/journal.ts";
-import { loadRun, type StoredRun } from "../store/journal/stored-run.ts";
+import { readOpenJudging } from "../store/journal/judging.ts";
+import { readJournal, readLaunches, type StoredRun, withLaunch } from "../store/journal/stored-run.ts";
 import { Log, listRuns } from "../store/log.ts";
 import { createWorkStreams } from "../store/work.ts";
+import { conclude } from "./drive.ts";
 import { keepInformed } from "./onlookers.ts";
 import type { Session } from "./session.ts";
 
@@ -22,7 +25,7 @@ class Service {
   readonly #stop: AbortController;
   readonly #chores = new Chores(() => this.#stop.abort());
   readonly #driven = new Set<string>();
-  /** When each run that was found not to be live had last been written. */
+  /** For each log that was found not to be live, a mark of its last write. */
   readonly #idle = new Map<string, string>();
   readonly #complaints = new Map<string, string>();
   #scanned = Promise.resolve();
@@ -47,40 +50,52 @@ class Service {
   #scan(): Promise<void> {
     this.#scanned = this.#scanned
       .then(async () => {
+        // All runs' grades share a stream, so its last write stands for each of them.
+        const lastGrade = await new Log(this.#store, "", "grades").lastSeq();
         for (const { run, updated } of await listRuns(this.#store)) {
-          if (this.#driven.has(run) || this.#idle.get(run) === updated) continue;
-          await this.#adoptIfLive(run, updated).catch((error: unknown) => this.#complain(run, error));
+          await this.#look(run, "main", updated);
+          if (lastGrade) await this.#look(run, "grades", String(lastGrade));
         }
       })
       .catch((error: unknown) => this.#complain("the store", error));
     return this.#scanned;
   }
 
-  async #adoptIfLive(name: string, updated: string): Promise<void> {
-    const glance = new Journal(new Log(this.#store, name));
-    await glance.readSubject(null);
-    if (!glance.state.record.run.snapshot.hasTag("live")) return void this.#idle.set(name, updated);
-    const run = await loadRun(this.#store, name, { mends: true });
-    const leave = await lightBeacon(this.#store, run.record.name, run.launch.beacon);
-    this.#driven.add(name);
-    this.#chores.add(this.#drive(run, leave).catch((error: unknown) => this.#complain(name, error)));
+  async #look(name: string, kind: LogKind, written: string): Promise<void> {
+    const channel = channelOf(name, kind);
+    if (this.#driven.has(channel) || this.#idle.get(channel) === written) return;
+    const complain = (error: unknown) => this.#complain(channel, error);
+    try {
+      const run = await this.#ifLive(name, kind);
+      if (!run) return void this.#idle.set(channel, written);
+      const leave = await lightBeacon(this.#store, name, run.launch.beacon);
+      this.#driven.add(channel);
+      this.#chores.add(this.#drive(run, channel, leave).catch(complain));
+    } catch (error) {
+      complain(error);
+    }
   }
 
-  async #drive(run: StoredRun, leave: () => void): Promise<void> {
-    const { name } = run.record;
-    const stopInforming = keepInformed(run, this.#session.resultsOf(name), {});
-    this.#session.notice(`${name}: coordinating launch ${run.launch.launch}`);
+  async #ifLive(name: string, kind: LogKind): Promise<StoredRun | undefined> {
+    const store = this.#store;
+    const glance = await (kind === "main" ? readLaunches(store, name) : readOpenJudging(store, name));
+    if (!glance || !isLive(glance.state.record)) return undefined;
+    return withLaunch(store, kind === "main" ? await readJournal(store, name) : glance, true);
+  }
+
+  async #drive(run: StoredRun, channel: string, leave: () => void): Promise<void> {
+    const stopInforming = keepInformed(run, this.#session.resultsOf(run.record.name), {});
+    this.#session.notice(`${channel}: coordinating launch ${run.launch.launch}`);
     try {
-      await coordinate(run, this.#stop.signal);
+      await coordinate(partsFor(run), this.#stop.signal);
     } finally {
       leave();
-      this.#driven.delete(name);
+      this.#driven.delete(channel);
       await stopInforming();
     }
-    const { snapshot } = run.record.run;
-    if (snapshot.hasTag("live")) return;
-    await saveResults(run, this.#session.resultsOf(run.record.name));
-    this.#session.notice(`${name}: ${snapshot.context.status}`);
+    if (isLive(run.record)) return;
+    await conclude(this.#session, run);
+    this.#session.notice(`${channel}: ${launchStanding(run.record).status}`);
   }
 
   #complain(subject: string, error: unknown): void {

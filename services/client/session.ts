@@ -5,6 +5,7 @@ import type { Agent } from "../agents/agent.ts";
 import { type AgentLoader, loadAgent } from "../agents/registry.ts";
 import { keepPrivate } from "../agents/sandbox/private-paths.ts";
 import type { Environment } from "../base/environment.ts";
+import { logFailure } from "../base/logger.ts";
 import { refusal } from "../base/refusal.ts";
 import type { Location, LocationOptions } from "../launch/settings/location.ts";
 import { isRemote, reach } from "../store/address.ts";
@@ -80,7 +81,7 @@ export class Session {
   }
 
   async close(): Promise<void> {
-    const store = await this.#store?.catch(() => undefined);
+    const store = await this.#store?.catch(logFailure("debug", "there is no connection to close"));
     this.#store = undefined;
     await store?.close();
   }

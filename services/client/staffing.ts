@@ -1,7 +1,10 @@
-import { Role, type WorkRole } from "../../events/refine/terms.ts";
+import { channelOf } from "../../events/logs.ts";
+import { WorkRole } from "../../events/role.ts";
 import { counted } from "../base/wording.ts";
+import type { State } from "../decisions/state.ts";
 import { waitingCalls } from "../decisions/waiting.ts";
-import type { StoredRun } from "../store/journal/stored-run.ts";
+import { launchNumber } from "../projections/run-record.ts";
+import type { Store } from "../store/connection.ts";
 import { liveWorkers } from "../store/workforce.ts";
 
 export interface WorkerStatus {
@@ -20,14 +23,18 @@ export interface Staffing {
   unserved: string[];
 }
 
-export async function staffingOf({ store, journal, record, scope }: StoredRun): Promise<Staffing> {
+export async function staffingOf(store: Store, state: State): Promise<Staffing> {
+  const { record } = state;
   const beats = await liveWorkers(store);
-  const ofRun = <Post extends { run: string }>(posts: Post[]) => posts.filter(({ run }) => run === record.name);
+  const ofRun = <Post extends { run: string }>(posts: Post[]) =>
+    posts.filter(({ run }) => run === channelOf(record.name, record.log));
   const workers = beats.map(({ worker, host, concurrency, claims, serves }) => {
     return { worker, host, concurrency, calls: claims.length, roles: ofRun(serves).map(({ role }) => role) };
   });
-  const waiting = record.run.snapshot.hasTag("startsCalls") ? waitingCalls(journal.state, scope) : [];
-  const unserved = Role.options.flatMap((role) => {
+  const waiting = record.run.snapshot.hasTag("startsCalls")
+    ? waitingCalls(state, { launch: launchNumber(record) })
+    : [];
+  const unserved = WorkRole.options.flatMap((role) => {
     const calls = waiting.filter((call) => call.role === role).length;
     if (calls === 0 || workers.some(({ roles }) => roles.includes(role))) return [];
     const lacks = beats.flatMap(({ worker, lacks }) =>

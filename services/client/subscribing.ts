@@ -1,13 +1,13 @@
 import { z } from "zod";
-import { RunEvent } from "../../events/run-events.ts";
-import { TaskEvent } from "../../events/task-events.ts";
+import { ShownRunEvent, ShownTaskEvent } from "../../events/refine/shown-events.ts";
 import type { LiveStep } from "../../events/trajectory.ts";
 import { list, sequence, text } from "../base/parsing/fields.ts";
 import { refusal, unknown } from "../base/refusal.ts";
 import { rest } from "../base/signals.ts";
 import { taskNamed } from "../base/task-named.ts";
 import { parseFlags } from "../launch/settings/run-options.ts";
-import { eventsIn, type LogEvent, messageOfEvent } from "../projections/events.ts";
+import { eventsIn, type LogEvent } from "../outputs/log-events.ts";
+import { messageOfEvent } from "../projections/events.ts";
 import { loadScope } from "../store/journal/stored-run.ts";
 import { liveSteps } from "../store/live.ts";
 import { Log } from "../store/log.ts";
@@ -15,7 +15,7 @@ import { openLog } from "./reading.ts";
 import type { Session } from "./session.ts";
 
 const LAUNCH_POLL_MS = 250;
-const TYPES = [...RunEvent.options, ...TaskEvent.options].map(({ shape }) => shape.type.value);
+const TYPES = [...ShownRunEvent.options, ...ShownTaskEvent.options].map(({ shape }) => shape.type.value);
 
 const EventFlags = z.object({ from: sequence, task: text, type: list(text.toLowerCase()) }).partial();
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { AGENT_OF_ROLE, WorkRole } from "../../events/refine/terms.ts";
+import { AGENT_OF_ROLE, WorkRole } from "../../events/role.ts";
 import { list, wholeNumber, word } from "../base/parsing/fields.ts";
 import { MAX_CONCURRENCY, parseFlags } from "../launch/settings/run-options.ts";
 import { DEFAULT_CONCURRENCY } from "../launch/settings/settings.ts";
@@ -16,7 +16,7 @@ export type WorkOptions = z.input<typeof WorkerFlags> & Partial<WorkerSignals> &
 
 export async function workForAll(session: Session, { drain, abort, onReady, ...flags }: WorkOptions): Promise<void> {
   const { concurrency, roles: named } = parseFlags(WorkerFlags, flags);
-  const isImprover = (role: WorkRole) => role !== "judge" && AGENT_OF_ROLE[role] === "improver";
+  const isImprover = (role: WorkRole) => AGENT_OF_ROLE[role] === "improver";
   const isNamed = (role: WorkRole) => named?.includes(role) || (isImprover(role) && named?.includes("improver"));
   const roles = named && WorkRole.options.filter(isNamed);
   const { agentOf, location, notice } = session;

@@ -1,5 +1,6 @@
-import type { TaskEvent } from "../../events/task-events.ts";
+import { isEngineEvent, type TaskEvent } from "../../events/task-events.ts";
 import type { WorkerCommand } from "../../events/work.ts";
+import type { Clock } from "../base/clock.ts";
 import { decideTogether } from "../decisions/commands.ts";
 import type { Scope } from "../projections/scope.ts";
 import type { Journal } from "../store/journal/journal.ts";
@@ -15,10 +16,12 @@ interface Batch {
 export class Batches {
   readonly #journal: Journal;
   readonly #scope: Scope;
+  readonly #clock: Clock;
   /** By task, the batch that has not been decided yet. */
   readonly #filling = new Map<string, Batch>();
 
-  constructor(journal: Journal, scope: Scope) {
+  constructor({ journal, scope, clock }: { journal: Journal; scope: Scope; clock: Clock }) {
+    this.#clock = clock;
     this.#journal = journal;
     this.#scope = scope;
   }
@@ -31,7 +34,7 @@ export class Batches {
       open && open.commands.length < MAX_BATCH_COMMANDS && open.commands.every((other) => other.call !== call);
     const batch = fits ? open : this.#open(task);
     batch.commands.push(command);
-    return (await batch.logged).some((event) => "attempt" in event && event.call === call);
+    return (await batch.logged).some((event) => isEngineEvent(event) && "attempt" in event && event.call === call);
   }
 
   #open(task: string): Batch {
@@ -43,7 +46,9 @@ export class Batches {
       events = decision.events;
       return decision;
     };
-    const logged = new Promise(setImmediate).then(() => this.#journal.appendToTask(task, decide)).then(() => events);
+    const logged = new Promise<void>((resolve) => this.#clock.after(0, resolve))
+      .then(() => this.#journal.appendToTask(task, decide))
+      .then(() => events);
     this.#filling.set(task, { commands, logged });
     return { commands, logged };
   }

@@ -1,19 +1,26 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { AGENT_OF_ROLE, type Mode, Role } from "../../events/refine/terms.ts";
+import { agentFor } from "../../events/launch.ts";
+import { channelOf } from "../../events/logs.ts";
+import { AGENT_OF_ROLE, WorkRole } from "../../events/role.ts";
+import type { PinnedTask } from "../../events/task.ts";
 import type { WorkerCommand } from "../../events/work.ts";
-import { putValue } from "../base/blobs/blobs.ts";
+import { type CheckedBlobs, putValue } from "../base/blobs/blobs.ts";
 import { Chores } from "../base/chores.ts";
-import { following } from "../base/signals.ts";
+import { type Clock, realClock } from "../base/clock.ts";
+import { logFailure, logger } from "../base/logger.ts";
+import { following, rest } from "../base/signals.ts";
 import { type Agenda, agendaOf } from "../decisions/agenda.ts";
 import { answerTo, decideCommand, type TaskCommand } from "../decisions/commands.ts";
-import { admissionOf } from "../decisions/intake.ts";
+import { intakeOf, supplierFor } from "../decisions/intake.ts";
 import type { LeakScreen } from "../decisions/leaks.ts";
-import { type Cursors, newCursors, type Turn } from "../decisions/turns.ts";
+import type { Supplier, Supply, Turn } from "../decisions/policy.ts";
+import { type Cursors, newCursors } from "../decisions/turns.ts";
 import { type Lease, leasesIn } from "../projections/ledger.ts";
-import { libraryFor } from "../projections/refine/library.ts";
-import { launchNumber, sealOf } from "../projections/run-record.ts";
+import { isLive, launchNumber, sealOf } from "../projections/run-record.ts";
+import type { Scope } from "../projections/scope.ts";
+import { type Dispatch, dispatchIn } from "../store/dispatch.ts";
+import type { Journal } from "../store/journal/journal.ts";
 import type { StoredRun } from "../store/journal/stored-run.ts";
-import { answers, ensureLiveStream, inbox, queues, type Received } from "../store/work.ts";
+import type { Received } from "../store/work.ts";
 import { Batches } from "./batches.ts";
 import { sweeps } from "./leases.ts";
 import { Offering } from "./offering.ts";
@@ -22,7 +29,14 @@ import { screened, storedLeakScreen } from "./screening.ts";
 const TICK_SHARE = 0.05;
 const MAX_TICK_GAP_MS = 250;
 
-export interface CoordinatorParts extends Pick<StoredRun, "store" | "journal" | "blobs" | "scope"> {
+/** All that a coordinator touches. The fault simulation hands it the same parts, in memory. */
+export interface CoordinatorParts {
+  journal: Journal;
+  scope: Scope;
+  blobs: CheckedBlobs;
+  leaks: LeakScreen;
+  dispatch: Dispatch;
+  clock: Clock;
   /** Every process of the launch is gone, and with them their own workers. */
   abandoned?: boolean;
 }
@@ -35,7 +49,7 @@ class Coordinator {
   readonly #parts: CoordinatorParts;
   readonly #run: string;
   readonly #cursors: Cursors;
-  readonly #leaks: LeakScreen;
+  readonly #supplier: Supplier;
   readonly #offering: Offering;
   readonly #batches: Batches;
   readonly #stopped: AbortController;
@@ -45,16 +59,16 @@ class Coordinator {
   #inboxDrained = false;
   #tickDue = false;
   #nextTickAt = 0;
-  #backoff: NodeJS.Timeout | undefined;
+  #callOffBackoff: (() => void) | undefined;
 
   constructor(parts: CoordinatorParts, leave: AbortSignal) {
     this.#stopped = following(leave);
     this.#parts = parts;
     this.#run = parts.journal.state.record.name;
     this.#cursors = newCursors(parts.scope);
-    this.#leaks = storedLeakScreen(parts.store, this.#run, parts.blobs);
-    this.#batches = new Batches(parts.journal, parts.scope);
-    this.#offering = new Offering(parts.store, this.#run);
+    this.#supplier = supplierFor(parts.journal.state.record, parts.scope);
+    this.#batches = new Batches(parts);
+    this.#offering = new Offering(parts.dispatch);
   }
 
   async drive(): Promise<void> {
@@ -67,35 +81,37 @@ class Coordinator {
     this.#chores.add(this.#serveInbox());
     this.#chores.add(this.#sweep());
     await this.#chores.finished().finally(() => {
-      clearTimeout(this.#backoff);
+      this.#callOffBackoff?.();
       journal.off("message", wake);
     });
   }
 
-  async #openQueues(): Promise<void> {
-    const { store, scope } = this.#parts;
-    const { agents, leaseSeconds } = scope.pins;
-    const queue = (role: Role) => ({
-      run: this.#run,
-      launch: scope.launch,
-      role,
-      agent: agents[AGENT_OF_ROLE[role]],
-      leaseSeconds,
-    });
-    await Promise.all([inbox.open(store, this.#run), ...Role.options.map((role) => queues.open(store, queue(role)))]);
+  /** One for each role whose agent the launch has. */
+  #openQueues(): Promise<void> {
+    const { dispatch, journal, scope } = this.#parts;
+    const { launch, pins } = scope;
+    const run = channelOf(this.#run, journal.state.record.log);
+    const roles = WorkRole.options.filter((role) => AGENT_OF_ROLE[role] in pins.agents);
+    return dispatch.open(
+      roles.map((role) => ({ run, launch, role, agent: agentFor(pins, role), leaseSeconds: pins.leaseSeconds })),
+    );
   }
 
-  /** A coordinator of the launch before may have closed them late. */
+  /** A coordinator of the launch before may have closed them after this one opened them. */
   async #reopenQueues(): Promise<void> {
-    const { store, scope } = this.#parts;
+    const { dispatch, scope } = this.#parts;
     const [role] = this.#offering.roles;
-    if (role && (await queues.launchOf(store, this.#run, role).catch(() => scope.launch)) < scope.launch)
-      await this.#openQueues();
+    const openFor = role && (await dispatch.launchOf(role).catch(this.#logFailure("a queue could not be looked at")));
+    if (openFor !== undefined && openFor < scope.launch) await this.#openQueues();
   }
 
   /** A run goes on without it, as on a server that has no memory to spare. */
   #offerLiveView(): Promise<void> {
-    return ensureLiveStream(this.#parts.store).catch(() => {});
+    return this.#parts.dispatch.offerLiveView().catch(this.#logFailure("there is no live view of calls"));
+  }
+
+  #logFailure(message: string) {
+    return logFailure("debug", message, { run: this.#run });
   }
 
   /** Starts `work` unless work of this name is under way. */
@@ -110,28 +126,29 @@ class Coordinator {
     );
   }
 
-  /** Many changes lead to one look at the agenda. Where a look takes long, the next waits, so that they stay a small share. */
+  /** Many changes lead to one look at the agenda. After a slow look the next one waits, so that looking takes at most `TICK_SHARE` of the time. */
   #wake(): void {
     if (this.#tickDue || this.#stopped.signal.aborted) return;
     this.#tickDue = true;
-    const waitMs = this.#nextTickAt - performance.now();
-    this.#chores.add((waitMs >= 1 ? sleep(waitMs) : new Promise(setImmediate)).then(() => this.#tick()));
+    const { clock } = this.#parts;
+    const waited = rest(this.#nextTickAt - clock.elapsedMs(), this.#stopped.signal, clock);
+    this.#chores.add(waited.then(() => this.#tick()));
   }
 
   #agenda(): Agenda | undefined {
     const { journal, scope } = this.#parts;
     const { record } = journal.state;
-    const live = launchNumber(record) === scope.launch && record.run.snapshot.hasTag("live");
+    const live = launchNumber(record) === scope.launch && isLive(record);
     return live ? agendaOf(journal.state, scope, this.#cursors) : undefined;
   }
 
   #tick(): void {
     this.#tickDue = false;
     if (!this.#inboxDrained || this.#stopped.signal.aborted) return;
-    const { store, journal } = this.#parts;
-    const start = performance.now();
+    const { dispatch, journal, clock } = this.#parts;
+    const start = clock.elapsedMs();
     const agenda = this.#agenda();
-    this.#nextTickAt = start + Math.min((performance.now() - start) / TICK_SHARE, MAX_TICK_GAP_MS);
+    this.#nextTickAt = start + Math.min((clock.elapsedMs() - start) / TICK_SHARE, MAX_TICK_GAP_MS);
     if (!agenda) {
       this.#stopped.abort();
       return;
@@ -140,7 +157,7 @@ class Coordinator {
     for (const command of agenda.commands) this.#once(`command ${command.task}`, () => this.#carryOut(command));
     for (const { worker, claim } of agenda.revoke.filter(({ claim }) => !this.#underWay.has(claim))) {
       this.#underWay.add(claim);
-      this.#chores.add(answers.send(store, worker, { type: "revoked", claim }));
+      this.#chores.add(dispatch.answer(worker, { type: "revoked", claim }));
     }
     if (agenda.runEvents.length > 0)
       this.#once("run", () => journal.appendToRun(() => this.#agenda()?.runEvents ?? []));
@@ -149,13 +166,14 @@ class Coordinator {
   }
 
   #offerWhatIsDue({ offers }: Agenda): void {
-    const now = Date.now();
+    const { clock } = this.#parts;
+    const now = clock.now();
     const later = offers.reduce(
       (soonest, { notBefore }) => (notBefore > now ? Math.min(soonest, notBefore) : soonest),
       Infinity,
     );
-    clearTimeout(this.#backoff);
-    if (later < Infinity) this.#backoff = setTimeout(() => this.#wake(), later - now);
+    this.#callOffBackoff?.();
+    if (later < Infinity) this.#callOffBackoff = clock.after(later - now, () => this.#wake());
     this.#chores.add(this.#offering.offer(offers.filter(({ notBefore }) => notBefore <= now)));
   }
 
@@ -164,58 +182,61 @@ class Coordinator {
     return journal.appendToTask(command.task, (time) => decideCommand(journal.state, scope, command, time));
   }
 
-  async #takeTurn(turn: Turn): Promise<void> {
-    const { journal, blobs, scope } = this.#parts;
-    const { record } = journal.state;
-    const task = turn.task.id;
-    const libraryOf = (mode: Mode) => libraryFor(record, scope, turn.task, mode);
-    if (turn.kind === "admit") {
-      const admission = await admissionOf(blobs, scope, turn.task, record.tasks.get(task), libraryOf, this.#leaks);
-      // An unfinished pass that goes on will read its libraries again, so any damage to them is mended here.
-      const goesOn = admission.type === "pass.kept" && journal.state.open.has(task);
-      if (goesOn) await Promise.all(scope.pins.modes.map((mode) => putValue(blobs, libraryOf(mode))));
-      await this.#carryOut({ type: "admitTask", task, admission });
-    } else {
-      const entries = libraryOf(turn.mode);
-      const library = entries.length === 0 ? null : await putValue(blobs, entries);
-      await this.#carryOut({ type: "pinLibrary", task, mode: turn.mode, library });
+  async #takeTurn({ task, supply: name }: Turn): Promise<void> {
+    const { journal, scope } = this.#parts;
+    const { state } = journal;
+    if (name !== undefined) {
+      for (const supply of await this.#storeSupplies(task, name))
+        await this.#carryOut({ type: "supplyPass", task: task.id, supply });
+      return;
     }
+    const intake = await intakeOf(this.#parts, scope, this.#supplier, task, state.record.tasks.get(task.id));
+    // An unfinished pass that goes on will read its supplies again, and storing them mends any that are damaged.
+    if (intake.type === "pass.kept" && state.open.has(task.id)) await this.#storeSupplies(task);
+    await this.#carryOut({ type: "takeUpTask", task: task.id, intake });
+  }
+
+  async #storeSupplies(task: PinnedTask, only?: string): Promise<Supply[]> {
+    const supplies = this.#supplier.suppliesFor(task).filter(({ name }) => name === (only ?? name));
+    await Promise.all(supplies.map(({ value }) => value !== undefined && putValue(this.#parts.blobs, value)));
+    return supplies;
   }
 
   async #serveInbox(): Promise<void> {
-    for await (const received of inbox.receive(this.#parts.store, this.#run, this.#stopped.signal)) {
+    for await (const received of this.#parts.dispatch.receive(this.#stopped.signal)) {
       this.#chores.add(this.#hear(received));
     }
   }
 
   async #hear({ value, done }: Received<WorkerCommand>): Promise<void> {
-    const { store, journal, scope } = this.#parts;
-    const command = await screened(this.#leaks, scope.taskById.get(value.task), value);
+    const { dispatch, journal, scope, leaks } = this.#parts;
+    const command = await screened(leaks, scope.taskById.get(value.task), value);
     if (!(await this.#batches.carryOut(command))) {
       // A refusal counts only on the whole log: another coordinator may have written what the command answers.
       await journal.read();
       await this.#carryOut(command);
     }
-    if (command.type === "claimCall")
-      await answers.send(store, command.worker, answerTo(journal.state, scope, command));
+    if (command.type === "claimCall") await dispatch.answer(command.worker, answerTo(journal.state, scope, command));
     done();
   }
 
   async #lose(leases: Lease[]): Promise<void> {
+    for (const { task, call, worker } of leases)
+      logger.warn("a lease was lost", { run: this.#run, task, call, worker });
     await Promise.all(leases.map((lease) => this.#carryOut({ type: "loseLease", task: lease.task, lease })));
   }
 
   /** Results that waited in the inbox count before anything else is decided. */
   async #sweep(): Promise<void> {
-    const { store, journal, scope } = this.#parts;
+    const { dispatch, journal, scope } = this.#parts;
     const { signal } = this.#stopped;
     const { ledger } = journal.state.record;
-    await inbox.drained(store, this.#run, signal);
+    await dispatch.drained(signal);
     this.#inboxDrained = true;
     if (this.#parts.abandoned) await this.#lose(leasesIn(ledger).filter(({ attached }) => attached));
     this.#wake();
-    const terms = { run: this.#run, leaseSeconds: scope.pins.leaseSeconds };
-    for await (const expired of sweeps(store, terms, ledger, signal)) {
+
+    for await (const expired of sweeps(this.#parts, scope.pins.leaseSeconds, ledger, signal)) {
       await this.#lose(expired);
       await this.#offering.forgetMissing();
       await this.#reopenQueues();
@@ -225,11 +246,11 @@ class Coordinator {
   }
 
   async #endLaunch(): Promise<void> {
-    const { store, journal, blobs, scope } = this.#parts;
-    await inbox.drained(store, this.#run, this.#stopped.signal);
+    const { dispatch, journal, blobs, scope } = this.#parts;
+    await dispatch.drained(this.#stopped.signal);
     await journal.read();
     if (!this.#agenda()?.end) return;
-    await queues.close(store, this.#run);
+    await dispatch.close();
     const seal = await putValue(blobs, sealOf(journal.state.record));
     await journal.appendToRun(() => {
       const status = this.#agenda()?.end;
@@ -241,4 +262,10 @@ class Coordinator {
 /** Resolves when the launch has ended or been replaced, or when `leave` aborts. */
 export function coordinate(parts: CoordinatorParts, leave: AbortSignal): Promise<void> {
   return new Coordinator(parts, leave).drive();
+}
+
+/** The parts for a launch in a real store. */
+export function partsFor({ store, journal, blobs, scope, record }: StoredRun): CoordinatorParts {
+  const dispatch = dispatchIn(store, channelOf(record.name, record.log));
+  return { journal, scope, blobs, leaks: storedLeakScreen(store, record.name, blobs), dispatch, clock: realClock };
 }

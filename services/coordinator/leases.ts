@@ -1,34 +1,43 @@
+import type { Clock } from "../base/clock.ts";
+import { logFailure } from "../base/logger.ts";
 import { rest } from "../base/signals.ts";
 import { type Lease, type Ledger, leasesIn } from "../projections/ledger.ts";
-import type { Store } from "../store/connection.ts";
-import { heartbeats, inbox } from "../store/work.ts";
+import type { Dispatch } from "../store/dispatch.ts";
 
 /** Heartbeats are looked at this many times in a lease. */
 const LOOKS_PER_LEASE = 4;
 const MAX_SWEEP_INTERVAL_MS = 2_000;
+
+interface Surroundings {
+  dispatch: Dispatch;
+  clock: Clock;
+}
 
 /**
  * Times the silence of each lease on this process's own clock, so machines need not agree on the time.
  * Only time in which heartbeats could be read counts: an outage or a freeze starts every clock again.
  */
 class LeaseWatch {
-  readonly #store: Store;
+  readonly #dispatch: Dispatch;
+  readonly #clock: Clock;
   readonly #leaseMs: number;
   #heard = new Map<string, { seq: number; at: number }>();
-  #lookedAt = performance.now();
+  #lookedAt: number;
 
-  constructor(store: Store, leaseSeconds: number) {
-    this.#store = store;
+  constructor({ dispatch, clock }: Surroundings, leaseSeconds: number) {
+    this.#dispatch = dispatch;
+    this.#clock = clock;
+    this.#lookedAt = clock.elapsedMs();
     this.#leaseMs = leaseSeconds * 1000;
   }
 
   /** The leases that have run out. */
   async look(leases: Lease[]): Promise<Lease[]> {
     const workers = [...new Set(leases.map(({ worker }) => worker))];
-    const beats = await Promise.all(workers.map((worker) => heartbeats.latest(this.#store, worker))).catch(
-      () => undefined,
+    const beats = await Promise.all(workers.map((worker) => this.#dispatch.heartbeatOf(worker))).catch(
+      logFailure("warn", "heartbeats cannot be read, so no lease runs out for now"),
     );
-    const now = performance.now();
+    const now = this.#clock.elapsedMs();
     if (!beats || now - this.#lookedAt > this.#leaseMs) this.#heard.clear();
     this.#lookedAt = now;
     const renewedAt = new Map(beats?.flatMap((beat) => beat?.claims.map((claim) => [claim, beat.seq] as const) ?? []));
@@ -44,15 +53,15 @@ class LeaseWatch {
 
 /** At every sweep, the leases that have run out. Results that waited in the inbox have been dealt with by then. */
 export async function* sweeps(
-  store: Store,
-  { run, leaseSeconds }: { run: string; leaseSeconds: number },
+  { dispatch, clock }: Surroundings,
+  leaseSeconds: number,
   ledger: Ledger,
   signal: AbortSignal,
 ): AsyncGenerator<Lease[]> {
-  const watch = new LeaseWatch(store, leaseSeconds);
-  while (await rest(Math.min((leaseSeconds * 1000) / LOOKS_PER_LEASE, MAX_SWEEP_INTERVAL_MS), signal)) {
+  const watch = new LeaseWatch({ dispatch, clock }, leaseSeconds);
+  while (await rest(Math.min((leaseSeconds * 1000) / LOOKS_PER_LEASE, MAX_SWEEP_INTERVAL_MS), signal, clock)) {
     const expired = await watch.look(leasesIn(ledger));
-    if (expired.length > 0) await inbox.drained(store, run, signal);
+    if (expired.length > 0) await dispatch.drained(signal);
     if (!signal.aborted) yield expired;
   }
 }

@@ -1,18 +1,16 @@
 import { attemptId } from "../../events/call-events.ts";
-import type { WorkRole } from "../../events/refine/terms.ts";
-import type { Offerable } from "../decisions/waiting.ts";
-import type { Store } from "../store/connection.ts";
-import { offers } from "../store/work.ts";
+import type { WorkRole } from "../../events/role.ts";
+import { logFailure } from "../base/logger.ts";
+import type { Waiting } from "../decisions/waiting.ts";
+import type { Dispatch } from "../store/dispatch.ts";
 
 /** Puts each waiting attempt before the workers once, and again if its offer went missing. */
 export class Offering {
-  readonly #store: Store;
-  readonly #run: string;
+  readonly #dispatch: Dispatch;
   #offered = new Map<string, { role: WorkRole; missed: boolean }>();
 
-  constructor(store: Store, run: string) {
-    this.#store = store;
-    this.#run = run;
+  constructor(dispatch: Dispatch) {
+    this.#dispatch = dispatch;
   }
 
   /** The roles for which an attempt is on offer. */
@@ -21,7 +19,7 @@ export class Offering {
   }
 
   /** `due` is every attempt that should be on offer now. */
-  async offer(due: Offerable[]): Promise<void> {
+  async offer(due: Waiting[]): Promise<void> {
     const before = this.#offered;
     const sending: Promise<void>[] = [];
     this.#offered = new Map();
@@ -29,7 +27,7 @@ export class Offering {
       const offer = { task, generation, call, attempt };
       const id = attemptId(offer);
       this.#offered.set(id, before.get(id) ?? { role, missed: false });
-      if (!before.has(id)) sending.push(offers.send(this.#store, this.#run, role, offer));
+      if (!before.has(id)) sending.push(this.#dispatch.offer(role, offer));
     }
     await Promise.all(sending);
   }
@@ -37,7 +35,9 @@ export class Offering {
   /** An attempt that is unclaimed while its queue is empty, twice in a row, was taken by a worker that died. */
   async forgetMissing(): Promise<void> {
     for (const role of this.roles) {
-      const queued = await offers.count(this.#store, this.#run, role).catch(() => undefined);
+      const queued = await this.#dispatch
+        .untaken(role)
+        .catch(logFailure("debug", "offers could not be counted", { role }));
       for (const [id, offered] of this.#offered) {
         if (offered.role !== role) continue;
         if (queued === 0 && offered.missed) this.#offered.delete(id);

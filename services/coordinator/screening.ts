@@ -1,6 +1,6 @@
 import type { Outcome } from "../../events/outcome.ts";
-import type { PinnedTask } from "../../events/refine/terms.ts";
 import { Rubric } from "../../events/rubric.ts";
+import type { PinnedTask } from "../../events/task.ts";
 import type { WorkerCommand } from "../../events/work.ts";
 import { type Blobs, DamagedBlobError, getValue } from "../base/blobs/blobs.ts";
 import { type LeakScreen, leakScreen } from "../decisions/leaks.ts";

@@ -1,20 +1,24 @@
 import { attemptId } from "../../events/call-events.ts";
 import { MAX_EVENTS_PER_MESSAGE } from "../../events/message.ts";
-import type { RunEvent, StopKind } from "../../events/run-events.ts";
+import type { Reason } from "../../events/reason.ts";
+import { because } from "../../events/reasons.ts";
+import type { EngineRunEvent, StopKind } from "../../events/run-events.ts";
 import { type Lease, leasesIn } from "../projections/ledger.ts";
 import type { Scope } from "../projections/scope.ts";
+import { roundUsd } from "../projections/spend.ts";
 import { maxUsdOf, reserve } from "./budget.ts";
 import type { TaskCommand } from "./commands.ts";
+import type { Turn } from "./policy.ts";
 import { faultOf, type State, wantsOf } from "./state.ts";
-import { type Cursors, nextTurns, type Turn } from "./turns.ts";
-import { admittedTasks, type Waiting, waitingCalls } from "./waiting.ts";
+import { type Cursors, nextTurns } from "./turns.ts";
+import { tasksTakenUp, type Waiting, waitingCalls } from "./waiting.ts";
 
 /** All that is outstanding in a launch. It follows from state alone, so a crash anywhere only delays it. */
 export interface Agenda {
   turns: Turn[];
   commands: TaskCommand[];
   /** Events for the run's own subject. They hold only for the head that they were decided on. */
-  runEvents: RunEvent[];
+  runEvents: EngineRunEvent[];
   /** Attempts to put before workers. Each waits until its `notBefore`. */
   offers: Waiting[];
   revoke: Lease[];
@@ -26,27 +30,31 @@ function taskCommands(state: State, scope: Scope, leases: Lease[]): TaskCommand[
   // A worker that shared a process with an earlier launcher is gone with it: there is no lease to wait out.
   const orphaned = leases.filter(({ attached, launch }) => attached && launch < scope.launch);
   const commands: TaskCommand[] = orphaned.map((lease) => ({ type: "loseLease", task: lease.task, lease }));
-  for (const task of admittedTasks(state, scope)) {
+  for (const task of tasksTakenUp(state, scope)) {
     if (faultOf(state, task) || wantsOf(state, task)?.followUps) commands.push({ type: "continue", task });
   }
   return commands;
 }
 
-function pausing({ launch }: Scope, reason: string): RunEvent[] {
+function pausing({ launch }: Scope, reason: Reason): EngineRunEvent[] {
   return [{ type: "launch.stopping", launch, as: "paused", reason }];
 }
 
-function underBudget(state: State, scope: Scope, agenda: Agenda, capUsd: number): Agenda {
+function underBudget(state: State, scope: Scope, agenda: Agenda, budgetUsd: number): Agenda {
+  const { spentElsewhereUsd = 0 } = scope.pins;
   const waiting = agenda.offers;
   const offers = waiting.filter((call) => state.reservations.has(attemptId(call)));
   const isBusy = agenda.turns.length + agenda.commands.length > 0;
-  const runEvents = reserve(state, scope, waiting, capUsd, isBusy).slice(0, MAX_EVENTS_PER_MESSAGE);
+  const runEvents = reserve(state, scope, waiting, budgetUsd - spentElsewhereUsd, isBusy).slice(
+    0,
+    MAX_EVENTS_PER_MESSAGE,
+  );
   const { inFlight, total } = state.record.ledger;
   const moving = offers.length + runEvents.length + inFlight.size;
   const [next] = waiting;
   if (isBusy || moving > 0 || !next) return { ...agenda, offers, runEvents };
-  const spent = `$${total.usd.toFixed(2)} of the $${capUsd} budget is spent`;
-  const reason = `${spent}, and the next call may cost $${maxUsdOf(scope, next.role)}; raise --budget-usd to go on`;
+  const spentUsd = roundUsd(total.usd + spentElsewhereUsd);
+  const reason = because("budget-spent", { spentUsd, budgetUsd, nextUsd: maxUsdOf(scope, next) });
   return { ...agenda, offers, runEvents: pausing(scope, reason) };
 }
 
@@ -60,7 +68,7 @@ export function agendaOf(state: State, scope: Scope, cursors: Cursors): Agenda {
     const revoke = snapshot.hasTag("revokesCalls") ? leases : [];
     return { ...quiet, revoke, end: waits ? undefined : snapshot.context.stop?.as };
   }
-  for (const task of admittedTasks(state, scope)) {
+  for (const task of tasksTakenUp(state, scope)) {
     const reason = wantsOf(state, task)?.pause;
     if (reason) return { ...quiet, runEvents: pausing(scope, reason) };
   }

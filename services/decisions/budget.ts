@@ -1,13 +1,19 @@
+import type { AgentSettings } from "../../events/agent.ts";
 import { attemptId } from "../../events/call-events.ts";
-import { AGENT_OF_ROLE, Role } from "../../events/refine/terms.ts";
-import { plannedCalls } from "../../machines/refine/labels.ts";
+import { agentFor } from "../../events/launch.ts";
+import { outlineOf } from "../../machines/outline.ts";
+import type { CallRequest } from "../../machines/wants.ts";
 import type { Scope } from "../projections/scope.ts";
 import { roundUsd } from "../projections/spend.ts";
 import type { Reservation, State } from "./state.ts";
 import type { Waiting } from "./waiting.ts";
 
-export function maxUsdOf({ pins }: Scope, role: Role): number {
-  return pins.agents[AGENT_OF_ROLE[role]].maxUsd ?? 0;
+export function agentOfCall({ pins }: Scope, { role, agent }: Pick<CallRequest, "role" | "agent">): AgentSettings {
+  return agent ?? agentFor(pins, role);
+}
+
+export function maxUsdOf(scope: Scope, call: Pick<CallRequest, "role" | "agent">): number {
+  return agentOfCall(scope, call).maxUsd ?? 0;
 }
 
 /** Money that is promised and not yet in the ledger, by task: attempts in flight and reserved ones, at their maximum. */
@@ -19,11 +25,12 @@ function promised({ record, reservations }: State): Map<string, number> {
   return byTask;
 }
 
-/** The most that the rest of a task's pass may cost. */
+/** The most that the rest of a task's pass may cost, if nothing more has to be repaired or tried again. */
 function stillToPay({ record }: State, scope: Scope, task: string): number {
-  const left = plannedCalls(scope.pins);
-  for (const { role, outcome } of record.tasks.get(task)?.pass?.calls.values() ?? []) if (outcome) left[role]--;
-  return Role.options.reduce((usd, role) => usd + Math.max(left[role], 0) * maxUsdOf(scope, role), 0);
+  const pass = record.tasks.get(task)?.pass;
+  if (!pass) return 0;
+  const left = outlineOf(scope.method.charts, pass.inputs).calls.filter(({ id }) => !pass.calls.get(id)?.outcome);
+  return left.reduce((usd, call) => usd + maxUsdOf(scope, call), 0);
 }
 
 /** The tasks with a claim on money: those that have started, the one that needs least first, and then those that wait. */
@@ -57,8 +64,8 @@ export function reserve(
   let spare = room;
   for (const task of inLine(state, scope, waiting, byTask)) {
     let need = stillToPay(state, scope, task) - (byTask.get(task) ?? 0);
-    for (const { generation, call, attempt, role } of unreserved.get(task) ?? []) {
-      const usd = maxUsdOf(scope, role);
+    for (const { generation, call, attempt, ...asked } of unreserved.get(task) ?? []) {
+      const usd = maxUsdOf(scope, asked);
       // With nothing else moving, those ahead cannot use their share: they may be waiting for this very task.
       const isIdle = !isBusy && byTask.size + reserved.length === 0;
       if (roundUsd((isIdle ? room : spare) - usd) < 0) continue;

@@ -1,67 +1,54 @@
 import type { Digest } from "../../events/digest.ts";
-import type { Outcome } from "../../events/outcome.ts";
-import { Library, LibraryEntry } from "../../events/refine/library.ts";
-import type { Mode, PinnedTask } from "../../events/refine/terms.ts";
-import { type CheckedBlobs, DamagedBlobError, getValue } from "../base/blobs/blobs.ts";
-import { getManifest } from "../base/blobs/folder.ts";
+import { because } from "../../events/reasons.ts";
+import type { PinnedTask } from "../../events/task.ts";
+import type { TaskEventOf } from "../../events/task-events.ts";
+import { DamagedBlobError, type ReadableBlobs } from "../base/blobs/blobs.ts";
 import { mapAtMost } from "../base/concurrency.ts";
-import { describeLibraryChanges, libraryDigest } from "../projections/refine/library.ts";
-import { DAMAGED } from "../projections/resume.ts";
+import { type Citation, cite, FOLDER } from "../projections/citations.ts";
+import { citationsOf } from "../projections/method.ts";
+import type { RunRecord } from "../projections/run-record.ts";
 import { inputsFor, type Scope } from "../projections/scope.ts";
-import { mayKeepStale, stalenessOf } from "../projections/staleness.ts";
-import { type PassRecord, selectionsOf, type TaskRecord } from "../projections/task-record.ts";
-import type { Admission } from "./commands.ts";
+import type { CallRecord, PassRecord, TaskRecord } from "../projections/task-record.ts";
 import type { LeakScreen } from "./leaks.ts";
+import { policyOf } from "./methods.ts";
+import { NO_SUPPLIES, type Supplier } from "./policy.ts";
+import { mayKeepStale, stalenessOf } from "./resume.ts";
 
 const CHECKS_AT_ONCE = 8;
-const MAX_REASONS = 12;
-const LEAKING = "a rollout shows the task's new grading text";
 
-async function allIntact(checks: Promise<boolean>[]): Promise<boolean> {
-  return (await Promise.all(checks)).every(Boolean);
+/** How a launch takes up a task: it keeps the last pass, or opens a new one. */
+export type Intake = TaskEventOf<"pass.opened" | "pass.kept">;
+
+export interface Readers {
+  blobs: ReadableBlobs;
+  leaks: LeakScreen;
 }
 
-async function folderIsIntact(blobs: CheckedBlobs, folder: Digest): Promise<boolean> {
-  if (!(await blobs.check(folder))) return false;
-  const checks = await mapAtMost(CHECKS_AT_ONCE, await getManifest(blobs, folder), (file) => blobs.check(file.digest));
-  return checks.every(Boolean);
+async function areIntact(blobs: ReadableBlobs, citations: Citation[]): Promise<boolean> {
+  const intact = await mapAtMost(CHECKS_AT_ONCE, citations, async ({ kind, digest, as }) => {
+    if (!(await blobs.check(digest))) return false;
+    return !kind.citedWithin || areIntact(blobs, kind.citedWithin(await blobs.get(digest), as));
+  });
+  return intact.every(Boolean);
 }
 
-async function entryIsIntact(blobs: CheckedBlobs, entry: Digest): Promise<boolean> {
-  return (await blobs.check(entry)) && folderIsIntact(blobs, (await getValue(blobs, LibraryEntry, entry)).harness);
-}
-
-async function outcomeIsIntact(blobs: CheckedBlobs, outcome: Outcome | undefined): Promise<boolean> {
-  switch (outcome?.kind) {
-    case "rollout":
-      return allIntact([
-        folderIsIntact(blobs, outcome.output),
-        ...(outcome.trajectory ? [blobs.check(outcome.trajectory)] : []),
-      ]);
-    case "edit":
-      return allIntact([folderIsIntact(blobs, outcome.harness), blobs.check(outcome.notes)]);
-    case "lesson":
-      return entryIsIntact(blobs, outcome.entry);
-    default:
-      return true;
-  }
+function citedByCall({ method }: Scope, { id, outcome }: CallRecord): Citation[] {
+  return outcome ? citationsOf(method).ofOutcome(outcome, id) : [];
 }
 
 /** Of a finished pass only what it delivered is read again. An unfinished one may yet read any of its results. */
-function passIsIntact(blobs: CheckedBlobs, pass: PassRecord): Promise<boolean> {
-  if (pass.status === null)
-    return allIntact([...pass.calls.values()].map(({ outcome }) => outcomeIsIntact(blobs, outcome)));
-  const folders = selectionsOf(pass).flatMap(({ chosen }) => (chosen ? [chosen.output, chosen.harness] : []));
-  const entries = Object.values(pass.modes).flatMap(({ ending }) => ending?.lesson ?? []);
-  return allIntact([
-    ...folders.map((folder) => folderIsIntact(blobs, folder)),
-    ...entries.map((entry) => entryIsIntact(blobs, entry)),
-  ]);
+function stillRead(scope: Scope, pass: PassRecord): Citation[] {
+  if (pass.status === null) return [...pass.calls.values()].flatMap((call) => citedByCall(scope, call));
+  const folders = [...(scope.method.projection.deliverables?.(pass) ?? [])];
+  return [
+    ...folders.flatMap(([path, folder]) => cite(FOLDER, folder, path)),
+    ...(policyOf(scope).stillRead?.(pass) ?? []),
+  ];
 }
 
-async function damagedKeys(blobs: CheckedBlobs, task: TaskRecord | undefined): Promise<Digest[]> {
+async function damagedKeys(blobs: ReadableBlobs, scope: Scope, task: TaskRecord | undefined): Promise<Digest[]> {
   const results = [...(task?.results.values() ?? [])].filter(({ damaged }) => !damaged);
-  const intact = await mapAtMost(CHECKS_AT_ONCE, results, ({ outcome }) => outcomeIsIntact(blobs, outcome));
+  const intact = await mapAtMost(CHECKS_AT_ONCE, results, (call) => areIntact(blobs, citedByCall(scope, call)));
   return results.filter((_, index) => !intact[index]).map(({ key }) => key);
 }
 
@@ -80,54 +67,32 @@ function unlessDamaged(error: unknown): false {
   throw error;
 }
 
-export type LibraryOf = (mode: Mode) => Library;
-
-export async function libraryChanges(
-  blobs: CheckedBlobs,
-  scope: Scope,
-  pass: PassRecord,
-  libraryOf: LibraryOf,
-): Promise<string[]> {
-  const changes = new Set<string>();
-  for (const mode of scope.pins.modes) {
-    const read = pass.modes[mode]?.library;
-    const now = libraryOf(mode);
-    if (read === undefined || read === libraryDigest(now)) continue;
-    const before = read !== null && (await blobs.check(read)) ? await getValue(blobs, Library, read) : [];
-    for (const change of describeLibraryChanges(before, now)) changes.add(change);
-  }
-  return [...changes].slice(0, MAX_REASONS);
+export function supplierFor(record: RunRecord, scope: Scope): Supplier {
+  return policyOf(scope).supplier?.(record, scope) ?? NO_SUPPLIES;
 }
 
-/** Whether a launch keeps a task's last pass or opens a new one. `run` and `plan` both ask here. */
-export async function admissionOf(
-  blobs: CheckedBlobs,
+/** A launch and its plan both ask here. */
+export async function intakeOf(
+  { blobs, leaks }: Readers,
   scope: Scope,
+  supplier: Supplier,
   pinned: PinnedTask,
   task: TaskRecord | undefined,
-  libraryOf: LibraryOf,
-  leaks: LeakScreen,
-): Promise<Admission> {
-  const { launch, pins } = scope;
+): Promise<Intake> {
+  const { launch } = scope;
   const pass = task?.pass;
   const inputs = inputsFor(scope, pinned);
-  const { reasons, overridden } = stalenessOf(pass, inputs, pins);
+  const { reasons, overridden } = stalenessOf(pass, inputs, scope, policyOf(scope));
   const leaking = pass && pass.inputs.task.rubric !== pinned.rubric ? await leakingKeys(leaks, pinned, task) : [];
-  if (leaking.length > 0) reasons.push(LEAKING);
+  if (leaking.length > 0) reasons.push(because("leaking"));
   if (pass && reasons.length === 0) {
-    (mayKeepStale(pass, pins) ? overridden : reasons).push(...(await libraryChanges(blobs, scope, pass, libraryOf)));
-    if (reasons.length === 0 && (await passIsIntact(blobs, pass))) {
+    (mayKeepStale(pass, scope) ? overridden : reasons).push(...(await supplier.changesSince(pass, blobs)));
+    if (reasons.length === 0 && (await areIntact(blobs, stillRead(scope, pass)))) {
       return { type: "pass.kept", generation: pass.generation, launch, stale: overridden };
     }
   }
-  const damaged = await damagedKeys(blobs, task);
-  if (damaged.length > 0 || reasons.length === 0) reasons.push(DAMAGED);
-  return {
-    type: "pass.opened",
-    generation: (pass?.generation ?? 0) + 1,
-    launch,
-    inputs,
-    reasons,
-    damaged: [...damaged, ...leaking],
-  };
+  const damaged = await damagedKeys(blobs, scope, task);
+  if (damaged.length > 0 || reasons.length === 0) reasons.push(because("damaged"));
+  const generation = (pass?.generation ?? 0) + 1;
+  return { type: "pass.opened", generation, launch, inputs, reasons, damaged: [...damaged, ...leaking] };
 }

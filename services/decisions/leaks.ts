@@ -1,8 +1,8 @@
 import type { Digest } from "../../events/digest.ts";
 import type { Outcome } from "../../events/outcome.ts";
-import type { PinnedTask } from "../../events/refine/terms.ts";
 import type { Rubric } from "../../events/rubric.ts";
-import type { Blobs } from "../base/blobs/blobs.ts";
+import type { PinnedTask } from "../../events/task.ts";
+import type { BlobReader } from "../base/blobs/blobs.ts";
 import { getManifest } from "../base/blobs/folder.ts";
 
 // Lengths count letters and digits alone. A correct answer may well repeat one short criterion word for word.
@@ -47,7 +47,7 @@ function signsOf({ criteria, otherLines }: Rubric): Sign[] {
   ];
 }
 
-async function foundIn(blobs: Blobs, digests: Digest[], passages: string[]): Promise<Set<string>> {
+async function foundIn(blobs: BlobReader, digests: Digest[], passages: string[]): Promise<Set<string>> {
   const found = new Set<string>();
   for (const digest of digests) {
     const decoder = new TextDecoder();
@@ -61,14 +61,14 @@ async function foundIn(blobs: Blobs, digests: Digest[], passages: string[]): Pro
   return found;
 }
 
-async function filesOf(blobs: Blobs, folder: Digest): Promise<Digest[]> {
+async function filesOf(blobs: BlobReader, folder: Digest): Promise<Digest[]> {
   return (await getManifest(blobs, folder)).map(({ digest }) => digest);
 }
 
 /** Whether a rollout's trajectory or output shows its task's grading text. */
 export type LeakScreen = (task: PinnedTask, outcome: Outcome | undefined) => Promise<boolean>;
 
-export function leakScreen(blobs: Blobs, rubricOf: (task: PinnedTask) => Promise<Rubric | undefined>): LeakScreen {
+export function leakScreen(blobs: BlobReader, rubricOf: (task: PinnedTask) => Promise<Rubric | undefined>): LeakScreen {
   return async (task, outcome) => {
     const rubric = outcome?.kind === "rollout" && task.rubric && (await rubricOf(task));
     if (!rubric) return false;

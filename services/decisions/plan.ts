@@ -1,20 +1,21 @@
-import type { Digest } from "../../events/digest.ts";
-import { type Arm, CONTROL, type Mode, type PinnedTask, Role } from "../../events/refine/terms.ts";
-import type { TaskEvent, TaskEventOf } from "../../events/task-events.ts";
+import { distinctReasons, type Reason } from "../../events/reason.ts";
+import { because } from "../../events/reasons.ts";
+import type { PinnedTask } from "../../events/task.ts";
+import { isEvent, type TaskEvent, type TaskEventOf } from "../../events/task-events.ts";
 import { decide } from "../../machines/decide.ts";
+import { outlineOf } from "../../machines/outline.ts";
 import { openPass } from "../../machines/pass.ts";
-import { plannedCalls } from "../../machines/refine/labels.ts";
-import type { CheckedBlobs } from "../base/blobs/blobs.ts";
+import type { CallRequest } from "../../machines/wants.ts";
 import { mapAtMost } from "../base/concurrency.ts";
-import { type LessonOf, libraryDigest, libraryFor, loggedLessons } from "../projections/refine/library.ts";
-import { recallFrom } from "../projections/resume.ts";
 import type { RunRecord } from "../projections/run-record.ts";
 import { inputsFor, type Scope } from "../projections/scope.ts";
 import { roundUsd } from "../projections/spend.ts";
-import { mayKeepStale } from "../projections/staleness.ts";
+import type { TaskRecord } from "../projections/task-record.ts";
 import { maxUsdOf } from "./budget.ts";
-import { admissionOf, type LibraryOf, libraryChanges } from "./intake.ts";
-import type { LeakScreen } from "./leaks.ts";
+import { intakeOf, type Readers, supplierFor } from "./intake.ts";
+import { policyOf } from "./methods.ts";
+import type { Supplier, Supply } from "./policy.ts";
+import { mayKeepStale, recallFrom } from "./resume.ts";
 
 const DOMAINS_AT_ONCE = 32;
 
@@ -29,6 +30,7 @@ export interface PlannedTask {
   /** `may run` depends on a result that is not in yet. */
   action: "reused" | "will run" | "may run";
   causes: string[];
+  causeCodes: Reason[];
   /** Repairs and retries come on top, and failed bases cut it short. */
   calls: Range;
 }
@@ -45,143 +47,80 @@ export interface Plan {
   budgetUsd: number | null;
 }
 
-export interface Readers {
-  blobs: CheckedBlobs;
-  leaks: LeakScreen;
+interface Outlook extends Pick<PlannedTask, "action" | "causeCodes"> {
+  /** The calls that will be made, and those that may be. */
+  min: Payable[];
+  max: Payable[];
+  /** The events that a new pass is sure to log. Undefined where the last one stands. */
+  certain?: TaskEvent[];
 }
 
-type Counts = Record<Role, number>;
-
-interface Outlook {
-  task: Omit<PlannedTask, "calls">;
-  min: Counts;
-  max: Counts;
-  /** The modes whose lesson is certain, with that lesson. */
-  lessons: Map<Mode, Digest | null>;
-}
-
-function countsOf(count: (role: Role) => number): Counts {
-  return Object.fromEntries(Role.options.map((role) => [role, count(role)])) as Counts;
-}
-
-const NONE = countsOf(() => 0);
+type Payable = Pick<CallRequest, "role" | "agent">;
 
 /** Runs the real machines on earlier results alone, until they ask for what is not there. */
-function rehearse(
-  record: RunRecord,
-  scope: Scope,
-  opened: TaskEventOf<"pass.opened">,
-  libraryOf: LibraryOf,
-): TaskEvent[] {
-  const { generation, inputs, damaged } = opened;
-  const recall = recallFrom(record.tasks.get(inputs.task.id), scope.pins, damaged);
-  const pins = inputs.modes.map((mode): TaskEvent => {
-    return { type: "library.pinned", generation, mode, library: libraryDigest(libraryOf(mode)) };
-  });
+function replayOnResults(task: TaskRecord, scope: Scope, opened: TaskEventOf<"pass.opened">, supplies: Supply[]) {
+  const recall = recallFrom(task, scope, policyOf(scope), opened.damaged);
+  const supplied = supplies.map((supply) => supply.event(opened.generation));
   const events: TaskEvent[] = [];
-  for (
-    let next = decide(openPass(opened), pins, 0, recall);
-    next.events.length > 0;
-    next = decide(next.pass, [], 0, recall)
-  ) {
-    events.push(...next.events);
-  }
-  return events;
+  let next = decide(openPass(scope.method.charts, opened), supplied, 0, recall);
+  for (; next.events.length > 0; next = decide(next.pass, [], 0, recall)) events.push(...next.events);
+  return { events, pass: next.pass };
 }
 
-/** `doubts` names, by mode, an earlier task whose lesson may yet change. */
 async function outlookOf(
-  { blobs, leaks }: Readers,
-  record: RunRecord,
+  readers: Readers,
   scope: Scope,
+  supplier: Supplier,
   pinned: PinnedTask,
-  libraryOf: LibraryOf,
-  doubts: Map<Mode, string>,
+  task: TaskRecord | undefined,
 ): Promise<Outlook> {
-  const { id, domain } = pinned;
-  const planned = plannedCalls(scope.pins);
-  const task = record.tasks.get(id);
-  const admission = await admissionOf(blobs, scope, pinned, task, libraryOf, leaks);
-  const causes = admission.type === "pass.opened" ? admission.reasons : ["it is unfinished"];
-  if (!task?.pass)
-    return { task: { id, domain, action: "will run", causes }, min: planned, max: planned, lessons: new Map() };
-
-  const stands = admission.type === "pass.kept" && task.pass.status !== null;
-  if (stands && (doubts.size === 0 || mayKeepStale(task.pass, scope.pins))) {
-    const lessons = new Map(scope.pins.modes.map((mode) => [mode, loggedLessons(record)(id, mode)]));
-    return { task: { id, domain, action: "reused", causes: admission.stale }, min: NONE, max: NONE, lessons };
+  const intake = await intakeOf(readers, scope, supplier, pinned, task);
+  const doubts = supplier.doubts(pinned);
+  const last = task?.pass;
+  if (intake.type === "pass.kept" && last?.status && (doubts.size === 0 || mayKeepStale(last, scope))) {
+    return { action: "reused", causeCodes: intake.stale, min: [], max: [] };
   }
-
   const inputs = inputsFor(scope, pinned);
-  const events = rehearse(
-    record,
-    scope,
-    { damaged: [], ...admission, type: "pass.opened", inputs, reasons: [] },
-    libraryOf,
-  );
-  const certain = (mode: Arm | "base") => mode === "base" || mode === CONTROL || !doubts.has(mode);
-  const requested = events.filter((event) => event.type === "call.requested");
-  const reused = events
-    .filter((event) => event.type === "call.reused")
-    .filter(({ call, mode }) => certain(mode) && !call.endsWith("/repair"));
-  const endings = events.filter((event) => event.type === "mode.ended").filter(({ mode }) => certain(mode));
-  const lessons = new Map(endings.map(({ mode, lesson }) => [mode, lesson]));
-  const min = countsOf((role) => requested.filter((call) => call.role === role).length);
-  const max = countsOf((role) =>
-    Math.max(planned[role] - reused.filter((call) => call.role === role).length, min[role]),
-  );
-  if (requested.length > 0) {
-    const all = new Set([...causes, ...(await libraryChanges(blobs, scope, task.pass, libraryOf))]);
-    return { task: { id, domain, action: "will run", causes: [...all] }, min, max, lessons };
+  const planned = outlineOf(scope.method.charts, inputs).calls;
+  const causeCodes = intake.type === "pass.opened" ? intake.reasons : [because("unfinished")];
+  if (!task || !last) return { action: "will run", causeCodes, min: planned, max: planned, certain: [] };
+
+  const opened = { damaged: [], ...intake, type: "pass.opened" as const, inputs, reasons: [] };
+  const { events, pass } = replayOnResults(task, scope, opened, supplier.suppliesFor(pinned));
+  const certain = events.filter((event) => !("mode" in event && doubts.has(String(event.mode))));
+  const callsIn = (among: TaskEvent[], type: "call.requested" | "call.reused") =>
+    among.flatMap((event) => (isEvent(event, type) ? (pass.calls.get(event.call)?.request ?? []) : []));
+  const min = callsIn(events, "call.requested");
+  const settled = new Set([...min, ...callsIn(certain, "call.reused")].map(({ id }) => id));
+  const max = [...min, ...planned.filter(({ id }) => !settled.has(id))];
+  if (min.length > 0) {
+    const all = distinctReasons([...causeCodes, ...(await supplier.changesSince(last, readers.blobs))]);
+    return { action: "will run", causeCodes: all, min, max, certain };
   }
-  if (doubts.size === 0) return { task: { id, domain, action: "reused", causes: [] }, min, max: NONE, lessons };
-  const waitsFor = [...new Set(doubts.values())].map((earlier) => `the lesson of ${earlier} may change`);
-  return { task: { id, domain, action: "may run", causes: waitsFor }, min, max, lessons };
+  if (doubts.size === 0) return { action: "reused", causeCodes: [], min, max: [], certain };
+  return { action: "may run", causeCodes: distinctReasons([...doubts.values()]), min, max, certain };
 }
 
-function weigh(counts: Counts[], weight: (role: Role) => number): number {
-  const total = (role: Role) => counts.reduce((sum, count) => sum + count[role], 0);
-  return roundUsd(Role.options.reduce((sum, role) => (total(role) === 0 ? sum : sum + total(role) * weight(role)), 0));
-}
-
-function rangeOf(outlooks: Outlook[], weight: (role: Role) => number): Range {
-  return {
-    min: weigh(
-      outlooks.map(({ min }) => min),
-      weight,
-    ),
-    max: weigh(
-      outlooks.map(({ max }) => max),
-      weight,
-    ),
-  };
+function rangeOf(outlooks: Outlook[], weight: (call: Payable) => number): Range {
+  const sum = (bound: keyof Range) =>
+    roundUsd(outlooks.reduce((total, outlook) => outlook[bound].reduce((usd, call) => usd + weight(call), total), 0));
+  return { min: sum("min"), max: sum("max") };
 }
 
 /** What a launch would do. It spends and records nothing. */
 export async function planOf(readers: Readers, record: RunRecord, scope: Scope): Promise<Plan> {
-  const outlooks = new Map<string, Outlook>();
-  const lessonOf: LessonOf = (task, mode) => {
-    const certain = outlooks.get(task)?.lessons;
-    return certain?.has(mode) ? (certain.get(mode) ?? null) : loggedLessons(record)(task, mode);
-  };
-  await mapAtMost(DOMAINS_AT_ONCE, [...scope.domains.values()], async (tasks) => {
-    const doubts = new Map<Mode, string>();
+  const supplier = supplierFor(record, scope);
+  const byDomain = await mapAtMost(DOMAINS_AT_ONCE, [...scope.domains.values()], async (tasks) => {
+    const outlooks: (Outlook & { task: PinnedTask })[] = [];
     for (const task of tasks) {
-      const outlook = await outlookOf(
-        readers,
-        record,
-        scope,
-        task,
-        (mode) => libraryFor(record, scope, task, mode, lessonOf),
-        doubts,
-      );
-      outlooks.set(task.id, outlook);
-      const unsure = scope.pins.library ? scope.pins.modes.filter((mode) => !outlook.lessons.has(mode)) : [];
-      for (const mode of unsure) if (!doubts.has(mode)) doubts.set(mode, task.id);
+      const { certain, ...outlook } = await outlookOf(readers, scope, supplier, task, record.tasks.get(task.id));
+      supplier.foresee(task, certain);
+      outlooks.push({ ...outlook, task });
     }
+    return outlooks;
   });
-  const all = [...scope.domains.values()].flat().flatMap(({ id }) => outlooks.get(id) ?? []);
-  const usd = rangeOf(all, (role) => {
+  const all = byDomain.flat();
+  const usd = rangeOf(all, ({ role }) => {
     const tally = record.ledger.byRole.get(role);
     // Where an attempt was assumed to cost its maximum, the budget counted that too.
     return tally && (tally.usd > 0 || tally.freeCalls > 0) ? tally.usd / tally.calls : Number.NaN;
@@ -189,10 +128,13 @@ export async function planOf(readers: Readers, record: RunRecord, scope: Scope):
   const capped = Object.values(scope.pins.agents).every(({ maxUsd }) => maxUsd !== undefined);
   return {
     run: record.name,
-    tasks: all.map((outlook) => ({ ...outlook.task, calls: rangeOf([outlook], () => 1) })),
+    tasks: all.map(({ task: { id, domain }, action, causeCodes, min, max }) => {
+      const causes = causeCodes.map(scope.method.vocabulary.say);
+      return { id, domain, action, causes, causeCodes, calls: { min: min.length, max: max.length } };
+    }),
     calls: rangeOf(all, () => 1),
     usd: Number.isNaN(usd.max) ? null : usd,
-    ceilingUsd: capped ? rangeOf(all, (role) => maxUsdOf(scope, role)).max : null,
+    ceilingUsd: capped ? rangeOf(all, (call) => maxUsdOf(scope, call)).max : null,
     spentUsd: record.ledger.total.usd,
     budgetUsd: scope.pins.budgetUsd,
   };

@@ -1,9 +1,12 @@
 import { attemptId } from "../../events/call-events.ts";
+import type { LogKind } from "../../events/logs.ts";
 import type { LoggedMessage, TaskMessage } from "../../events/message.ts";
-import type { RunEventOf } from "../../events/run-events.ts";
+import { isEngineRunEvent, type RunEventOf } from "../../events/run-events.ts";
+import { isEvent } from "../../events/task-events.ts";
 import { IllegalEventError } from "../../machines/instance.ts";
 import { evolve, openPass, type Pass, type PassWants, wants } from "../../machines/pass.ts";
 import { applyMessage, newRunRecord, type RunRecord } from "../projections/run-record.ts";
+import { methodOf } from "./methods.ts";
 
 export type Reservation = RunEventOf<"budget.reserved">;
 
@@ -25,16 +28,16 @@ export interface State {
   reservations: Map<string, Reservation>;
 }
 
-export function newState(run: string): State {
-  return { record: newRunRecord(run), open: new Map(), reservations: new Map() };
+export function newState(run: string, log?: LogKind): State {
+  return { record: newRunRecord(run, log), open: new Map(), reservations: new Map() };
 }
 
 function applyToReservations({ reservations }: State, message: LoggedMessage): void {
   for (const event of message.events) {
-    if (event.type === "budget.reserved") reservations.set(attemptId(event), event);
+    if (isEngineRunEvent(event) && event.type === "budget.reserved") reservations.set(attemptId(event), event);
     if (message.task === null || reservations.size === 0) continue;
-    if (event.type === "call.claimed") reservations.delete(attemptId({ ...event, task: message.task }));
-    if (event.type !== "pass.opened" && event.type !== "pass.kept" && event.type !== "task.halted") continue;
+    if (isEvent(event, "call.claimed")) reservations.delete(attemptId({ ...event, task: message.task }));
+    if (!isEvent(event, "pass.opened", "pass.kept", "task.halted")) continue;
     // Only now is a coordinator of an earlier launch fenced off from claiming on this task's reservations.
     for (const [id, { task }] of reservations) if (task === message.task) reservations.delete(id);
   }
@@ -42,7 +45,7 @@ function applyToReservations({ reservations }: State, message: LoggedMessage): v
 
 /** `decided` is the pass that the message leads to, where the caller made the message and so has it already. */
 export function apply(state: State, message: LoggedMessage, decided?: Pass): boolean {
-  if (!applyMessage(state.record, message)) return false;
+  if (!applyMessage(state.record, message, methodOf(message.method).projection)) return false;
   applyToReservations(state, message);
   if (message.task === null) return true;
   const open = message.events[0]?.type === "pass.opened" ? undefined : state.open.get(message.task);
@@ -62,9 +65,9 @@ function catchUp(open: OpenPass): void {
   if (open.unread.length === 0 || open.fault) return;
   open.wants = undefined;
   try {
-    for (const { events, time } of open.unread.splice(0)) {
+    for (const { events, time, method } of open.unread.splice(0)) {
       for (const event of events) {
-        if (event.type === "pass.opened") open.pass = openPass(event);
+        if (isEvent(event, "pass.opened")) open.pass = openPass(methodOf(method).charts, event);
         else if (open.pass) open.pass = evolve(open.pass, event, time);
       }
     }

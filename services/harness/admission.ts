@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import type { TaskRules } from "../../events/refine/terms.ts";
+import type { TaskRules } from "../../events/task.ts";
 import type { Files } from "../base/blobs/folder.ts";
 import { alwaysOnProblems, withSkillTriggers } from "./always-on.ts";
 import { parseFrontMatter } from "./front-matter.ts";

@@ -1,5 +1,5 @@
 import { realpath, stat } from "node:fs/promises";
-import type { TaskRules } from "../../events/refine/terms.ts";
+import type { TaskRules } from "../../events/task.ts";
 import type { Files } from "../base/blobs/folder.ts";
 import { UserError } from "../base/user-error.ts";
 import { admitReading } from "./admission.ts";

@@ -1,23 +1,28 @@
 import { randomUUID } from "node:crypto";
 import { digestOf } from "../../events/digest.ts";
-import { TaskStream } from "../../events/launch.ts";
-import type { Launch, SharedLessons } from "../../events/run-events.ts";
-import { MACHINE_VERSION } from "../../machines/instance.ts";
-import { type CheckedBlobs, getValue, putValue } from "../base/blobs/blobs.ts";
+import type { LaunchPins } from "../../events/launch.ts";
+import type { LogKind } from "../../events/logs.ts";
+import type { Launch } from "../../events/run-events.ts";
 import { refusal } from "../base/refusal.ts";
-import { launchNumber, type RunRecord } from "../projections/run-record.ts";
+import { UserError } from "../base/user-error.ts";
+import { latestLaunch, launchNumber, type RunRecord } from "../projections/run-record.ts";
 import { lightBeacon } from "../store/beacon.ts";
+import type { BlobStore } from "../store/blob-store.ts";
 import type { Store } from "../store/connection.ts";
 import type { Journal } from "../store/journal/journal.ts";
-import { isBeingDriven, latestLaunch } from "../store/journal/stored-run.ts";
-import { checkIdentity } from "./refine/identity.ts";
-import type { Pinned } from "./refine/prepare.ts";
+import { isBeingDriven } from "../store/journal/stored-run.ts";
+import { Log } from "../store/log.ts";
+import { createWorkStreams } from "../store/work.ts";
 
 const MAX_RACES = 20;
 
-export interface Proposal extends Pinned {
-  shared: SharedLessons;
-  extend: boolean;
+/** A launch that is yet to be logged. All that it cites is stored. */
+export interface Proposal {
+  pins: LaunchPins;
+  /** The method's own fields of `launch.started`. */
+  fields?: object;
+  /** Throws if the launch would make the run another experiment. It is asked again after each lost race. */
+  check?(record: RunRecord): Promise<void>;
 }
 
 export interface Started {
@@ -28,56 +33,55 @@ export interface Started {
   leave(): void;
 }
 
-export async function checkProposal(blobs: CheckedBlobs, record: RunRecord, proposal: Proposal): Promise<void> {
-  const before = latestLaunch(record)?.pins;
-  if (!before) return;
-  const { pins, tasks, extend } = proposal;
-  const taskIds = tasks.map(({ id }) => id);
-  // A damaged list must not bar the launch that mends it.
-  const isReadable = before.tasks !== pins.tasks && (await blobs.check(before.tasks));
-  const earlier = isReadable ? await getValue(blobs, TaskStream, before.tasks) : tasks;
-  checkIdentity(record.name, { pins: before, taskIds: earlier.map(({ id }) => id) }, { pins, taskIds }, extend);
-}
+/** The live launch is stopping, or has other settings, so this one can neither start nor join it. */
+export class BusyError extends UserError {}
 
 function checkJoin({ name, run }: RunRecord, live: Launch, { pins }: Proposal): void {
-  if (!run.snapshot.hasTag("startsCalls")) {
-    throw refusal(`run "${name}"`, 'is stopping; wait for its calls to end, or end them with "harness2 cancel"');
-  }
+  const busy = (problem: string) => new BusyError(refusal(`run "${name}"`, problem).message);
+  if (!run.snapshot.hasTag("startsCalls"))
+    throw busy('is stopping; wait for its calls to end, or end them with "harness2 cancel"');
   if (digestOf({ ...live.pins, benchmark: null }) !== digestOf({ ...pins, benchmark: null })) {
-    throw refusal(`run "${name}"`, 'is running with other settings or files; stop it first with "harness2 pause"');
+    throw busy('is running with other settings or files; stop it first with "harness2 pause"');
   }
+}
+
+export function checkSameMethod(record: RunRecord, { method }: LaunchPins): void {
+  const before = latestLaunch(record)?.pins.method ?? method;
+  if (before.name === method.name && before.version === method.version) return;
+  const [was, is] = [before, method].map(({ name, version }) => `${name} ${version}`);
+  throw refusal(`run "${record.name}"`, `its method was ${was} and is now ${is}; start another run with --run NAME`);
 }
 
 /** Appends the launch, or joins an equal one that is live. Of two that race, one appends and the other looks again. */
-export async function startLaunch(
-  store: Store,
-  journal: Journal,
-  blobs: CheckedBlobs,
-  proposal: Proposal,
-): Promise<Started> {
+export async function startLaunch(store: Store, journal: Journal, proposal: Proposal): Promise<Started> {
   const { record } = journal.state;
-  const shared = proposal.shared.length > 0 ? await putValue(blobs, proposal.shared) : null;
+  const { pins, fields } = proposal;
   for (let race = 0; race < MAX_RACES; race++) {
     await journal.read();
     const last = latestLaunch(record);
-    await checkProposal(blobs, record, proposal);
+    checkSameMethod(record, pins);
+    await proposal.check?.(record);
     if (last && (await isBeingDriven(store, record))) {
       checkJoin(record, last, proposal);
       return { launch: last, joined: true, leave: await lightBeacon(store, record.name, last.beacon) };
     }
     const launch: Launch = {
+      ...fields,
       type: "launch.started",
       launch: (last?.launch ?? 0) + 1,
       beacon: randomUUID(),
-      machineVersion: MACHINE_VERSION,
-      pins: proposal.pins,
-      shared,
+      pins,
     };
-    // Lit first, so that nobody can read the launch and take it for dead.
+    // The beacon answers before the launch is logged, so that nobody can read the launch and take it for dead.
     const leave = await lightBeacon(store, record.name, launch.beacon);
     await journal.appendToRun(() => (launchNumber(record) < launch.launch ? [launch] : []));
     if (latestLaunch(record)?.beacon === launch.beacon) return { launch, joined: false, leave };
     leave();
   }
   throw refusal(`run "${record.name}"`, "is being launched again and again by other processes; stop them first");
+}
+
+/** Makes a log's streams where they are missing, with that of the blobs which its launch will cite. */
+export async function prepareLog(store: Store, run: string, kind: LogKind, blobs: BlobStore): Promise<void> {
+  await Promise.all([new Log(store, run, kind).create(), blobs.create(), createWorkStreams(store)]);
 }

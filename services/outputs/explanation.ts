@@ -1,10 +1,12 @@
 import type { Digest } from "../../events/digest.ts";
 import { Library, LibraryEntry } from "../../events/refine/library.ts";
+import { sayOfRefine } from "../../events/refine/reasons.ts";
 import { type Arm, CONTROL, type Role } from "../../events/refine/terms.ts";
 import { whyNotOk } from "../../machines/refine/rollouts.ts";
 import { type BlobReader, getText, getValue } from "../base/blobs/blobs.ts";
 import { getManifest } from "../base/blobs/folder.ts";
 import { type CallHistory, costOfCall, type PassHistory } from "../projections/refine/history.ts";
+import { plannedBases } from "../projections/refine/shape.ts";
 import type { Cost } from "../projections/summary.ts";
 
 export interface ExplainedCall extends Cost {
@@ -77,7 +79,8 @@ export interface Explanation {
 function explainCall(call: CallHistory): ExplainedCall {
   const { id, role, opened, attempts, reusedFrom, reason, outcome } = call;
   const { usd, unpricedCalls } = costOfCall(call);
-  const problem = outcome?.kind === "rollout" || outcome?.kind === "failed" ? (whyNotOk(outcome) ?? null) : null;
+  const fault = (outcome?.kind === "rollout" || outcome?.kind === "failed") && whyNotOk(outcome);
+  const problem = fault ? sayOfRefine(fault) : null;
   const worker = attempts.at(-1)?.worker ?? null;
   return {
     id,
@@ -156,9 +159,17 @@ export async function explainArm(blobs: BlobReader, pass: PassHistory, arm: Arm)
       sha256: digest,
       size,
     })),
-    selection: { seq, ok, label: chosen?.label ?? null, why, ids, dropped, calls: callsOf(pass, arm, "select") },
+    selection: {
+      seq,
+      ok,
+      label: chosen?.label ?? null,
+      why,
+      ids,
+      dropped: dropped.map(({ label, cause }) => ({ label, cause })),
+      calls: callsOf(pass, arm, "select"),
+    },
     stages: await explainStages(blobs, pass, arm, chosen?.label),
-    bases: callsOf(pass, "base").slice(0, arm === CONTROL ? undefined : inputs.k),
+    bases: callsOf(pass, "base").slice(0, arm === CONTROL ? undefined : plannedBases(inputs).length),
     lessonsShown: await Promise.all(library.map(({ entry }) => explainLesson(blobs, entry))),
     reflection: {
       lesson: ended?.lesson ? await explainLesson(blobs, ended.lesson) : null,

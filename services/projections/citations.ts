@@ -1,88 +1,106 @@
-import type { Transcript } from "../../events/call-events.ts";
+import { z } from "zod";
+import { decode } from "../../events/codec.ts";
 import type { Digest } from "../../events/digest.ts";
-import type { GradeEvent } from "../../events/grade/events.ts";
+import type { LaunchPins } from "../../events/launch.ts";
 import type { Outcome } from "../../events/outcome.ts";
-import type { PinnedTask } from "../../events/refine/terms.ts";
-import type { RunEvent } from "../../events/run-events.ts";
-import type { TaskEvent } from "../../events/task-events.ts";
+import { Rubric } from "../../events/rubric.ts";
+import { isEngineRunEvent, type RunEvent, Seal } from "../../events/run-events.ts";
+import { PinnedTask } from "../../events/task.ts";
+import { isEvent, type TaskEvent } from "../../events/task-events.ts";
+import { Manifest } from "../base/blobs/folder.ts";
 
-/** A blob that something names. Its kind says which other blobs it names in turn. */
+/** What a kind of blob holds, and so which other blobs it names. */
+export interface BlobKind {
+  name: string;
+  /** It is kept with the grading material, whoever cites it. */
+  isGrading?: boolean;
+  /** Throws if the bytes are not of this kind. Left out where they are never looked into. */
+  citedWithin?(bytes: Uint8Array, as: string): Citation[];
+}
+
+/** A blob that something names. */
 export interface Citation {
-  kind: "bytes" | "folder" | "tasks" | "shared" | "library" | "entry" | "rubric" | "seal";
+  kind: BlobKind;
   digest: Digest;
   /** What it is to whoever cites it. */
   as: string;
 }
 
-export function cite(kind: Citation["kind"], digest: Digest | null | undefined, as: string): Citation[] {
+export function cite(kind: BlobKind, digest: Digest | null | undefined, as: string): Citation[] {
   return digest ? [{ kind, digest, as }] : [];
 }
 
-export function citedByTask({ id, request, input, rubric }: PinnedTask): Citation[] {
+export function blobKind<Value>(
+  name: string,
+  schema: z.ZodType<Value>,
+  cited: (value: Value, as: string) => Citation[],
+): BlobKind {
+  return { name, citedWithin: (bytes, as) => cited(decode(schema, bytes), as) };
+}
+
+export const BYTES: BlobKind = { name: "bytes" };
+export const FOLDER = blobKind("folder", Manifest, (files, as) =>
+  files.flatMap(({ digest, path }) => cite(BYTES, digest, `${path} in ${as}`)),
+);
+export const RUBRIC: BlobKind = {
+  ...blobKind("rubric", Rubric, ({ check }, as) => cite(FOLDER, check?.folder, `the check in ${as}`)),
+  isGrading: true,
+};
+const SEAL = blobKind("seal", Seal, () => []);
+const TASKS = blobKind("tasks", z.array(PinnedTask), (tasks) =>
+  tasks.flatMap(({ id, request, input, rubric }) => [
+    ...cite(BYTES, request, `the request of ${id}`),
+    ...cite(FOLDER, input, `the input of ${id}`),
+    ...cite(RUBRIC, rubric, `the rubric of ${id}`),
+  ]),
+);
+
+export interface Citations {
+  /** The blobs that an event brings into a run. Any other event only repeats these. A result's own are apart. */
+  ofEvent(event: RunEvent | TaskEvent): Citation[];
+  ofOutcome(outcome: Outcome, call: string): Citation[];
+}
+
+export function citedByAgents({ prompts, agents }: LaunchPins): Citation[] {
   return [
-    ...cite("bytes", request, `the request of ${id}`),
-    ...cite("folder", input, `the input of ${id}`),
-    ...cite("rubric", rubric, `the rubric of ${id}`),
+    ...Object.entries(prompts).flatMap(([name, digest]) => cite(BYTES, digest, `${name}.md`)),
+    ...Object.entries(agents).flatMap(([name, { files }]) => cite(FOLDER, files, `the files of the ${name}`)),
   ];
 }
 
-function citedByTranscript(transcript: Transcript | null, call: string): Citation[] {
-  return [
-    ...cite("bytes", transcript?.prompt, `the prompt of ${call}`),
-    ...cite("bytes", transcript?.trajectory, `the trajectory of ${call}`),
-  ];
+function ofEvent(event: RunEvent | TaskEvent): Citation[] {
+  if (isEvent(event, "call.reported", "call.refused")) {
+    return [
+      ...cite(BYTES, event.transcript?.prompt, `the prompt of ${event.call}`),
+      ...cite(BYTES, event.transcript?.trajectory, `the trajectory of ${event.call}`),
+    ];
+  }
+  if (!isEngineRunEvent(event)) return [];
+  if (event.type === "launch.started")
+    return [...cite(TASKS, event.pins.tasks, "the list of tasks"), ...citedByAgents(event.pins)];
+  return "seal" in event ? cite(SEAL, event.seal, "a seal") : [];
 }
 
-function citedByOutcome(outcome: Outcome, call: string): Citation[] {
+function ofOutcome(outcome: Outcome, call: string): Citation[] {
   switch (outcome.kind) {
     case "rollout":
       return [
-        ...cite("folder", outcome.output, `the output of ${call}`),
-        ...cite("bytes", outcome.trajectory, `the trajectory of ${call}`),
+        ...cite(FOLDER, outcome.output, `the output of ${call}`),
+        ...cite(BYTES, outcome.trajectory, `the trajectory of ${call}`),
       ];
     case "edit":
       return [
-        ...cite("folder", outcome.harness, `the harness of ${call}`),
-        ...cite("bytes", outcome.notes, `the notes of ${call}`),
+        ...cite(FOLDER, outcome.harness, `the harness of ${call}`),
+        ...cite(BYTES, outcome.notes, `the notes of ${call}`),
       ];
-    case "lesson":
-      return cite("entry", outcome.entry, `the lesson of ${call}`);
     default:
       return [];
   }
 }
 
-/** The blobs that an event brings into a run. Any other event only repeats these. */
-export function citedBy(event: RunEvent | TaskEvent): Citation[] {
-  switch (event.type) {
-    case "launch.started": {
-      const { tasks, harness, prompts, agents } = event.pins;
-      return [
-        ...cite("tasks", tasks, "the list of tasks"),
-        ...cite("folder", harness, "the base harness"),
-        ...cite("shared", event.shared, "the shared lessons"),
-        ...Object.entries(prompts).flatMap(([name, digest]) => cite("bytes", digest, `${name}.md`)),
-        ...Object.entries(agents).flatMap(([name, { files }]) => cite("folder", files, `the files of the ${name}`)),
-      ];
-    }
-    case "launch.ended":
-    case "run.sealed":
-      return cite("seal", event.seal, "a seal");
-    case "library.pinned":
-      return cite("library", event.library, `the ${event.mode} library`);
-    case "call.reported":
-      return [...citedByOutcome(event.outcome, event.call), ...citedByTranscript(event.transcript, event.call)];
-    case "call.refused":
-      return citedByTranscript(event.transcript, event.call);
-    default:
-      return [];
-  }
-}
+export const ENGINE_CITATIONS: Citations = { ofEvent, ofOutcome };
 
-/** All of these are grading material. */
-export function citedByGrade(event: GradeEvent): Citation[] {
-  if (event.type === "questions.set") return cite("rubric", event.rubric, "the rubric that it was graded by");
-  if (event.type !== "judging.started")
-    return "transcript" in event ? citedByTranscript(event.transcript, "a verdict") : [];
-  return [...cite("bytes", event.prompt, "judge.md"), ...cite("folder", event.agent.files, "the files of the judge")];
+export function citedBy(citations: Citations, event: RunEvent | TaskEvent): Citation[] {
+  const ofResult = isEvent(event, "call.reported") ? citations.ofOutcome(event.outcome, event.call) : [];
+  return [...ofResult, ...citations.ofEvent(event)];
 }

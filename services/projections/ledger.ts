@@ -1,6 +1,6 @@
 import { attemptId } from "../../events/call-events.ts";
-import type { WorkRole } from "../../events/refine/terms.ts";
-import type { TaskEvent, TaskEventOf } from "../../events/task-events.ts";
+import type { WorkRole } from "../../events/role.ts";
+import { isEngineEvent, type TaskEvent, type TaskEventOf } from "../../events/task-events.ts";
 import { addTo, chargeFor, chargeForLost, emptyTally, type Tally } from "./spend.ts";
 import type { TaskRecord } from "./task-record.ts";
 
@@ -65,6 +65,7 @@ export function chargeForJudging({ total, byRole }: Ledger, judging: Tally): voi
 }
 
 export function applyToLedger(ledger: Ledger, task: TaskRecord, event: TaskEvent): void {
+  if (!isEngineEvent(event)) return;
   switch (event.type) {
     case "call.claimed": {
       const call = task.pass?.calls.get(event.call);

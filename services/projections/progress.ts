@@ -1,8 +1,8 @@
-import type { Role } from "../../events/refine/terms.ts";
 import type { RunStatus } from "../../machines/run.ts";
+import type { Method } from "./method.ts";
 import type { RunRecord } from "./run-record.ts";
 import type { Scope } from "./scope.ts";
-import { type RunSummary, summarizeSpend } from "./summary.ts";
+import { type Summary, summarizeSpend } from "./summary.ts";
 import type { CallRecord, PassRecord } from "./task-record.ts";
 
 export interface Progress {
@@ -12,19 +12,11 @@ export interface Progress {
   /** The tasks under way, each with what its open calls are doing. */
   active: { id: string; phase: string }[];
   callsInFlight: number;
-  spend: RunSummary["spend"];
+  spend: Summary["spend"];
 }
 
-const DOING: Record<Role, string> = {
-  solver: "rolling out",
-  proposer: "proposing",
-  composer: "composing",
-  selector: "selecting",
-  reflector: "reflecting",
-};
-
-export function phaseOf(pass: PassRecord): string {
-  const describe = ({ mode, role }: CallRecord) => (mode === "base" ? "bases" : `${mode}: ${DOING[role]}`);
+export function phaseOf({ projection }: Method, pass: PassRecord): string {
+  const describe = (call: CallRecord) => projection.phaseOf?.(call) ?? call.id;
   const open = [...pass.calls.values()].filter(({ outcome }) => !outcome);
   return [...new Set(open.map(describe))].sort().join(", ") || "waiting for its turn";
 }
@@ -42,7 +34,7 @@ export function progressOf(record: RunRecord, scope: Scope): Progress {
     },
     active: passes
       .filter(({ status }) => status === null)
-      .map((pass) => ({ id: pass.inputs.task.id, phase: phaseOf(pass) })),
+      .map((pass) => ({ id: pass.inputs.task.id, phase: phaseOf(scope.method, pass) })),
     callsInFlight: record.ledger.inFlight.size,
     spend: summarizeSpend(record, scope),
   };

@@ -1,47 +1,57 @@
 import type { Digest } from "../../events/digest.ts";
+import { chainOf, type LogKind } from "../../events/logs.ts";
 import { FormatError, type Head, type LoggedMessage } from "../../events/message.ts";
-import type { RunEvent, Seal } from "../../events/run-events.ts";
-import { MACHINE_VERSION, step } from "../../machines/instance.ts";
+import { isEngineRunEvent, type Launch, type RunEvent, type Seal } from "../../events/run-events.ts";
+import type { TaskEvent } from "../../events/task-events.ts";
+import { step } from "../../machines/instance.ts";
 import { newRun, type Run } from "../../machines/run.ts";
+import type { Interned } from "./interning.ts";
 import { applyToLedger, chargeForJudging, emptyLedger, type Ledger } from "./ledger.ts";
-import type { Shared } from "./sharing.ts";
-import { applyToTask, newTaskRecord, type TaskRecord } from "./task-record.ts";
+import { applyToTask, type Fold, newTaskRecord, type PassRecord, type TaskRecord } from "./task-record.ts";
 
-/** All that is known of a run, folded from its log. Folding changes it in place, since a log may be long. */
-export interface RunRecord {
+/** All that is known from one of a run's logs. Folding changes it in place, since a log may be long. */
+export interface RunRecord<Pass extends PassRecord = PassRecord> {
   name: string;
+  log: LogKind;
   run: Run;
-  tasks: Map<string, TaskRecord>;
+  tasks: Map<string, TaskRecord<Pass>>;
   ledger: Ledger;
-  /** Retired library entries, each with the first launch that no longer reads it. */
-  retired: Map<Digest, number>;
+  /** The method's own events about the whole run, each with the launch that it came in or after. */
+  methodEvents: { launch: number; event: RunEvent }[];
   /** The latest seal, and the head of the grade log as last charged. */
   sealed: { tasks?: Digest; grades?: Digest };
-  /** By task, with null for the run's own subject. */
+  /** By chain. */
   heads: Map<string | null, Head>;
-  shared: Shared;
+  interned: Interned;
 }
 
-export function newRunRecord(name: string): RunRecord {
-  return {
-    name,
-    run: newRun(),
-    tasks: new Map(),
-    ledger: emptyLedger(),
-    retired: new Map(),
-    sealed: {},
-    shared: new Map(),
-    heads: new Map(),
-  };
+export function newRunRecord(name: string, log: LogKind = "main"): RunRecord {
+  const empty = { tasks: new Map(), methodEvents: [], sealed: {}, interned: new Map(), heads: new Map() };
+  return { name, log, run: newRun(), ledger: emptyLedger(), ...empty };
 }
 
-export function launchNumber({ run }: RunRecord): number {
-  return run.snapshot.context.launch?.launch ?? 0;
+export function latestLaunch({ run }: RunRecord): Launch | null {
+  return run.snapshot.context.launch;
+}
+
+export function launchNumber(record: RunRecord): number {
+  return latestLaunch(record)?.launch ?? 0;
+}
+
+/** Whether the latest launch has yet to end. */
+export function isLive({ run }: RunRecord): boolean {
+  return run.snapshot.hasTag("live");
+}
+
+/** The head of the chain that a task's messages are in, or with null the run's own. */
+export function chainHead({ heads, log }: RunRecord, task: string | null): Head | undefined {
+  return heads.get(chainOf(log, task));
 }
 
 function applyToRun(record: RunRecord, event: RunEvent): void {
-  if (event.type === "launch.started" && event.machineVersion !== MACHINE_VERSION) {
-    throw new FormatError(`it was made by machines of version ${event.machineVersion}; upgrade harness2`);
+  if (!isEngineRunEvent(event)) {
+    record.methodEvents.push({ launch: launchNumber(record), event });
+    return;
   }
   record.run = step(record.run, event);
   if ("seal" in event) record.sealed.tasks = event.seal;
@@ -49,27 +59,33 @@ function applyToRun(record: RunRecord, event: RunEvent): void {
     chargeForJudging(record.ledger, event.total);
     record.sealed.grades = event.head;
   }
-  if (event.type === "entry.retired") record.retired.set(event.entry, launchNumber(record) + 1);
 }
 
 /** Returns false for a message that was applied before. Throws `FormatError` if its chain is broken. */
-export function applyMessage(record: RunRecord, message: LoggedMessage): boolean {
-  const head = record.heads.get(message.task);
+export function advanceHead(record: RunRecord, message: LoggedMessage): boolean {
+  const chain = chainOf(record.log, message.task);
+  const head = record.heads.get(chain);
   if (head && head.seq >= message.seq) return false;
   if (message.previous !== (head?.hash ?? null)) {
-    throw new FormatError(`the hash chain of ${message.task ?? "the run"} is broken before message ${message.seq}`);
+    throw new FormatError(`the hash chain of ${chain ?? "the run"} is broken before message ${message.seq}`);
   }
-  record.heads.set(message.task, { seq: message.seq, hash: message.hash });
-  if (message.task === null) {
-    for (const event of message.events) applyToRun(record, event);
-    return true;
-  }
-  const task = record.tasks.get(message.task) ?? newTaskRecord(message.task);
-  record.tasks.set(task.id, task);
-  for (const event of message.events) {
-    applyToTask(task, event, record.shared);
-    applyToLedger(record.ledger, task, event);
-  }
+  record.heads.set(chain, { seq: message.seq, hash: message.hash });
+  return true;
+}
+
+/** For a reader that looks at the record between the events of a message. Call `advanceHead` first. */
+export function applyTaskEvent(record: RunRecord, id: string, event: TaskEvent, fold: Fold): void {
+  const task = record.tasks.get(id) ?? newTaskRecord(id);
+  record.tasks.set(id, task);
+  applyToTask(task, event, fold, record.interned);
+  applyToLedger(record.ledger, task, event);
+}
+
+/** Returns and throws as `advanceHead` does. */
+export function applyMessage(record: RunRecord, message: LoggedMessage, fold: Fold): boolean {
+  if (!advanceHead(record, message)) return false;
+  if (message.task === null) for (const event of message.events) applyToRun(record, event);
+  else for (const event of message.events) applyTaskEvent(record, message.task, event, fold);
   return true;
 }
 

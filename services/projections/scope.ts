@@ -1,35 +1,46 @@
-import type { Digest } from "../../events/digest.ts";
-import type { LaunchPins, TaskStream } from "../../events/launch.ts";
-import type { PinnedTask } from "../../events/refine/terms.ts";
-import type { SharedLessons } from "../../events/run-events.ts";
+import type { LaunchPins } from "../../events/launch.ts";
+import type { PinnedTask } from "../../events/task.ts";
 import type { PassInputs } from "../../events/task-events.ts";
 import { agentDigest } from "../../machines/call-key.ts";
+import type { Method } from "./method.ts";
 
 /** A launch's pins with the blobs that they name read in: all that decisions take from outside the log. */
-export interface Scope {
+export interface Scope<Pins extends LaunchPins = LaunchPins> {
+  method: Method;
   launch: number;
-  pins: LaunchPins;
-  tasks: TaskStream;
+  pins: Pins;
+  tasks: PinnedTask[];
   taskById: Map<string, PinnedTask>;
   /** In stream order. */
   domains: Map<string, PinnedTask[]>;
-  shared: SharedLessons;
   agents: PassInputs["agents"];
 }
 
-export function newScope(launch: number, pins: LaunchPins, tasks: TaskStream, shared: SharedLessons): Scope {
+export function newScope<Pins extends LaunchPins>(
+  method: Method,
+  launch: number,
+  pins: Pins,
+  tasks: PinnedTask[],
+): Scope<Pins> {
   const domains = new Map<string, PinnedTask[]>();
   for (const task of tasks) {
     const members = domains.get(task.domain) ?? [];
     members.push(task);
     domains.set(task.domain, members);
   }
-  const digest = (name: keyof LaunchPins["agents"]): Digest => agentDigest(pins.agents[name]);
-  const agents = { solver: digest("solver"), improver: digest("improver"), selector: digest("selector") };
-  return { launch, pins, tasks, taskById: new Map(tasks.map((task) => [task.id, task])), domains, shared, agents };
+  const agents = Object.fromEntries(Object.entries(pins.agents).map(([name, agent]) => [name, agentDigest(agent)]));
+  return { method, launch, pins, tasks, taskById: new Map(tasks.map((task) => [task.id, task])), domains, agents };
 }
 
-export function inputsFor({ pins, agents }: Scope, task: PinnedTask): PassInputs {
-  const { k, modes, control, pool, rules, harness, prompts, library, retry } = pins;
-  return { task, k, modes, control, pool, rules, harness, prompts, library, retry, agents };
+export function inputsFor({ method, pins, agents }: Scope, task: PinnedTask): PassInputs {
+  // A method's list of tasks may say more of each, which then reaches a pass through its own inputs.
+  const { id, domain, request, input, rubric } = task;
+  const { prompts, retry } = pins;
+  return {
+    task: { id, domain, request, input, rubric },
+    prompts,
+    retry,
+    agents,
+    ...method.projection.inputsOf(pins, task),
+  };
 }

@@ -1,18 +1,25 @@
+import type { Tally } from "../../events/agent.ts";
 import { type Limits, Reads } from "../../events/call-events.ts";
-import { type Digest, digestOf } from "../../events/digest.ts";
+import type { Digest } from "../../events/digest.ts";
 import type { Outcome } from "../../events/outcome.ts";
-import { Arm, CONTROL, Mode, type Role } from "../../events/refine/terms.ts";
-import type { PassInputs, TaskEvent, TaskEventOf, TaskStatus } from "../../events/task-events.ts";
-import { armsOf } from "../../machines/refine/labels.ts";
-import { type Shared, share } from "./sharing.ts";
-import { emptyTally, type Tally } from "./spend.ts";
+import type { Reason } from "../../events/reason.ts";
+import type { WorkRole } from "../../events/role.ts";
+import {
+  type EngineTaskEvent,
+  isEngineEvent,
+  type PassInputs,
+  type TaskEvent,
+  type TaskEventOf,
+} from "../../events/task-events.ts";
+import { type Interned, intern } from "./interning.ts";
+import { emptyTally } from "./spend.ts";
 
 export interface CallRecord {
   id: string;
-  role: Role;
-  mode: Arm | "base";
+  role: WorkRole;
+  mode: string;
   key: Digest;
-  /** As `packed` gives them. */
+  /** As `packReads` gives them. */
   reads: string;
   /** The generation in which an agent really ran. */
   from: number;
@@ -20,27 +27,9 @@ export interface CallRecord {
   cost: Tally;
   limits?: Limits;
   outcome?: Outcome;
-  /** The arms that failed in the last finished pass that used it. */
-  failedArms?: readonly Arm[];
+  /** The modes that failed in the last finished pass that used it, if its method keeps track. */
+  failedModes?: readonly string[];
   damaged?: true;
-}
-
-export interface StageRecord {
-  label: string;
-  attempts: number;
-  fellBack: boolean;
-  keptBase: boolean;
-  error: string | null;
-  /** The problems of each rejected attempt, repaired or not. */
-  rejections: string[][];
-}
-
-export interface ModeRecord {
-  library: Digest | null;
-  calls: CallRecord[];
-  stages: Map<string, StageRecord>;
-  selection?: TaskEventOf<"selection.made">;
-  ending?: TaskEventOf<"mode.ended">;
 }
 
 export interface PassRecord {
@@ -50,27 +39,32 @@ export interface PassRecord {
   /** The last launch in which one of its calls was claimed. */
   workedIn: number | null;
   inputs: PassInputs;
-  /** Null until the pass has ended. */
-  status: TaskStatus | "halted" | null;
-  errors: string[];
-  stale: string[];
+  /** Null until the pass has ended. Then `ok`, `halted`, or the method's word for what went wrong. */
+  status: string | null;
+  errors: Reason[];
+  stale: Reason[];
   calls: Map<string, CallRecord>;
-  /** A mode appears once its turn has come. */
-  modes: Partial<Record<Mode, ModeRecord>>;
-  control?: TaskEventOf<"selection.made">;
 }
 
-export interface TaskRecord {
+export interface TaskRecord<Pass extends PassRecord = PassRecord> {
   id: string;
-  pass: PassRecord | null;
+  pass: Pass | null;
   /** The resume projection: the latest result for each call key, over all passes, oldest first. */
   results: Map<Digest, CallRecord>;
+}
+
+/** What a method keeps in a task's record, beyond the calls. */
+export interface Fold<Pass extends PassRecord = PassRecord> {
+  /** Adds the method's own fields to a new pass. */
+  open?(pass: PassRecord, before: Pass | null): Pass;
+  /** Hears every event of a task, after the engine has. */
+  apply?(task: TaskRecord<Pass>, event: TaskEvent): void;
 }
 
 const READ_PARTS = Reads.keyof().options;
 
 /** One text takes a third of the memory of its parts. */
-function packed(reads: Reads): string {
+export function packReads(reads: Reads): string {
   return READ_PARTS.map((part) => reads[part]).join(" ");
 }
 
@@ -78,81 +72,50 @@ export function readsOf({ reads }: CallRecord): Reads {
   return Object.fromEntries(reads.split(" ").map((value, index) => [READ_PARTS[index], value]));
 }
 
-export function selectionsOf({ modes, control }: PassRecord): TaskEventOf<"selection.made">[] {
-  return [...Mode.options.map((mode) => modes[mode]?.selection), control].filter((made) => made !== undefined);
-}
-
 export function newTaskRecord(id: string): TaskRecord {
   return { id, pass: null, results: new Map() };
 }
 
-/** A finished mode that the new pass was not asked for still stands, as long as nothing that it read has changed. */
-function modesCarriedOver(before: PassRecord | null, inputs: PassInputs): PassRecord["modes"] {
-  const essence = ({ modes: _m, control: _c, retry: _r, task, ...read }: PassInputs): Digest =>
-    digestOf([read, task.request, task.input]);
-  if (!before || essence(before.inputs) !== essence(inputs)) return {};
-  const others = Mode.options.filter((mode) => !inputs.modes.includes(mode) && before.modes[mode]?.ending);
-  return Object.fromEntries(others.map((mode) => [mode, before.modes[mode]]));
-}
-
-function openPass(task: TaskRecord, opened: TaskEventOf<"pass.opened">, shared: Shared): void {
+function openPass(task: TaskRecord, opened: TaskEventOf<"pass.opened">, fold: Fold, interned: Interned): void {
   const { generation, launch, damaged } = opened;
   const { task: pinned, ...common } = opened.inputs;
-  const inputs = { ...share(shared, common), task: pinned };
-  const modes = modesCarriedOver(task.pass, inputs);
-  task.pass = {
-    generation,
-    launch,
-    inputs,
-    modes,
-    workedIn: null,
-    status: null,
-    errors: [],
-    stale: [],
-    calls: new Map(),
-  };
+  const inputs = { ...intern(interned, common), task: pinned };
+  const pass = { generation, launch, inputs, workedIn: null, status: null, errors: [], stale: [], calls: new Map() };
+  task.pass = fold.open?.(pass, task.pass) ?? pass;
   for (const key of damaged) {
     const result = task.results.get(key);
     if (result) result.damaged = true;
   }
 }
 
-/** Named from the start, since fields that are added later take more room. */
-const UNKNOWN_YET = { limits: undefined, outcome: undefined, failedArms: undefined };
+/** V8 stores an object more compactly when it has all its fields from the start. */
+const UNKNOWN_YET = { limits: undefined, outcome: undefined, failedModes: undefined };
 
 function openCall(
   task: TaskRecord,
   pass: PassRecord,
   event: TaskEventOf<"call.requested" | "call.reused">,
-  shared: Shared,
+  interned: Interned,
 ): void {
   const { key, reads, generation } = event;
-  const { id, role, mode } = share(shared, { id: event.call, role: event.role, mode: event.mode });
+  const { id, role, mode } = intern(interned, { id: event.call, role: event.role, mode: event.mode });
   const reused = event.type === "call.reused" ? task.results.get(key) : undefined;
-  const call = reused ?? {
+  pass.calls.set(
     id,
-    role,
-    mode,
-    key,
-    reads: packed(reads),
-    from: generation,
-    cost: emptyTally(),
-    ...UNKNOWN_YET,
-  };
-  pass.calls.set(id, call);
-  if (mode !== "base" && mode !== CONTROL) pass.modes[mode]?.calls.push(call);
+    reused ?? { id, role, mode, key, reads: packReads(reads), from: generation, cost: emptyTally(), ...UNKNOWN_YET },
+  );
 }
 
 function applyToCall(
   task: TaskRecord,
   pass: PassRecord,
   event: TaskEventOf<"call.claimed" | "call.ended">,
-  shared: Shared,
+  interned: Interned,
 ): void {
   const call = pass.calls.get(event.call);
   if (!call) return;
   if (event.type === "call.claimed") {
-    call.limits = share(shared, event.limits);
+    call.limits = intern(interned, event.limits);
     pass.workedIn = event.launch;
     return;
   }
@@ -161,63 +124,34 @@ function applyToCall(
   task.results.set(call.key, call);
 }
 
-function applyToMode(mode: ModeRecord, event: TaskEventOf<"stage.ended" | "selection.made" | "mode.ended">): void {
-  if (event.type === "selection.made") mode.selection = event;
-  else if (event.type === "mode.ended") mode.ending = event;
-  else {
-    const { label, attempts, error, start, harness, rejections } = event;
-    mode.stages.set(label, {
-      label,
-      attempts,
-      fellBack: error !== null,
-      keptBase: error === null && harness === start,
-      error,
-      rejections,
-    });
-  }
-}
-
-function endPass(pass: PassRecord, { status, errors }: TaskEventOf<"task.ended">): void {
-  pass.status = status;
-  pass.errors = errors;
-  const failed = (arm: Arm) => !(arm === CONTROL ? pass.control : pass.modes[arm]?.ending)?.ok;
-  const failedArms = status === "base-failed" ? Arm.options : armsOf(pass.inputs).filter(failed);
-  for (const call of pass.calls.values()) call.failedArms = failedArms;
-}
-
-export function applyToTask(task: TaskRecord, event: TaskEvent, shared: Shared): void {
-  if (event.type === "pass.opened") openPass(task, event, shared);
-  const { pass } = task;
-  if (pass?.generation !== event.generation) return;
+function applyToPass(task: TaskRecord, pass: PassRecord, event: EngineTaskEvent, interned: Interned): void {
   switch (event.type) {
     case "pass.kept":
       pass.launch = event.launch;
       pass.stale = event.stale;
       break;
-    case "library.pinned":
-      pass.modes[event.mode] = { library: event.library, calls: [], stages: new Map() };
-      break;
     case "call.requested":
     case "call.reused":
-      openCall(task, pass, event, shared);
+      openCall(task, pass, event, interned);
       break;
     case "call.claimed":
     case "call.ended":
-      applyToCall(task, pass, event, shared);
+      applyToCall(task, pass, event, interned);
       break;
-    case "stage.ended":
-    case "selection.made":
-    case "mode.ended": {
-      if (event.type === "selection.made" && event.mode === CONTROL) pass.control = event;
-      const mode = event.mode !== CONTROL && pass.modes[event.mode];
-      if (mode) applyToMode(mode, event);
-      break;
-    }
     case "task.ended":
-      endPass(pass, event);
+      pass.status = event.status;
+      pass.errors = event.errors;
       break;
     case "task.halted":
       pass.status = "halted";
       pass.errors = [event.reason];
   }
+}
+
+export function applyToTask(task: TaskRecord, event: TaskEvent, fold: Fold, interned: Interned): void {
+  if (isEngineEvent(event)) {
+    if (event.type === "pass.opened") openPass(task, event, fold, interned);
+    else if (task.pass?.generation === event.generation) applyToPass(task, task.pass, event, interned);
+  }
+  fold.apply?.(task, event);
 }

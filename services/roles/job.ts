@@ -1,6 +1,8 @@
 import type { AgentSettings } from "../../events/agent.ts";
 import type { Outcome } from "../../events/outcome.ts";
-import type { AgentCall, AgentResult } from "../agents/agent.ts";
+import type { WorkRole } from "../../events/role.ts";
+import type { AnyBrief } from "../../events/work.ts";
+import type { AgentCall, AgentResult, Ending } from "../agents/agent.ts";
 import type { Blobs } from "../base/blobs/blobs.ts";
 import type { TrajectoryFile } from "./trajectory-file.ts";
 
@@ -19,6 +21,25 @@ export interface Job extends Pick<AgentCall, "role" | "task" | "mode" | "label">
   settings: AgentSettings;
   /** It calls no model, so its cost is known without being reported. */
   free?: boolean;
+  /** `conclude` may add to the trajectory, which is then stored only afterwards. */
+  addsSteps?: boolean;
   prepare(workspace: string): Promise<Preparation>;
   conclude(aftermath: Aftermath): Promise<Outcome>;
+}
+
+export interface JobBlobs {
+  /** Those of the call's own log. */
+  own: Blobs;
+  /** Those of the run's main log. */
+  main: Blobs;
+}
+
+/** Parses a role's brief, and makes its job. */
+export type JobMaker = (brief: AnyBrief, settings: AgentSettings, blobs: JobBlobs) => Job;
+
+/** For a role that has nothing to show unless it replied. */
+export function failureOfEnding(role: WorkRole, ending: Ending): Outcome | undefined {
+  if (ending.kind !== "stopped") return ending.kind === "failed" ? ending : undefined;
+  const message = `the ${role} reached its ${ending.limit} before it replied`;
+  return { kind: "failed", failure: "limit", message, stoppedAt: ending.limit };
 }

@@ -7,6 +7,7 @@ import { decode, encode } from "../../events/codec.ts";
 import { Digest, digestOfBytes } from "../../events/digest.ts";
 import { type CheckedBlobs, DamagedBlobError } from "../base/blobs/blobs.ts";
 import { readIfSmall } from "../base/blobs/small-files.ts";
+import { logFailure } from "../base/logger.ts";
 import { ensureStream, purge, type Store } from "./connection.ts";
 import { API, isApiError, orAbsent, throughOutage } from "./errors.ts";
 import { streams, subjects } from "./names.ts";
@@ -159,7 +160,7 @@ export class BlobStore implements CheckedBlobs {
     await this.#store.together();
     const direct = await this.#store.nats
       .request(`$JS.API.DIRECT.GET.${stream}.${subject}`, undefined, { timeout: DIRECT_GET_TIMEOUT_MS })
-      .catch(() => undefined);
+      .catch(logFailure("debug", "no replica answered for a blob; asking the leader", { digest }));
     if (direct?.headers && !direct.headers.hasError) return { data: direct.data, chunked: direct.headers.has(CHUNKED) };
     const stored = await throughOutage(() =>
       this.#store.manager.streams.getMessage(stream, { last_by_subj: subject }),

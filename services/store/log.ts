@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ZodError } from "zod";
 import { digestOfBytes } from "../../events/digest.ts";
-import { decodeMessage, FormatError, type Head, type LoggedMessage } from "../../events/message.ts";
+import type { LogKind } from "../../events/logs.ts";
+import { FormatError, type Head, type LoggedMessage } from "../../events/message.ts";
+import { readMessage } from "../decisions/methods.ts";
 import { cutAt, messageOfEvent } from "../projections/events.ts";
 import { ensureStream, purge, type Store, streamInfo } from "./connection.ts";
 import { API, explained, isApiError, isPassing, orAbsent, RETRY_DELAY_MS, throughOutage } from "./errors.ts";
@@ -19,9 +21,9 @@ export interface LogReading extends Omit<ReadOptions, "subject"> {
   skip?(seq: number): boolean;
 }
 
-export function parseLogged(seq: number, bytes: Uint8Array): LoggedMessage {
+export function parseLogged(seq: number, bytes: Uint8Array, log: LogKind = "main"): LoggedMessage {
   try {
-    return Object.assign(decodeMessage(bytes), { seq, hash: digestOfBytes(bytes) });
+    return Object.assign(readMessage(bytes, log), { seq, hash: digestOfBytes(bytes) });
   } catch (error) {
     if (error instanceof FormatError) throw error;
     throw new FormatError(`message ${seq} ${error instanceof ZodError ? "fits no schema" : "cannot be decoded"}`);
@@ -37,7 +39,7 @@ function notAppended(error: unknown): undefined {
  * Appends only if `after` is still the last sequence on the subject. Returns undefined on a conflict or a
  * timeout. Either way the message may have landed, so the caller reads the log and decides again.
  */
-export async function appendAfter(
+async function appendAfter(
   store: Store,
   subject: string,
   bytes: Uint8Array,
@@ -52,35 +54,58 @@ export async function appendAfter(
   }
 }
 
-/** One run's append-only log: a stream with a subject for each task and one for the run. */
-export class Log {
+/** What a journal needs of a log. */
+export interface EventLog {
   readonly run: string;
+  readonly kind: LogKind;
+  /** As `appendAfter`. */
+  append(task: string | null, bytes: Uint8Array, after: number): Promise<number | undefined>;
+  read(reading?: LogReading): AsyncIterable<LoggedMessage>;
+}
+
+/**
+ * One of a run's append-only logs. The main one is a stream with a subject for each task and one for the run.
+ * The grades are a single subject, in a stream that all runs share and that workers cannot read.
+ */
+export class Log implements EventLog {
+  readonly run: string;
+  readonly kind: LogKind;
   readonly #store: Store;
   readonly #stream: string;
 
-  constructor(store: Store, run: string) {
+  constructor(store: Store, run: string, kind: LogKind = "main") {
     this.run = run;
+    this.kind = kind;
     this.#store = store;
-    this.#stream = streams.log(run);
+    this.#stream = kind === "main" ? streams.log(run) : streams.grades;
   }
 
   async create(): Promise<void> {
-    await ensureStream(this.#store, {
-      name: this.#stream,
-      subjects: [subjects.wholeLog(this.run)],
-      metadata: { run: this.run },
-      deny_delete: true,
-      deny_purge: true,
-    });
+    const own = { subjects: [subjects.wholeLog(this.run)], metadata: { run: this.run }, deny_purge: true };
+    const limits = this.kind === "main" ? own : { subjects: ["h2.grades.>"] };
+    await ensureStream(this.#store, { name: this.#stream, deny_delete: true, ...limits });
   }
 
-  /** 0 for an empty log, and undefined for none. */
+  /** Of the whole stream: 0 for an empty one, and undefined for none. */
   async lastSeq(): Promise<number | undefined> {
     return (await streamInfo(this.#store, this.#stream))?.state.last_seq;
   }
 
   append(task: string | null, bytes: Uint8Array, after: number): Promise<number | undefined> {
-    return appendAfter(this.#store, subjects.log(this.run, task), bytes, after);
+    return appendAfter(this.#store, this.#subjectOf(task), bytes, after);
+  }
+
+  /** The latest message in the run's own chain. */
+  async last(): Promise<LoggedMessage | undefined> {
+    const query = { last_by_subj: this.#subjectOf(null) };
+    const stored = await throughOutage(() => this.#store.manager.streams.getMessage(this.#stream, query)).catch(
+      orAbsent,
+    );
+    return stored && parseLogged(stored.seq, stored.data, this.kind);
+  }
+
+  #subjectOf(task: string | null): string {
+    return this.kind === "main" ? subjects.log(this.run, task) : subjects.grades(this.run);
   }
 
   async holds({ seq, hash }: Head): Promise<boolean> {
@@ -91,8 +116,12 @@ export class Log {
   }
 
   /** Every message, undecoded. */
-  stored(): AsyncIterable<{ seq: number; data: Uint8Array }> {
-    return readStream(this.#store, this.#stream);
+  async *stored({ task, ...options }: LogReading = {}): AsyncGenerator<{ seq: number; data: Uint8Array }> {
+    const isShared = this.kind === "grades";
+    // The first judging of any run makes that stream.
+    if (isShared && (await this.lastSeq()) === undefined) return;
+    const subject = task === undefined && !isShared ? undefined : this.#subjectOf(task ?? null);
+    yield* readStream(this.#store, this.#stream, { ...options, subject });
   }
 
   /** Appends the stored messages of another copy, each at its own sequence. False if one did not land there. */
@@ -105,16 +134,10 @@ export class Log {
     return (await Promise.all(landed).catch((error) => [notAppended(error)])).every(Boolean);
   }
 
-  async *read({
-    task,
-    skip,
-    until = Number.POSITIVE_INFINITY,
-    ...options
-  }: LogReading = {}): AsyncGenerator<LoggedMessage> {
-    const subject = task === undefined ? undefined : subjects.log(this.run, task);
-    for await (const { seq, data } of readStream(this.#store, this.#stream, { ...options, subject })) {
+  async *read({ skip, until = Number.POSITIVE_INFINITY, ...options }: LogReading = {}): AsyncGenerator<LoggedMessage> {
+    for await (const { seq, data } of this.stored(options)) {
       if (seq > messageOfEvent(until)) return;
-      if (!skip?.(seq)) yield cutAt(parseLogged(seq, data), until);
+      if (!skip?.(seq)) yield cutAt(parseLogged(seq, data, this.kind), until);
     }
   }
 }
@@ -148,6 +171,10 @@ export async function deleteRunStreams(store: Store, run: string): Promise<void>
   for (const stream of [streams.log(run), streams.blobs(run)]) {
     await throughOutage(() => store.manager.streams.delete(stream)).catch(orAbsent);
   }
-  await purge(store, streams.grades, subjects.grades(run));
+  await deleteGrades(store, run);
   await purge(store, streams.grading, subjects.grading(run, "*"));
+}
+
+export function deleteGrades(store: Store, run: string): Promise<void> {
+  return purge(store, streams.grades, subjects.grades(run));
 }

@@ -1,6 +1,6 @@
 // The supervisor loads this file each time a server starts, so it imports no schema.
 import { createHash } from "node:crypto";
-import type { WorkRole } from "../../events/refine/terms.ts";
+import type { WorkRole } from "../../events/role.ts";
 
 const MAX_TOKEN_CHARS = 100;
 

@@ -3,8 +3,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { AckPolicy, type Consumer, type JsMsg, nanos, RetentionPolicy, StorageType } from "nats";
 import type { z } from "zod";
 import { decode, encode } from "../../events/codec.ts";
-import { WorkRole } from "../../events/refine/terms.ts";
+import { WorkRole } from "../../events/role.ts";
 import { Answer, Heartbeat, Offer, Queue, WorkerCommand } from "../../events/work.ts";
+import { logFailure } from "../base/logger.ts";
 import { ensureStream, purge, type Store, streamInfo } from "./connection.ts";
 import { orAbsent, throughOutage } from "./errors.ts";
 import { consumers, streams, subjects } from "./names.ts";
@@ -60,8 +61,8 @@ async function send(store: Store, subject: string, value: unknown): Promise<void
 export function parsed<Value>(schema: z.ZodType<Value>, bytes: Uint8Array): Value | undefined {
   try {
     return decode(schema, bytes);
-  } catch {
-    return undefined;
+  } catch (error) {
+    return logFailure("warn", "a message that does not parse is passed over")(error);
   }
 }
 
@@ -101,7 +102,7 @@ export const queues = {
   /** The launch that a queue is open for, or 0. */
   async launchOf({ manager }: Store, run: string, role: WorkRole): Promise<number> {
     const stored = await manager.streams.getMessage(streams.queues, { last_by_subj: subjects.queue(run, role) });
-    return parsed(Queue, stored.data)?.launch ?? 0;
+    return parsed(Queue.nullable(), stored.data)?.launch ?? 0;
   },
 
   /** Every queue as it opens and closes, under a name that stays the same for a run and role. */
@@ -112,7 +113,7 @@ export const queues = {
   ): AsyncGenerator<[string, Queue | undefined]> {
     const subject = run === undefined ? undefined : subjects.queue(run, "*");
     for await (const message of readStream(store, streams.queues, { subject, follow })) {
-      yield [message.subject, parsed(Queue, message.data)];
+      yield [message.subject, parsed(Queue.nullable(), message.data) ?? undefined];
     }
   },
 };
@@ -193,8 +194,8 @@ export const heartbeats = {
   async latest(store: Store, worker: string): Promise<(Heartbeat & { seq: number }) | undefined> {
     const query = { last_by_subj: subjects.heartbeat(worker) };
     const stored = await store.manager.streams.getMessage(streams.heartbeats, query).catch(orAbsent);
-    const heartbeat = stored && parsed(Heartbeat, stored.data);
-    return heartbeat && { ...heartbeat, seq: stored.seq };
+    const heartbeat = stored && parsed(Heartbeat.nullable(), stored.data);
+    return heartbeat ? { ...heartbeat, seq: stored.seq } : undefined;
   },
 };
 

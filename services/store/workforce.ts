@@ -16,7 +16,7 @@ export async function liveWorkers(store: Store): Promise<Heartbeat[]> {
   const workers = new Map<string, Heartbeat | undefined>();
   for await (const { subject, data, info } of readStream(store, streams.heartbeats)) {
     if (info.timestampNanos / 1e6 < since) continue;
-    workers.set(subject, parsed(Heartbeat, data));
+    workers.set(subject, parsed(Heartbeat.nullable(), data) ?? undefined);
   }
   return [...workers.values()].filter((worker) => worker !== undefined).sort((a, b) => (a.worker < b.worker ? -1 : 1));
 }

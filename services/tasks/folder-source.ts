@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
-import type { TaskRules } from "../../events/refine/terms.ts";
+import type { TaskRules } from "../../events/task.ts";
 import { readTextFile } from "../base/parsing/text-file.ts";
 import { refusal } from "../base/refusal.ts";
 import { defaultHarness } from "../harness/base-harness.ts";

@@ -1,4 +1,4 @@
-import type { TaskRules } from "../../events/refine/terms.ts";
+import type { TaskRules } from "../../events/task.ts";
 import { benchmarkSource } from "./benchmarks/benchmark.ts";
 import type { BenchName } from "./benchmarks/defaults.ts";
 import { JOBBENCH } from "./benchmarks/jobbench.ts";

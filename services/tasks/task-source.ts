@@ -1,6 +1,6 @@
 import type { BenchmarkData } from "../../events/launch.ts";
-import type { TaskRules } from "../../events/refine/terms.ts";
 import type { Rubric } from "../../events/rubric.ts";
+import type { TaskRules } from "../../events/task.ts";
 import type { Files, SourceFile } from "../base/blobs/folder.ts";
 
 export interface TaskRef {

@@ -1,8 +1,9 @@
 // Places in the log. With a task they count that task's events only.
 
 import { oneLine } from "../base/wording.ts";
-import { eventsIn, type LogEvent, messageOfEvent } from "../projections/events.ts";
-import { eventText } from "../projections/refine/event-text.ts";
+import { eventText } from "../outputs/event-text.ts";
+import { eventsIn, type LogEvent } from "../outputs/log-events.ts";
+import { messageOfEvent } from "../projections/events.ts";
 import { countUpTo } from "../projections/refine/timeline.ts";
 import { placeOf } from "./paging.ts";
 import type { WatchedRun } from "./watched-run.ts";

@@ -1,14 +1,12 @@
 // The real machines, replayed as far as an event: which states are active, and how they were reached.
-import type { AnyEventObject, AnyMachineSnapshot, AnyStateMachine } from "xstate";
-import { IllegalEventError, type Instance, start } from "../../machines/instance.ts";
-import { evolve, openPass, type Pass } from "../../machines/pass.ts";
+import type { AnyEventObject, AnyMachineSnapshot } from "xstate";
+import { isEvent } from "../../events/task-events.ts";
+import { IllegalEventError, start } from "../../machines/instance.ts";
+import { type AnyInstance, evolve, openPass, type Pass } from "../../machines/pass.ts";
 import { activeStates, transitionsAtStart, transitionsTaken } from "../outputs/charts/activity.ts";
-import type { MachineName } from "../outputs/charts/machines.ts";
-import { taskEventsIn } from "../projections/refine/history.ts";
+import { taskEventsIn } from "../projections/events.ts";
 import { markAt } from "../projections/refine/timeline.ts";
 import type { WatchedRun } from "./watched-run.ts";
-
-type AnyInstance = Instance<AnyStateMachine>;
 
 /** The last event that reached a machine. Without `before` that event started it. */
 interface Move {
@@ -25,7 +23,7 @@ function stateOf({ id, after }: Move) {
   const active = activeStates(after);
   const leaves = active.filter((state) => !active.some((other) => other.startsWith(`${state}.`)));
   const names = leaves.map((state) => state.split(".").slice(-2).join(".").replace(`${after.machine.id}.`, ""));
-  return { id, machine: after.machine.id as MachineName, state: names.join(", "), done: status !== "active" };
+  return { id, machine: after.machine.id, state: names.join(", "), done: status !== "active" };
 }
 
 function litBy(move: Move) {
@@ -55,16 +53,15 @@ async function movesOf(run: WatchedRun, at: number, task: string, generation: nu
   const events = [...taskEventsIn(await run.messagesOf(task, at))];
   const openings = events.filter(([{ type }]) => type === "pass.opened").map(([event]) => event.generation);
   const wanted = openings.find((opened) => opened === generation) ?? openings.at(-1);
+  const { charts } = (await run.scopeAt(at)).method;
   const moves = new Map<string, Move>();
   let pass: Pass | undefined;
   try {
     for (const [logged, { seq, time }] of events.filter(([event]) => event.generation === wanted)) {
       const earlier = instancesOf(pass);
-      pass = logged.type === "pass.opened" ? openPass(logged) : pass && evolve(pass, logged, time);
-      const input = logged.type === "selection.started" && {
-        started: logged,
-        inputs: pass?.task.snapshot.context.inputs,
-      };
+      pass = isEvent(logged, "pass.opened") ? openPass(charts, logged) : pass && evolve(pass, logged, time);
+      const route = charts.routes[logged.type];
+      const input = pass && route?.kind === "starts" && route.input(logged, pass.inputs);
       for (const [id, after] of instancesOf(pass)) {
         const before = earlier.get(id);
         if (before === after) continue;

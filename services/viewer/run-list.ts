@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import { UserError } from "../base/user-error.ts";
 import type { RunListing } from "../store/log.ts";
 import { pageOf } from "./paging.ts";
-import { isLive, overview } from "./run-views.ts";
+import { isUnderWay, overview } from "./run-views.ts";
 import { versionOf } from "./watched-run.ts";
 import type { WatchedRuns } from "./watched-runs.ts";
 
@@ -22,7 +22,7 @@ export function runLister(runs: WatchedRuns) {
     try {
       const run = await runs.open(listing.run);
       const present = await overview(run, run.seqAt());
-      if (!isLive(present.status)) finished.set(key, present);
+      if (!isUnderWay(present.status)) finished.set(key, present);
       return { ...listing, overview: present };
     } catch (error) {
       if (error instanceof UserError) return { ...listing, problem: error.message };

@@ -1,8 +1,9 @@
 // What the pages about a whole run show. All but a past report comes from the timeline, with no replay.
 
+import { because, sayOfEngine } from "../../events/reasons.ts";
 import { LibraryEntry } from "../../events/refine/library.ts";
-import type { PinnedTask } from "../../events/refine/terms.ts";
-import { armsOf } from "../../machines/refine/labels.ts";
+import { armsOf } from "../../events/refine/terms.ts";
+import type { PinnedTask } from "../../events/task.ts";
 import type { RunStatus } from "../../machines/run.ts";
 import { getValue } from "../base/blobs/blobs.ts";
 import { oneLine } from "../base/wording.ts";
@@ -10,11 +11,12 @@ import { reportBody } from "../outputs/report/page.ts";
 import { buildReport } from "../outputs/report/report.ts";
 import { messageOfEvent } from "../projections/events.ts";
 import { gradebookFrom } from "../projections/refine/gradebook.ts";
+import { refined } from "../projections/refine/record.ts";
 import { markAt } from "../projections/refine/timeline.ts";
+import { chainHead } from "../projections/run-record.ts";
 import type { Scope } from "../projections/scope.ts";
 import { emptyTally } from "../projections/spend.ts";
-import { GradeLog } from "../store/grade-log.ts";
-import { GradeJournal } from "../store/journal/grade-journal.ts";
+import { readGrades } from "../store/journal/judging.ts";
 import { isBeingDriven, loadPast } from "../store/journal/stored-run.ts";
 import { liveWorkers } from "../store/workforce.ts";
 import { pageOf } from "./paging.ts";
@@ -24,7 +26,7 @@ const TASKS_PER_PAGE = 50;
 const LESSONS_PER_PAGE = 20;
 const MAX_PHASE_CHARS = 200;
 
-export const isLive = (status: RunStatus) => ["running", "pausing", "cancelling"].includes(status);
+export const isUnderWay = (status: RunStatus) => ["running", "pausing", "cancelling"].includes(status);
 
 export type Standing = "ok" | "failed" | "active" | "pending";
 
@@ -46,12 +48,14 @@ function countsOf(rows: TaskRow[]): Record<Standing, number> {
 
 export async function statusAt({ store, log, timeline }: WatchedRun, at: number) {
   const { status = "new", stop } = markAt(timeline.run, at) ?? {};
-  const reason = stop?.reason ?? null;
+  const reason = stop ? sayOfEngine(stop.reason) : null;
   const seemsLive = at === timeline.seqs.at(-1) && timeline.record.run.snapshot.hasTag("live");
   const abandoned = seemsLive && !(await isBeingDriven(store, timeline.record));
   // The launch may have ended in the ordinary way while its beacon was being asked.
   const ended = abandoned && (await log.lastSeq()) !== messageOfEvent(at);
-  return abandoned && !ended ? { status: "interrupted" as const, reason: "its process is gone" } : { status, reason };
+  return abandoned && !ended
+    ? { status: "interrupted" as const, reason: sayOfEngine(because("process-gone")) }
+    : { status, reason };
 }
 
 export async function overview(run: WatchedRun, at: number) {
@@ -72,7 +76,7 @@ export async function overview(run: WatchedRun, at: number) {
 /** Heartbeats are not logged, so the past shows only the workers that held a call. */
 async function workersOf(run: WatchedRun, rows: TaskRow[], at: number) {
   // A killed worker's claims stay in the log, and its last heartbeat lingers.
-  if (!isLive((await statusAt(run, at)).status)) return [];
+  if (!isUnderWay((await statusAt(run, at)).status)) return [];
   const beats = at === run.seqAt() ? await liveWorkers(run.store) : [];
   const serving = beats.filter(({ serves }) => serves.some((post) => post.run === run.log.run));
   const calls = new Map(serving.map(({ worker }) => [worker, 0]));
@@ -119,10 +123,10 @@ export async function library(run: WatchedRun, at: number, page: number) {
 /** Outputs and spend are those at the event. Grades have a log of their own, so they are always the present ones. */
 export async function report(run: WatchedRun, at: number) {
   const { store, log, timeline } = run;
-  const grades = await new GradeJournal(new GradeLog(store, log.run)).read();
-  if (!grades.record.head) return { markup: null };
-  const past = at < run.seqAt() ? await loadPast(store, log.run, at) : undefined;
-  const gradebook = gradebookFrom(past?.record ?? timeline.record, await run.scopeAt(at), grades.record);
+  const grades = await readGrades(store, log.run);
+  if (!chainHead(grades.record, null)) return { markup: null };
+  const past = at < run.seqAt() ? refined(await loadPast(store, log.run, at)) : undefined;
+  const gradebook = gradebookFrom(past?.record ?? timeline.record, await run.scopeAt(at), grades);
   if (past) gradebook.judge = past.record.ledger.byRole.get("judge") ?? emptyTally();
   return { markup: reportBody(buildReport([gradebook])) };
 }

@@ -1,8 +1,8 @@
-import { baseLabels, controlLabels, roundsOf } from "../../machines/refine/labels.ts";
 import { UserError } from "../base/user-error.ts";
 import { type AttemptHistory, costOfCall, historyOf, type PassHistory } from "../projections/refine/history.ts";
+import { plannedBases, plannedControl, plannedRounds } from "../projections/refine/shape.ts";
 import { sumOf } from "../projections/spend.ts";
-import { isLive, statusAt } from "./run-views.ts";
+import { isUnderWay, statusAt } from "./run-views.ts";
 import type { WatchedRun } from "./watched-run.ts";
 
 /** A process that was killed logged no end for its attempts. */
@@ -16,9 +16,13 @@ function withPlanAndCosts(pass: PassHistory, isRunning: boolean) {
     attempts: call.attempts.map((attempt) => asShown(attempt, isRunning)),
     cost: costOfCall(call),
   }));
-  const { k } = pass.inputs;
-  const rounds = { parallel: roundsOf("parallel", k), sequential: roundsOf("sequential", k) };
-  const plan = { bases: baseLabels(k), samples: controlLabels(k).slice(k), rounds };
+  const { inputs } = pass;
+  const rounds = { parallel: plannedRounds(inputs, "parallel"), sequential: plannedRounds(inputs, "sequential") };
+  const bases = plannedBases(inputs).map(({ label }) => label);
+  const samples = plannedControl(inputs).flatMap(({ role, label }) =>
+    role === "solver" && !bases.includes(label) ? label : [],
+  );
+  const plan = { bases, samples, rounds };
   return { ...pass, plan, calls, cost: sumOf(calls.map(({ cost }) => cost)) };
 }
 
@@ -31,7 +35,7 @@ export async function task(run: WatchedRun, at: number, id: string, generation?:
   const pinned = pass?.inputs.task ?? scopes.map(({ taskById }) => taskById.get(id)).find(Boolean);
   if (!pinned) throw new UserError(`Run "${run.log.run}" has no task "${id}".`);
   const isOpen = pass !== undefined && pass === passes.at(-1) && !pass.status;
-  const isRunning = isOpen && isLive((await statusAt(run, at)).status);
+  const isRunning = isOpen && isUnderWay((await statusAt(run, at)).status);
   return {
     task: pinned,
     isRunning,

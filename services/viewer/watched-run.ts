@@ -4,8 +4,8 @@ import { FormatError, type LoggedMessage } from "../../events/message.ts";
 import { IllegalEventError } from "../../machines/instance.ts";
 import { UserError } from "../base/user-error.ts";
 import { cutAt, messageOfEvent } from "../projections/events.ts";
+import type { RefineScope } from "../projections/refine/record.ts";
 import { applyToTimeline, markAt, newTimeline, type Timeline } from "../projections/refine/timeline.ts";
-import type { Scope } from "../projections/scope.ts";
 import { BlobStore } from "../store/blob-store.ts";
 import type { Store } from "../store/connection.ts";
 import { scopeOf } from "../store/journal/stored-run.ts";
@@ -28,7 +28,7 @@ export class WatchedRun {
   #last: LoggedMessage | undefined;
   #version = "";
   readonly #inTurn = pLimit(1);
-  readonly #scopes = new LRUCache<string, Scope>({ max: MAX_KEPT_SCOPES });
+  readonly #scopes = new LRUCache<string, RefineScope>({ max: MAX_KEPT_SCOPES });
   readonly #subjects = new LRUCache<string, LoggedMessage[]>({ max: MAX_KEPT_TASKS });
 
   constructor(store: Store, name: string) {
@@ -59,11 +59,11 @@ export class WatchedRun {
     return Math.max(Math.min(at, seqs.at(-1) ?? 0), seqs[0] ?? 0);
   }
 
-  async scopeAt(at: number): Promise<Scope> {
+  async scopeAt(at: number): Promise<RefineScope> {
     const launch = markAt(this.timeline.run, at)?.launch;
     if (!launch) throw new UserError(`Run "${this.log.run}" was never launched.`);
     const key = JSON.stringify([launch.launch, launch.beacon]);
-    const scope = this.#scopes.get(key) ?? (await scopeOf(this.blobs, launch));
+    const scope = this.#scopes.get(key) ?? ((await scopeOf(this.blobs, launch)) as RefineScope);
     this.#scopes.set(key, scope);
     return scope;
   }

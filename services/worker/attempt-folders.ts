@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, mkdtempSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import type { CallFolders } from "../agents/agent.ts";
+import { logFailure } from "../base/logger.ts";
 
 const GATHER_MS = 250;
 
@@ -60,7 +61,7 @@ export class FolderLender {
       env: { PATH: process.env.PATH },
     });
     // A folder that cannot be removed must not stop the worker.
-    remover.stdin.on("error", () => {});
+    remover.stdin.on("error", logFailure("warn", "finished calls' folders are not being removed", { folder: parent }));
     this.#open = {
       parent,
       remover,

@@ -9,6 +9,7 @@ import { failed, INTERRUPTED } from "../agents/ending.ts";
 import { putText } from "../base/blobs/blobs.ts";
 import { writeFolder } from "../base/blobs/folder.ts";
 import type { Environment } from "../base/environment.ts";
+import { logFailure } from "../base/logger.ts";
 import { maskedBlobs } from "../base/secrets/masked-blobs.ts";
 import { Secrets } from "../base/secrets/secrets.ts";
 import { messageOf } from "../base/user-error.ts";
@@ -79,7 +80,9 @@ async function callAgent(attempt: Attempt, folders: AttemptFolders, preparation:
   const trajectory = new TrajectoryFile(join(folders.root, "trajectory.jsonl"), clean, attempt.onStep);
   const record = trajectory.record.bind(trajectory);
   const preview = (lines: string) => attempt.onStep?.({ type: "output", text: clean(lines) });
-  const storePrompt = () => putText(blobs, prompt).catch(() => null);
+  const unstored = (what: string) => (error: unknown) =>
+    logFailure("warn", `a ${what} could not be stored`, { task, role })(error) ?? null;
+  const storePrompt = () => putText(blobs, prompt).catch(unstored("prompt"));
   // The agent does not wait for its prompt to be stored. Only the report does.
   const promptStored = storePrompt();
   const call = { role, mode, label, task, prompt, images, settings, folders, environment, signal, record, preview };
@@ -87,12 +90,11 @@ async function callAgent(attempt: Attempt, folders: AttemptFolders, preparation:
     (error): AgentResult => ({ ending: failed("error", messageOf(error)), reply: "", spend: UNKNOWN_SPEND }),
   );
   const aftermath = { ending, reply: clean(reply), spend, blobs, trajectory, workspace: folders.workspace };
-  const storeSteps = () => trajectory.store(blobs).catch(() => null);
+  const storeSteps = () => trajectory.store(blobs).catch(unstored("trajectory"));
   const [outcome, promptDigest, steps] = await Promise.all([
     metFullDisk(ending) ? fullDisk() : job.conclude(aftermath).catch(failureOf),
     promptStored.then((digest) => digest ?? storePrompt()),
-    // A rollout may still add to its trajectory.
-    role === "solver" ? null : storeSteps(),
+    job.addsSteps ? null : storeSteps(),
   ]);
   const stored = outcome.kind === "rollout" ? outcome.trajectory : (steps ?? (await storeSteps()));
   return {

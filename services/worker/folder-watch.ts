@@ -4,7 +4,9 @@ import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import type { Agent, AgentCall, AgentResult } from "../agents/agent.ts";
 import { failed } from "../agents/ending.ts";
+import { logFailure, logger } from "../base/logger.ts";
 import { following } from "../base/signals.ts";
+import { messageOf } from "../base/user-error.ts";
 import { figure } from "../base/wording.ts";
 import { freeBytesAt } from "./full-disk.ts";
 
@@ -46,8 +48,9 @@ function* entriesIn(root: string) {
       } finally {
         listing.closeSync();
       }
-    } catch {
+    } catch (error) {
       // The next look counts what is there then.
+      logger.debug("a folder changed while it was counted", { error: messageOf(error) });
     }
   }
 }
@@ -83,7 +86,7 @@ export async function runWithinFolders(agent: Agent, call: AgentCall, limits = L
     const safeMs = Math.min(limits.bytes, freeBytesAt(tmpdir())) / FASTEST_BYTES_PER_MS;
     const restMs = Math.min(Math.max(safeMs, SHORTEST_REST_MS) + extraMs, LONGEST_REST_MS);
     // A look fails only when the temporary folder is gone, and then there is nothing left to watch.
-    nextLook = setTimeout(() => look().catch(() => {}), restMs);
+    nextLook = setTimeout(() => look().catch(logFailure("debug", "a call's folders are no longer watched")), restMs);
   }
 
   async function look(): Promise<void> {

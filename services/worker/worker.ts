@@ -2,16 +2,16 @@ import { randomBytes } from "node:crypto";
 import { hostname } from "node:os";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { digestOf } from "../../events/digest.ts";
-import { runOfChannel } from "../../events/grade/events.ts";
-import type { WorkRole } from "../../events/refine/terms.ts";
+import { logOfChannel } from "../../events/logs.ts";
+import type { WorkRole } from "../../events/role.ts";
 import type { Grant, Heartbeat, Offer, Queue } from "../../events/work.ts";
 import type { AgentLoader } from "../agents/registry.ts";
 import { Chores } from "../base/chores.ts";
 import type { Environment } from "../base/environment.ts";
+import { logFailure, logger } from "../base/logger.ts";
 import { aborted, following, rest } from "../base/signals.ts";
-import type { Job } from "../roles/job.ts";
-import { judgeJob } from "../roles/judge/job.ts";
-import { methodJob } from "../roles/method-job.ts";
+import type { Job, JobBlobs } from "../roles/job.ts";
+import { jobFor } from "../roles/jobs.ts";
 import { mayReadGrading } from "../store/access/work-streams.ts";
 import { BlobStore } from "../store/blob-store.ts";
 import type { Store } from "../store/connection.ts";
@@ -46,6 +46,8 @@ export interface WorkerSignals {
   abort?: AbortSignal;
 }
 
+const isGrading = (channel: string) => logOfChannel(channel).kind === "grades";
+
 interface Post {
   queue: Queue;
   /** What this machine lacks to serve the queue. */
@@ -65,7 +67,7 @@ class Worker {
   readonly #chores = new Chores(() => this.#aborted.abort());
   readonly #lender = new FolderLender();
   readonly #posts = new Map<string, Post>();
-  readonly #blobs = new Map<string, { blobs: BlobStore; grading: BlobStore }>();
+  readonly #blobs = new Map<string, JobBlobs>();
   #leaseMs = Number.POSITIVE_INFINITY;
   #lastStart: Promise<void> = Promise.resolve();
   #beatNow = new AbortController();
@@ -117,8 +119,8 @@ class Worker {
     return { queue, problem, closed };
   }
 
-  async #lackFor({ role, agent }: Queue): Promise<string | undefined> {
-    if (role === "judge" && !(await mayReadGrading(this.#store))) return "it needs a judge's credentials (judge.json)";
+  async #lackFor({ run, agent }: Queue): Promise<string | undefined> {
+    if (isGrading(run) && !(await mayReadGrading(this.#store))) return "it needs a judge's credentials (judge.json)";
     const { agentOf, environment } = this.#options;
     return (await (await agentOf(agent.kind)).missing(agent, environment))[0];
   }
@@ -141,11 +143,15 @@ class Worker {
   }
 
   #jobFor({ run: channel, brief, agent }: Grant): Job {
-    const storeOf = (grading: boolean) => new BlobStore(this.#store, runOfChannel(channel), { grading });
-    const stores = this.#blobs.get(channel) ?? { blobs: storeOf(false), grading: storeOf(true) };
-    this.#blobs.set(channel, stores);
-    const { blobs, grading } = stores;
-    return brief.role === "judge" ? judgeJob(brief, agent, grading, blobs) : methodJob(brief, agent, blobs);
+    const blobs = this.#blobs.get(channel) ?? this.#blobsOf(channel);
+    this.#blobs.set(channel, blobs);
+    return jobFor(brief, agent, blobs);
+  }
+
+  #blobsOf(channel: string): JobBlobs {
+    const { run, kind } = logOfChannel(channel);
+    const main = new BlobStore(this.#store, run);
+    return { main, own: kind === "grades" ? new BlobStore(this.#store, run, { grading: true }) : main };
   }
 
   #pursue(queue: Queue, offer: Offer): Promise<void> {
@@ -156,8 +162,10 @@ class Worker {
       await this.#lastStart;
       const agent = await agentOf(grant.agent.kind);
       // What a judge says is grading material.
-      const onStep = grant.brief.role === "judge" ? undefined : livePublisher(this.#store, grant);
-      return perform({
+      const onStep = isGrading(grant.run) ? undefined : livePublisher(this.#store, grant);
+      const about = { run: grant.run, task: grant.task, call: grant.call, attempt: grant.attempt };
+      logger.debug("a call starts", about);
+      const result = await perform({
         job: this.#jobFor(grant),
         agent,
         lender: this.#lender,
@@ -165,12 +173,20 @@ class Worker {
         signal,
         onStep,
       });
+      const { outcome, spend } = result;
+      logger.info("a call ended", {
+        ...about,
+        ending: outcome.kind === "failed" ? outcome.failure : "answered",
+        usd: spend.usd,
+      });
+      return result;
     });
   }
 
   async #beat(ended: AbortSignal): Promise<void> {
     // A beat that fails is not repeated: the next one says the same.
-    const send = (heartbeat: Heartbeat | null) => heartbeats.send(this.#store, this.#id, heartbeat).catch(() => {});
+    const send = (heartbeat: Heartbeat | null) =>
+      heartbeats.send(this.#store, this.#id, heartbeat).catch(logFailure("warn", "a heartbeat was not sent"));
     while (!ended.aborted) {
       this.#beatNow = following(ended);
       void send(this.#heartbeat());

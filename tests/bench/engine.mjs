@@ -1,9 +1,9 @@
 // One measurement in a process of its own: `node engine.mjs ACTION JSON`, in a project. It prints one JSON line.
 
 import { once } from "node:events";
-import { decodeMessage } from "../../dist/events/message.js";
 import { keepHeapSmall } from "../../dist/services/cli/heap.js";
 import { connect } from "../../dist/services/client/index.js";
+import { readMessage } from "../../dist/services/decisions/methods.js";
 import { lessonsOf } from "../../dist/services/projections/refine/library.js";
 import { summarizeRun } from "../../dist/services/projections/summary.js";
 import { openStore } from "../../dist/services/store/connection.js";
@@ -38,7 +38,7 @@ const ACTIONS = {
   status: async () => checked(await client.status()),
   async read() {
     let events = 0;
-    for await (const { data } of new Log(store, RUN).stored()) events += decodeMessage(data).events.length;
+    for await (const { data } of new Log(store, RUN).stored()) events += readMessage(data).events.length;
     return { events };
   },
   async rebuild() {

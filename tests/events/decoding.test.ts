@@ -1,10 +1,12 @@
 import fc from "fast-check";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { decodeMessage, encodeMessage, FORMAT_VERSION } from "../../events/message.ts";
+import { encodeMessage, FORMAT_VERSION } from "../../events/message.ts";
+import { REFINE } from "../../events/refine/terms.ts";
+import { readMessage } from "../../services/decisions/methods.ts";
 import { opening } from "../machines/driver.ts";
 
-const MESSAGE = { version: FORMAT_VERSION, time: 0, previous: null, task: "a/b", events: [opening()] };
+const MESSAGE = { version: FORMAT_VERSION, method: REFINE, time: 0, previous: null, task: "a/b", events: [opening()] };
 const STORED = encodeMessage(MESSAGE);
 
 test("bytes cut short or with a tail are refused, and never spoil the reading of the next message", () => {
@@ -12,8 +14,8 @@ test("bytes cut short or with a tail are refused, and never spoil the reading of
   const noise = fc.uint8Array({ minLength: 1 });
   const tailed = noise.map((tail) => Buffer.concat([STORED, tail]));
   const property = fc.property(fc.oneof(cut, tailed, noise), (bytes) => {
-    assert.throws(() => decodeMessage(bytes));
-    assert.equal(decodeMessage(STORED), MESSAGE);
+    assert.throws(() => readMessage(bytes));
+    assert.equal(readMessage(STORED), MESSAGE);
   });
   fc.assert(property, { seed: 9, numRuns: 300 });
 });

@@ -4,15 +4,18 @@ import * as assert from "uvu/assert";
 import { attemptId } from "../../events/call-events.ts";
 import { encode } from "../../events/codec.ts";
 import { digestOf } from "../../events/digest.ts";
-import { decodeMessage, encodeMessage, FORMAT_VERSION, FormatError } from "../../events/message.ts";
+import { encodeMessage, FORMAT_VERSION, FormatError } from "../../events/message.ts";
+import { REFINE } from "../../events/refine/terms.ts";
+import { readMessage } from "../../services/decisions/methods.ts";
 import { subjects, token } from "../../services/store/names.ts";
 import { digest, failed, opening, reported } from "../machines/driver.ts";
 
 const SEEDED = { seed: 7, numRuns: 200 };
 const text = fc.string({ unit: "binary", maxLength: 300, size: "max" });
 const amount = fc.double({ min: 0, max: 1e6, noNaN: true });
+const reasons = text.map((message) => ({ code: "call-failed", message }));
 const count = fc.maxSafeNat();
-const MESSAGE = { version: FORMAT_VERSION, time: 0, previous: null, task: "a/b", events: [opening()] };
+const MESSAGE = { version: FORMAT_VERSION, method: REFINE, time: 0, previous: null, task: "a/b", events: [opening()] };
 
 const taskEvent = fc.oneof(
   fc.constant(opening()),
@@ -22,12 +25,15 @@ const taskEvent = fc.oneof(
       ...reported("base1", failed("rate-limit", { message, retryAfterSeconds })),
       spend: { ...spend },
     })),
-  fc.array(text, { maxLength: 3 }).map((errors) => ({ type: "task.ended", generation: 1, status: "partial", errors })),
+  fc
+    .array(reasons, { maxLength: 3 })
+    .map((errors) => ({ type: "task.ended", generation: 1, status: "partial", errors })),
 );
-const runEvent = text.map((reason) => ({ type: "launch.stopping", launch: 1, as: "paused", reason }));
+const runEvent = reasons.map((reason) => ({ type: "launch.stopping", launch: 1, as: "paused", reason }));
 const messagesOf = (task, event) =>
   fc.record({
     version: fc.constant(FORMAT_VERSION),
+    method: fc.constant(REFINE),
     time: count,
     previous: fc.option(text.map((value) => digest(value))),
     task,
@@ -38,8 +44,8 @@ test("a message comes back as it was stored, and encodes to the same bytes again
   const messages = fc.oneof(messagesOf(text, taskEvent), messagesOf(fc.constant(null), runEvent));
   const property = fc.property(messages, (message) => {
     const bytes = encodeMessage(message);
-    assert.equal(decodeMessage(bytes), { ...message });
-    assert.is(Buffer.compare(encodeMessage(decodeMessage(bytes)), bytes), 0);
+    assert.equal(readMessage(bytes), { ...message });
+    assert.is(Buffer.compare(encodeMessage(readMessage(bytes)), bytes), 0);
   });
   fc.assert(property, SEEDED);
 });
@@ -54,17 +60,17 @@ test("an unknown version is named, whatever shape its message has", () => {
   const version = FORMAT_VERSION + 1;
   for (const stored of [{ ...MESSAGE, version }, { version }]) {
     assert.throws(
-      () => decodeMessage(encode(stored)),
+      () => readMessage(encode(stored)),
       (error) => error instanceof FormatError && error.message.includes(`format ${version}`),
     );
   }
 });
 
 test("a message that is cut short, empty or on the wrong subject is not read", () => {
-  assert.equal(decodeMessage(encode(MESSAGE)), MESSAGE);
-  assert.throws(() => decodeMessage(encode(MESSAGE).slice(0, -1)));
+  assert.equal(readMessage(encode(MESSAGE)), MESSAGE);
+  assert.throws(() => readMessage(encode(MESSAGE).slice(0, -1)));
   for (const change of [{ events: [] }, { events: [{ type: "task.vanished" }] }, { task: null }, { previous: "x" }]) {
-    assert.throws(() => decodeMessage(encode({ ...MESSAGE, ...change })));
+    assert.throws(() => readMessage(encode({ ...MESSAGE, ...change })));
   }
 });
 

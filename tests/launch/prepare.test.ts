@@ -2,7 +2,7 @@ import { utimesSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { TaskStream } from "../../events/launch.ts";
+import { refineVocabulary } from "../../events/refine/vocabulary.ts";
 import { getText, getValue } from "../../services/base/blobs/blobs.ts";
 import { getManifest } from "../../services/base/blobs/folder.ts";
 import { MemoryBlobs } from "../../services/base/blobs/memory-blobs.ts";
@@ -34,7 +34,7 @@ test("pins the tasks and the agent's files, and no grading material", async () =
   const paths = async (folder) => (await getManifest(blobs, folder)).map(({ path }) => path);
   assert.equal([launch.run, launch.stream.length], ["tasks-command-k2-s7", 1]);
   assert.equal([pins.k, pins.seed, pins.library, pins.libraryName], [2, 7, true, "team"]);
-  assert.equal(await getValue(blobs, TaskStream, pins.tasks), tasks);
+  assert.equal(await getValue(blobs, refineVocabulary.tasks, pins.tasks), tasks);
   assert.is(await getText(blobs, tasks[0].request), "File it.\n");
   assert.equal(await paths(tasks[0].input), ["ledger.csv"]);
   assert.equal(await paths(pins.agents.selector.files), ["bin/agent.mjs", "lib/a.mjs"]);

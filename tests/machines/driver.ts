@@ -1,10 +1,15 @@
 // Plays one task through the pure core, in the place of coordinator, log and workers. Every outcome is scripted.
 import { NO_SPEND } from "../../events/agent.ts";
 import { digestOfBytes } from "../../events/digest.ts";
-import { decodeMessage, encodeMessage, FORMAT_VERSION } from "../../events/message.ts";
-import { AgentName, PromptName, Role } from "../../events/refine/terms.ts";
+import { encodeMessage, FORMAT_VERSION } from "../../events/message.ts";
+import { worded } from "../../events/reason-fields.ts";
+import { because } from "../../events/reasons.ts";
+import { sayOfRefine } from "../../events/refine/reasons.ts";
+import { AgentName, PromptName, REFINE, Role } from "../../events/refine/terms.ts";
 import { allows, decide } from "../../machines/decide.ts";
 import { briefFor, evolve, openPass, wants } from "../../machines/pass.ts";
+import { refineCharts } from "../../machines/refine/charts.ts";
+import { readMessage } from "../../services/decisions/methods.ts";
 
 const MAX_STEPS = 5_000;
 
@@ -83,10 +88,10 @@ export class Driver {
   /** The brief of each call that reached an agent. */
   briefs = new Map();
 
-  constructor(inputs = {}, recall = () => ({ reason: "it has no result yet" })) {
+  constructor(inputs = {}, recall = () => ({ reason: because("no-result") })) {
     this.opened = opening(inputs);
     this.recall = recall;
-    this.pass = openPass(this.opened);
+    this.pass = openPass(refineCharts, this.opened);
     this.log(this.opened);
   }
 
@@ -114,9 +119,12 @@ export class Driver {
     return this.messages.flatMap(({ events }) => events);
   }
 
+  /** As users see them, with their reasons in words. */
   all(type, fields = {}) {
     const matches = (event) => Object.entries(fields).every(([name, value]) => event[name] === value);
-    return this.events.filter((event) => event.type === type && matches(event));
+    return this.events
+      .filter((event) => event.type === type && matches(event))
+      .map((event) => worded(event, sayOfRefine));
   }
 
   one(type, fields = {}) {
@@ -153,14 +161,14 @@ export class Driver {
   }
 
   get stored() {
-    const envelope = { version: FORMAT_VERSION, task: this.opened.inputs.task.id, previous: null };
+    const envelope = { version: FORMAT_VERSION, method: REFINE, task: this.opened.inputs.task.id, previous: null };
     return this.messages.map((message) => encodeMessage({ ...envelope, ...message }));
   }
 
   /** The pass that another coordinator would fold from the stored bytes of the first so many messages. */
   replay(count = this.messages.length) {
-    let pass = openPass(this.opened);
-    for (const { events, time } of this.stored.slice(0, count).map(decodeMessage)) {
+    let pass = openPass(refineCharts, this.opened);
+    for (const { events, time } of this.stored.slice(0, count).map((bytes) => readMessage(bytes))) {
       for (const event of events) pass = evolve(pass, event, time);
     }
     return pass;

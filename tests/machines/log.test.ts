@@ -7,6 +7,7 @@ import { MAX_LOSSES, MAX_RATE_LIMITS } from "../../machines/call.ts";
 import { allows } from "../../machines/decide.ts";
 import { IllegalEventError } from "../../machines/instance.ts";
 import { evolve, openPass, wants } from "../../machines/pass.ts";
+import { refineCharts } from "../../machines/refine/charts.ts";
 import { claimed, Driver, edit, failed, KEPT, lost, pinned, play, reported, rollout, scripted } from "./driver.ts";
 
 const ONE = { k: 1, modes: ["parallel"] };
@@ -52,7 +53,7 @@ test("whatever order results and turns come in, the same events are logged, and 
 
 test("no event of a pass fits a second time", () => {
   const task = play({ ...ONE, pool: "with-base" });
-  let pass = openPass(task.opened);
+  let pass = openPass(refineCharts, task.opened);
   for (const event of task.events.slice(1)) {
     pass = evolve(pass, event, 0);
     assert.throws(() => evolve(pass, event, 0), illegal, event.type);
@@ -63,7 +64,9 @@ test("no event of a pass fits a second time", () => {
 test("an event that is early, altered or of another generation stops the task and says why", () => {
   const task = play(ONE);
   const before = (event) => task.events.slice(0, task.events.indexOf(event)).reduce((p, e) => evolve(p, e, 0), null);
-  const [made, ended] = [task.one("selection.made"), task.one("task.ended")];
+  const [made, ended] = ["selection.made", "task.ended"].map((type) =>
+    task.events.find((event) => event.type === type),
+  );
   const fresh = new Driver(ONE).pass;
   for (const [pass, event, message] of [
     [fresh, ended, /no machine asked for this task.ended/],
@@ -121,7 +124,11 @@ test("rate limits have their own allowance and wait as long as the provider asks
 
 test("a refused key pauses the run, and the next launch tries the call again", () => {
   const task = firstAttempt(failed("credentials"));
-  assert.equal(task.wants, { followUps: false, workers: [], pause: "the solver cannot go on: it broke" });
+  assert.equal(task.wants, {
+    followUps: false,
+    workers: [],
+    pause: { code: "call-blocked", role: "solver", message: "it broke" },
+  });
   assert.is(task.log(KEPT).wants.pause, undefined);
   assert.equal(ending(task.answer("base1")), DONE);
 });

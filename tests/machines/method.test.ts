@@ -2,9 +2,12 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { Brief } from "../../events/briefs.ts";
 import { MAX_EVENTS_PER_MESSAGE } from "../../events/message.ts";
-import { agentDigest, keyOf } from "../../machines/call-key.ts";
+import { REFINE } from "../../events/refine/terms.ts";
+import { AGENT_OF_ROLE } from "../../events/role.ts";
+import { agentDigest, keyOf, keyOfBrief } from "../../machines/call-key.ts";
+import { outlineOf } from "../../machines/outline.ts";
 import { candidateId } from "../../machines/refine/candidates.ts";
-import { plannedCalls } from "../../machines/refine/labels.ts";
+import { refineCharts } from "../../machines/refine/charts.ts";
 import { BASE, Driver, digest, fieldsOf, pinned, play, RULES, scripted } from "./driver.ts";
 
 const LIBRARY = digest("library");
@@ -33,7 +36,15 @@ test("the plan counts the calls that are made", () => {
     { k: 3, modes: ["parallel"], library: false },
   ]) {
     const task = play(inputs);
-    assert.equal(task.counts, plannedCalls(task.opened.inputs));
+    assert.equal(
+      task
+        .all("call.requested")
+        .map(({ call }) => call)
+        .sort(),
+      outlineOf(refineCharts, task.opened.inputs)
+        .calls.map(({ id }) => id)
+        .sort(),
+    );
     assert.is(task.one("task.ended").status, "ok");
   }
 });
@@ -112,6 +123,7 @@ test("a call's key changes with anything that it reads", () => {
     { pool: sent.pool.slice(1) },
     { bases: sent.bases.slice(1) },
   ];
+  const keyOf = (brief, agent) => keyOfBrief(REFINE, brief, { agents: { [AGENT_OF_ROLE[brief.role]]: agent } });
   const keys = changes.map((change) => keyOf({ ...sent, ...change }, BASE).key);
   assert.is(new Set([...keys, keyOf(sent, other).key]).size, changes.length + 1);
 });

@@ -4,6 +4,7 @@ import { getInitialMicrosteps, getMicrosteps } from "xstate";
 import { getShortestPaths, getStateNodes } from "xstate/graph";
 import { StopKind } from "../../events/run-events.ts";
 import { callMachine } from "../../machines/call.ts";
+import { gradeMachine } from "../../machines/grade/task.ts";
 import { IllegalEventError, step } from "../../machines/instance.ts";
 import { selectionMachine } from "../../machines/refine/selection.ts";
 import { stageMachine } from "../../machines/refine/stage.ts";
@@ -87,6 +88,14 @@ test("every state of a selection is reached", () => {
     return { started: { generation: 1, mode: "parallel", pool }, inputs: opening().inputs };
   });
   assert.equal(unreached(selectionMachine, inputs, answering), []);
+});
+
+test("every state of a task's grading is reached", () => {
+  const exam = { outputs: [BASE], questions: [0, 1].map((criterion) => ({ id: BASE, criterion })) };
+  assert.equal(
+    unreached(gradeMachine, [{ generation: 1, inputs: { exam } }], answering, ({ ended }) => ended),
+    [],
+  );
 });
 
 test("every state of a task is reached", () => {

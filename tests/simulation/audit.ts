@@ -2,12 +2,13 @@
 // so that a fault in the machines or the ledger cannot hide itself.
 import type { Spend } from "../../events/agent.ts";
 import { type AttemptRef, attemptId } from "../../events/call-events.ts";
+import { chainOf } from "../../events/logs.ts";
 import type { LoggedMessage } from "../../events/message.ts";
 import type { TaskEvent, TaskEventOf } from "../../events/task-events.ts";
 import type { Grant } from "../../events/work.ts";
 import { MAX_LOSSES, MAX_RATE_LIMITS } from "../../machines/call.ts";
 import type { Ledger } from "../../services/projections/ledger.ts";
-import { isDeadly, MAX_USD, type Project, RETRY } from "./scenario.ts";
+import { isDeadly, MAX_USD, methodIn, type Project, RETRY } from "./scenario.ts";
 
 export function check(holds: unknown, invariant: string, detail: string): asserts holds {
   if (!holds) throw new Error(`${invariant}: ${detail}`);
@@ -57,11 +58,13 @@ export class Audit {
   }
 
   logged(message: LoggedMessage): void {
-    check(message.previous === (this.#heads.get(message.task) ?? null), "whole chains", `message ${message.seq}`);
-    this.#heads.set(message.task, message.hash);
+    const chain = chainOf(methodIn(this.project).log, message.task);
+    check(message.previous === (this.#heads.get(chain) ?? null), "whole chains", `message ${message.seq}`);
+    this.#heads.set(chain, message.hash);
     if (message.task !== null) for (const event of message.events) this.#taskEvent(message.task, event);
     for (const event of message.events) {
-      if (event.type === "launch.started") this.#capUsd = event.pins.budgetUsd ?? Number.POSITIVE_INFINITY;
+      if (event.type !== "launch.started") continue;
+      this.#capUsd = (event.pins.budgetUsd ?? Number.POSITIVE_INFINITY) - (event.pins.spentElsewhereUsd ?? 0);
     }
     check(this.#atRiskUsd <= this.#capUsd, "the cap holds", `$${this.#atRiskUsd} of $${this.#capUsd} may be spent`);
   }
@@ -77,7 +80,7 @@ export class Audit {
   }
 
   #taskEvent(task: string, event: TaskEvent): void {
-    check(event.type !== "task.halted", "every event fits", `${task} halted: ${"reason" in event && event.reason}`);
+    check(event.type !== "task.halted", "every event fits", `${task} halted: ${event.reason?.detail}`);
     if (event.type === "pass.opened") this.#generations.set(task, event.generation);
     if (event.type === "pass.kept") for (const call of this.#calls.values()) if (call.task === task) call.losses = 0;
     if (!("call" in event)) return;

@@ -1,12 +1,19 @@
 // One simulated run: a server, coordinators and workers that are replaced when they die, and an operator.
 import { encodeMessage, FORMAT_VERSION, type LoggedMessage } from "../../events/message.ts";
+import { because } from "../../events/reasons.ts";
 import { type RunEvent, StopKind } from "../../events/run-events.ts";
-import { MACHINE_VERSION, takes } from "../../machines/instance.ts";
-import { applyMessage, launchNumber, newRunRecord } from "../../services/projections/run-record.ts";
+import { takes } from "../../machines/instance.ts";
+import {
+  applyMessage,
+  chainHead,
+  launchNumber,
+  newRunRecord,
+  type RunRecord,
+} from "../../services/projections/run-record.ts";
 import { newScope, type Scope } from "../../services/projections/scope.ts";
 import { Audit, check } from "./audit.ts";
-import { Coordinator } from "./coordinator.ts";
-import { MAX_USD, type Project, pinsOf, type Settings, tasksOf } from "./scenario.ts";
+import { Host } from "./host.ts";
+import { launchOf, MAX_USD, methodIn, type Project, RUN, type Settings } from "./scenario.ts";
 import { MemoryLog, Server } from "./server.ts";
 import { Worker } from "./worker.ts";
 import type { World } from "./world.ts";
@@ -19,11 +26,11 @@ const RAISE_CALLS_PER_LAUNCH = 12;
 
 export class Cluster {
   /** The whole log, folded as it lands. */
-  readonly record = newRunRecord("simulated");
-  readonly server = new Server(new MemoryLog((message) => this.#landed(message)));
+  readonly record: RunRecord;
+  readonly server: Server;
   readonly audit: Audit;
   /** Every coordinator that there has been. */
-  readonly coordinators: Coordinator[] = [];
+  readonly coordinators: Host[] = [];
   #workers: Worker[] = [];
   #settings: Settings;
   #scope: Scope;
@@ -34,18 +41,19 @@ export class Cluster {
     readonly project: Project,
     settings: Settings,
   ) {
+    const { log } = methodIn(project);
+    this.record = newRunRecord(RUN, log);
+    this.server = new Server(new MemoryLog(log, (message) => this.#landed(message)));
     this.audit = new Audit(project);
     this.#settings = settings;
     this.#scope = this.#launch();
   }
 
-  run(): this {
+  async run(): Promise<this> {
     const { world } = this;
     this.#tend();
-    while (!this.#isOver) {
-      world.advance();
-      check(world.now < world.calmAt + MAX_CALM_MS, "it ends once faults stop", "the run is still going");
-    }
+    await world.runWhile(() => !this.#isOver && world.now < world.calmAt + MAX_CALM_MS);
+    check(this.#isOver, "it ends once faults stop", "the run is still going");
     return this;
   }
 
@@ -57,31 +65,40 @@ export class Cluster {
         "call" in event ? `${event.generation}:${event.call}:${"attempt" in event ? event.attempt : ""}` : "";
       world.trace?.(`${world.now} ms  #${message.seq} ${message.task ?? "run"} ${event.type} ${call}`);
     }
-    this.audit.logged(message);
-    applyMessage(this.record, message);
+    try {
+      this.audit.logged(message);
+      applyMessage(this.record, message, methodIn(this.project).projection);
+    } catch (error) {
+      world.fail(error);
+    }
   }
 
   #appendToRun(event: RunEvent): void {
     if (!takes(this.record.run, event)) return;
-    const head = this.record.heads.get(null);
-    const envelope = { version: FORMAT_VERSION, time: this.world.now, previous: head?.hash ?? null } as const;
+    const head = chainHead(this.record, null);
+    const envelope = {
+      version: FORMAT_VERSION,
+      method: methodIn(this.project).vocabulary.method,
+      time: this.world.now,
+      previous: head?.hash ?? null,
+    } as const;
     this.server.log.append(null, encodeMessage({ ...envelope, task: null, events: [event] }), head?.seq ?? 0);
   }
 
   /** The coordinators of the launch before live on until they read this one, as if they had been taken for dead. */
   #launch(): Scope {
     const launch = launchNumber(this.record) + 1;
-    const pins = pinsOf(this.project, this.#settings);
+    const { pins, tasks } = launchOf(this.project, this.#settings);
     for (const worker of this.#workers) if (worker.attached) worker.alive = false;
-    const started = { launch, beacon: `beacon ${launch}`, machineVersion: MACHINE_VERSION, pins, shared: null };
+    const started = { launch, beacon: `beacon ${launch}`, pins, shared: null };
     this.#appendToRun({ type: "launch.started", ...started });
-    return newScope(launch, pins, tasksOf(this.project), []);
+    return { ...newScope(methodIn(this.project), launch, pins, tasks), shared: [] };
   }
 
   #relaunch(): void {
     const { world } = this;
     const { budgetUsd } = this.#settings;
-    const lacksMoney = budgetUsd !== null && this.record.run.snapshot.context.stop?.reason.includes("budget");
+    const lacksMoney = budgetUsd !== null && this.record.run.snapshot.context.stop?.reason.code === "budget-spent";
     if (lacksMoney) world.count("budgetRaised");
     // Each launch tries a deadly call afresh, and pays for it again. Raises must grow, or they might never be enough.
     const raise = () => world.random.between(1, RAISE_CALLS_PER_LAUNCH * this.#scope.launch) * MAX_USD;
@@ -100,7 +117,8 @@ export class Cluster {
       else this.#relaunch();
     } else if (world.strikes("operator")) {
       const as = world.random.pick([...StopKind.options, null]);
-      if (as) this.#appendToRun({ type: "launch.stopping", launch: this.#scope.launch, as, reason: "asked to" });
+      if (as)
+        this.#appendToRun({ type: "launch.stopping", launch: this.#scope.launch, as, reason: because("asked-to") });
       else this.#relaunch();
     }
   }
@@ -110,9 +128,7 @@ export class Cluster {
     this.#operate();
     const driving = this.coordinators.filter(({ alive, scope }) => alive && scope === this.#scope).length;
     if (this.record.run.snapshot.hasTag("live")) {
-      for (let n = driving; n < COORDINATORS; n++) this.coordinators.push(new Coordinator(world, server, this.#scope));
-    } else {
-      server.offers.length = 0;
+      for (let n = driving; n < COORDINATORS; n++) this.coordinators.push(new Host(world, server, this.#scope));
     }
     this.#workers = Array.from({ length: WORKERS }, (_, slot) => {
       const worker = this.#workers[slot];

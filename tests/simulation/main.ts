@@ -17,14 +17,14 @@ const { seed, seeds } = new Command("npm run simulate --")
   .opts<{ seed?: number; seeds: number }>();
 
 if (seed) {
-  const { failure } = simulate(seed, console.log);
+  const { failure } = await simulate(seed, console.log);
   console.log(failure ? `Seed ${seed} broke "${failure}"` : `Seed ${seed} held every invariant`);
   process.exitCode = failure ? 1 : 0;
 } else {
   let failed = 0;
-  const { failures, reached } = simulateMany(seeds, (verdict) => {
-    if (verdict.failure && ++failed <= MAX_FAILURES_SHOWN) console.log(describeFailure(verdict));
-    if (verdict.seed % SEEDS_PER_PROGRESS_LINE === 0) console.log(`${verdict.seed} seeds tried, ${failed} failed`);
+  const { failures, reached } = await simulateMany(seeds, (trial) => {
+    if (trial.failure && ++failed <= MAX_FAILURES_SHOWN) console.log(describeFailure(trial));
+    if (trial.seed % SEEDS_PER_PROGRESS_LINE === 0) console.log(`${trial.seed} seeds tried, ${failed} failed`);
   });
   console.log("Seeds in which each thing happened:");
   for (const [name, count] of [...reached].sort()) console.log(`${String(count).padStart(8)}  ${name}`);

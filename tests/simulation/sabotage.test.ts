@@ -2,57 +2,62 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { callMachine } from "../../machines/call.ts";
+import { Offering } from "../../services/coordinator/offering.ts";
 import { MemoryLog } from "./server.ts";
 import { simulate } from "./simulate.ts";
 
 const MAX_SEEDS = 200;
 const { guards } = callMachine.implementations;
 
-function traced(seed) {
+async function traced(seed) {
   const lines = [];
-  const { failure } = simulate(seed, (line) => lines.push(line.split("\n")[0]));
+  const { failure } = await simulate(seed, (line) => lines.push(line.split("\n")[0]));
   return { failure, lines };
 }
 
 /** Finds a seed that fails while `owner[name]` is replaced, and shows that it replays and that the break is its cause. */
-function expectCaught(owner, name, broken, invariant) {
+async function expectCaught(owner, name, broken, invariant) {
   const whole = owner[name];
   assert.ok(whole, `${name} is gone`);
   owner[name] = broken;
   let seed = 1;
   try {
-    while (seed < MAX_SEEDS && !simulate(seed).failure) seed++;
-    const first = traced(seed);
+    while (seed < MAX_SEEDS && !(await simulate(seed)).failure) seed++;
+    const first = await traced(seed);
     assert.is(first.failure?.split(":")[0], invariant);
-    assert.equal(traced(seed), first);
+    assert.equal(await traced(seed), first);
   } finally {
     owner[name] = whole;
   }
-  assert.is(simulate(seed).failure, undefined);
+  assert.is((await simulate(seed)).failure, undefined);
 }
 
-test("a fence that hears a replaced attempt is caught", () => {
-  expectCaught(guards, "holdsLease", () => true, "the fence holds");
+test("a fence that hears a replaced attempt is caught", async () => {
+  await expectCaught(guards, "holdsLease", () => true, "the fence holds");
 });
 
-test("a fence that grants an old attempt again is caught", () => {
-  expectCaught(guards, "isNextAttempt", () => true, "the fence holds");
+test("a fence that grants an old attempt again is caught", async () => {
+  await expectCaught(guards, "isNextAttempt", () => true, "the fence holds");
 });
 
-test("a call that may kill workers for ever is caught", () => {
-  expectCaught(guards, "lostTooOften", () => false, "losses are bounded");
+test("a call that may kill workers for ever is caught", async () => {
+  await expectCaught(guards, "lostTooOften", () => false, "losses are bounded");
 });
 
-test("a call that is given up at its first loss is caught", () => {
-  expectCaught(guards, "lostTooOften", () => true, "no call is given up early");
+test("a call that is given up at its first loss is caught", async () => {
+  await expectCaught(guards, "lostTooOften", () => true, "no call is given up early");
 });
 
-test("a log that appends without its condition is caught", () => {
+test("a log that appends without its condition is caught", async () => {
   const { append } = MemoryLog.prototype;
   function unconditional(task, bytes) {
     return append.call(this, task, bytes, this.lastSeq(task));
   }
-  expectCaught(MemoryLog.prototype, "append", unconditional, "whole chains");
+  await expectCaught(MemoryLog.prototype, "append", unconditional, "whole chains");
+});
+
+test("a coordinator that never offers a lost offer again is caught", async () => {
+  await expectCaught(Offering.prototype, "forgetMissing", async () => {}, "it ends once faults stop");
 });
 
 test.run();

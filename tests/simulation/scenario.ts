@@ -1,108 +1,163 @@
-// What a seed runs: its tasks, its settings and its agents. The agents are scripted, so this shows wiring and no gain.
+// What a seed runs: its method, tasks, settings and agents. The agents are scripted, so this shows wiring and no gain.
+
 import type { Spend } from "../../events/agent.ts";
-import type { Brief } from "../../events/briefs.ts";
+import { encode } from "../../events/codec.ts";
 import { digestOf, digestOfBytes } from "../../events/digest.ts";
-import type { LaunchPins } from "../../events/launch.ts";
+import { GRADE } from "../../events/grade/events.ts";
 import type { Outcome } from "../../events/outcome.ts";
-import { METHOD_VERSION, type Mode, type PinnedTask, PromptName, type Role } from "../../events/refine/terms.ts";
+import { type Mode, PromptName, REFINE } from "../../events/refine/terms.ts";
+import type { WorkRole } from "../../events/role.ts";
+import type { MemoryBlobs } from "../../services/base/blobs/memory-blobs.ts";
+import { answerOf } from "../../services/projections/grade/grades.ts";
+import { gradeMethod } from "../../services/projections/grade/method.ts";
+import type { Method } from "../../services/projections/method.ts";
+import { refineMethod } from "../../services/projections/refine/method.ts";
+import type { RunRecord } from "../../services/projections/run-record.ts";
 import type { Random } from "./world.ts";
 
+export const RUN = "simulated";
 export const MAX_USD = 1;
 export const RETRY = { attempts: 3, delaySeconds: 0.05 };
-export const LEASE_MS = 600;
+const LEASE_SECONDS = 0.6;
+const SPENT_BEFORE_GRADING_USD = 0.5;
 
-/** All that a run's outputs and lessons may depend on. */
+/** All that a run's results may depend on. */
 export interface Project {
-  k: number;
-  modes: Mode[];
   /** The domain of each task. */
   domains: string[];
+  /** For refine. */
+  shape?: { k: number; modes: Mode[] };
+  /** For grade. */
+  exam?: { outputs: number; criteria: number };
   /** In the first task, every call of this role but the bases kills its worker. */
-  deadlyRole: Role | null;
+  deadlyRole: WorkRole | null;
 }
 
 /** What may differ between the launches of a run. */
 export interface Settings {
   budgetUsd: number | null;
   /** A prompt that is still to be edited. The edit opens new passes, perhaps while old calls are in flight. */
-  draft: PromptName | null;
+  draft: string | null;
 }
 
 const SIZES: Omit<Project, "deadlyRole">[] = [
-  { k: 1, modes: ["parallel"], domains: ["tax", "tax", "law"] },
-  { k: 1, modes: ["sequential"], domains: ["tax", "tax", "tax"] },
-  { k: 1, modes: ["parallel", "sequential"], domains: ["tax", "tax"] },
-  { k: 2, modes: ["parallel"], domains: ["tax", "tax"] },
-  { k: 2, modes: ["sequential"], domains: ["tax", "tax"] },
+  { shape: { k: 1, modes: ["parallel"] }, domains: ["tax", "tax", "law"] },
+  { shape: { k: 1, modes: ["sequential"] }, domains: ["tax", "tax", "tax"] },
+  { shape: { k: 1, modes: ["parallel", "sequential"] }, domains: ["tax", "tax"] },
+  { shape: { k: 2, modes: ["parallel"] }, domains: ["tax", "tax"] },
+  { shape: { k: 2, modes: ["sequential"] }, domains: ["tax", "tax"] },
+  { exam: { outputs: 2, criteria: 2 }, domains: ["all", "all", "all", "all"] },
+  { exam: { outputs: 1, criteria: 5 }, domains: ["all", "all", "all"] },
 ];
 
-export function scenarioOf(random: Random): { project: Project; settings: Settings } {
-  const deadlyRole = random.fraction() < 0.2 ? random.pick<Role>(["solver", "composer", "reflector"]) : null;
-  const budgetUsd = random.fraction() < 0.5 ? random.between(1, 20) * MAX_USD : null;
-  const draft = random.fraction() < 0.3 ? random.pick<PromptName>(["solve", "propose-domain", "reflect"]) : null;
-  return { project: { ...random.pick(SIZES), deadlyRole }, settings: { budgetUsd, draft } };
+export function methodIn({ exam }: Project): Method {
+  return exam ? gradeMethod : refineMethod;
 }
 
-export function tasksOf({ domains }: Project): PinnedTask[] {
-  return domains.map((domain, index) => ({
+export function scenarioOf(random: Random): { project: Project; settings: Settings } {
+  const size = random.pick(SIZES);
+  const roles: WorkRole[] = size.exam ? ["judge"] : ["solver", "composer", "reflector"];
+  const prompts = size.exam ? ["judge"] : ["solve", "propose-domain", "reflect"];
+  const deadlyRole = random.fraction() < 0.2 ? random.pick(roles) : null;
+  const budgetUsd = random.fraction() < 0.5 ? random.between(1, 20) * MAX_USD : null;
+  const draft = random.fraction() < 0.3 ? random.pick(prompts) : null;
+  return { project: { ...size, deadlyRole }, settings: { budgetUsd, draft } };
+}
+
+export function launchOf({ domains, shape, exam }: Project, { budgetUsd, draft }: Settings) {
+  const agent = { kind: "builtin", env: [], timeoutSeconds: 60, maxTurns: 10, sandbox: "none", maxUsd: MAX_USD };
+  const promptOf = (name: string) => digestOf([name, name === draft]);
+  const numbers = (length: number) => Array.from({ length }, (_, index) => index);
+  const tasks = domains.map((domain, index) => ({
     id: `${domain}/${index}`,
     domain,
     request: digestOf(["request", index]),
     input: digestOf(["input", index]),
+    exam: exam && {
+      rubric: digestOf(["rubric", index]),
+      outputs: numbers(exam.outputs).map((output) => digestOf(["output", output])),
+      questions: numbers(exam.criteria).map((criterion) => ({
+        id: digestOf([criterion, promptOf("judge")]),
+        criterion,
+      })),
+    },
   }));
-}
-
-export function pinsOf(project: Project, { budgetUsd, draft }: Settings): LaunchPins {
-  const agent = {
-    kind: "builtin" as const,
-    env: [],
-    timeoutSeconds: 60,
-    maxTurns: 10,
-    sandbox: "none",
-    maxUsd: MAX_USD,
-  };
-  const prompts = PromptName.options.map((name) => [name, digestOf([name, name === draft])]);
-  return {
-    methodVersion: METHOD_VERSION,
-    k: project.k,
-    modes: project.modes,
-    pool: "with-base",
-    seed: null,
-    tasks: digestOf(tasksOf(project)),
-    rules: { deliverable: "files", answerKeyPaths: [], requiredPhrases: [], guidance: "" },
-    harness: digestOfBytes("base harness"),
-    prompts: Object.fromEntries(prompts),
-    agents: { solver: agent, improver: agent, selector: agent },
-    library: true,
-    control: false,
-    libraryName: null,
+  const common = {
+    tasks: digestOf(tasks),
     retry: RETRY,
-    leaseSeconds: LEASE_MS / 1000,
+    leaseSeconds: LEASE_SECONDS,
     domainsAtOnce: null,
     budgetUsd,
     keepStale: false,
   };
+  const own = exam
+    ? {
+        method: GRADE,
+        prompts: { judge: promptOf("judge") },
+        agents: { judge: agent },
+        spentElsewhereUsd: SPENT_BEFORE_GRADING_USD,
+      }
+    : {
+        ...{
+          method: REFINE,
+          ...shape,
+          pool: "with-base",
+          seed: null,
+          library: true,
+          control: false,
+          libraryName: null,
+        },
+        rules: { deliverable: "files", answerKeyPaths: [], requiredPhrases: [], guidance: "" },
+        harness: digestOfBytes("base harness"),
+        prompts: Object.fromEntries(PromptName.options.map((name) => [name, promptOf(name)])),
+        agents: { solver: agent, improver: agent, selector: agent },
+      };
+  return { pins: { ...common, ...own }, tasks };
 }
 
-export function isDeadly(project: Project, task: string, { role, mode }: { role: Role; mode: string }): boolean {
+/** What an undisturbed run must agree on: each task's status, and its verdicts or its choices and lessons. */
+export function resultsOf(project: Project, record: RunRecord) {
+  return launchOf(project, { budgetUsd: null, draft: null }).tasks.map(({ id, exam }) => {
+    const { status, modes } = record.tasks.get(id).pass;
+    const verdicts = exam?.outputs.map((output) =>
+      exam.questions.map((question) => answerOf(record, id, output, question.id)?.score),
+    );
+    return [
+      status,
+      verdicts,
+      project.shape?.modes.map((mode) => [modes[mode]?.selection?.chosen, modes[mode]?.ending?.lesson]),
+    ];
+  });
+}
+
+export function isDeadly(project: Project, task: string, { role, mode }: { role: WorkRole; mode?: string }): boolean {
   return role === project.deadlyRole && mode !== "base" && task.endsWith("/0");
 }
 
 /** A function of the whole brief, so that a call which read anything else changes every result after it. */
-export function outcomeOf(brief: Brief): Outcome {
+export function outcomeOf(brief, { stored }: MemoryBlobs): Outcome {
   const read = digestOf(brief);
-  const made = (what: string) => digestOfBytes(what + read);
+  const put = (value: unknown) => stored.set(digestOf(value), encode(value)) && digestOf(value);
+  const folder = (path: string) => put([{ path, digest: put(read), size: read.length, executable: false }]);
   switch (brief.role) {
     case "solver":
-      return { kind: "rollout", trajectory: made("trajectory"), output: made("output"), delivered: true };
+      return { kind: "rollout", trajectory: put(read), output: folder("output"), delivered: true };
     case "selector": {
       const chosen = brief.candidates[digestOf(brief.candidates).charCodeAt(0) % brief.candidates.length];
-      return { kind: "choice", id: chosen?.id ?? "", why: "the most complete" };
+      return { kind: "choice", id: chosen.id, why: "the most complete" };
     }
-    case "reflector":
-      return { kind: "lesson", entry: made("lesson") };
+    case "reflector": {
+      const { task, mode, adoption } = brief;
+      const texts = { label: adoption.label, why: adoption.why, edits: "", cue: "", lesson: read, evidence: "" };
+      return {
+        kind: "lesson",
+        entry: put({ task: task.id, domain: task.domain, mode, harness: folder("adopted"), ...texts }),
+      };
+    }
+    case "judge":
+      return { kind: "verdict", score: Number.parseInt(read.slice(0, 4), 16) / 0xffff };
     default:
-      return { kind: "edit", harness: made("harness"), problems: [], notes: made("notes") };
+      return { kind: "edit", harness: folder("harness"), problems: [], notes: put(read) };
   }
 }
 

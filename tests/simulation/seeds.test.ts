@@ -7,11 +7,11 @@ const SEEDS = 500;
 const MIN_SEEDS_REACHING = 20;
 const HARD_CASES = [
   ...["call.lost", "call.refused", "call.reused", "pass.kept", "appendRetried", "budgetRaised", "deadlyCall"],
-  ...["launch.paused", "launch.cancelled", "launch.interrupted"],
+  ...["launch.paused", "launch.cancelled", "launch.interrupted", "refine", "grade"],
 ];
 
-test(`${SEEDS} seeds hold every invariant, and between them meet every fault`, () => {
-  const { failures, reached } = simulateMany(SEEDS);
+test(`${SEEDS} seeds hold every invariant, and between them meet every fault`, async () => {
+  const { failures, reached } = await simulateMany(SEEDS);
   assert.equal(failures.map(describeFailure), []);
   const rare = [...FAULTS, ...HARD_CASES].filter((name) => (reached.get(name) ?? 0) < MIN_SEEDS_REACHING);
   assert.equal(rare, []);

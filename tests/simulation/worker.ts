@@ -45,17 +45,25 @@ export class Worker {
     if (this.isBusy && world.strikes("workerDeath", name)) this.alive = false;
     if (!this.alive) return;
     this.#job ??= this.#takeOffer();
-    if (this.#job) server.heartbeats.set(this.#job.claim, world.now);
+    if (this.#job) server.heartbeats.set(name, { claims: [this.#job.claim], seq: world.now });
     if (this.#job?.steps.next().done) this.#job = undefined;
     const freezes = this.isBusy && world.strikes("workerFreeze", name);
     world.after(freezes ? world.stall() : WAIT_MS + world.latency(), () => this.#step());
   }
 
   #takeOffer() {
-    const offer = this.server.offers.shift();
+    const { openFor: launch, offers } = this.server;
+    const offer = launch > 0 && offers.shift();
     if (!offer) return undefined;
     const claim = `${this.name}#${++this.#claims}`;
-    const command: ClaimCall = { type: "claimCall", ...offer, worker: this.name, claim, attached: this.attached };
+    const command: ClaimCall = {
+      type: "claimCall",
+      ...offer,
+      launch,
+      worker: this.name,
+      claim,
+      attached: this.attached,
+    };
     return { claim, steps: this.#attempt(command) };
   }
 
@@ -92,7 +100,7 @@ export class Worker {
     }
     for (let waits = world.random.between(1, MAX_AGENT_WAITS); waits > 0; waits--) yield;
     const failure = world.strikes("agentFailure", call) ? failed(world.random.pick(FAILURES)) : undefined;
-    const outcome = this.#job?.revoked ? failed("interrupted") : (failure ?? outcomeOf(brief));
+    const outcome = this.#job?.revoked ? failed("interrupted") : (failure ?? outcomeOf(brief, this.server.blobs));
     const attemptRef = { task, generation, call, attempt };
     const report: ReportCall = { type: "reportCall", ...attemptRef, outcome, spend, transcript: TRANSCRIPT };
     yield* this.#insist(report, (stored) => stored);

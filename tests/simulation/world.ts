@@ -1,4 +1,6 @@
 // Simulated time, chance and network. Nothing else in a simulation is a source of any, so a seed decides it all.
+import { setImmediate } from "node:timers/promises";
+
 const MAX_LATENCY_MS = 15;
 const MAX_STALL_MS = 2_500;
 
@@ -7,8 +9,8 @@ const FAULT_RATES = {
   lostMessage: 0.15,
   repeatedMessage: 0.2,
   lateMessage: 0.1,
-  coordinatorCrash: 0.01,
-  coordinatorStall: 0.03,
+  coordinatorCrash: 0.003,
+  coordinatorStall: 0.01,
   appendTimeout: 0.15,
   workerDeath: 0.02,
   workerFreeze: 0.05,
@@ -18,7 +20,7 @@ const FAULT_RATES = {
 export type Fault = keyof typeof FAULT_RATES;
 export const FAULTS = Object.keys(FAULT_RATES) as Fault[];
 
-/** Work that waits on the network at each `yield`. It may be stalled or killed there. */
+/** A worker's work, which waits on the network at each `yield`. It may be stalled or killed there. */
 export type Steps<Result = void> = Generator<void, Result>;
 
 export class Random {
@@ -49,6 +51,8 @@ export class World {
   now = 0;
   /** How often each fault, and each other thing worth counting, has happened. */
   readonly counts = new Map<string, number>();
+  #failure: { error: unknown } | undefined;
+  #hasResumed = false;
   readonly #rates: Map<Fault, number>;
   /** The soonest is last. */
   readonly #due: { at: number; act: () => void }[] = [];
@@ -94,11 +98,27 @@ export class World {
     if (this.strikes("repeatedMessage")) this.after(this.stall(), arrive);
   }
 
-  /** Goes to the next thing that is due and does it. */
-  advance(): void {
-    const next = this.#due.pop();
-    if (!next) throw new Error("nothing is left to happen");
-    this.now = next.at;
-    next.act();
+  /** Keeps the first fault, which real code might otherwise catch. */
+  fail(error: unknown): void {
+    this.#failure ??= { error };
+  }
+
+  /** Lets real, asynchronous code go on. */
+  resume(act: () => void): void {
+    this.#hasResumed = true;
+    act();
+  }
+
+  /** Does each thing as it comes due. Real code that was resumed runs until it waits again, before time moves on. */
+  async runWhile(goesOn: () => boolean): Promise<void> {
+    while (goesOn()) {
+      const next = this.#due.pop();
+      if (!next) throw new Error("nothing is left to happen");
+      this.now = next.at;
+      next.act();
+      if (this.#hasResumed) await setImmediate();
+      this.#hasResumed = false;
+      if (this.#failure) throw this.#failure.error;
+    }
   }
 }

@@ -1,6 +1,6 @@
 import { oneLine } from "../../base/wording.ts";
 import type { EventQuery, LogEvent } from "../../client/index.ts";
-import { eventText } from "../../projections/refine/event-text.ts";
+import { eventText } from "../../outputs/event-text.ts";
 import { refuseBareFolder } from "../bare-folder.ts";
 import { EXIT } from "../exit-codes.ts";
 import { interruption } from "../interruption.ts";

@@ -1,10 +1,11 @@
 import { costText, dollars } from "../../base/money.ts";
 import { counted, oneLine } from "../../base/wording.ts";
 import type { JudgeOptions, JudgeSummary } from "../../client/index.ts";
-import { EXIT } from "../exit-codes.ts";
+import { exitCodeFor } from "../exit-codes.ts";
 import { interruption } from "../interruption.ts";
 import type { Invocation } from "../invocation.ts";
 import { note, show } from "../terminal.ts";
+import { nextStepOfJudging } from "../views/summary.ts";
 import { firstFew } from "../views/table.ts";
 import { withClient } from "../with-client.ts";
 
@@ -33,11 +34,11 @@ export function main({ global, flags }: Invocation<JudgeOptions>) {
     const graded = tasks.flatMap(({ arms }) => Object.keys(arms)).length - ungraded.length;
     show(global, summary, [
       `Judging of ${run}: ${status}${reason ? ` (${reason})` : ""}, ${graded} graded, ${ungraded.length} ungraded`,
-      ...firstFew(ungraded, MAX_UNGRADED_ROWS),
+      ...(status === "running" ? [] : firstFew(ungraded, MAX_UNGRADED_ROWS)),
       `Spent now: ${dollars(newUsd)} in ${counted(newCalls, "call")}. All judging of this run: ${costText(judge)}`,
       'The scores are in "harness2 report".',
+      ...nextStepOfJudging(status),
     ]);
-    if (status !== "done") return EXIT[status];
-    return ungraded.length > 0 ? EXIT.notOk : EXIT.ok;
+    return exitCodeFor(status, ungraded.length === 0);
   });
 }

@@ -1,7 +1,8 @@
 import { CONTROL, Mode } from "../../../events/refine/terms.ts";
+import type { RunStatus } from "../../../machines/run.ts";
 import { costText, dollars, spendText } from "../../base/money.ts";
 import { benchmarkText, counted, oneLine } from "../../base/wording.ts";
-import type { ModeSummary, RunSummary, TaskSummary } from "../../projections/summary.ts";
+import type { ModeSummary, RunSummary, TaskSummary } from "../../projections/refine/summary.ts";
 import { firstFew, table } from "./table.ts";
 
 const MAX_PROBLEM_ROWS = 20;
@@ -22,6 +23,20 @@ function problemsOf({ id, errors, stale }: TaskSummary): string[] {
 export function headline({ run, status, reason, tasks }: RunSummary): string {
   const ok = tasks.filter((task) => task.status === "ok").length;
   return `Run ${run}: ${status}${reason ? ` (${reason})` : ""}, ${ok} of ${counted(tasks.length, "task")} ok`;
+}
+
+export function nextStepOfJudging(status: RunStatus): string[] {
+  if (status === "running") return ['"harness2 status" shows how the judging stands, and "harness2 pause" stops it.'];
+  return STOPPED.includes(status) ? ['To continue the judging, run "harness2 judge" again.'] : [];
+}
+
+export function judgingLines({ judging }: RunSummary): string[] {
+  if (!judging) return [];
+  const { status, reason } = judging;
+  return [
+    `Judging: ${status}${reason ? ` (${reason})` : ""}`,
+    ...(status === "running" ? [] : nextStepOfJudging(status)),
+  ];
 }
 
 export function summaryLines(summary: RunSummary, results: string): string[] {
@@ -46,5 +61,6 @@ export function summaryLines(summary: RunSummary, results: string): string[] {
     `Spent: ${spendText(spend)}; in the last launch, ${dollars(spend.newUsd)} in ${counted(spend.newCalls, "call")}`,
     `Results: ${results}`,
     ...(STOPPED.includes(status) ? ['To continue, repeat the command that started it, or use "harness2 resume".'] : []),
+    ...judgingLines(summary),
   ];
 }

@@ -1,14 +1,14 @@
 import { Library, LibraryEntry } from "../../../events/refine/library.ts";
-import { TaskEvent, type TaskEventOf } from "../../../events/task-events.ts";
+import { type ShownEventOf, ShownTaskEvent } from "../../../events/refine/shown-events.ts";
 import { type BlobReader, getText, getValue } from "../../base/blobs/blobs.ts";
 import { oneLine } from "../../base/wording.ts";
-import type { LogEvent } from "../../projections/events.ts";
+import type { LogEvent } from "../../outputs/log-events.ts";
 
 const MAX_QUOTED_CHARS = 400;
 
 /** An event, with the task that it belongs to. */
-export type TaskRecord<Event = TaskEvent> = Event & { task: string };
-type Stage = TaskRecord<TaskEventOf<"stage.ended">>;
+export type TaskRecord<Event = ShownTaskEvent> = Event & { task: string };
+type Stage = TaskRecord<ShownEventOf<"stage.ended">>;
 
 /** A heading, and facts as labelled lines. */
 export interface Episode {
@@ -19,7 +19,7 @@ export interface Episode {
 export async function taskRecordsIn(events: AsyncIterable<LogEvent>): Promise<TaskRecord[]> {
   const records: TaskRecord[] = [];
   for await (const { task, type, data } of events) {
-    if (task !== null) records.push({ ...TaskEvent.parse({ ...data, type }), task });
+    if (task !== null) records.push({ ...ShownTaskEvent.parse({ ...data, type }), task });
   }
   return records;
 }

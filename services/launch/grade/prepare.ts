@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { digestOfBytes } from "../../../events/digest.ts";
 import type { BenchmarkData } from "../../../events/launch.ts";
-import type { PinnedTask } from "../../../events/refine/terms.ts";
 import { Rubric } from "../../../events/rubric.ts";
+import type { PinnedTask } from "../../../events/task.ts";
 import { keepPrivate } from "../../agents/sandbox/private-paths.ts";
 import { type Blobs, getValue, putText, putValue } from "../../base/blobs/blobs.ts";
 import { putFolder } from "../../base/blobs/folder.ts";
@@ -14,7 +14,7 @@ import type { TaskSource } from "../../tasks/task-source.ts";
 import { listAgentFiles } from "../agent-files.ts";
 import type { JudgeSettings } from "../settings/judge-settings.ts";
 import type { Location } from "../settings/location.ts";
-import { type Examination, examinationOf, type Judge } from "./examination.ts";
+import { checkAgent, type Examination, examinationOf, type Judge } from "./examination.ts";
 
 export interface PreparedJudging extends Judge {
   examinations: Map<string, Examination>;
@@ -55,5 +55,8 @@ export async function prepareJudging(
   const judge = await pinJudge(location, settings, grading);
   const examinations = new Map<string, Examination>();
   for (const task of scope.tasks) examinations.set(task.id, examinationOf(await rubricOf(task), judge));
-  return { ...judge, examinations, benchmark };
+  const asked = [...examinations.values()].flatMap(({ asked }) => asked ?? []);
+  // Where every task has a check, no worker needs what the judge's model would.
+  const agent = asked.length > 0 && asked.every(({ isCheck }) => isCheck) ? checkAgent(judge.agent) : judge.agent;
+  return { ...judge, agent, examinations, benchmark };
 }

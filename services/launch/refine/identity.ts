@@ -1,23 +1,28 @@
 import type { AgentSettings } from "../../../events/agent.ts";
-import type { LaunchPins } from "../../../events/launch.ts";
+import type { RefineLaunch, RefinePins } from "../../../events/refine/events.ts";
 import { AgentName } from "../../../events/refine/terms.ts";
+import { refineVocabulary } from "../../../events/refine/vocabulary.ts";
+import type { PinnedTask } from "../../../events/task.ts";
+import { getValue, type ReadableBlobs } from "../../base/blobs/blobs.ts";
 import { refusal } from "../../base/refusal.ts";
 import { counted } from "../../base/wording.ts";
+import { latestLaunch, type RunRecord } from "../../projections/run-record.ts";
+import { checkSameMethod } from "../start.ts";
+import type { Pinned } from "./prepare.ts";
 
 export interface Identity {
-  pins: LaunchPins;
+  pins: RefinePins;
   taskIds: string[];
 }
 
 const NEW_RUN = "start another run with --run NAME";
 
-function fieldsOf({ methodVersion, k, seed, pool, agents }: LaunchPins): [string, unknown][] {
+function fieldsOf({ k, seed, pool, agents }: RefinePins): [string, unknown][] {
   const ofAgent = (name: string, { kind, model }: AgentSettings): [string, unknown][] => [
     [`the ${name}'s kind`, kind],
     [`the ${name}'s model`, model],
   ];
   return [
-    ["the method's version", methodVersion],
     ["k", k],
     ["the seed", seed],
     ["the pool", pool],
@@ -47,4 +52,21 @@ export function checkIdentity(run: string, before: Identity, now: Identity, exte
   if (before.taskIds.join("\0") !== now.taskIds.join("\0")) {
     throw refuse(`the task list is in another order; pass --extend to accept it, or ${NEW_RUN}`);
   }
+}
+
+/** Holds a launch against the run's last one, if it has had any. */
+export async function checkAgainstLast(
+  blobs: ReadableBlobs,
+  record: RunRecord,
+  { pins, tasks }: Pinned,
+  extend: boolean,
+): Promise<void> {
+  checkSameMethod(record, pins);
+  const before = (latestLaunch(record) as RefineLaunch | null)?.pins;
+  if (!before) return;
+  // A damaged list must not bar the launch that mends it.
+  const isReadable = before.tasks !== pins.tasks && (await blobs.check(before.tasks));
+  const earlier = isReadable ? await getValue(blobs, refineVocabulary.tasks, before.tasks) : tasks;
+  const idsOf = (listed: PinnedTask[]) => listed.map(({ id }) => id);
+  checkIdentity(record.name, { pins: before, taskIds: idsOf(earlier) }, { pins, taskIds: idsOf(tasks) }, extend);
 }

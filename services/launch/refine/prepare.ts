@@ -1,11 +1,11 @@
 import pLimit from "p-limit";
 import type { AgentSettings } from "../../../events/agent.ts";
-import { LaunchPins, type TaskStream } from "../../../events/launch.ts";
-import { type AgentName, METHOD_VERSION, type PinnedTask } from "../../../events/refine/terms.ts";
+import { RefinePins } from "../../../events/refine/events.ts";
+import { type AgentName, PromptName, REFINE } from "../../../events/refine/terms.ts";
+import type { PinnedTask } from "../../../events/task.ts";
 import { keepPrivate } from "../../agents/sandbox/private-paths.ts";
 import { type BlobWriter, putText, putValue } from "../../base/blobs/blobs.ts";
 import { putFiles, putFolder } from "../../base/blobs/folder.ts";
-import { refusal } from "../../base/refusal.ts";
 import { maskedWriter } from "../../base/secrets/masked-blobs.ts";
 import { Secrets } from "../../base/secrets/secrets.ts";
 import { loadBaseHarness } from "../../harness/base-harness.ts";
@@ -15,6 +15,7 @@ import { sourceOf } from "../../tasks/sources.ts";
 import { taskStream } from "../../tasks/stream.ts";
 import type { TaskRef, TaskSource } from "../../tasks/task-source.ts";
 import { listAgentFiles } from "../agent-files.ts";
+import { checkPriced } from "../priced.ts";
 import { checkRunName, defaultRunName } from "../run-name.ts";
 import type { Location } from "../settings/location.ts";
 import type { Settings } from "../settings/settings.ts";
@@ -22,8 +23,8 @@ import type { Settings } from "../settings/settings.ts";
 const TASKS_AT_ONCE = 4;
 
 export interface Pinned {
-  pins: LaunchPins;
-  tasks: TaskStream;
+  pins: RefinePins;
+  tasks: PinnedTask[];
 }
 
 export interface Writers {
@@ -38,7 +39,7 @@ export interface PreparedLaunch {
   stream: TaskRef[];
   /** Stores all that the launch reads, but for the tasks in `stored`. The digests depend on content alone. */
   pin(writers: Writers, stored?: PinnedTask[]): Promise<Pinned>;
-  pinWithoutTasks(blobs: BlobWriter): Promise<LaunchPins>;
+  pinWithoutTasks(blobs: BlobWriter): Promise<RefinePins>;
 }
 
 /** Makes every check that needs no server and no model, so that bad input is refused before any spend. */
@@ -57,7 +58,7 @@ export async function prepareLaunch(
   const harness = await (settings.harness
     ? loadBaseHarness(settings.harness, source.rules, notice)
     : source.defaultHarness());
-  const prompts = await loadPrompts(settings.prompts);
+  const prompts = await loadPrompts(PromptName.options, settings.prompts);
   const grading = (await source.grading?.()) ?? new Set<string>();
   const benchmark = await source.benchmark?.();
   keepPrivate([settings.tasks, ...grading]);
@@ -65,8 +66,8 @@ export async function prepareLaunch(
     listAgentFiles(`agents.${name}.command`, command, location.projectDirectory, grading),
   );
 
-  async function pinsFor(blobs: BlobWriter, tasks: TaskStream): Promise<LaunchPins> {
-    return LaunchPins.parse({
+  async function pinsFor(blobs: BlobWriter, tasks: PinnedTask[]): Promise<RefinePins> {
+    return RefinePins.parse({
       ...methodPins(settings),
       ...(benchmark && { benchmark }),
       tasks: await putValue(blobs, tasks),
@@ -90,24 +91,12 @@ export async function prepareLaunch(
   return { source, run, agents, stream, pin, pinWithoutTasks: (blobs) => pinsFor(blobs, []) };
 }
 
-/** A budget reserves each call's maximum, and the built-in agent needs a price to know when it is there. */
-export function checkPriced(agents: Record<string, AgentSettings>): void {
-  for (const [name, { kind, model, maxUsd, price }] of Object.entries(agents)) {
-    if (maxUsd === undefined) {
-      throw refusal(`agents.${name}`, "a budget needs the most that one call may spend; set maxUsd in the settings");
-    }
-    if (kind !== "command" && !price) {
-      throw refusal(`agents.${name}`, `a budget needs a price; add "${model}: { input: …, output: … }" under prices`);
-    }
-  }
-}
-
 function pinTasks(
   { blobs, grading }: Writers,
   source: TaskSource,
   stream: TaskRef[],
   stored: PinnedTask[],
-): Promise<TaskStream> {
+): Promise<PinnedTask[]> {
   const storedById = new Map(stored.map((task) => [task.id, task]));
   const limit = pLimit(TASKS_AT_ONCE);
   const pinned = limit.map(stream, async (task) => {
@@ -134,7 +123,7 @@ function methodPins({
   keepStale,
 }: Settings) {
   return {
-    methodVersion: METHOD_VERSION,
+    method: REFINE,
     k,
     modes,
     control,

@@ -1,20 +1,20 @@
 import type { Digest } from "../../../events/digest.ts";
-import { LibraryEntry } from "../../../events/refine/library.ts";
-import type { SharedLessons } from "../../../events/run-events.ts";
+import type { RefineLaunch } from "../../../events/refine/events.ts";
+import { LibraryEntry, type SharedLessons } from "../../../events/refine/library.ts";
 import { type Blobs, DamagedBlobError, getValue } from "../../base/blobs/blobs.ts";
 import { getManifest } from "../../base/blobs/folder.ts";
 import { refusal } from "../../base/refusal.ts";
 import { lessonsOf } from "../../projections/refine/library.ts";
+import { refined } from "../../projections/refine/record.ts";
+import { latestLaunch } from "../../projections/run-record.ts";
 import { BlobStore } from "../../store/blob-store.ts";
 import type { Store } from "../../store/connection.ts";
-import { Journal } from "../../store/journal/journal.ts";
-import { latestLaunch, loadRun } from "../../store/journal/stored-run.ts";
-import { Log, listRuns } from "../../store/log.ts";
+import { loadRun, readLaunches } from "../../store/journal/stored-run.ts";
+import { listRuns } from "../../store/log.ts";
 
 async function libraryNameOf(store: Store, run: string): Promise<string | null | undefined> {
-  const journal = new Journal(new Log(store, run));
-  await journal.readSubject(null);
-  return latestLaunch(journal.state.record)?.pins.libraryName;
+  const { record } = (await readLaunches(store, run)).state;
+  return (latestLaunch(record) as RefineLaunch | null)?.pins.libraryName;
 }
 
 /** What other runs hold under a library's name now, in an order that does not depend on when they ran. */
@@ -23,7 +23,7 @@ export async function sharedLessons(store: Store, ownRun: string, name: string |
   const lessons = new Map<Digest, SharedLessons[number]>();
   for (const run of (await listRuns(store)).map(({ run }) => run).sort()) {
     if (run === ownRun || (await libraryNameOf(store, run)) !== name) continue;
-    const { record, scope } = await loadRun(store, run);
+    const { record, scope } = refined(await loadRun(store, run));
     for (const { retired, ...lesson } of lessonsOf(record, scope.tasks)) {
       if (!retired && !lessons.has(lesson.entry)) lessons.set(lesson.entry, { run, ...lesson });
     }

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { AgentSettings } from "../../../events/agent.ts";
-import type { LaunchPins } from "../../../events/launch.ts";
+import type { RefinePins } from "../../../events/refine/events.ts";
 import { variable } from "../../base/environment.ts";
 import type { TaskSettings } from "../../tasks/sources.ts";
 import { resolveJudge } from "./agents.ts";
@@ -18,6 +18,7 @@ export interface JudgeSettings
     Pick<Settings, "prompts" | "concurrency" | "retry" | "leaseSeconds"> {
   judge: AgentSettings;
   budgetUsd: number | null;
+  detach: boolean;
 }
 
 /** Otherwise the judge is the selector, as it stands. */
@@ -33,7 +34,7 @@ export async function loadJudgeSettings(
   location: Location,
   options: RunOptions,
   cwd: string,
-  pins: LaunchPins,
+  pins: RefinePins,
 ): Promise<JudgeSettings> {
   const { environment, projectDirectory } = location;
   const flags = parseRunOptions(options);
@@ -58,5 +59,6 @@ export async function loadJudgeSettings(
     retry: { ...pins.retry, ...retry },
     leaseSeconds: leaseSeconds ?? pins.leaseSeconds,
     budgetUsd: budgetUsd ?? pins.budgetUsd,
+    detach: flags.detach ?? false,
   };
 }

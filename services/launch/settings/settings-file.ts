@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { TaskRules } from "../../../events/refine/terms.ts";
+import { TaskRules } from "../../../events/task.ts";
 import { mapping, seconds, text, wholeNumber, word } from "../../base/parsing/fields.ts";
 import { readTextFile } from "../../base/parsing/text-file.ts";
 import { parseYaml, type YamlFile } from "../../base/parsing/yaml.ts";

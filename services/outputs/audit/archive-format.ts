@@ -18,7 +18,7 @@ export const FILE_NAME = /^(\.\/)?(manifest\.json|(log|grades)\.msgpack|(blobs|g
 export const FOLDER_NAME = /^(\.\/?|(\.\/)?(blobs|grading)\/?)$/;
 
 export const ArchiveManifest = z.object({
-  format: z.literal(FORMAT_VERSION, { error: "is another format; upgrade harness2" }),
+  format: z.literal([1, FORMAT_VERSION], { error: "is another format; upgrade harness2" }),
   run: z.string(),
   head: Digest,
   /** The SHA-256 of grades.msgpack, whose tail the log may not have sealed yet. */

@@ -1,12 +1,22 @@
 import { type Digest, digestOfBytes } from "../../../events/digest.ts";
-import { decodeGrades, type GradeMessage } from "../../../events/grade/events.ts";
-import { FormatError, type LoggedMessage, type RunMessage, type TaskMessage } from "../../../events/message.ts";
-import { Seal } from "../../../events/run-events.ts";
+import type { LogKind } from "../../../events/logs.ts";
+import {
+  FormatError,
+  type LoggedMessage,
+  type Message,
+  type RunMessage,
+  type TaskMessage,
+} from "../../../events/message.ts";
+import { isEngineRunEvent, Seal } from "../../../events/run-events.ts";
+import { isEvent } from "../../../events/task-events.ts";
 import { IllegalEventError, step } from "../../../machines/instance.ts";
 import { newRun } from "../../../machines/run.ts";
 import { getValue } from "../../base/blobs/blobs.ts";
-import { citedBy, citedByGrade } from "../../projections/citations.ts";
+import { logFailure } from "../../base/logger.ts";
+import { methodOf } from "../../decisions/methods.ts";
+import { type Citation, citedBy } from "../../projections/citations.ts";
 import { SEQ_PER_MESSAGE } from "../../projections/events.ts";
+import { citationsOf } from "../../projections/method.ts";
 import { OutageError } from "../../store/errors.ts";
 import { parseLogged } from "../../store/log.ts";
 import { BlobWalk } from "./blob-walk.ts";
@@ -41,6 +51,11 @@ export interface Verification {
   faults: Fault[];
 }
 
+function citedIn({ events, method }: Message): Citation[] {
+  const citations = citationsOf(methodOf(method));
+  return events.flatMap((event) => citedBy(citations, event));
+}
+
 /** Reads a run from its first byte, trusting no projection and stopping at no fault. */
 export class Audit {
   readonly walk: BlobWalk;
@@ -50,7 +65,7 @@ export class Audit {
   readonly #faults: Fault[] = [];
   readonly #chains = new Map<string | null, Chain>();
   readonly #gradeChain = new Chain();
-  readonly #tasks = new Map<string, TaskAudit>();
+  readonly #tasks: Record<LogKind, Map<string, TaskAudit>> = { main: new Map(), grades: new Map() };
   readonly #gradeHeads: { seq: number; head: Digest }[] = [];
   readonly #counts = { events: 0, verdicts: 0 };
   #walking: Promise<void>[] = [];
@@ -86,8 +101,8 @@ export class Audit {
 
   async #walk(...from: Parameters<BlobWalk["follow"]>): Promise<void> {
     const walked = this.walk.follow(...from);
-    // A failure is met where the walks are awaited.
-    walked.catch(() => {});
+    // It is thrown where the walks are awaited, and must not count as unhandled before that.
+    walked.catch(logFailure("debug", "a walk over blobs failed"));
     if (this.#walking.push(walked) >= WALKS_AT_ONCE) await Promise.all(this.#walking.splice(0));
   }
 
@@ -108,21 +123,30 @@ export class Audit {
     const follows = chain.add({ seq: first, previous, hash, type: events[0]?.type ?? "", events: events.length });
     this.#counts.events += events.length;
     if (message.task === null) await this.#checkRunEvents(message, first);
-    else this.#checkTaskEvents(message, first, follows);
-    await this.#walk(events.flatMap(citedBy), task);
+    else
+      for (const [index, problem] of this.#problemsIn(message, "main", follows))
+        this.#fault("event", task, first + index, problem);
+    await this.#walk(citedIn(message), task);
   }
 
-  #checkTaskEvents({ task, events, time }: TaskMessage, first: number, follows: boolean): void {
-    const audit = this.#tasks.get(task) ?? new TaskAudit();
-    this.#tasks.set(task, audit);
+  /** Each with the place of its event in the message. */
+  *#problemsIn(
+    { task, events, time, method }: TaskMessage,
+    log: LogKind,
+    follows: boolean,
+  ): Generator<[number, string]> {
+    const audit = this.#tasks[log].get(task) ?? new TaskAudit();
+    this.#tasks[log].set(task, audit);
     if (!follows) audit.loseTrack();
     for (const [index, event] of events.entries()) {
-      for (const problem of audit.check(event, time)) this.#fault("event", task, first + index, problem);
+      const problem = audit.check(event, time, methodOf(method).charts);
+      if (problem) yield [index, problem];
     }
   }
 
   async #checkRunEvents({ events }: RunMessage, first: number): Promise<void> {
     for (const [index, event] of events.entries()) {
+      if (!isEngineRunEvent(event)) continue;
       try {
         this.#run = step(this.#run, event);
       } catch (error) {
@@ -153,23 +177,25 @@ export class Audit {
 
   async #readGrades({ data }: Stored): Promise<void> {
     const seq = ++this.messages.grades;
-    let message: GradeMessage;
+    const name = `message ${seq} of the grades`;
+    let message: LoggedMessage;
     try {
-      message = decodeGrades(data);
-    } catch {
-      return this.#fault("event", null, null, `message ${seq} of the grades cannot be decoded`);
+      message = parseLogged(seq, data, "grades");
+    } catch (error) {
+      if (!(error instanceof FormatError)) throw error;
+      return this.#fault("event", null, null, `${name} cannot be decoded`);
     }
-    this.#gradeChain.add({
-      seq,
-      previous: message.previous,
-      hash: digestOfBytes(data),
-      type: `message ${seq} of the grades`,
-      events: message.events.length,
-    });
-    this.#counts.verdicts += message.events.filter(
-      (event) => "outcome" in event && event.outcome.kind === "verdict",
+    const { task, events, previous, hash, version } = message;
+    this.#gradeChain.add({ seq, previous, hash, type: name, events: events.length });
+    this.#counts.verdicts += events.filter(
+      (event) => isEvent(event, "call.reported") && event.outcome.kind === "verdict",
     ).length;
-    await this.#walk(message.events.flatMap(citedByGrade), message.task, "grading");
+    // Format 1 judged with no passes, so there are no machines to hold its events against.
+    const isTraceable = version > 1 && this.#gradeChain.isWhole;
+    for (const [, problem] of message.task === null ? [] : this.#problemsIn(message, "grades", isTraceable)) {
+      this.#fault("event", task, null, `${name}: ${problem}`);
+    }
+    await this.#walk(citedIn(message), task, "grading");
   }
 
   #conclude(): Verification {
@@ -191,7 +217,7 @@ export class Audit {
       (sum, [task, chain]) => sum + (task === null ? 0 : chain.unsealedEvents),
       0,
     );
-    const sizes = { ...this.#counts, unsealed, tasks: this.#tasks.size, blobs: blobs.size + gradingBlobs.size };
+    const sizes = { ...this.#counts, unsealed, tasks: this.#tasks.main.size, blobs: blobs.size + gradingBlobs.size };
     return { run, ok: faults.length === 0, head: this.#head, ...sizes, gradingChecked: grading !== undefined, faults };
   }
 }

@@ -34,6 +34,10 @@ export class Chain {
     return this.holds(head);
   }
 
+  get isWhole(): boolean {
+    return this.#breaks.length === 0;
+  }
+
   get unsealedEvents(): number {
     return this.#events - this.#sealedEvents;
   }

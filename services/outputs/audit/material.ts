@@ -2,7 +2,6 @@ import type { ReadableBlobs } from "../../base/blobs/blobs.ts";
 import { mayReadGrading } from "../../store/access/work-streams.ts";
 import { BlobStore } from "../../store/blob-store.ts";
 import type { Store } from "../../store/connection.ts";
-import { GradeLog } from "../../store/grade-log.ts";
 import { Log } from "../../store/log.ts";
 
 /** A message as it is stored. */
@@ -25,7 +24,7 @@ export async function materialInStore(store: Store, run: string): Promise<Materi
   return {
     run,
     log: () => new Log(store, run).stored(),
-    grades: () => new GradeLog(store, run).read(),
+    grades: () => new Log(store, run, "grades").stored(),
     blobs: new BlobStore(store, run),
     grading: (await mayReadGrading(store)) ? new BlobStore(store, run, { grading: true }) : undefined,
   };

@@ -9,6 +9,7 @@ import { z } from "zod";
 import type { Digest } from "../../../events/digest.ts";
 import { digestOfFile } from "../../base/blobs/digests.ts";
 import { FolderBlobs } from "../../base/blobs/folder-blobs.ts";
+import { logFailure } from "../../base/logger.ts";
 import { readTextFile } from "../../base/parsing/text-file.ts";
 import { refusal, refuseFile } from "../../base/refusal.ts";
 import { messageOf } from "../../base/user-error.ts";
@@ -96,7 +97,7 @@ async function readManifest(file: string, folder: string): Promise<ArchiveManife
   if (absent) throw damaged(file, `it has no ${absent}`);
   const value: unknown = await readTextFile(join(folder, MANIFEST), MAX_MANIFEST_BYTES)
     .then(JSON.parse)
-    .catch(() => undefined);
+    .catch(logFailure("debug", "an archive's manifest cannot be read", { file }));
   const { data, error } = ArchiveManifest.safeParse(value);
   if (data) return data;
   throw error.issues[0]?.path[0] === "format"

@@ -2,7 +2,6 @@ import pLimit from "p-limit";
 import { refusal } from "../../base/refusal.ts";
 import { BlobStore } from "../../store/blob-store.ts";
 import type { Store } from "../../store/connection.ts";
-import { GradeLog } from "../../store/grade-log.ts";
 import { Log } from "../../store/log.ts";
 import { SHELVES } from "./archive-format.ts";
 import type { Stored } from "./material.ts";
@@ -33,11 +32,11 @@ async function beyond(run: string, held: AsyncIterable<Stored>, archived: AsyncI
  * so an import that was cut short can be repeated, and an older copy brought up to date.
  */
 export async function restore(store: Store, run: string, archive: Archive): Promise<void> {
-  const [log, gradeLog] = [new Log(store, run), new GradeLog(store, run)];
+  const [log, gradeLog] = [new Log(store, run), new Log(store, run, "grades")];
   const cutShort = () => refusal(`run "${run}"`, "was written to meanwhile, or the server was away; import it again");
   await log.create();
   const messages = await beyond(run, log.stored(), archive.log());
-  const grades = await beyond(run, gradeLog.read(), archive.grades());
+  const grades = await beyond(run, gradeLog.stored(), archive.grades());
 
   for (const shelf of SHELVES) {
     const blobs = new BlobStore(store, run, { mends: true, grading: shelf === "grading" });
@@ -49,7 +48,7 @@ export async function restore(store: Store, run: string, archive: Archive): Prom
   await gradeLog.create();
   let after: number | undefined = grades.lastSeq;
   for await (const { data } of grades.rest) {
-    after = await gradeLog.append(data, after);
+    after = await gradeLog.append(null, data, after);
     if (after === undefined) throw cutShort();
   }
 

@@ -1,21 +1,23 @@
+import type { AnyStateMachine } from "xstate";
 import { callMachine } from "../../../machines/call.ts";
-import { selectionMachine } from "../../../machines/refine/selection.ts";
-import { stageMachine } from "../../../machines/refine/stage.ts";
-import { taskMachine } from "../../../machines/refine/task.ts";
 import { runMachine } from "../../../machines/run.ts";
+import { allMethods } from "../../decisions/methods.ts";
 import { type Chart, chartOf } from "./chart.ts";
 
-export const MACHINE_NAMES = ["run", "task", "stage", "selection", "call"] as const;
-export type MachineName = (typeof MACHINE_NAMES)[number];
+/** The engine's machines, with those of every method between them. A machine's name is its id. */
+function machines(): AnyStateMachine[] {
+  const ofMethods = allMethods().flatMap(({ charts: { task, routes } }) => [
+    task,
+    ...Object.values(routes).flatMap((route) => (route.kind === "starts" ? route.machine : [])),
+  ]);
+  return [runMachine, ...ofMethods, callMachine];
+}
 
-const MACHINES = {
-  run: runMachine,
-  task: taskMachine,
-  stage: stageMachine,
-  selection: selectionMachine,
-  call: callMachine,
-};
+export const MACHINE_NAMES = machines().map(({ id }) => id);
+export type MachineName = string;
 
 export function machineChart(name: MachineName): Chart {
-  return chartOf(MACHINES[name]);
+  const machine = machines().find(({ id }) => id === name);
+  if (!machine) throw new Error(`there is no machine "${name}"`);
+  return chartOf(machine);
 }

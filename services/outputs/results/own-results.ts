@@ -1,13 +1,13 @@
 // A results folder bears no mark of its run, so whose it is can only be told from its bytes.
 import { lstatSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
+import type { RefineEvent } from "../../../events/refine/events.ts";
+import { isLaunch } from "../../../events/run-events.ts";
 import { digestOfFile } from "../../base/blobs/digests.ts";
 import type { FileTree } from "../../base/blobs/file-tree.ts";
 import { onFile, refusal, refuseFile } from "../../base/refusal.ts";
-import { applyToLedger } from "../../projections/ledger.ts";
-import { applyMessage, newRunRecord } from "../../projections/run-record.ts";
+import { advanceHead, applyMessage, applyTaskEvent, newRunRecord } from "../../projections/run-record.ts";
 import type { Scope } from "../../projections/scope.ts";
-import { applyToTask, type TaskRecord } from "../../projections/task-record.ts";
 import { entryFolders } from "../../roles/evidence/library-folder.ts";
 import { scopeOf } from "../../store/journal/stored-run.ts";
 import type { Log } from "../../store/log.ts";
@@ -40,26 +40,26 @@ async function* treesEver(run: RunContents, log: Log, isWanted: (folder: string)
   yield ["library", await librariesTree(run)] as const;
 
   const { blobs } = run;
+  const { projection } = run.scope.method;
   const record = newRunRecord(log.run);
   let scope: Scope | undefined;
   for await (const message of log.read()) {
     if (message.task === null) {
-      applyMessage(record, message);
-      const launch = message.events.find((event) => event.type === "launch.started");
+      applyMessage(record, message, projection);
+      const launch = message.events.find(isLaunch);
       if (!launch) continue;
       scope = await scopeOf(blobs, launch);
       yield* ofTasks({ record, scope, blobs }, scope.taskById.keys());
     } else if (scope) {
       // The events go in singly, since a replay can stop at any one of them.
-      applyMessage(record, { ...message, events: [] });
-      const task = record.tasks.get(message.task) as TaskRecord;
-      for (const event of message.events) {
-        applyToTask(task, event, record.shared);
-        applyToLedger(record.ledger, task, event);
-        yield* ofTasks({ record, scope, blobs }, [task.id]);
+      advanceHead(record, message);
+      const { task } = message;
+      for (const event of message.events as RefineEvent[]) {
+        applyTaskEvent(record, task, event, projection);
+        yield* ofTasks({ record, scope, blobs }, [task]);
         if (event.type !== "mode.ended" || !event.lesson) continue;
-        const folder = `library/${event.mode}/${task.pass?.inputs.task.domain}`;
-        const library = [{ task: task.id, entry: event.lesson }];
+        const folder = `library/${event.mode}/${record.tasks.get(task)?.pass?.inputs.task.domain}`;
+        const library = [{ task, entry: event.lesson }];
         if (isWanted(folder)) yield [folder, (await entryFolders(blobs, library)).tree] as const;
       }
     }

@@ -1,15 +1,16 @@
 import { join } from "node:path";
 import type { Library } from "../../../events/refine/library.ts";
-import type { PinnedTask } from "../../../events/refine/terms.ts";
+import type { PinnedTask } from "../../../events/task.ts";
 import type { Blobs } from "../../base/blobs/blobs.ts";
 import type { FileTree } from "../../base/blobs/file-tree.ts";
 import { mapAtMost } from "../../base/concurrency.ts";
 import { refuseFile } from "../../base/refusal.ts";
+import { standingPass } from "../../projections/changes.ts";
 import { lessonsOf } from "../../projections/refine/library.ts";
+import { isRefined, refined } from "../../projections/refine/record.ts";
 import type { RunRecord } from "../../projections/run-record.ts";
 import type { Scope } from "../../projections/scope.ts";
-import { standingPass, summarizeTask } from "../../projections/summary.ts";
-import { selectionsOf } from "../../projections/task-record.ts";
+import { summarizeTask } from "../../projections/summary.ts";
 import { libraryTree } from "../../roles/evidence/library-folder.ts";
 import { syncTree } from "./sync.ts";
 
@@ -22,18 +23,17 @@ export interface RunContents {
 }
 
 export function taskTree({ record, scope }: RunContents, task: PinnedTask): FileTree {
-  const { reused: _, ...summary } = summarizeTask(record, scope, task);
+  // The file is the same whichever launch wrote it, and as the first release wrote it.
+  const { reused: _, errorCodes: _errors, staleCodes: _stale, ...summary } = summarizeTask(record, scope, task);
   const tree: FileTree = new Map([["summary.json", { text: `${JSON.stringify(summary, null, 2)}\n` }]]);
   const pass = standingPass(record, scope, task);
-  for (const { mode, chosen } of pass ? selectionsOf(pass) : []) {
-    if (!chosen) continue;
-    tree.set(`${mode}/output`, { folder: chosen.output });
-    tree.set(`${mode}/harness`, { folder: chosen.harness });
-  }
+  for (const [path, folder] of (pass && scope.method.projection.deliverables?.(pass)) ?? []) tree.set(path, { folder });
   return tree;
 }
 
-export async function librariesTree({ record, scope, blobs }: RunContents): Promise<FileTree> {
+export async function librariesTree(run: RunContents): Promise<FileTree> {
+  if (!isRefined(run)) return new Map();
+  const { record, scope, blobs } = refined(run);
   const libraries = new Map<string, Library>();
   for (const { mode, domain, task, entry, retired } of lessonsOf(record, scope.tasks)) {
     const library = libraries.get(`${mode}/${domain}`) ?? [];

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { type Dirent, lstatSync, mkdirSync, readdirSync, renameSync, writeFileSync } from "node:fs";
+import { type Dirent, lstatSync, mkdirSync, readdirSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { digestOfBytes } from "../../../events/digest.ts";
@@ -27,13 +27,13 @@ export async function filesOf(blobs: Blobs, tree: FileTree): Promise<WantedFile[
   return parts.flat();
 }
 
-async function entriesOf(folder: string): Promise<Dirent[]> {
-  return readdirSync(folder, { withFileTypes: true });
+function entriesOf(folder: string): Dirent[] {
+  return statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder, { withFileTypes: true }) : [];
 }
 
 /** Removes all that is not wanted, links included, so that nothing is ever written through one. */
 async function prune(root: string, folder: string, files: Set<string>, folders: Set<string>, spares: Spares) {
-  for (const entry of await entriesOf(join(root, folder)).catch(() => [])) {
+  for (const entry of entriesOf(join(root, folder))) {
     const path = folder ? `${folder}/${entry.name}` : entry.name;
     if (entry.isDirectory() && folders.has(path)) await prune(root, path, files, folders, spares);
     else if (entry.isDirectory() && spares(path)) continue;

@@ -1,13 +1,13 @@
-import type { Digest } from "../../../events/digest.ts";
 import type { BenchmarkData } from "../../../events/launch.ts";
-import type { PinnedTask } from "../../../events/refine/terms.ts";
-import { armsOf } from "../../../machines/refine/labels.ts";
-import { type GradeRecord, verdictId } from "../grade/record.ts";
-import type { RunRecord } from "../run-record.ts";
-import type { Scope } from "../scope.ts";
+import { armsOf } from "../../../events/refine/terms.ts";
+import type { PinnedTask } from "../../../events/task.ts";
+import { standingPass } from "../changes.ts";
+import { type Grades, gradeOf } from "../grade/grades.ts";
+import { latestLaunch } from "../run-record.ts";
 import { roundUsd, sumOf } from "../spend.ts";
-import { type Cost, standingPass } from "../summary.ts";
+import type { Cost } from "../summary.ts";
 import { type ArmName, type Delivery, deliveriesOf, isOutage, NOT_RUN } from "./deliveries.ts";
+import type { RefineRecord, RefineScope } from "./record.ts";
 
 export type { ArmName };
 
@@ -48,26 +48,7 @@ export interface Gradebook {
   tasks: GradedTask[];
 }
 
-type Grade = { score: number; allPass: number } | { problem: string };
-
-function gradeOf(grades: GradeRecord, task: string, output: Digest | null): Grade {
-  const { questions, problem } = grades.questions.get(task) ?? { questions: [], problem: "it has not been judged" };
-  if (problem) return { problem };
-  if (output === null) return { score: 0, allPass: 0 };
-  // A rubric with no weight at all counts its criteria alike.
-  const weighted = questions.some(({ weight }) => weight > 0);
-  let [earned, possible, allPass] = [0, 0, 1];
-  for (const question of questions) {
-    const verdict = grades.verdicts.get(verdictId(task, output, question));
-    if (typeof verdict !== "number") return verdict ?? { problem: "this output has not been judged" };
-    const weight = weighted ? question.weight : 1;
-    [earned, possible] = [earned + weight * verdict, possible + weight];
-    if (verdict < 1) allPass = 0;
-  }
-  return { score: earned / possible, allPass };
-}
-
-function gradeArm(grades: GradeRecord, task: string, arm: ArmName, delivery: Delivery): GradedArm {
+function gradeArm(grades: Grades, task: string, arm: ArmName, delivery: Delivery): GradedArm {
   const { outputs, calls, fellBack, selectionFallback } = delivery;
   const all = outputs.map((output) => gradeOf(grades, task, output));
   const ungraded = delivery.problem ?? all.find((grade) => "problem" in grade)?.problem ?? null;
@@ -87,7 +68,7 @@ function gradeArm(grades: GradeRecord, task: string, arm: ArmName, delivery: Del
   };
 }
 
-export function gradebookFrom(record: RunRecord, scope: Scope, grades: GradeRecord): Gradebook {
+export function gradebookFrom(record: RefineRecord, scope: RefineScope, grades: Grades): Gradebook {
   const planned: ArmName[] = ["base", ...armsOf(scope.pins)];
   function gradeTask(task: PinnedTask, index: number): GradedTask {
     const { id, domain } = task;
@@ -96,10 +77,10 @@ export function gradebookFrom(record: RunRecord, scope: Scope, grades: GradeReco
     const arms = [...deliveries].map(([arm, delivery]) => [arm, gradeArm(grades, id, arm, delivery)]);
     return { id, domain, position: index + 1, stale: Boolean(pass?.stale.length), arms: Object.fromEntries(arms) };
   }
-  const { usd, unpricedCalls } = grades.ledger.total;
+  const { usd, unpricedCalls } = grades.record.ledger.total;
   const judges = [...new Set([...grades.questions.values()].flatMap(({ judge }) => judge ?? []))].sort();
   const tasks = [...scope.domains.values()].flatMap((members) => members.map(gradeTask));
-  const [benchmark, rubricsFrom] = [scope.pins.benchmark, grades.judging?.benchmark];
+  const [benchmark, rubricsFrom] = [scope.pins.benchmark, latestLaunch(grades.record)?.pins.benchmark];
   const data = { ...(benchmark && { benchmark }), ...(rubricsFrom && { rubricsFrom }) };
   return { run: record.name, k: scope.pins.k, ...data, judge: { usd, unpricedCalls }, judges, tasks };
 }

@@ -5,16 +5,13 @@ import type { Transcript } from "../../../events/call-events.ts";
 import type { Digest } from "../../../events/digest.ts";
 import type { LoggedMessage } from "../../../events/message.ts";
 import type { Outcome } from "../../../events/outcome.ts";
-import type { Arm, Mode, Role } from "../../../events/refine/terms.ts";
-import type { PassInputs, TaskEvent, TaskEventOf, TaskStatus } from "../../../events/task-events.ts";
-import { SEQ_PER_MESSAGE } from "../events.ts";
+import { worded } from "../../../events/reason-fields.ts";
+import type { RefineInputs } from "../../../events/refine/events.ts";
+import { sayOfRefine } from "../../../events/refine/reasons.ts";
+import type { ShownEventOf, ShownTaskEvent } from "../../../events/refine/shown-events.ts";
+import type { Arm, Mode, Role, TaskStatus } from "../../../events/refine/terms.ts";
+import { type Moment, taskEventsIn } from "../events.ts";
 import { chargeFor, chargeForLost, sumOf } from "../spend.ts";
-
-/** Where an event stands in the run's log, and when it was decided, in milliseconds since 1970. */
-export interface Moment {
-  seq: number;
-  time: number;
-}
 
 export interface AttemptHistory {
   attempt: number;
@@ -46,9 +43,9 @@ export interface CallHistory {
   outcome?: Outcome;
 }
 
-export interface Span<Start extends TaskEvent["type"], End extends TaskEvent["type"]> {
-  started: TaskEventOf<Start> & Moment;
-  ended?: TaskEventOf<End> & Moment;
+export interface Span<Start extends ShownTaskEvent["type"], End extends ShownTaskEvent["type"]> {
+  started: ShownEventOf<Start> & Moment;
+  ended?: ShownEventOf<End> & Moment;
 }
 
 export interface PassHistory {
@@ -57,7 +54,7 @@ export interface PassHistory {
   opened: Moment;
   ended?: Moment;
   reasons: string[];
-  inputs: PassInputs;
+  inputs: RefineInputs;
   status: TaskStatus | "halted" | null;
   errors: string[];
   calls: CallHistory[];
@@ -75,7 +72,7 @@ export function costOfCall({ attempts }: CallHistory): Tally {
   );
 }
 
-type CallEvent = Extract<TaskEvent, { call: string }>;
+type CallEvent = Extract<ShownTaskEvent, { call: string }>;
 
 function applyToCall(passes: PassHistory[], pass: PassHistory, event: CallEvent, at: Moment): void {
   if (event.type === "call.requested" || event.type === "call.reused") {
@@ -109,7 +106,7 @@ function loseRunningAttempts(pass: PassHistory | undefined, at: Moment): void {
   }
 }
 
-function applyToPass(pass: PassHistory, event: TaskEvent, at: Moment): void {
+function applyToPass(pass: PassHistory, event: ShownTaskEvent, at: Moment): void {
   const end = (span: object | undefined) => span && Object.assign(span, { ended: { ...event, ...at } });
   switch (event.type) {
     case "library.pinned":
@@ -139,17 +136,11 @@ function applyToPass(pass: PassHistory, event: TaskEvent, at: Moment): void {
   }
 }
 
-export function* taskEventsIn(messages: LoggedMessage[]): Generator<[TaskEvent, Moment]> {
-  for (const { task, events, seq, time } of messages) {
-    if (task === null) continue;
-    for (const [index, event] of events.entries()) yield [event, { seq: seq * SEQ_PER_MESSAGE + index, time }];
-  }
-}
-
 /** Every pass over a task, oldest first. */
 export function historyOf(messages: LoggedMessage[]): PassHistory[] {
   const passes: PassHistory[] = [];
-  for (const [event, at] of taskEventsIn(messages)) {
+  for (const [logged, at] of taskEventsIn(messages)) {
+    const event = worded(logged, sayOfRefine) as ShownTaskEvent;
     if (event.type === "pass.opened") {
       const { generation, launch, reasons, inputs } = event;
       const blank = { status: null, errors: [], calls: [], stages: [], selections: [], modes: {} };

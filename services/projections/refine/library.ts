@@ -1,20 +1,28 @@
 import { type Digest, digestOf } from "../../../events/digest.ts";
+import type { Reason } from "../../../events/reason.ts";
+import type { EntryRetired } from "../../../events/refine/events.ts";
 import type { Library } from "../../../events/refine/library.ts";
-import { Mode, type PinnedTask } from "../../../events/refine/terms.ts";
-import type { RunRecord } from "../run-record.ts";
-import type { Scope } from "../scope.ts";
+import { refineReason } from "../../../events/refine/reasons.ts";
+import { Mode } from "../../../events/refine/terms.ts";
+import type { PinnedTask } from "../../../events/task.ts";
+import type { RefineRecord, RefineScope } from "./record.ts";
 
 export type LessonOf = (task: string, mode: Mode) => Digest | null;
 
 /** A new pass has no lesson until it has reflected, so an earlier one stops counting as soon as a task re-runs. */
-export function loggedLessons({ tasks }: RunRecord): LessonOf {
+export function loggedLessons({ tasks }: RefineRecord): LessonOf {
   return (task, mode) => tasks.get(task)?.pass?.modes[mode]?.ending?.lesson ?? null;
+}
+
+/** Retired entries, each with the first launch that no longer reads it. */
+function retiredIn({ methodEvents }: RefineRecord): Map<Digest, number> {
+  return new Map(methodEvents.map(({ launch, event }) => [(event as EntryRetired).entry, launch + 1]));
 }
 
 /** What a task reads: other runs' entries but its own, then those of the tasks before it. */
 export function libraryFor(
-  record: RunRecord,
-  scope: Scope,
+  record: RefineRecord,
+  scope: RefineScope,
   task: PinnedTask,
   mode: Mode,
   lessonOf: LessonOf = loggedLessons(record),
@@ -29,7 +37,8 @@ export function libraryFor(
     const entry = lessonOf(id, mode);
     if (entry !== null && !shared.has(entry)) library.push({ task: id, entry });
   }
-  return library.filter(({ entry }) => scope.launch < (record.retired.get(entry) ?? Number.POSITIVE_INFINITY));
+  const retired = retiredIn(record);
+  return library.filter(({ entry }) => scope.launch < (retired.get(entry) ?? Number.POSITIVE_INFINITY));
 }
 
 /** The digest under which a library is stored, or null for an empty one. */
@@ -46,24 +55,26 @@ export interface Lesson {
 }
 
 /** The run's own lessons, in stream order. */
-export function lessonsOf(record: RunRecord, tasks: PinnedTask[]): Lesson[] {
-  const lessonOf = loggedLessons(record);
+export function lessonsOf(record: RefineRecord, tasks: PinnedTask[]): Lesson[] {
+  const [lessonOf, retired] = [loggedLessons(record), retiredIn(record)];
   return Mode.options.flatMap((mode) =>
     tasks.flatMap(({ id, domain }) => {
       const entry = lessonOf(id, mode);
-      return entry === null ? [] : [{ task: id, domain, mode, entry, retired: record.retired.has(entry) }];
+      return entry === null ? [] : [{ task: id, domain, mode, entry, retired: retired.has(entry) }];
     }),
   );
 }
 
-export function describeLibraryChanges(before: Library, after: Library): string[] {
+export function libraryChanges(before: Library, after: Library): Reason[] {
   const entries = (library: Library, task: string) =>
     library.filter((item) => item.task === task).map((item) => item.entry);
   const tasks = new Set([...after, ...before].map(({ task }) => task));
   const changes = [...tasks].flatMap((task) => {
     const [was, is] = [entries(before, task), entries(after, task)];
     if (was.join() === is.join()) return [];
-    return [`the lesson of ${task} ${was.length === 0 ? "is new" : is.length === 0 ? "is gone" : "changed"}`];
+    return [
+      refineReason(was.length === 0 ? "lesson-new" : is.length === 0 ? "lesson-gone" : "lesson-changed", { task }),
+    ];
   });
-  return changes.length > 0 ? changes : ["the order of the library changed"];
+  return changes.length > 0 ? changes : [refineReason("library-reordered")];
 }

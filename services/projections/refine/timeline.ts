@@ -1,26 +1,28 @@
 // A run folded once into what an overview shows at each event, so that looking at the past is a search and no replay.
 
 import type { Digest } from "../../../events/digest.ts";
-import type { LoggedMessage } from "../../../events/message.ts";
-import { Mode } from "../../../events/refine/terms.ts";
-import type { RunEvent } from "../../../events/run-events.ts";
+import { FormatError, type LoggedMessage } from "../../../events/message.ts";
+import type { RefineRunEvent } from "../../../events/refine/events.ts";
+import { sayOfRefine } from "../../../events/refine/reasons.ts";
+import { Mode, REFINE } from "../../../events/refine/terms.ts";
+import type { EngineRunEvent } from "../../../events/run-events.ts";
 import { step } from "../../../machines/instance.ts";
-import { plannedCalls } from "../../../machines/refine/labels.ts";
+import { outlineOf } from "../../../machines/outline.ts";
+import { refineCharts } from "../../../machines/refine/charts.ts";
 import type { Run } from "../../../machines/run.ts";
-import { SEQ_PER_MESSAGE } from "../events.ts";
-import { applyToLedger } from "../ledger.ts";
+import { SEQ_PER_MESSAGE, taskEventsIn } from "../events.ts";
 import { phaseOf } from "../progress.ts";
-import { applyMessage, newRunRecord, type RunRecord } from "../run-record.ts";
+import { advanceHead, applyMessage, applyTaskEvent, newRunRecord } from "../run-record.ts";
 import { sumOf, type Tally } from "../spend.ts";
-import { applyToTask, type PassRecord, type TaskRecord } from "../task-record.ts";
-import { taskEventsIn } from "./history.ts";
+import { refineMethod } from "./method.ts";
+import { type RefinePass, type RefineRecord, refineFold } from "./record.ts";
 
 /** A value that holds from the event `seq` until the next mark. */
 type Mark<Value> = Value & { seq: number };
 
-export interface TaskStanding {
+export interface TaskMark {
   launch: number;
-  status: PassRecord["status"];
+  status: RefinePass["status"];
   /** What it is doing, or once it has ended, what it chose or what went wrong. */
   phase: string;
   /** The share of its planned calls that have ended. */
@@ -33,18 +35,25 @@ export interface TaskStanding {
 }
 
 export interface Timeline {
-  record: RunRecord;
+  record: RefineRecord;
   /** The `seq` of every event, in order. */
   seqs: number[];
-  run: Mark<Run["snapshot"]["context"] & { before: Run; event: RunEvent; after: Run }>[];
+  run: Mark<Run["snapshot"]["context"] & { before: Run; event: EngineRunEvent; after: Run }>[];
   spend: Mark<Tally>[];
-  tasks: Map<string, { seqs: number[]; marks: Mark<TaskStanding>[] }>;
+  tasks: Map<string, { seqs: number[]; marks: Mark<TaskMark>[] }>;
   /** When each library entry was retired. */
   retired: Map<Digest, number>;
 }
 
 export function newTimeline(run: string): Timeline {
-  return { record: newRunRecord(run), seqs: [], run: [], spend: [], tasks: new Map(), retired: new Map() };
+  return {
+    record: newRunRecord(run) as RefineRecord,
+    seqs: [],
+    run: [],
+    spend: [],
+    tasks: new Map(),
+    retired: new Map(),
+  };
 }
 
 /** How many of these ordered items come no later than the event `at`. */
@@ -63,23 +72,23 @@ export function markAt<Value extends { seq: number }>(marks: Value[] = [], at: n
   return marks[countUpTo(marks, at) - 1];
 }
 
-function resultOf({ errors, modes }: PassRecord): string {
+function resultOf({ errors, modes }: RefinePass): string {
   const choices = Mode.options.flatMap((mode) => {
     const chosen = modes[mode]?.selection?.chosen;
     return chosen ? [`${mode} chose ${chosen.label}`] : [];
   });
-  return errors[0] ?? choices.join(", ");
+  return errors[0] ? sayOfRefine(errors[0]) : choices.join(", ");
 }
 
-function standingOf({ ledger }: RunRecord, task: string, pass: PassRecord): TaskStanding {
+function standingOf({ ledger }: RefineRecord, task: string, pass: RefinePass): TaskMark {
   const calls = [...pass.calls.values()];
-  const planned = Object.values(plannedCalls(pass.inputs)).reduce((sum, count) => sum + count);
+  const planned = outlineOf(refineCharts, pass.inputs).calls.length;
   const ended = calls.filter(({ outcome }) => outcome).length;
   const { usd, unpricedCalls } = sumOf(calls.map(({ cost }) => cost));
   return {
     launch: pass.launch,
     status: pass.status,
-    phase: pass.status ? resultOf(pass) : phaseOf(pass),
+    phase: pass.status ? resultOf(pass) : phaseOf(refineMethod, pass),
     progress: pass.status ? 1 : ended / Math.max(planned, calls.length + 1),
     usd,
     unpricedCalls,
@@ -98,13 +107,13 @@ function markSpend({ record, spend }: Timeline, seq: number): void {
 
 function applyRunMessage(timeline: Timeline, message: LoggedMessage): void {
   let before = timeline.record.run;
-  if (!applyMessage(timeline.record, message)) return;
-  for (const [index, event] of message.task === null ? message.events.entries() : []) {
+  if (!applyMessage(timeline.record, message, refineFold)) return;
+  for (const [index, event] of (message.events as RefineRunEvent[]).entries()) {
     const seq = message.seq * SEQ_PER_MESSAGE + index;
     timeline.seqs.push(seq);
     markSpend(timeline, seq);
     if (event.type === "entry.retired") timeline.retired.set(event.entry, seq);
-    if (!event.type.startsWith("launch.")) continue;
+    if (event.type === "entry.retired" || !event.type.startsWith("launch.")) continue;
     const after = step(before, event);
     timeline.run.push({ ...after.snapshot.context, before, event, after, seq });
     before = after;
@@ -113,23 +122,24 @@ function applyRunMessage(timeline: Timeline, message: LoggedMessage): void {
 
 /** Throws `FormatError` if the message does not continue its chain. */
 export function applyToTimeline(timeline: Timeline, message: LoggedMessage): void {
+  if (message.method.name !== REFINE.name) throw new FormatError(`the viewer shows no run of ${message.method.name}`);
   if (message.task === null) {
     applyRunMessage(timeline, message);
     return;
   }
   const { record } = timeline;
-  // The chain is checked first, and the events then go in singly, since any one of them can be looked at.
-  if (!applyMessage(record, { ...message, events: [] })) return;
-  const task = record.tasks.get(message.task) as TaskRecord;
-  const line = timeline.tasks.get(task.id) ?? { seqs: [], marks: [] };
-  timeline.tasks.set(task.id, line);
+  // The events go in singly, since any one of them can be looked at.
+  if (!advanceHead(record, message)) return;
+  const { task } = message;
+  const line = timeline.tasks.get(task) ?? { seqs: [], marks: [] };
+  timeline.tasks.set(task, line);
   for (const [event, { seq }] of taskEventsIn([message])) {
-    applyToTask(task, event, record.shared);
-    applyToLedger(record.ledger, task, event);
+    applyTaskEvent(record, task, event, refineFold);
+    const pass = record.tasks.get(task)?.pass;
     timeline.seqs.push(seq);
     line.seqs.push(seq);
     markSpend(timeline, seq);
     const changesNothingShown = event.type.startsWith("stage.") || event.type.startsWith("selection.");
-    if (task.pass && !changesNothingShown) line.marks.push({ ...standingOf(record, task.id, task.pass), seq });
+    if (pass && !changesNothingShown) line.marks.push({ ...standingOf(record, task, pass), seq });
   }
 }

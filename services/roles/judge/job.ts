@@ -1,18 +1,20 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { AgentSettings } from "../../../events/agent.ts";
-import type { JudgeBrief } from "../../../events/grade/events.ts";
+import { JudgeBrief } from "../../../events/briefs.ts";
 import type { Outcome } from "../../../events/outcome.ts";
 import { Rubric } from "../../../events/rubric.ts";
-import { type Blobs, getText, getValue } from "../../base/blobs/blobs.ts";
+import type { AnyBrief } from "../../../events/work.ts";
+import { getText, getValue } from "../../base/blobs/blobs.ts";
 import { getManifest, writeFolder } from "../../base/blobs/folder.ts";
-import type { Aftermath, Job, Preparation } from "../job.ts";
+import { type Aftermath, failureOfEnding, type Job, type JobBlobs, type Preparation } from "../job.ts";
 import { imagesFor } from "./question-images.ts";
 import { criterionText, workText } from "./question-text.ts";
 import { parseScore, parseVerdict } from "./reply.ts";
 
 /** One question about one output. The judge is not told whose output it is. */
-export function judgeJob(brief: JudgeBrief, settings: AgentSettings, grading: Blobs, outputs: Blobs): Job {
+export function judgeJob(given: AnyBrief, settings: AgentSettings, { own: grading, main: outputs }: JobBlobs): Job {
+  const brief = JudgeBrief.parse(given);
   const isCheck = brief.criterion === null;
 
   async function prepare(workspace: string): Promise<Preparation> {
@@ -37,15 +39,8 @@ export function judgeJob(brief: JudgeBrief, settings: AgentSettings, grading: Bl
   }
 
   async function conclude({ ending, reply }: Aftermath): Promise<Outcome> {
-    if (ending.kind === "failed") return ending;
-    if (ending.kind === "stopped") {
-      return {
-        kind: "failed",
-        failure: "limit",
-        message: `the judge reached its ${ending.limit}`,
-        stoppedAt: ending.limit,
-      };
-    }
+    const failure = failureOfEnding("judge", ending);
+    if (failure) return failure;
     const verdict = isCheck ? parseScore(reply) : parseVerdict(reply);
     return "score" in verdict
       ? { kind: "verdict", ...verdict }

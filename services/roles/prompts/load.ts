@@ -2,11 +2,10 @@ import { readdir, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { closest } from "fastest-levenshtein";
 import Mustache, { type TemplateSpans } from "mustache";
-import { PromptName } from "../../../events/refine/terms.ts";
 import { packagePath } from "../../base/package-path.ts";
 import { messageOf, UserError } from "../../base/user-error.ts";
 import { figure, oneLine } from "../../base/wording.ts";
-import { PLACEHOLDER_NAMES } from "./placeholders.ts";
+import { placeholdersOf, type TemplateName } from "./templates.ts";
 
 /** For one file, and for a prompt with all that it includes. */
 export const MAX_PROMPT_BYTES = 64 * 1024;
@@ -23,7 +22,10 @@ interface Source {
 type Sources = Map<string, Source>;
 
 /** The templates of a launch, checked and with their includes expanded. A file in `directory` replaces its namesake. */
-export async function loadPrompts(directory?: string): Promise<Record<PromptName, string>> {
+export async function loadPrompts<Name extends TemplateName>(
+  names: Name[],
+  directory?: string,
+): Promise<Record<Name, string>> {
   const sources: Sources = new Map();
   for (const file of await readdir(packagePath("prompts"))) {
     const name = PROMPT_FILE.exec(file)?.groups?.name;
@@ -34,8 +36,8 @@ export async function loadPrompts(directory?: string): Promise<Record<PromptName
       if (name !== JUDGE) sources.set(name, await readSource(path));
     }
   }
-  const templates = PromptName.options.map((name) => [name, expand(sources, name, [name])]);
-  return Object.fromEntries(templates) as Record<PromptName, string>;
+  const templates = names.map((name) => [name, expand(sources, name, [name])]);
+  return Object.fromEntries(templates) as Record<Name, string>;
 }
 
 /** It takes no placeholder: the task, the work and the criterion follow it. */
@@ -82,7 +84,7 @@ async function readSource(path: string): Promise<Source> {
 }
 
 /** The last file of `trail`, checked for use in `prompt`, with each `{{> name}}` replaced by that file. */
-function expand(sources: Sources, prompt: PromptName, trail: string[]): string {
+function expand(sources: Sources, prompt: TemplateName, trail: string[]): string {
   const source = sources.get(trail.at(-1) ?? prompt);
   if (!source) throw new UserError(`${packagePath("prompts", `${prompt}.md`)}: is missing; install harness2 again`);
   let text = "";
@@ -92,7 +94,7 @@ function expand(sources: Sources, prompt: PromptName, trail: string[]): string {
   for (const [type, value, start, end] of tags) {
     const refuse = (problem: string) =>
       new UserError(`${source.path}:${source.text.slice(0, start).split("\n").length}: ${problem}`);
-    const known = PLACEHOLDER_NAMES[prompt];
+    const known = placeholdersOf(prompt);
     if (PLACEHOLDER_TAGS.includes(type) && !known.includes(value)) {
       const nearest = closest(value, known);
       throw refuse(`${prompt}.md has no placeholder {{${oneLine(value)}}}; did you mean {{${nearest}}}?`);

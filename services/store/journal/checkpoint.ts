@@ -10,13 +10,15 @@ import { digestOfBytes } from "../../../events/digest.ts";
 import type { Head } from "../../../events/message.ts";
 import { restore } from "../../../machines/instance.ts";
 import { runMachine } from "../../../machines/run.ts";
+import { logFailure, logger } from "../../base/logger.ts";
 import { packageVersion } from "../../base/package-path.ts";
+import { messageOf } from "../../base/user-error.ts";
 import type { State } from "../../decisions/state.ts";
 import type { TaskRecord } from "../../projections/task-record.ts";
 import { token } from "../names.ts";
 
 /** Raise it when the shape of a state changes, or the way in which events fold into it. */
-const CHECKPOINT_VERSION = 1;
+const CHECKPOINT_VERSION = 2;
 /** It is written in parts, so that saving a large run does not double its memory. */
 const TASKS_PER_PART = 128;
 const READ_BYTES = 4 * 1024 * 1024;
@@ -64,8 +66,9 @@ async function readParts(file: string): Promise<Checkpoint | undefined> {
   return { last, state: { ...state, record: { ...state.record, run: restore(runMachine, run) } } };
 }
 
-export function loadCheckpoint(file: string): Promise<Checkpoint | undefined> {
-  return readParts(file).catch(() => undefined);
+export async function loadCheckpoint(file: string): Promise<Checkpoint | undefined> {
+  if (!existsSync(file)) return undefined;
+  return readParts(file).catch(logFailure("warn", "a checkpoint cannot be read, and is passed over", { file }));
 }
 
 /** Machines that have been started cannot be stored. Where there is no home, a command that only reads makes none. */
@@ -80,7 +83,8 @@ export function saveCheckpoint(file: string, checkpoint: Checkpoint): void {
       appendFileSync(draft, encode([checksumOf(bytes), bytes]));
     }
     renameSync(draft, file);
-  } catch {
+  } catch (error) {
+    logger.warn("a checkpoint could not be saved", { file, error: messageOf(error) });
     if (existsSync(draft)) rmSync(draft);
   }
 }

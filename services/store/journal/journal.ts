@@ -1,5 +1,6 @@
 import { EventEmitter } from "node:events";
 import { digestOfBytes } from "../../../events/digest.ts";
+import { chainOf } from "../../../events/logs.ts";
 import {
   encodeMessage,
   FORMAT_VERSION,
@@ -7,13 +8,16 @@ import {
   type LoggedMessage,
   type Message,
 } from "../../../events/message.ts";
-import type { RunEvent } from "../../../events/run-events.ts";
+import { type EngineRunEvent, isLaunch, type RunEvent } from "../../../events/run-events.ts";
 import type { TaskEvent } from "../../../events/task-events.ts";
 import { IllegalEventError, takes } from "../../../machines/instance.ts";
 import type { Pass } from "../../../machines/pass.ts";
+import { type Clock, realClock } from "../../base/clock.ts";
+import { logger } from "../../base/logger.ts";
 import { UserError } from "../../base/user-error.ts";
 import { apply, newState, type State } from "../../decisions/state.ts";
-import { type Log, type LogReading, MAX_APPEND_TRIES } from "../log.ts";
+import { chainHead, latestLaunch } from "../../projections/run-record.ts";
+import { type EventLog, type LogReading, MAX_APPEND_TRIES } from "../log.ts";
 import type { Checkpoint } from "./checkpoint.ts";
 
 type Decide<Event> = (time: number) => { events: Event[]; pass?: Pass };
@@ -21,7 +25,8 @@ type Decide<Event> = (time: number) => { events: Event[]; pass?: Pass };
 /** Keeps a state in step with a run's log, and appends to it with no lock: on a conflict it reads and decides again. */
 export class Journal extends EventEmitter<{ message: [LoggedMessage] }> {
   readonly state: State;
-  readonly #log: Log;
+  readonly #log: EventLog;
+  readonly #clock: Clock;
   /** The last sequence of the whole log that has been read. */
   #cursor = 0;
   /** Sequences of our own appends, which are applied already and need no decoding when they come round. */
@@ -30,10 +35,11 @@ export class Journal extends EventEmitter<{ message: [LoggedMessage] }> {
   readonly #decided = new Map<string, Pass | undefined>();
   readonly #queues = new Map<string | null, Promise<unknown>>();
 
-  constructor(log: Log, from?: Checkpoint) {
+  constructor(log: EventLog, { from, clock = realClock }: { from?: Checkpoint; clock?: Clock } = {}) {
     super();
+    this.#clock = clock;
     this.#log = log;
-    this.state = from?.state ?? newState(log.run);
+    this.state = from?.state ?? newState(log.run, log.kind);
     this.#cursor = from?.last.seq ?? 0;
   }
 
@@ -60,23 +66,22 @@ export class Journal extends EventEmitter<{ message: [LoggedMessage] }> {
 
   /** Reads one subject to the present, or as far as the event `until`. */
   async readSubject(task: string | null, until?: number): Promise<void> {
-    await this.#fold({ task, until, from: (this.state.record.heads.get(task)?.seq ?? 0) + 1 });
-  }
-
-  /** Whether an append to this subject is under way. */
-  isBusy(task: string | null): boolean {
-    return this.#queues.has(task);
+    await this.#fold({ task, until, from: (chainHead(this.state.record, task)?.seq ?? 0) + 1 });
   }
 
   /** Resolves to whether anything was appended. */
   appendToTask(task: string, decide: Decide<TaskEvent>): Promise<boolean> {
-    return this.#inTurn(task, () => this.#append(task, decide));
+    return this.#inTurn(chainOf(this.#log.kind, task), () => this.#append(task, decide));
   }
 
   /** Events that the run machine does not take are dropped. */
-  appendToRun(decide: () => RunEvent[]): Promise<boolean> {
-    const legal = () => ({ events: decide().filter((event) => takes(this.state.record.run, event)) });
-    return this.#inTurn(null, () => this.#append(null, legal));
+  appendToRun(decide: () => EngineRunEvent[]): Promise<boolean> {
+    return this.appendForMethod(() => decide().filter((event) => takes(this.state.record.run, event)));
+  }
+
+  /** A method's own events about the whole run. No machine is asked. */
+  appendForMethod<Event extends RunEvent>(decide: () => Event[]): Promise<boolean> {
+    return this.#inTurn(null, () => this.#append(null, () => ({ events: decide() })));
   }
 
   async #fold(reading: LogReading): Promise<void> {
@@ -84,7 +89,9 @@ export class Journal extends EventEmitter<{ message: [LoggedMessage] }> {
       for await (const message of this.#log.read(reading)) this.#accept(message);
     } catch (error) {
       if (!(error instanceof FormatError || error instanceof IllegalEventError)) throw error;
-      throw new UserError(`Cannot read the log of run "${this.#log.run}": ${error.message}`);
+      throw new UserError(
+        `Cannot read the ${this.#log.kind === "main" ? "log" : "grades"} of run "${this.#log.run}": ${error.message}`,
+      );
     }
   }
 
@@ -100,19 +107,22 @@ export class Journal extends EventEmitter<{ message: [LoggedMessage] }> {
     return result;
   }
 
-  async #append(task: string | null, decide: Decide<TaskEvent | RunEvent>): Promise<boolean> {
+  async #append(task: string | null, decide: Decide<RunEvent>): Promise<boolean> {
     for (let tries = 0; tries < MAX_APPEND_TRIES; tries++) {
-      const time = Date.now();
-      const head = this.state.record.heads.get(task);
+      const time = this.#clock.now();
+      const { record } = this.state;
+      const head = chainHead(record, task);
       const { events, pass } = decide(time);
       if (events.length === 0) return false;
-      const message = { version: FORMAT_VERSION, time, previous: head?.hash ?? null, task, events } as Message;
+      const method = (events.find(isLaunch) ?? latestLaunch(record))?.pins.method;
+      const message = { version: FORMAT_VERSION, method, time, previous: head?.hash ?? null, task, events } as Message;
       const bytes = encodeMessage(message);
       const hash = digestOfBytes(bytes);
       this.#decided.set(hash, pass);
       try {
         const seq = await this.#log.append(task, bytes, head?.seq ?? 0);
         if (seq === undefined) {
+          logger.debug("an append met a conflict or timed out; deciding again", { run: record.name, task });
           await this.read();
           continue;
         }

@@ -1,13 +1,16 @@
-import { TaskStream } from "../../../events/launch.ts";
+import type { LogKind } from "../../../events/logs.ts";
 import type { LoggedMessage } from "../../../events/message.ts";
-import type { PinnedTask } from "../../../events/refine/terms.ts";
-import { type Launch, SharedLessons } from "../../../events/run-events.ts";
-import { type Blobs, type CheckedBlobs, getValue } from "../../base/blobs/blobs.ts";
+import type { Reason } from "../../../events/reason.ts";
+import { because } from "../../../events/reasons.ts";
+import type { Launch } from "../../../events/run-events.ts";
+import type { PinnedTask } from "../../../events/task.ts";
+import { type BlobReader, type CheckedBlobs, getValue } from "../../base/blobs/blobs.ts";
 import { refusal } from "../../base/refusal.ts";
 import { taskNamed } from "../../base/task-named.ts";
 import type { UserError } from "../../base/user-error.ts";
+import { methodOf, policyOf } from "../../decisions/methods.ts";
 import { SEQ_PER_MESSAGE } from "../../projections/events.ts";
-import type { RunRecord } from "../../projections/run-record.ts";
+import { isLive, latestLaunch, type RunRecord } from "../../projections/run-record.ts";
 import { newScope, type Scope } from "../../projections/scope.ts";
 import { isLit } from "../beacon.ts";
 import { BlobStore } from "../blob-store.ts";
@@ -30,23 +33,26 @@ export interface StoredRun {
   launch: Launch;
 }
 
-export function latestLaunch(record: RunRecord): Launch | null {
-  return record.run.snapshot.context.launch;
-}
-
-export async function scopeOf(blobs: Blobs, { launch, pins, shared }: Launch): Promise<Scope> {
-  const tasks = await getValue(blobs, TaskStream, pins.tasks);
-  return newScope(launch, pins, tasks, shared ? await getValue(blobs, SharedLessons, shared) : []);
+export async function scopeOf(blobs: BlobReader, launch: Launch): Promise<Scope> {
+  const { pins } = launch;
+  const method = methodOf(pins.method);
+  const tasks = await getValue(blobs, method.vocabulary.tasks, pins.tasks);
+  return { ...newScope(method, launch.launch, pins, tasks), ...(await policyOf(launch).readScope?.(blobs, launch)) };
 }
 
 /** A run with no log yet gives an empty journal. */
-export async function readJournal(store: Store, run: string): Promise<Journal> {
-  const log = new Log(store, run);
+export async function readJournal(store: Store, run: string, kind: LogKind = "main"): Promise<Journal> {
+  const log = new Log(store, run, kind);
+  if (kind === "grades") {
+    // They have no checkpoint, so that no grade is kept outside the store.
+    const grades = new Journal(log);
+    return grades.read().then(() => grades);
+  }
   const lastSeq = await log.lastSeq();
   if (!lastSeq) return new Journal(log);
   const saved = await loadCheckpoint(checkpointFile(store.home, run));
   const checkpoint = saved && (await log.holds(saved.last)) ? saved : undefined;
-  const journal = new Journal(log, checkpoint);
+  const journal = new Journal(log, { from: checkpoint });
   if (lastSeq > (checkpoint?.last.seq ?? 0)) await journal.read();
   keepCheckpoint(store, journal, checkpoint?.last.seq ?? 0);
   return journal;
@@ -54,8 +60,8 @@ export async function readJournal(store: Store, run: string): Promise<Journal> {
 
 /** Saves a checkpoint if the log has grown enough since the message `since`. */
 export function keepCheckpoint({ home }: Store, { checkpoint }: Journal, since: number): void {
-  if (!checkpoint || checkpoint.last.seq - since < Math.max(MIN_CHECKPOINT_MESSAGES, since * MIN_CHECKPOINT_GROWTH))
-    return;
+  if (checkpoint?.state.record.log !== "main") return;
+  if (checkpoint.last.seq - since < Math.max(MIN_CHECKPOINT_MESSAGES, since * MIN_CHECKPOINT_GROWTH)) return;
   saveCheckpoint(checkpointFile(home, checkpoint.state.record.name), checkpoint);
 }
 
@@ -74,9 +80,7 @@ export async function loadPast(store: Store, run: string, until = Number.POSITIV
 
 /** The latest launch's scope, read from the run's own subject alone. */
 export async function loadScope(store: Store, run: string): Promise<Scope> {
-  const journal = new Journal(new Log(store, run));
-  await journal.readSubject(null);
-  return (await withLaunch(store, journal)).scope;
+  return (await withLaunch(store, await readLaunches(store, run))).scope;
 }
 
 /** A run as far as one task goes, with that task's messages. It reads two subjects, however long the log. */
@@ -94,16 +98,28 @@ export function noSuchRun(run: string): UserError {
   return refusal("--run", `there is no run "${run}"; "harness2 runs" lists them`);
 }
 
-async function withLaunch(store: Store, journal: Journal, mends = false): Promise<StoredRun> {
+export async function withLaunch(store: Store, journal: Journal, mends = false): Promise<StoredRun> {
   const { record } = journal.state;
   const launch = latestLaunch(record);
   if (!launch) throw noSuchRun(record.name);
-  const blobs = new BlobStore(store, record.name, { mends });
+  const blobs = new BlobStore(store, record.name, { mends, grading: record.log === "grades" });
   return { store, journal, record, launch, blobs, scope: await scopeOf(blobs, launch) };
 }
 
 /** A launch that was killed never said that it ended, so the log alone cannot tell. */
 export async function isBeingDriven(store: Store, record: RunRecord): Promise<boolean> {
   const launch = latestLaunch(record);
-  return launch !== null && record.run.snapshot.hasTag("live") && isLit(store, record.name, launch.beacon);
+  return launch !== null && isLive(record) && isLit(store, record.name, launch.beacon);
+}
+
+/** Why a launch that is live in the log is not: nobody drives it. */
+export async function whyAbandoned(store: Store, record: RunRecord): Promise<Reason | undefined> {
+  return isLive(record) && !(await isBeingDriven(store, record)) ? because("process-gone") : undefined;
+}
+
+/** Only the run's own chain, which is enough to tell how its launches stand. */
+export async function readLaunches(store: Store, run: string): Promise<Journal> {
+  const journal = new Journal(new Log(store, run));
+  await journal.readSubject(null);
+  return journal;
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { join } from "node:path";
-import type { TaskRules } from "../../../events/refine/terms.ts";
+import type { TaskRules } from "../../../events/task.ts";
 import { refusal } from "../../base/refusal.ts";
 import { UserError } from "../../base/user-error.ts";
 import { filesOf } from "../../harness/texts.ts";

@@ -1,4 +1,4 @@
-import type { Candidate } from "../../../events/task-events.ts";
+import type { Candidate } from "../../../events/refine/events.ts";
 import { pageOf } from "../paging.ts";
 import { here, param } from "./address.ts";
 import { Diff, Folder } from "./files.tsx";

@@ -1,4 +1,4 @@
-import type { RunSummary } from "../../../services/projections/summary.ts";
+import type { RunSummary } from "../../../services/projections/refine/summary.ts";
 
 /** What must hold whatever the model says. A wrong sum is no problem; a run that hides a failure is. */
 export function problemsOf({ status, spend, tasks: [task] }: RunSummary, results, key: string): string[] {

@@ -47,7 +47,7 @@ test("a criterion that asks for images gets image files, then the pictures in no
     prompt: await putText(blobs, "Judge."),
   };
   const shownFor = async (criterion) => {
-    const { images } = await judgeJob({ ...brief, criterion }, {}, blobs, blobs).prepare(scratch());
+    const { images } = await judgeJob({ ...brief, criterion }, {}, { own: blobs, main: blobs }).prepare(scratch());
     return images.map((path) => readFileSync(path).toString("latin1", PNG.length, PNG.length + 9));
   };
   assert.equal(await shownFor(0), ["file", "pasted", "drawn", ..."12345"]);

@@ -16,7 +16,7 @@ function subjectTable(): string {
   const rows = [
     [streams.log(RUN), subjects.log(RUN, null), "`RunMessage`: [the run's own events](#run-events)"],
     [streams.log(RUN), subjects.log(RUN, TASK), "`TaskMessage`: [one task's events](#task-events)"],
-    [streams.grades, subjects.grades(RUN), "`GradeMessage`: [the grade log](#grades)"],
+    [streams.grades, subjects.grades(RUN), "`GradeRunMessage` or `GradeMessage`: [the grade log](#grades)"],
     [streams.live, subjects.live(RUN, TASK, CALL), "`LiveStep`: [a step of a running call](#live-steps)"],
     [streams.blobs(RUN), subjects.blob(RUN, DIGEST), "[A blob](#blobs), by its SHA-256"],
   ];
@@ -34,6 +34,7 @@ function tokenTable(): string {
 function envelope(): string {
   const fields = [
     ["`version`", `The format, which is ${FORMAT_VERSION}`],
+    ["`method`", "The `name` and `version` of the method whose events it holds"],
     ["`time`", "Milliseconds since 1970, on the deciding coordinator's clock"],
     ["`previous`", "The SHA-256, in hex, of the bytes of the message before it on its subject; null for the first"],
     ["`task`", "The task's id as it is written, or null on the run's subject"],
@@ -60,11 +61,13 @@ function fieldsOf({ properties = {}, required = [] }: Schema, omitted: string[])
     .join(", ");
 }
 
+function eventRow(definitions: Record<string, Schema>, type: string, omitted: string[]): string[] {
+  const event = definitions[type];
+  return [code(type), String(event.description), fieldsOf(event, ["type", ...omitted])];
+}
+
 function eventTable(definitions: Record<string, Schema>, union: string, omitted: string[] = []): string {
-  const rows = (definitions[union].oneOf ?? []).map(nameIn).map((type) => {
-    const event = definitions[type];
-    return [code(type), String(event.description), fieldsOf(event, ["type", ...omitted])];
-  });
+  const rows = (definitions[union].oneOf ?? []).map((event) => eventRow(definitions, nameIn(event), omitted));
   return table(["Type", "Meaning", "Fields"], rows);
 }
 
@@ -76,7 +79,7 @@ export function eventFiles(): Files {
     envelope: envelope(),
     "run events": eventTable(schema.$defs, "RunEvent"),
     "task events": eventTable(schema.$defs, "TaskEvent", ["generation"]),
-    "grade events": eventTable(schema.$defs, "GradeEvent"),
+    "grade events": table(["Type", "Meaning", "Fields"], [eventRow(schema.$defs, "questions.set", [])]),
     "live step": `Its fields are ${fieldsOf(schema.$defs.LiveStep, [])}.`,
   };
   return {

@@ -14,7 +14,7 @@ import fc from "fast-check";
 import { create, extract } from "tar";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { TaskStream } from "../../../events/launch.ts";
+import { refineVocabulary } from "../../../events/refine/vocabulary.ts";
 import { withArchive } from "../../../services/outputs/audit/read-archive.ts";
 import { damageBlob } from "../../support/damage.ts";
 import { collect, newProject, refusalOf } from "../../support/project.ts";
@@ -148,7 +148,7 @@ test("an archive that is damaged or reaches outside itself imports nothing", asy
   }
   assert.not(existsSync(other.path(".harness2")));
   const digest = "0".repeat(64);
-  assert.not(TaskStream.safeParse([{ id: "../x", domain: "d", request: digest, input: digest }]).success);
+  assert.not(refineVocabulary.tasks.safeParse([{ id: "../x", domain: "d", request: digest, input: digest }]).success);
   assert.ok((await other.using(async (client) => client.verify({ file: await repacked(() => {}) }))).ok);
 });
 

@@ -5,7 +5,8 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { encode } from "../../../events/codec.ts";
 import { digestOfBytes } from "../../../events/digest.ts";
-import { decodeMessage, encodeMessage } from "../../../events/message.ts";
+import { encodeMessage } from "../../../events/message.ts";
+import { readMessage } from "../../../services/decisions/methods.ts";
 import { Audit } from "../../../services/outputs/audit/audit.ts";
 import { materialInStore } from "../../../services/outputs/audit/material.ts";
 import { streams } from "../../../services/store/names.ts";
@@ -21,7 +22,7 @@ const eventOf = (messages, task, type) => messages.find(has(task, type)).events.
 
 /** The stored run's messages, after an edit that changes them in place or returns others. */
 async function editedLog(material, edit) {
-  const messages = (await collect(material.log())).map(({ data }) => decodeMessage(data));
+  const messages = (await collect(material.log())).map(({ data }) => readMessage(data));
   return (edit(messages) ?? messages).map((message, index) => ({ seq: index + 1, data: encodeMessage(message) }));
 }
 

@@ -9,8 +9,7 @@ import { locate } from "../../../services/launch/settings/location.ts";
 import { reportCsv } from "../../../services/outputs/report/csv.ts";
 import { buildReport } from "../../../services/outputs/report/report.ts";
 import { gradebookFrom } from "../../../services/projections/refine/gradebook.ts";
-import { GradeLog } from "../../../services/store/grade-log.ts";
-import { GradeJournal } from "../../../services/store/journal/grade-journal.ts";
+import { readGrades } from "../../../services/store/journal/judging.ts";
 import { writeJobBench } from "../../tasks/benchmarks/fixtures.ts";
 import { rounded } from "./gradebooks.ts";
 import { gradedProject, memoText } from "./graded-run.ts";
@@ -81,8 +80,8 @@ test("a mode with the right number of wrongly named stages is ungraded, though i
   await project.judge();
   const session = new Session(await locate({}, project.directory, project.environment()), project.directory, {});
   const { store, record, scope } = await openRun(session);
-  const grades = await new GradeJournal(new GradeLog(store, record.name)).read().finally(() => session.close());
-  const report = () => buildReport([gradebookFrom(record, scope, grades.record)]);
+  const grades = await readGrades(store, record.name).finally(() => session.close());
+  const report = () => buildReport([gradebookFrom(record, scope, grades)]);
   assert.equal(countsOf(report())[1], ["parallel", 1, 0, 1]);
 
   // The machines log no such stage, so the record is changed after it is read.

@@ -1,14 +1,15 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { Brief } from "../../../events/briefs.ts";
+import { PromptName } from "../../../events/refine/terms.ts";
 import { putText, putValue } from "../../../services/base/blobs/blobs.ts";
 import { putFiles } from "../../../services/base/blobs/folder.ts";
 import { MemoryBlobs } from "../../../services/base/blobs/memory-blobs.ts";
-import { prepareWorkspace } from "../../../services/roles/evidence/workspace.ts";
+import { jobFor } from "../../../services/roles/jobs.ts";
 import { loadPrompts } from "../../../services/roles/prompts/load.ts";
 import { scratch } from "../../support/scratch.ts";
 
-const packaged = await loadPrompts();
+const packaged = await loadPrompts(PromptName.options);
 
 export const blobs = new MemoryBlobs();
 export const folder = (files) =>
@@ -78,7 +79,7 @@ export function filesIn(directory) {
 
 export async function prepare(name, changes = {}, timeoutSeconds = 600) {
   const workspace = scratch();
-  const prompt = await prepareWorkspace(blobs, await brief(name, changes), workspace, { timeoutSeconds });
+  const { prompt } = await jobFor(await brief(name, changes), { timeoutSeconds }, { own: blobs }).prepare(workspace);
   return { workspace, prompt, files: filesIn(workspace) };
 }
 

@@ -2,18 +2,19 @@ import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { PromptName } from "../../../events/refine/terms.ts";
 import { packagePath } from "../../../services/base/package-path.ts";
 import { UserError } from "../../../services/base/user-error.ts";
 import { loadPrompts, MAX_PROMPT_BYTES } from "../../../services/roles/prompts/load.ts";
 import { scratch } from "../../support/scratch.ts";
 import { prepare, rejection } from "../evidence/briefs.ts";
 
-const packaged = await loadPrompts();
+const packaged = await loadPrompts(PromptName.options);
 
 function load(files) {
   const directory = scratch();
   for (const [name, content] of Object.entries(files)) writeFileSync(join(directory, name), content);
-  return loadPrompts(directory);
+  return loadPrompts(PromptName.options, directory);
 }
 
 test("a file replaces its namesake and nothing else", async () => {
@@ -24,7 +25,7 @@ test("a file replaces its namesake and nothing else", async () => {
 test("a copy of the packaged folder changes nothing", async () => {
   const directory = scratch();
   cpSync(packagePath("prompts"), directory, { recursive: true });
-  assert.equal(await loadPrompts(directory), packaged);
+  assert.equal(await loadPrompts(PromptName.options, directory), packaged);
 });
 
 test("a replaced passage reaches every prompt that includes it", async () => {
@@ -70,7 +71,7 @@ for (const [name, [files, message]] of Object.entries(REFUSALS)) {
 }
 
 test("a missing folder is refused", async () => {
-  const error = await rejection(loadPrompts(join(scratch(), "promts")));
+  const error = await rejection(loadPrompts(PromptName.options, join(scratch(), "promts")));
   assert.instance(error, UserError);
   assert.match(error.message, "promts");
 });

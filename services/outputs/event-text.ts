@@ -1,5 +1,5 @@
-import type { Outcome } from "../../../events/outcome.ts";
-import type { LogEvent } from "../events.ts";
+import type { Outcome } from "../../events/outcome.ts";
+import type { LogEvent } from "./log-events.ts";
 
 function outcomeText(outcome: Outcome): string {
   switch (outcome.kind) {

@@ -1,0 +1,138 @@
+import { z } from "zod";
+import { AgentSettings } from "../agent.ts";
+import { CallOpening, Reads } from "../call-events.ts";
+import { Digest } from "../digest.ts";
+import { byName, LaunchPins } from "../launch.ts";
+import { Rollout } from "../outcome.ts";
+import { Reason } from "../reason.ts";
+import { launchEvents } from "../run-events.ts";
+import { TaskRules } from "../task.ts";
+import { PassInputs, passEvents } from "../task-events.ts";
+import { type AgentName, Arm, MAX_K, Mode, PoolPolicy, PromptName, Role, TaskStatus } from "./terms.ts";
+
+/** The settings that a pass reads. */
+const settings = {
+  k: z.int().min(1).max(MAX_K),
+  modes: z.array(Mode).min(1),
+  /** Adds the best-of-n arm. */
+  control: z.boolean(),
+  pool: PoolPolicy,
+  rules: TaskRules,
+  harness: Digest,
+  prompts: byName<PromptName, Digest>(Digest),
+  /** False turns the library and reflection off. */
+  library: z.boolean(),
+};
+
+export const RefinePins = LaunchPins.extend({
+  ...settings,
+  agents: byName<AgentName, AgentSettings>(AgentSettings),
+  seed: z.int().nullable(),
+  /** The name under which runs share their lessons. */
+  libraryName: z.string().nullable(),
+});
+export type RefinePins = z.infer<typeof RefinePins>;
+
+export const RefineInputs = PassInputs.extend({ ...settings, agents: byName<AgentName, Digest>(Digest) });
+export type RefineInputs = z.infer<typeof RefineInputs>;
+
+export const EntryRetired = z
+  .object({ type: z.literal("entry.retired"), task: z.string(), mode: Mode, entry: Digest })
+  .describe("From the next launch on, no task reads this library entry.");
+export type EntryRetired = z.infer<typeof EntryRetired>;
+
+export const RefineRunEvent = z.discriminatedUnion("type", [
+  ...launchEvents({ pins: RefinePins, shared: Digest.nullable() }),
+  EntryRetired,
+]);
+export type RefineRunEvent = z.infer<typeof RefineRunEvent>;
+export type RefineLaunch = Extract<RefineRunEvent, { type: "launch.started" }>;
+
+export const Candidate = z.object({ label: z.string(), harness: Digest, rollout: Rollout });
+export type Candidate = z.infer<typeof Candidate>;
+
+const mode = { generation: z.int(), mode: Mode };
+const arm = { ...mode, mode: Arm };
+
+export const RefineOpening = CallOpening.extend({
+  role: Role,
+  mode: z.union([Arm, z.literal("base")]),
+  reads: Reads.extend({ promptName: PromptName }),
+});
+
+export const LibraryPinned = z
+  .object({ type: z.literal("library.pinned"), ...mode, library: Digest.nullable() })
+  .describe("The task's turn has come in this mode, and these are the entries it reads.");
+
+export const StageStarted = z
+  .object({
+    type: z.literal("stage.started"),
+    ...mode,
+    label: z.string(),
+    role: z.enum(["proposer", "composer"]),
+    prompt: PromptName,
+    round: z.int(),
+    start: Digest,
+    /** Labels of the stages that it is shown. */
+    sees: z.array(z.string()),
+  })
+  .describe("A proposal or a composition begins.");
+
+export const StageEnded = z
+  .object({
+    type: z.literal("stage.ended"),
+    ...mode,
+    label: z.string(),
+    start: Digest,
+    harness: Digest,
+    notes: Digest.nullable(),
+    attempts: z.int(),
+    /** The problems of each rejected attempt. */
+    rejections: z.array(z.array(z.string())),
+    /** Why the stage fell back, or null if it did not. */
+    error: Reason.nullable(),
+    callFailed: z.boolean(),
+    rollout: Rollout,
+  })
+  .describe("A stage has its harness, and that harness has been rolled out.");
+
+export const SelectionStarted = z
+  .object({ type: z.literal("selection.started"), ...arm, pool: z.array(Candidate) })
+  .describe("The finals are in.");
+
+export const SelectionMade = z
+  .object({
+    type: z.literal("selection.made"),
+    ...arm,
+    ok: z.boolean(),
+    chosen: z.object({ label: z.string(), harness: Digest, output: Digest }).nullable(),
+    fallback: z.boolean(),
+    trivial: z.boolean(),
+    /** The selector's reason, or what went wrong. */
+    why: Reason,
+    ids: z.record(z.string(), z.string()),
+    dropped: z.array(z.object({ label: z.string(), cause: Reason })),
+  })
+  .describe("One output is chosen, or none could be.");
+
+export const ModeEnded = z
+  .object({
+    type: z.literal("mode.ended"),
+    ...mode,
+    ok: z.boolean(),
+    lesson: Digest.nullable(),
+    errors: z.array(Reason),
+  })
+  .describe("A mode is over, and its lesson, if any, is in the library.");
+
+export const RefineEvent = z.discriminatedUnion("type", [
+  ...passEvents(RefineInputs, TaskStatus, RefineOpening.shape),
+  LibraryPinned,
+  StageStarted,
+  StageEnded,
+  SelectionStarted,
+  SelectionMade,
+  ModeEnded,
+]);
+export type RefineEvent = z.infer<typeof RefineEvent>;
+export type RefineEventOf<Type extends RefineEvent["type"]> = Extract<RefineEvent, { type: Type }>;

@@ -1,0 +1,27 @@
+import { z } from "zod";
+import { Digest } from "./digest.ts";
+import { RelativePath } from "./relative-path.ts";
+
+/** What a task source asks of all its tasks. */
+export const TaskRules = z.object({
+  /** `state` is work that changes something: where no candidate left a file, transcripts are compared. */
+  deliverable: z.enum(["files", "reply", "state"]),
+  /** Patterns of answer-key paths, which may appear in no evidence or harness. */
+  answerKeyPaths: z.array(z.string()),
+  /** Phrases that a harness must keep in its always-on text. */
+  requiredPhrases: z.array(z.string()),
+  /** What the prompts say about this kind of task. May be empty. */
+  guidance: z.string(),
+});
+export type TaskRules = z.infer<typeof TaskRules>;
+
+/** A task by its content: the text of the request, and the folder of inputs. */
+export const PinnedTask = z.object({
+  id: RelativePath,
+  domain: RelativePath,
+  request: Digest,
+  input: Digest,
+  /** Names its grading material, which is stored apart and is in no call's key. */
+  rubric: Digest.optional(),
+});
+export type PinnedTask = z.infer<typeof PinnedTask>;

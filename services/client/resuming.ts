@@ -1,0 +1,30 @@
+import { storedLeakScreen } from "../coordinator/screening.ts";
+import { planOf } from "../decisions/plan.ts";
+import { checkPriced } from "../launch/priced.ts";
+import { parseRunOptions, type RunOptions } from "../launch/settings/run-options.ts";
+import { DEFAULT_CONCURRENCY } from "../launch/settings/settings.ts";
+import { asRunSummary, type RunSummary } from "../projections/refine/summary.ts";
+import { loadRun } from "../store/journal/stored-run.ts";
+import { createWorkStreams } from "../store/work.ts";
+import { checkHands, launchAndDrive } from "./drive.ts";
+import type { RunHooks } from "./onlookers.ts";
+import type { Session } from "./session.ts";
+
+export type ResumeOptions = Pick<RunOptions, "concurrency" | "budgetUsd" | "detach">;
+
+/** Launches a run of any method again as it was last launched, so it needs none of the project's files. */
+export async function resume(session: Session, options: ResumeOptions, hooks: RunHooks): Promise<RunSummary> {
+  const { concurrency = DEFAULT_CONCURRENCY, budgetUsd, detach = false } = parseRunOptions(options);
+  const { store, run: name } = await session.findRun();
+  const run = await loadRun(store, name, { mends: true });
+  const { record, scope, blobs } = run;
+  const pins = { ...scope.pins, budgetUsd: budgetUsd ?? scope.pins.budgetUsd };
+  if (budgetUsd !== undefined) checkPriced(pins.agents);
+  await checkHands(session, pins.agents, { concurrency, detach });
+  if (hooks.onPlan) {
+    const readers = { blobs, leaks: storedLeakScreen(store, name, blobs) };
+    hooks.onPlan(await planOf(readers, record, { ...scope, pins, launch: scope.launch + 1 }));
+  }
+  await createWorkStreams(store);
+  return asRunSummary(await launchAndDrive(session, run, { pins, fields: run.launch }, { concurrency, detach }, hooks));
+}

@@ -1,0 +1,52 @@
+// The one table of methods, and the only file of the engine that names any. A version that was released stays in it.
+
+import type { MethodId } from "../../events/launch.ts";
+import type { LogKind } from "../../events/logs.ts";
+import { decodeMessage, FormatError, type Message } from "../../events/message.ts";
+import { oneLine } from "../base/wording.ts";
+import { gradeMethod } from "../projections/grade/method.ts";
+import type { Method } from "../projections/method.ts";
+import { refineMethod } from "../projections/refine/method.ts";
+import type { Scope } from "../projections/scope.ts";
+import type { Policy } from "./policy.ts";
+import { refinePolicy } from "./refine/policy.ts";
+
+const table = new Map<string, { method: Method; policy: Policy }>();
+const nameOf = ({ name, version }: MethodId) => `${name}, version ${version}`;
+
+export function registerMethod(method: Method, policy: Policy = {}): void {
+  const name = nameOf(method.vocabulary.method);
+  if (table.has(name)) throw new Error(`${name} is registered already`);
+  table.set(name, { method, policy });
+}
+
+registerMethod(refineMethod, refinePolicy);
+registerMethod(gradeMethod);
+
+/** Format 1 named no method: each log had only one. */
+const OF_FORMAT_1: Record<LogKind, Method> = { main: refineMethod, grades: gradeMethod };
+
+function entryOf(id: MethodId) {
+  const entry = table.get(nameOf(id));
+  if (!entry)
+    throw new FormatError(
+      `it was made by the method ${oneLine(nameOf(id))}, which this harness2 lacks; upgrade harness2`,
+    );
+  return entry;
+}
+
+export function methodOf(id: MethodId): Method {
+  return entryOf(id).method;
+}
+
+export function policyOf({ pins }: Pick<Scope, "pins">): Policy {
+  return entryOf(pins.method).policy;
+}
+
+export function allMethods(): Method[] {
+  return [...table.values()].map(({ method }) => method);
+}
+
+export function readMessage(bytes: Uint8Array, log: LogKind = "main"): Message {
+  return decodeMessage(bytes, (id) => (id ? methodOf(id) : OF_FORMAT_1[log]).vocabulary);
+}

@@ -1,0 +1,68 @@
+import { type Digest, digestOf } from "../../../events/digest.ts";
+import { type ExamTask, GRADE, type QuestionsSet } from "../../../events/grade/events.ts";
+import type { LaunchPins } from "../../../events/launch.ts";
+import type { PinnedTask } from "../../../events/task.ts";
+import { type Blobs, putValue } from "../../base/blobs/blobs.ts";
+import { answerOf, gradesIn } from "../../projections/grade/grades.ts";
+import type { RunRecord } from "../../projections/run-record.ts";
+import type { Journal } from "../../store/journal/journal.ts";
+import type { JudgeSettings } from "../settings/judge-settings.ts";
+import type { Proposal } from "../start.ts";
+import { examOf } from "./examination.ts";
+import type { PreparedJudging } from "./prepare.ts";
+
+/** Tasks are graded in any order, so they need no domains to keep them apart. */
+const ONE_DOMAIN = "all";
+
+export interface GradeProposal extends Proposal {
+  /** How many verdicts are missing. */
+  questions: number;
+}
+
+/** `outputs` holds what each task delivered. Only tasks that lack a verdict are in the launch. */
+export async function proposeGrading(
+  grading: Blobs,
+  grades: RunRecord,
+  outputs: Map<PinnedTask, Digest[]>,
+  { examinations, agent, prompt, benchmark }: PreparedJudging,
+  { retry, leaseSeconds, budgetUsd }: JudgeSettings,
+  spentElsewhereUsd: number,
+): Promise<GradeProposal> {
+  const tasks: ExamTask[] = [];
+  let questions = 0;
+  for (const [task, delivered] of outputs) {
+    const examination = examinations.get(task.id);
+    const exam = examination && examOf(examination, delivered);
+    const answers = delivered.flatMap(
+      (output) => exam?.questions.map(({ id }) => answerOf(grades, task.id, output, id)) ?? [],
+    );
+    const missing = answers.filter((answer) => answer?.kind !== "verdict").length;
+    if (exam && missing > 0) tasks.push({ ...task, domain: ONE_DOMAIN, exam });
+    questions += missing;
+  }
+  const pins: LaunchPins = {
+    method: GRADE,
+    tasks: await putValue(grading, tasks),
+    prompts: { judge: prompt },
+    agents: { judge: agent },
+    retry,
+    leaseSeconds,
+    domainsAtOnce: null,
+    budgetUsd,
+    ...(budgetUsd !== null && { spentElsewhereUsd }),
+    keepStale: false,
+    ...(benchmark && { benchmark }),
+  };
+  return { pins, questions };
+}
+
+/** Logs every task's questions and weights where they have changed, also of tasks that need no call. */
+export async function setQuestions(journal: Journal, { examinations }: PreparedJudging): Promise<void> {
+  const logged = gradesIn(journal.state.record).questions;
+  for (const [task, { questions, reason, asked }] of examinations) {
+    const judge = asked && !asked.isCheck ? (asked.agent.model ?? asked.agent.command?.join(" ")) : undefined;
+    const event: QuestionsSet = { type: "questions.set", task, questions, reason, judge, rubric: asked?.rubric };
+    if (digestOf(logged.get(task) ?? null) !== digestOf(event))
+      await journal.appendForMethod<QuestionsSet>(() => [event]);
+  }
+}

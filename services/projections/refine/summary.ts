@@ -1,0 +1,97 @@
+import { type Digest, digestOf } from "../../../events/digest.ts";
+import type { RefineEventOf } from "../../../events/refine/events.ts";
+import { sayOfRefine } from "../../../events/refine/reasons.ts";
+import { Mode, type TaskStatus } from "../../../events/refine/terms.ts";
+import type { PinnedTask } from "../../../events/task.ts";
+import { type Cost, costOf, type LaunchStanding, type Summary, type TaskStanding } from "../summary.ts";
+import type { ModeRecord, RefinePass, StageRecord } from "./record.ts";
+import { plannedStages, promptsOfMode } from "./shape.ts";
+
+export interface SelectionSummary {
+  ok: boolean;
+  label: string | null;
+  fallback: boolean;
+  trivial: boolean;
+  why: string;
+  /** Relative to the run's results folder. */
+  output: string | null;
+  harnessFingerprint: Digest | null;
+  dropped: { label: string; cause: string }[];
+}
+
+export interface ModeSummary {
+  stages: (Omit<StageRecord, "error"> & { error: string | null })[];
+  selection: SelectionSummary | null;
+  lesson: boolean;
+  /** Why the reflector's lesson was not taken, if it gave one. */
+  lessonProblem: string | null;
+  promptsDigest: Digest;
+  libraryFingerprint: Digest;
+  /** The shared bases aside. */
+  cost: Cost;
+}
+
+interface Details {
+  modes: Partial<Record<Mode, ModeSummary>>;
+  /** The best-of-n arm, where it was asked for. */
+  control?: SelectionSummary;
+}
+
+export interface TaskSummary extends TaskStanding, Details {
+  status: TaskStatus | "pending" | "unfinished" | "halted";
+}
+
+export interface RunSummary extends Summary<TaskSummary> {
+  /** How the run's judging stands, if that is under way or stopped early. Only `status`, `pause` and `cancel` look. */
+  judging?: LaunchStanding;
+}
+
+function lessonProblemIn({ calls }: ModeRecord): string | null {
+  const outcome = calls.find(({ role }) => role === "reflector")?.outcome;
+  if (outcome?.kind === "failed") return outcome.message;
+  return outcome?.kind === "no-lesson" ? (outcome.problem ?? null) : null;
+}
+
+function summarizeSelection({ id }: PinnedTask, selection: RefineEventOf<"selection.made">): SelectionSummary {
+  const { ok, chosen, fallback, trivial, why, dropped, mode } = selection;
+  return {
+    ok,
+    label: chosen?.label ?? null,
+    fallback,
+    trivial,
+    why: sayOfRefine(why),
+    output: chosen && `tasks/${id}/${mode}/output`,
+    harnessFingerprint: chosen?.harness ?? null,
+    dropped: dropped.map(({ label, cause }) => ({ label, cause: sayOfRefine(cause) })),
+  };
+}
+
+function summarizeMode({ inputs }: RefinePass, mode: Mode, record: ModeRecord): ModeSummary {
+  const { selection } = record;
+  const stages = plannedStages(inputs, mode).flatMap((label) => record.stages.get(label) ?? []);
+  return {
+    stages: stages.map((stage) => ({ ...stage, error: stage.error && sayOfRefine(stage.error) })),
+    selection: selection ? summarizeSelection(inputs.task, selection) : null,
+    lesson: Boolean(record.ending?.lesson),
+    lessonProblem: lessonProblemIn(record),
+    promptsDigest: digestOf(promptsOfMode(inputs, mode).map((name) => inputs.prompts[name])),
+    libraryFingerprint: record.library ?? digestOf([]),
+    cost: costOf(record.calls),
+  };
+}
+
+export function detailsOf(pass: RefinePass | undefined): Details {
+  const modes = Mode.options.flatMap((mode) =>
+    pass?.modes[mode] ? [[mode, summarizeMode(pass, mode, pass.modes[mode])]] : [],
+  );
+  return {
+    modes: Object.fromEntries(modes),
+    ...(pass?.control && { control: summarizeSelection(pass.inputs.task, pass.control) }),
+  };
+}
+
+/** The client promises `modes` in every task's summary, so a method that has none gets an empty one. */
+export function asRunSummary(summary: Summary): RunSummary {
+  for (const task of summary.tasks as TaskSummary[]) task.modes ??= {};
+  return summary as RunSummary;
+}

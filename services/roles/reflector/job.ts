@@ -1,0 +1,44 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { ReflectorBrief } from "../../../events/briefs.ts";
+import type { Outcome } from "../../../events/outcome.ts";
+import type { LibraryEntry } from "../../../events/refine/library.ts";
+import { putValue } from "../../base/blobs/blobs.ts";
+import { place, type Workspace, writeContext, writeRollouts } from "../evidence/workspace.ts";
+import type { Aftermath } from "../job.ts";
+import { taskJob } from "../task-job.ts";
+import { reflectorPrompt } from "./prompt.ts";
+import { parseReflection } from "./reply.ts";
+
+async function writeForReflector(space: Workspace, brief: ReflectorBrief): Promise<string[]> {
+  const { label, ids, why } = brief.adoption;
+  const sortedIds = Object.fromEntries(Object.entries(ids).sort(([a], [b]) => (a < b ? -1 : 1)));
+  const adoption = JSON.stringify({ label, ids: sortedIds, why }, null, 2);
+  writeFileSync(join(space.context, "adoption.json"), `${adoption}\n`);
+  return [
+    `\`context/adoption.json\`: why ${label} was adopted`,
+    await place(space, brief.harness, "context/harness/", "the adopted harness"),
+    await place(space, brief.baseHarness, "context/base-harness/", "the harness before any edit"),
+    ...(await writeRollouts(space, brief)),
+  ];
+}
+
+async function lessonOf(brief: ReflectorBrief, { blobs, reply }: Aftermath): Promise<Outcome> {
+  const reflection = parseReflection(reply);
+  if (reflection.kind === "none") return { kind: "no-lesson" };
+  if (reflection.kind === "refused") return { kind: "no-lesson", problem: reflection.problem };
+  const { kind: _, ...lesson } = reflection;
+  const { task, mode, harness, adoption } = brief;
+  const { label, why } = adoption;
+  const entry: LibraryEntry = { task: task.id, domain: task.domain, mode, harness, label, why, ...lesson };
+  return { kind: "lesson", entry: await putValue(blobs, entry) };
+}
+
+export const reflectorJob = taskJob({
+  brief: ReflectorBrief,
+  prompt: reflectorPrompt,
+  writeEvidence: async (space, brief) => ({
+    contents: await writeContext(space, brief, () => writeForReflector(space, brief)),
+  }),
+  conclude: lessonOf,
+});

@@ -1,0 +1,17 @@
+import type { ReflectorBrief } from "../../../events/briefs.ts";
+import { CONTRAST, type Placeholders } from "../prompts/placeholders.ts";
+import type { PromptParts } from "../prompts/render.ts";
+
+const REFLECTOR: Placeholders<ReflectorBrief> = {
+  ...CONTRAST,
+  adopted: ({ adoption }) => adoption.label,
+  compared: ({ adoption }) => Object.keys(adoption.ids).length > 1,
+};
+
+export const reflectorPrompt: PromptParts<ReflectorBrief> = {
+  placeholders: REFLECTOR,
+  reply: {
+    tag: "<lesson>",
+    format: "Fill in `<cue></cue>`, `<lesson></lesson>` and `<evidence></evidence>`, or reply with only `NO_ENTRY`.",
+  },
+};

@@ -1,0 +1,20 @@
+import type { SelectorBrief } from "../../../events/briefs.ts";
+import { COMMON, type Placeholders } from "../prompts/placeholders.ts";
+import type { PromptParts } from "../prompts/render.ts";
+
+/** The selector is blind, so no template can ask for a label or the mode. */
+const SELECTOR: Placeholders<SelectorBrief> = {
+  ...COMMON,
+  candidates: ({ candidates }) => candidates.length,
+  "several-candidates": ({ candidates }) => candidates.length > 1,
+  ids: ({ candidates }) => candidates.map(({ id }) => id).join(", "),
+  transcripts: ({ shownAs }) => shownAs === "transcripts",
+};
+
+export const selectorPrompt: PromptParts<SelectorBrief> = {
+  placeholders: SELECTOR,
+  reply: {
+    tag: "<choice>",
+    format: "Give your reason inside `<why></why>`, then exactly one candidate's id inside `<choice></choice>`.",
+  },
+};

@@ -1,0 +1,49 @@
+import { mkdirSync } from "node:fs";
+import { mkdir, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { SolverBrief } from "../../../events/briefs.ts";
+import type { Outcome } from "../../../events/outcome.ts";
+import { getText } from "../../base/blobs/blobs.ts";
+import { place, type Workspace } from "../evidence/workspace.ts";
+import type { Aftermath } from "../job.ts";
+import { taskJob } from "../task-job.ts";
+import { collectOutput } from "./deliverables.ts";
+import { solverPrompt } from "./prompt.ts";
+
+const REPLY_FILE = "reply.md";
+
+async function writeForSolver(space: Workspace, { task, harness }: SolverBrief): Promise<string[]> {
+  mkdirSync(join(space.root, "output"), { recursive: true });
+  return [
+    await place(space, task.input, "input/", "the task's inputs"),
+    await place(space, harness, "harness/", "your harness"),
+    "`output/`: empty",
+  ];
+}
+
+async function rolloutOf({ rules }: SolverBrief, aftermath: Aftermath): Promise<Outcome> {
+  const { blobs, workspace, trajectory, ending, reply } = aftermath;
+  const directory = join(workspace, "output");
+  if (rules.deliverable === "reply") {
+    await rm(directory, { recursive: true, force: true });
+    await mkdir(directory);
+    if (reply.trim() !== "") await writeFile(join(directory, REPLY_FILE), reply);
+  }
+  const { output, delivered, leftOut } = await collectOutput(blobs, directory);
+  if (leftOut.length > 0 && !trajectory.isEmpty) {
+    await trajectory.record({ type: "note", text: `Left out of the deliverables:\n${leftOut.join("\n")}` });
+  }
+  const stoppedAt = ending.kind === "stopped" ? ending.limit : undefined;
+  return { kind: "rollout", trajectory: await trajectory.store(blobs), output, delivered, stoppedAt };
+}
+
+export const solverJob = taskJob({
+  brief: SolverBrief,
+  prompt: solverPrompt,
+  writeEvidence: async (space, brief) => ({
+    request: await getText(space.blobs, brief.task.request),
+    contents: await writeForSolver(space, brief),
+  }),
+  conclude: rolloutOf,
+  leavesWork: true,
+});

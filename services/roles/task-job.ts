@@ -1,0 +1,46 @@
+import { join } from "node:path";
+import type { z } from "zod";
+import type { Brief } from "../../events/briefs.ts";
+import type { Outcome } from "../../events/outcome.ts";
+import { getText } from "../base/blobs/blobs.ts";
+import type { Workspace } from "./evidence/workspace.ts";
+import { type Aftermath, failureOfEnding, type JobMaker } from "./job.ts";
+import { type PromptFacts, type PromptParts, renderPrompt } from "./prompts/render.ts";
+
+/** A role that works on a task's own text and inputs. */
+export interface TaskRole<OfRole extends Brief> {
+  brief: z.ZodType<OfRole>;
+  prompt: PromptParts<OfRole>;
+  /** Fills an empty workspace, and says what the prompt must tell of it. */
+  writeEvidence(space: Workspace, brief: OfRole): Promise<Omit<PromptFacts, "timeoutSeconds">>;
+  conclude(brief: OfRole, aftermath: Aftermath): Promise<Outcome>;
+  /** What it left counts even if it was stopped at a limit, and it may add to its trajectory. */
+  leavesWork?: boolean;
+}
+
+export function taskJob<OfRole extends Brief>(role: TaskRole<OfRole>): JobMaker {
+  return (given, settings, { own: blobs }) => {
+    const brief = role.brief.parse(given);
+    return {
+      role: brief.role,
+      mode: brief.mode,
+      label: brief.label,
+      task: brief.task.id,
+      blobs,
+      settings,
+      addsSteps: role.leavesWork,
+      async prepare(root) {
+        const template = await getText(blobs, brief.prompt.template);
+        const facts = await role.writeEvidence({ blobs, root, context: join(root, "context") }, brief);
+        return {
+          prompt: renderPrompt(template, brief, { ...facts, timeoutSeconds: settings.timeoutSeconds }, role.prompt),
+        };
+      },
+      async conclude(aftermath) {
+        const { ending } = aftermath;
+        const failure = role.leavesWork && ending.kind === "stopped" ? undefined : failureOfEnding(brief.role, ending);
+        return failure ?? role.conclude(brief, aftermath);
+      },
+    };
+  };
+}
