@@ -11,6 +11,7 @@ export const GLOBAL_FLAGS: Flags = {
   "--tls-key <file>": "the key of --tls-cert",
   "--run <name>": "the run (default: named after its settings; when reading, the latest)",
   "--json": "print the result as JSON",
+  "--log-level <level>": "debug, info, warn, error or silent (default: info for serve and worker, else silent)",
 };
 
 const SPENDING_FLAGS: Flags = {

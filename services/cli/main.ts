@@ -3,11 +3,19 @@ import { CommanderError } from "commander";
 import { messageOf, UserError } from "../base/user-error.ts";
 import { EXIT } from "./exit-codes.ts";
 import { keepHeapSmall } from "./heap.ts";
+import { logAsService, namesService } from "./logging.ts";
 import { buildProgram } from "./program.ts";
-import { complain, outliveReaders } from "./terminal.ts";
+import { complain, complainOfFault, outliveReaders } from "./terminal.ts";
 
 outliveReaders();
 keepHeapSmall();
+if (namesService(process.argv.slice(2))) {
+  logAsService();
+  process.on("uncaughtException", (error) => {
+    complainOfFault(error);
+    process.exit(EXIT.badInput);
+  });
+}
 try {
   await buildProgram().parseAsync();
 } catch (error) {
@@ -15,11 +23,12 @@ try {
   if (!(error instanceof CommanderError)) await report(error);
 }
 
-/** Only a fault of the program's own comes with a stack. One from the system names its call and its path. */
+/** A stack is shown only for a bug in harness2. A system error's message already names the call and the path. */
 async function report(error: unknown): Promise<void> {
   if (error instanceof Error && error.name === "NatsError") {
     return complain((await import("../store/errors.ts")).serverProblem(error));
   }
   const isOwnFault = error instanceof Error && !(error instanceof UserError) && !("syscall" in error);
-  for (const line of isOwnFault ? String(error.stack).split("\n") : [messageOf(error)]) complain(line);
+  if (isOwnFault) complainOfFault(error);
+  else complain(messageOf(error));
 }

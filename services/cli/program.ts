@@ -5,6 +5,7 @@ import { UserError } from "../base/user-error.ts";
 import { COMMAND_SECTIONS, COMMANDS, DEFAULT_COMMANDS } from "./command-list.ts";
 import { type Flags, GLOBAL_FLAGS } from "./flags.ts";
 import type { Invocation } from "./invocation.ts";
+import { applyLogLevel } from "./logging.ts";
 import { complain } from "./terminal.ts";
 
 const EXIT_CODES = "\nExit codes: 0 all ok, 1 bad input, 2 a task is not ok, 3 paused or cancelled, 130 interrupted.";
@@ -70,6 +71,7 @@ function usageProblem(text: string): string {
 }
 
 async function perform(file: string, command: Command, program: Command): Promise<void> {
+  await applyLogLevel(program.opts());
   const takesAll = command.registeredArguments.at(-1)?.variadic;
   const stray = takesAll ? undefined : command.args[command.registeredArguments.length];
   if (stray !== undefined) throw new UserError(await strayWordProblem(stray, command));

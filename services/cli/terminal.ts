@@ -1,4 +1,6 @@
 // All that the commands write goes through here, so that no task name or model reply can steer a terminal.
+
+import { logFatal, logger, stopLogging } from "../base/logger.ts";
 import { EXIT } from "./exit-codes.ts";
 
 /** Control characters, and those that reorder a line. */
@@ -19,9 +21,14 @@ export function print(lines: string[]): void {
   process.stdout.write(lines.map((line) => `${inert(line)}\n`).join(""));
 }
 
-export function jsonText(value: unknown, indent = 0): string {
+/** The same JSON value, with the characters escaped that JSON allows raw and a terminal would obey. */
+export function inertJson(json: string): string {
   const escaped = (character: string) => (character === "\n" ? "\n" : `\\u${codeOf(character).padStart(4, "0")}`);
-  return JSON.stringify(value, null, indent).replace(STEERING, escaped);
+  return json.replace(STEERING, escaped);
+}
+
+export function jsonText(value: unknown, indent = 0): string {
+  return inertJson(JSON.stringify(value, null, indent));
 }
 
 export function printJson(value: unknown): void {
@@ -41,10 +48,17 @@ export function show({ json }: { json?: boolean }, value: unknown, lines: string
 
 const toStderr = (line: string): void => void process.stderr.write(`${line}\n`);
 let writeNote = toStderr;
+let notesAreLogged = false;
 
 /** A remark, on stderr. */
 export function note(line: string): void {
-  writeNote(inert(line));
+  if (notesAreLogged) logger.info(line);
+  else writeNote(inert(line));
+}
+
+/** Turns every later note and complaint into a line of the program's log. */
+export function logNotes(): void {
+  notesAreLogged = true;
 }
 
 /** Lets live progress keep remarks above itself. With no argument they go straight to stderr again. */
@@ -53,14 +67,24 @@ export function divertNotes(write = toStderr): void {
 }
 
 export function complain(line: string): void {
-  note(/^\s/.test(line) ? line : `harness2: ${line}`);
+  (notesAreLogged ? logFatal : note)(/^\s/.test(line) ? line : `harness2: ${line}`);
 }
+
+/** For a bug in harness2, whose report needs the stack. */
+export function complainOfFault(error: unknown): void {
+  const stack = (error instanceof Error && error.stack) || String(error);
+  if (notesAreLogged) logFatal(`harness2: ${String(error)}`, { stack });
+  else for (const line of stack.split("\n")) complain(line);
+}
+
+const isReaderGone = ({ code }: NodeJS.ErrnoException) => code === "EPIPE" || code === "EIO";
 
 /** A reader may go away, as `head` or a closed terminal does, without ending a run. */
 export function outliveReaders(): void {
-  process.stderr.on("error", () => {});
+  // There is nowhere to report this one. Any other failure, such as a full disk, may pass, and costs only its line.
+  process.stderr.on("error", (error) => isReaderGone(error) && stopLogging());
   process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-    if (error.code === "EPIPE" || error.code === "EIO") return;
+    if (isReaderGone(error)) return;
     complain(`stdout: ${error.message}; send it elsewhere`);
     process.once("exit", () => {
       process.exitCode ||= EXIT.badInput;

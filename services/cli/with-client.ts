@@ -3,7 +3,7 @@ import type { GlobalFlags } from "./invocation.ts";
 import { note } from "./terminal.ts";
 
 export async function withClient<Result>(
-  { json, ...location }: GlobalFlags,
+  { json, logLevel, ...location }: GlobalFlags,
   use: (client: Client) => Promise<Result>,
   environment = process.env,
 ): Promise<Result> {

@@ -14,7 +14,7 @@ async function started(project, args, env = project.environment()) {
   });
   await until(() => /Serving|Ready/.test(said));
   const stop = async () => process.kill("SIGTERM") && (await process).exitCode;
-  return { stop, said: () => said, health: /http\S+/.exec(said)[0] };
+  return { stop, said: () => said, health: /http\S+healthz/.exec(said)[0] };
 }
 
 test("--detach with no serve is refused before anything is launched", async () => {

@@ -41,15 +41,21 @@ export interface LocationOptions {
   run?: string;
 }
 
-/** Never opens the settings file, so that a run can be watched and stopped while its settings are broken. */
-export async function locate(options: LocationOptions, cwd: string, environment: Environment): Promise<Location> {
+/** The project's folder, and the environment with its `.env` beneath. */
+export async function findProject(options: LocationOptions, cwd: string, environment: Environment) {
   const configFile = options.config === undefined ? findConfig(cwd) : namedConfig(resolve(cwd, options.config));
   const projectDirectory = configFile === undefined ? resolve(cwd) : dirname(configFile);
   const real = Object.fromEntries(Object.entries(environment).filter(([, value]) => value !== undefined));
-  const merged = { ...(await readDotenv(join(projectDirectory, ".env"))), ...real };
+  const merged: Environment = { ...(await readDotenv(join(projectDirectory, ".env"))), ...real };
+  return { configFile, projectDirectory, environment: merged };
+}
+
+/** Never opens the settings file, so that a run can be watched and stopped while its settings are broken. */
+export async function locate(options: LocationOptions, cwd: string, environment: Environment): Promise<Location> {
+  const { configFile, projectDirectory, environment: merged } = await findProject(options, cwd, environment);
   const pathIn = (name: string) => {
     const value = variable(merged, name);
-    return value && resolve(name in real ? cwd : projectDirectory, value);
+    return value && resolve(environment[name] === undefined ? projectDirectory : cwd, value);
   };
   const flagged = (path: string | undefined) => (path ? resolve(cwd, path) : undefined);
   const caFile = flagged(options.tlsCa) ?? pathIn("HARNESS2_NATS_TLS_CA");

@@ -3,6 +3,7 @@ import type { AgentSettings } from "../../../events/agent.ts";
 import type { RetryPolicy } from "../../../events/launch.ts";
 import type { AgentName, Mode, PoolPolicy } from "../../../events/refine/terms.ts";
 import { variable } from "../../base/environment.ts";
+import { keepOutOfLog } from "../../base/logger.ts";
 import { refusal } from "../../base/refusal.ts";
 import { type BenchName, benchFolder, solverSeconds } from "../../tasks/benchmarks/defaults.ts";
 import type { TaskSettings } from "../../tasks/sources.ts";
@@ -82,6 +83,7 @@ export async function loadSettings(location: Location, options: RunOptions, cwd:
     detach: flags.detach ?? false,
   };
   const { bench, agents } = settings;
+  for (const { apiKeyEnv, env } of Object.values(agents)) keepOutOfLog(location.environment, [apiKeyEnv, ...env]);
   if (bench && file.values.agents?.solver?.timeoutSeconds === undefined) {
     agents.solver.timeoutSeconds = solverSeconds(bench, agents.solver.kind);
   }

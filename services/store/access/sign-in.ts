@@ -1,5 +1,6 @@
 import { checkServerIdentity, type ConnectionOptions as TlsOptions } from "node:tls";
 import { type ConnectionOptions, credsAuthenticator, nkeyAuthenticator } from "nats";
+import { keepOutOfLog } from "../../base/logger.ts";
 import { refusal } from "../../base/refusal.ts";
 import type { SignIn } from "../server-options.ts";
 import { formatUrl, parseAddresses, type ServerAddress } from "./addresses.ts";
@@ -21,13 +22,15 @@ export async function routeTo(natsUrl: string | undefined, signIn: SignIn): Prom
   const list = natsUrl ?? credentials.address;
   if (list === undefined) throw refusal("--credentials", "this file names no server; add --nats URL");
   const addresses = parseAddresses(list, natsUrl || !file ? "--nats" : file);
+  const identity = identityOf(credentials, addresses, signIn);
+  keepOutOfLog({ SIGN_IN_PASSWORD: identity.pass, SIGN_IN_TOKEN: identity.token });
   const ca = signIn.caFile ? await readCertificates(signIn.caFile) : credentials.ca;
   const keyPair = await readKeyPair("--tls", signIn.certFile, signIn.keyFile);
   const needsTls = Boolean(ca || keyPair) || addresses.some(({ tls }) => tls);
   const trust = { ca, allowPartialTrustChain: ca !== undefined, checkServerIdentity: identityCheck(addresses) };
   return {
     servers: addresses.map((address) => formatUrl(address, needsTls)),
-    ...identityOf(credentials, addresses, signIn),
+    ...identity,
     ...(needsTls && { tls: { ...trust, ...keyPair } }),
   };
 }
