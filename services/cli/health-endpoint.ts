@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import { logFailure } from "../base/logger.ts";
 import { refusal } from "../base/refusal.ts";
 import { messageOf } from "../base/user-error.ts";
 import type { Client } from "../client/index.ts";
@@ -12,7 +13,8 @@ export async function serveHealth(address: string | undefined, client: Client): 
   const [, host = "127.0.0.1", port] = /^(?:\[?(.+?)\]?:)?(\d+)$/.exec(address.trim()) ?? [];
   if (!port) throw refusal("--health", "this is no address; write it as PORT or HOST:PORT");
   const server = createServer(async ({ url }, response) => {
-    const healthy = url === "/healthz" && (await client.isHealthy().catch(() => false));
+    const healthy =
+      url === "/healthz" && (await client.isHealthy().catch(logFailure("warn", "the health check failed")));
     response.writeHead(healthy ? 200 : url === "/healthz" ? 503 : 404, { connection: "close" });
     response.end(healthy ? "ok\n" : "");
   });

@@ -1,4 +1,6 @@
 // The program behind an agent's `read-doc` command.
+
+import { hasCode, PEER_GONE } from "../base/failures.ts";
 import { printFiles } from "./read-files.ts";
 
 const ACCEPT = "--accept-changes";
@@ -8,8 +10,12 @@ Tracked changes are marked, unless ${ACCEPT} is given.`;
 
 const args = process.argv.slice(2);
 const files = args.filter((word) => word !== ACCEPT && word !== "--");
-// The reader may be `head`.
-process.stdout.on("error", () => process.exit());
+process.stdout.on("error", (error) => {
+  // A reader such as `head` leaves once it has enough.
+  if (hasCode(error, ...PEER_GONE)) process.exit();
+  console.error(`read-doc: ${error.message}`);
+  process.exit(1);
+});
 if (args.includes("--help") || args.includes("-h")) console.log(USAGE);
 else if (files.length === 0) {
   console.error(USAGE);

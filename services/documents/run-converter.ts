@@ -1,5 +1,6 @@
 import { execFile } from "node:child_process";
 import { z } from "zod";
+import { hasCode, PEER_GONE } from "../base/failures.ts";
 import { packagePath } from "../base/package-path.ts";
 import { UserError } from "../base/user-error.ts";
 import type { Format } from "./format.ts";
@@ -54,7 +55,8 @@ export async function runConverter<Answer>(
       } else
         resolve(noteOn(`stopped its converter (${error.signal ?? /^\w*Error.*/m.exec(stderr)?.[0] ?? error.code})`));
     });
-    child.stdin?.on("error", () => {}).end(bytes);
+    // A converter that ends early breaks the pipe, and the callback above then says why.
+    child.stdin?.on("error", (error) => hasCode(error, ...PEER_GONE) || reject(error)).end(bytes);
   });
   return typeof answer === "string" ? schema.parse(JSON.parse(answer)) : answer;
 }

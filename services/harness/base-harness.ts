@@ -1,6 +1,8 @@
 import { realpath, stat } from "node:fs/promises";
 import type { TaskRules } from "../../events/refine/terms.ts";
 import type { Files } from "../base/blobs/folder.ts";
+import { ifMissing } from "../base/failures.ts";
+import { refuseFile } from "../base/refusal.ts";
 import { UserError } from "../base/user-error.ts";
 import { admitReading } from "./admission.ts";
 import { detectLayout, type Layout, pathInProject } from "./layouts/layouts.ts";
@@ -44,7 +46,7 @@ async function readLayout(root: string, layout: Layout, notice: Notice): Promise
 /** A user's own harness, held to the same rules as an edit. The path to it may pass through links. */
 export async function loadBaseHarness(directory: string, rules: TaskRules, notice: Notice = () => {}): Promise<Files> {
   const place = `base harness ${JSON.stringify(directory)}`;
-  const entry = await stat(directory).catch(() => undefined);
+  const entry = await stat(directory).catch(ifMissing).catch(refuseFile(directory));
   if (!entry?.isDirectory()) {
     const cause = entry ? "is a file" : "was not found";
     throw new UserError(

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { tryParse } from "../base/failures.ts";
 import { messageOf } from "../base/user-error.ts";
 import { MAX_HOOK_SECONDS, MAX_HOOKS, MAX_MATCHER_CHARS } from "./limits.ts";
 import { brief } from "./problems.ts";
@@ -70,10 +71,5 @@ function objectOf<Shape extends z.ZodRawShape>(shape: Shape) {
 }
 
 function isRegularExpression(source: string): boolean {
-  try {
-    new RegExp(source);
-    return true;
-  } catch {
-    return false;
-  }
+  return tryParse(() => new RegExp(source)).data !== undefined;
 }

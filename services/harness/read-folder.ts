@@ -1,6 +1,8 @@
 import { closeSync, constants, lstatSync, opendirSync, openSync, readSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Files } from "../base/blobs/folder.ts";
+import { ifMissing } from "../base/failures.ts";
+import { logFailure } from "../base/logger.ts";
 import { MAX_FILE_BYTES, MAX_HARNESS_BYTES, MAX_HARNESS_FILES, MAX_NAME_CHARS } from "./limits.ts";
 import { boundProblems, brief } from "./problems.ts";
 import { canonicalPath, isSurfaceFile, isSurfaceFolder, SURFACE } from "./surface.ts";
@@ -33,7 +35,11 @@ export async function walkHarnessFolder(root: string): Promise<HarnessReading> {
   const files: Files = new Map();
   const problems: string[] = [];
   const statOf = async (path: string) => lstatSync(path);
-  const [parent, folder] = await Promise.all([dirname(root), root].map((path) => statOf(path).catch(() => undefined)));
+  // An agent can take away our right to look, which must reject its edit and not fail the worker.
+  const unseen = logFailure("debug", "cannot look at a harness folder");
+  const [parent, folder] = await Promise.all(
+    [dirname(root), root].map((path) => statOf(path).catch(ifMissing).catch(unseen)),
+  );
   if (parent?.isSymbolicLink() || folder?.isSymbolicLink()) {
     problems.push("the harness folder, or the folder that holds it, is a link; make it a real folder");
   } else if (!folder?.isDirectory()) {

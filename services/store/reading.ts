@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { AckPolicy, type Consumer, DeliverPolicy, type JsMsg, NatsError, nanos } from "nats";
+import { logFailure } from "../base/logger.ts";
 import type { Store } from "./connection.ts";
 import { isPassing, orAbsent, RETRY_DELAY_MS, throughOutage } from "./errors.ts";
 
@@ -24,6 +25,7 @@ export async function* pull(
     yield* batch;
   } catch (error) {
     if (store.nats.isClosed() || (error instanceof NatsError && error.isPermissionError())) throw error;
+    logFailure("debug", "a pull failed, and will be tried again")(error);
     await sleep(RETRY_DELAY_MS);
   } finally {
     signal?.removeEventListener("abort", stop);
@@ -80,7 +82,7 @@ export async function* readStream(store: Store, stream: string, options: ReadOpt
       if (!follow && pending <= 0) return;
     } finally {
       // The server removes an idle reader anyway.
-      consumer.delete().catch(() => {});
+      consumer.delete().catch(logFailure("debug", "cannot remove a reader", { stream }));
     }
   }
 }

@@ -40,7 +40,10 @@ export async function readUserRubric(directory: string, description: string): Pr
     if (rubricFile && checkFile) throw refusal(directory, "holds both a rubric and a check; keep one");
     if (checkFile) {
       // A compiled program has no text to recognise.
-      const source = await readTextFile(checkFile, MAX_RUBRIC_BYTES).catch(() => "");
+      const source = await readTextFile(checkFile, MAX_RUBRIC_BYTES).catch((error: unknown) => {
+        if (error instanceof UserError) return "";
+        throw error;
+      });
       const files = await listInputFiles(directory, "", new Set());
       return { ...rubric, otherLines: source.split("\n"), check: { program: basename(checkFile), files } };
     }

@@ -5,6 +5,7 @@ import { type Context, Hono } from "hono";
 import { secureHeaders } from "hono/secure-headers";
 import { ZodError, z } from "zod";
 import { Digest } from "../../events/digest.ts";
+import { logFailure } from "../base/logger.ts";
 import { packagePath } from "../base/package-path.ts";
 import { UserError } from "../base/user-error.ts";
 import { CHART_CSS } from "../outputs/charts/style.ts";
@@ -54,6 +55,7 @@ function failure(error: Error, context: Context): Response {
   if (error instanceof ZodError) {
     return context.json({ problem: `This address has no valid "${error.issues[0]?.path.join(".")}".` }, 400);
   }
+  if (!(error instanceof UserError)) logFailure("error", "the viewer failed", { path: context.req.path })(error);
   return context.json({ problem: serverProblem(error) }, error instanceof UserError ? 404 : 500);
 }
 

@@ -2,6 +2,7 @@
 import type { Context } from "hono";
 import { type SSEStreamingApi, streamSSE } from "hono/streaming";
 import { z } from "zod";
+import { logFailure } from "../base/logger.ts";
 import { following, rest } from "../base/signals.ts";
 import { liveSteps } from "../store/live.ts";
 import { versionOf } from "./watched-run.ts";
@@ -31,7 +32,7 @@ function sending(context: Context, send: (stream: SSEStreamingApi, closed: Abort
     const closing = following();
     stream.onAbort(() => closing.abort());
     // The page reconnects when a stream ends, and its other requests say what is wrong.
-    await send(stream, closing.signal).catch(() => {});
+    await send(stream, closing.signal).catch(logFailure("debug", "a stream to a page ended"));
   });
 }
 
@@ -49,9 +50,11 @@ export function pulses(context: Context, runs: WatchedRuns): Response {
     }
     do {
       const silence = setTimeout(tell, STORE_SILENCE_MS, null);
-      const version = await versionNow(runs, context.req.query("run")).catch(() => null);
+      const version = await versionNow(runs, context.req.query("run")).catch(
+        logFailure("debug", "cannot list the runs"),
+      );
       clearTimeout(silence);
-      await tell(version);
+      await tell(version ?? null);
     } while (await rest(PULSE_MS, closed));
   });
 }

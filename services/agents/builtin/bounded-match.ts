@@ -1,4 +1,5 @@
 import { createContext, Script } from "node:vm";
+import { hasCode } from "../../base/failures.ts";
 
 const MAX_MATCH_MS = 1_000;
 
@@ -9,7 +10,8 @@ const script = new Script("texts.map((text) => text.search(pattern))");
 export function boundedMatch(pattern: RegExp, texts: string[]): number[] {
   try {
     return script.runInContext(Object.assign(context, { pattern, texts }), { timeout: MAX_MATCH_MS });
-  } catch {
+  } catch (error) {
+    if (!hasCode(error, "ERR_SCRIPT_EXECUTION_TIMEOUT")) throw error;
     throw new Error(`The pattern ${pattern.source} takes too long to match. Use a simpler one.`);
   }
 }

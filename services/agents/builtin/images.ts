@@ -1,6 +1,7 @@
 import type { FileHandle } from "node:fs/promises";
 import { open } from "node:fs/promises";
 import { basename } from "node:path";
+import { logFailure } from "../../base/logger.ts";
 import { imageTypeOf } from "../../documents/format.ts";
 import { MAX_IMAGE_BYTES, MEBIBYTE } from "../../documents/limits.ts";
 import { headOf } from "../../documents/to-text.ts";
@@ -30,7 +31,7 @@ export async function openingOf(call: AgentCall): Promise<{ prompt: string; imag
     const name = basename(path);
     const image = await open(path)
       .then((file) => readImage(file, name).finally(() => file.close()))
-      .catch(() => undefined);
+      .catch(logFailure("debug", "an image is not attached", { task: call.task }));
     if (image) images.push(image);
     else {
       const text = `${JSON.stringify(name)} is not attached: it is no PNG, JPEG, GIF or WebP file of at most ${MAX_IMAGE_BYTES / MEBIBYTE} MiB.`;

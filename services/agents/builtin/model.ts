@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { generateText, type LanguageModelUsage } from "ai";
+import { rest } from "../../base/signals.ts";
 import type { AgentCall, Ending } from "../agent.ts";
 import { type Allowance, Halt, OUT_OF_MONEY, type OutputLimit } from "../allowance.ts";
 import { endingOf, type RequestFault } from "../provider-fault.ts";
@@ -117,7 +117,7 @@ export class Model {
     const seconds = Math.max(asked, delaySeconds ?? Number.POSITIVE_INFINITY);
     // A wait that ran into the deadline would pass the provider's fault off as the agent's slowness.
     if (!mayPass || seconds > Math.min(patience, this.allowance.secondsLeft)) throw new Halt(this.#endingOf(fault));
-    await sleep(seconds * 1000, undefined, { signal: this.allowance.signal }).catch(() => {});
+    await rest(seconds * 1000, this.allowance.signal);
   }
 
   #endingOf(fault: RequestFault): Ending {

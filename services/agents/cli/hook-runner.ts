@@ -1,6 +1,8 @@
 import { constants } from "node:fs";
 import { open, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { ifMissing } from "../../base/failures.ts";
+import { logFailure } from "../../base/logger.ts";
 import type { Hooks } from "../../harness/components.ts";
 import type { CallFolders } from "../agent.ts";
 
@@ -78,7 +80,9 @@ export async function installHookRunner({ home, workspace }: CallFolders, hooks:
 /** What the hooks did, which a CLI's events may leave out. The solver can write to its home, so no link is followed. */
 export async function readHookNotes({ home }: CallFolders): Promise<string[]> {
   const flags = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
-  const file = await open(join(home, NOTES_FILE), flags).catch(() => undefined);
+  const file = await open(join(home, NOTES_FILE), flags)
+    .catch(ifMissing)
+    .catch(logFailure("warn", "cannot read what the hooks noted"));
   if (!file) return [];
   try {
     if (!(await file.stat()).isFile()) return [];

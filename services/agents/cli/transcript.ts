@@ -1,4 +1,5 @@
 import { type Price, type Spend, UNKNOWN_SPEND } from "../../../events/agent.ts";
+import { jsonIn } from "../../base/failures.ts";
 import type { AgentCall, Ending } from "../agent.ts";
 import { failed } from "../ending.ts";
 import { spendOf } from "../spend.ts";
@@ -27,7 +28,8 @@ export class Transcript {
     const [first, ...rest] = text.split("\n");
     this.#line += first;
     for (const next of rest) {
-      for (const step of this.#read(parseLine(this.#line), this.report)) {
+      // A CLI may print a plain notice among its events, which the reader passes over.
+      for (const step of this.#read(jsonIn(this.#line), this.report)) {
         this.#acted ||= step.type === "tool" && !READING_TOOL.test(step.name);
         await this.call.record(step);
       }
@@ -60,13 +62,4 @@ export class Transcript {
 function failureOf({ status = 0, message }: NonNullable<Report["fault"]>): "credentials" | "rate-limit" | "error" {
   if (CREDENTIALS_STATUSES.includes(status) || /not logged in|api key is missing/i.test(message)) return "credentials";
   return RATE_LIMIT_STATUSES.includes(status) ? "rate-limit" : "error";
-}
-
-/** A CLI may print a notice among its events. */
-function parseLine(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
 }

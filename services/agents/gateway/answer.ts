@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { jsonIn } from "../../base/failures.ts";
 import { type RequestFault, refusalOf } from "../provider-fault.ts";
 import { ReportedTokens, type Tokens } from "../spend.ts";
 import type { Format } from "./request.ts";
@@ -108,7 +109,7 @@ export class AnswerReader {
   end(): void {
     if (this.isEventStream) this.#readLine(this.#unread);
     else {
-      const json = parseJson(this.#unread);
+      const json = jsonIn(this.#unread);
       // Without alt=sse, Gemini streams one JSON list.
       for (const part of [json].flat()) this.#read(part);
       this.isWhole = json !== undefined;
@@ -119,7 +120,7 @@ export class AnswerReader {
     if (!line.startsWith("data:")) return;
     const data = line.slice("data:".length).trim();
     if (data === "[DONE]") this.isWhole = true;
-    else this.#read(parseJson(data));
+    else this.#read(jsonIn(data));
   }
 
   #read(json: unknown): void {
@@ -143,13 +144,5 @@ function faultInAnswer(responseBody: string): RequestFault {
 }
 
 export function complaintIn(body: string): string {
-  return Complaint.safeParse(parseJson(body)).data?.error.message ?? body.slice(0, MAX_QUOTED_CHARS);
-}
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  return Complaint.safeParse(jsonIn(body)).data?.error.message ?? body.slice(0, MAX_QUOTED_CHARS);
 }

@@ -3,10 +3,11 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Spend } from "../../../events/agent.ts";
+import { jsonIn } from "../../base/failures.ts";
+import { logFailure } from "../../base/logger.ts";
 import { UserError } from "../../base/user-error.ts";
 import type { AgentCall, Ending } from "../agent.ts";
 import type { Endpoint } from "../builtin/endpoint.ts";
-import { parseJson } from "./answer.ts";
 import { Meter } from "./meter.ts";
 import { type Outcome, relay, writeError } from "./relay.ts";
 import { Body, routeOf } from "./request.ts";
@@ -49,7 +50,7 @@ export async function openGateway(call: AgentCall, endpoint: Endpoint): Promise<
     if (!route) return refuse(404, "only requests to a model are passed on");
     const text = await readBody(request);
     if (text === undefined) return refuse(413, `the request is larger than ${MAX_REQUEST_BYTES / 2 ** 20} MB`);
-    const { data: body, error } = Body.safeParse(parseJson(text));
+    const { data: body, error } = Body.safeParse(jsonIn(text));
     if (!body) return refuse(400, `cannot meter ${error.issues[0]?.path.join(".") || "a body that is no JSON object"}`);
     const signal = AbortSignal.any([hangUp.signal, closing.signal, call.signal]);
     const exchange = { route, headers: request.headers, body, response, signal };
@@ -60,7 +61,10 @@ export async function openGateway(call: AgentCall, endpoint: Endpoint): Promise<
   const server = createServer((request, response) => {
     serve(request, response).then(
       ({ isBroken }) => (isBroken ? response.socket?.destroySoon() : response.end()),
-      () => response.destroy(),
+      (error) => {
+        logFailure(request.complete ? "warn" : "debug", "the gateway dropped a request", { task: call.task })(error);
+        response.destroy();
+      },
     );
   });
   server.maxConnections = MAX_CONNECTIONS;

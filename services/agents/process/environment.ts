@@ -2,6 +2,8 @@ import { access, constants, stat } from "node:fs/promises";
 import { delimiter, isAbsolute, join } from "node:path";
 import type { AgentSettings } from "../../../events/agent.ts";
 import type { Environment } from "../../base/environment.ts";
+import { hasCode, NO_SUCH_PATH, NOT_PERMITTED } from "../../base/failures.ts";
+import { logFailure } from "../../base/logger.ts";
 import type { AgentCall } from "../agent.ts";
 import { commandFolder } from "./reader-command.ts";
 
@@ -41,7 +43,10 @@ async function isExecutable(path: string): Promise<boolean> {
   try {
     await access(path, constants.X_OK);
     return (await stat(path)).isFile();
-  } catch {
+  } catch (error) {
+    // A shell too passes over an entry of PATH that fails, such as a dead network mount.
+    if (!hasCode(error, ...NO_SUCH_PATH, ...NOT_PERMITTED))
+      logFailure("warn", "cannot check a program", { path })(error);
     return false;
   }
 }

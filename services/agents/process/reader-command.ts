@@ -9,6 +9,7 @@ import type { CallFolders } from "../agent.ts";
 const OWN_FILES = [
   "package.json",
   "dist/services/documents",
+  "dist/services/base/failures.js",
   "dist/services/base/package-path.js",
   "dist/services/base/user-error.js",
 ];

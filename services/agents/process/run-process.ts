@@ -1,5 +1,6 @@
 import type { Readable } from "node:stream";
 import type { Environment } from "../../base/environment.ts";
+import { logFailure } from "../../base/logger.ts";
 import { messageOf } from "../../base/user-error.ts";
 import type { AgentCall } from "../agent.ts";
 import { timerMs } from "../ending.ts";
@@ -54,8 +55,7 @@ export async function runProcess(call: AgentCall, request: ProcessRequest): Prom
 
 async function supervise(tree: ProcessTree, request: ProcessRequest, signal: AbortSignal): Promise<ProcessEnd> {
   const { child } = tree;
-  // A program need not read its input.
-  child.stdin.on("error", () => {}).end(request.input);
+  child.stdin.on("error", logFailure("debug", "a program did not read all of its input")).end(request.input);
   const outputs = [new Output(child.stdout, request.onStdout), new Output(child.stderr, request.onStderr)];
   let release = () => {};
   const end = await new Promise<ProcessEnd>((resolve) => {
@@ -71,8 +71,16 @@ async function supervise(tree: ProcessTree, request: ProcessRequest, signal: Abo
       resolve(code === null ? { kind: "killed", signal: `${by}` } : { kind: "exited", code }),
     );
     tree.overfilled?.then((is) => is && resolve({ kind: "overfilled" }));
-    // Also when a sink throws: draining then passes its error on.
-    for (const output of outputs) output.copied.then((whole) => whole || resolve({ kind: "flooded" }), abort);
+    for (const { copied } of outputs) {
+      copied.then(
+        (whole) => whole || resolve({ kind: "flooded" }),
+        (error) => {
+          // This only ends the process. `drain` below throws the same error to the caller.
+          logFailure("debug", "cannot keep a program's output")(error);
+          abort();
+        },
+      );
+    }
   });
   release();
   await tree.end();

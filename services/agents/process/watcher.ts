@@ -2,6 +2,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import type { Environment } from "../../base/environment.ts";
+import { logFailure } from "../../base/logger.ts";
 
 /** How long a process may take to save its work after SIGTERM, in tenths of a second. */
 export const GRACE_TENTHS = 20;
@@ -84,7 +85,7 @@ async function startWatcher(): Promise<Watcher> {
   const shell = spawn("/bin/sh", ["-c", SCRIPT], { env, detached: true, stdio: ["pipe", "ignore", "ignore"] });
   await once(shell, "spawn");
   const exited = once(shell, "exit");
-  shell.stdin.on("error", () => {});
+  shell.stdin.on("error", logFailure("warn", "a process watcher ended early, so its processes may be left running"));
   return {
     mark,
     watch: (leader) => void shell.stdin.write(`${leader} ${mark}\n`),

@@ -1,5 +1,6 @@
 import type { IOType } from "node:child_process";
 import { openSync, readdirSync, readFileSync } from "node:fs";
+import { hasCode } from "../../base/failures.ts";
 
 const CLOSE_ON_EXEC = 0o2000000;
 
@@ -10,8 +11,10 @@ function staysOpen(descriptor: number): boolean {
   try {
     const flags = /^flags:\s*(\d+)/m.exec(readFileSync(`/proc/self/fdinfo/${descriptor}`, "utf8"))?.[1] ?? "0";
     return (Number.parseInt(flags, 8) & CLOSE_ON_EXEC) === 0;
-  } catch {
-    return false;
+  } catch (error) {
+    // Closed since it was listed, as the listing's own descriptor always is.
+    if (hasCode(error, "ENOENT")) return false;
+    throw error;
   }
 }
 

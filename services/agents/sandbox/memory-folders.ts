@@ -1,5 +1,7 @@
 import { statfsSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { hasCode } from "../../base/failures.ts";
+import { logFailure } from "../../base/logger.ts";
 import { rest } from "../../base/signals.ts";
 
 export const MAX_IN_MEMORY_BYTES = 2 ** 30;
@@ -16,8 +18,9 @@ function bytesHeld(firstProcess: string, folder: string): number {
     if (statSync(inside).dev === statSync(folder).dev) return 0;
     const { blocks, bfree, bsize } = statfsSync(inside);
     return (blocks - bfree) * bsize;
-  } catch {
-    // It is being built, or has just ended.
+  } catch (error) {
+    // These mean that the sandbox is still being built, or has just ended.
+    if (!hasCode(error, "ENOENT", "ESRCH", "EACCES")) logFailure("warn", "cannot measure a sandbox's memory")(error);
     return 0;
   }
 }

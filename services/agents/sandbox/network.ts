@@ -1,6 +1,7 @@
 import type { ChildProcess } from "node:child_process";
 import { connect, Server, type Socket } from "node:net";
 import type { Environment } from "../../base/environment.ts";
+import { logFailure } from "../../base/logger.ts";
 import { isLoopback, parseHostRule } from "./hosts.ts";
 import { filteringProxy, splice } from "./proxy.ts";
 
@@ -76,7 +77,7 @@ function serve(doors: Door[], sandbox: ChildProcess): void {
     if (ended || !door) return void server.close();
     open.add(server);
     server.maxConnections = MAX_CONNECTIONS_PER_DOOR;
-    server.on("error", () => {});
+    server.on("error", logFailure("warn", "cannot accept a connection from a sandbox", { port: door.port }));
     server.on("connection", (socket) => {
       open.add(socket);
       socket.allowHalfOpen = true;

@@ -1,5 +1,7 @@
 import { lstatSync, readlinkSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
+import { hasCode, NO_SUCH_PATH, NOT_PERMITTED } from "../../base/failures.ts";
+import { logFailure } from "../../base/logger.ts";
 
 const MAX_LINKS = 40;
 
@@ -34,7 +36,8 @@ export function trace(path: string): Trace | undefined {
       names.unshift(...target.split("/"));
       real = isAbsolute(target) ? "/" : dirname(real);
     }
-  } catch {
+  } catch (error) {
+    if (!hasCode(error, ...NO_SUCH_PATH, ...NOT_PERMITTED)) logFailure("warn", "cannot follow a path", { path })(error);
     return undefined;
   }
   return { real, links };

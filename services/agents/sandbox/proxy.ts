@@ -2,6 +2,7 @@ import { lookup } from "node:dns";
 import { createServer, type IncomingMessage, request, type Server, type ServerResponse } from "node:http";
 import { BlockList, connect, type LookupFunction } from "node:net";
 import type { Duplex } from "node:stream";
+import { logFailure } from "../../base/logger.ts";
 import { allows, type HostRule, hostOf, isLoopback } from "./hosts.ts";
 
 const HTTP_PORT = 80;
@@ -24,11 +25,16 @@ const lookupOutside: LookupFunction = (host, options, done) =>
     done(outside.length > 0 ? null : new Error(`${host} leads to the worker's own machine`), outside);
   });
 
+const logBreak = logFailure("debug", "a connection out of a sandbox broke");
+
 /** Joins two connections. Each may finish sending before the other does. */
 export function splice(inside: Duplex, outside: Duplex): void {
   inside.pipe(outside).pipe(inside);
-  inside.on("error", () => {}).on("close", () => outside.destroy());
-  outside.on("error", () => inside.destroy());
+  inside.on("error", logBreak).on("close", () => outside.destroy());
+  outside.on("error", (error) => {
+    logBreak(error);
+    inside.destroy();
+  });
 }
 
 /** An HTTP proxy to the allowed hosts alone. It listens nowhere: connections are handed to it. */
@@ -48,7 +54,11 @@ export function filteringProxy(rules: HostRule[]): Server {
     const onward = request({ ...route, method: asked.method, path: url.pathname + url.search, headers, agent: false });
     onward.on("response", (reply) => {
       answer.writeHead(Math.max(reply.statusCode ?? 0, 100), reply.rawHeaders);
-      reply.on("error", () => answer.destroy()).pipe(answer);
+      reply.on("error", (error) => {
+        logBreak(error);
+        answer.destroy();
+      });
+      reply.pipe(answer);
     });
     onward.on("error", (error) => (answer.headersSent ? answer.destroy() : answer.writeHead(502).end(error.message)));
     answer.on("close", () => onward.destroy());
@@ -56,11 +66,14 @@ export function filteringProxy(rules: HostRule[]): Server {
   }
 
   function tunnel(asked: IncomingMessage, inside: Duplex, head: Buffer): void {
-    inside.on("error", () => {});
+    inside.on("error", logBreak);
     const { route } = destination(`http://${asked.url}`) ?? {};
     if (!route) return void inside.end(`HTTP/1.1 403 Not in allowHosts\r\n\r\n${REFUSAL}`);
     const outside = connect({ ...route, allowHalfOpen: true });
-    const unreachable = () => inside.end("HTTP/1.1 502 Bad Gateway\r\n\r\n");
+    const unreachable = (error: Error) => {
+      logFailure("debug", "an allowed host is out of reach", { host: route.host })(error);
+      inside.end("HTTP/1.1 502 Bad Gateway\r\n\r\n");
+    };
     inside.on("close", () => outside.destroy());
     outside.once("error", unreachable).once("connect", () => {
       inside.write("HTTP/1.1 200 Connected\r\n\r\n");

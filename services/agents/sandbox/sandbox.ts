@@ -4,6 +4,8 @@ import { resolve } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { text } from "node:stream/consumers";
 import type { Environment } from "../../base/environment.ts";
+import { hasCode } from "../../base/failures.ts";
+import { logFailure } from "../../base/logger.ts";
 import type { AgentCall } from "../agent.ts";
 import { findProgram } from "../process/environment.ts";
 import { readerInstallation } from "../process/reader-command.ts";
@@ -89,9 +91,9 @@ export async function startSandboxed(
 }
 
 function treeOf(child: ChildProcessWithoutNullStreams): ProcessTree {
-  const control = (child.stdio[3] as Writable).on("error", () => {});
-  const info = text(child.stdio[4] as Readable).catch(() => "");
-  const firstProcess = info.then((json) => /"child-pid": *(\d+)/.exec(json)?.[1]);
+  const control = (child.stdio[3] as Writable).on("error", logFailure("debug", "a sandbox's control pipe broke"));
+  const info = text(child.stdio[4] as Readable).catch(logFailure("debug", "bubblewrap did not name its first process"));
+  const firstProcess = info.then((json = "") => /"child-pid": *(\d+)/.exec(json)?.[1]);
   const ending = new AbortController();
   const exited = new Promise((done) => child.once("exit", done));
 
@@ -100,8 +102,9 @@ function treeOf(child: ChildProcessWithoutNullStreams): ProcessTree {
     const first = await firstProcess;
     try {
       process.kill(Number(first ?? child.pid), "SIGKILL");
-    } catch {
-      // It has just ended by itself.
+    } catch (error) {
+      const hasEnded = hasCode(error, "ESRCH");
+      if (!hasEnded) logFailure("warn", "cannot kill a sandbox")(error);
     }
   }
 

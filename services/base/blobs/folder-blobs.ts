@@ -2,6 +2,7 @@ import { createReadStream } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type Digest, digestOfBytes } from "../../../events/digest.ts";
+import { ifMissing } from "../failures.ts";
 import { DamagedBlobError, type ReadableBlobs } from "./blobs.ts";
 import { digestOfFile } from "./digests.ts";
 
@@ -18,7 +19,7 @@ export class FolderBlobs implements ReadableBlobs {
   }
 
   async get(digest: Digest): Promise<Uint8Array> {
-    const bytes = await readFile(this.pathOf(digest)).catch(() => undefined);
+    const bytes = await readFile(this.pathOf(digest)).catch(ifMissing);
     if (!bytes || digestOfBytes(bytes) !== digest) throw new DamagedBlobError(digest);
     return bytes;
   }
@@ -29,6 +30,6 @@ export class FolderBlobs implements ReadableBlobs {
   }
 
   async check(digest: Digest): Promise<boolean> {
-    return (await digestOfFile(this.pathOf(digest)).catch(() => undefined))?.digest === digest;
+    return (await digestOfFile(this.pathOf(digest)).catch(ifMissing))?.digest === digest;
   }
 }

@@ -27,7 +27,8 @@ export class MemoryBlobs implements CheckedBlobs {
     yield await this.get(digest);
   }
 
-  check(digest: Digest): Promise<boolean> {
-    return this.get(digest).then(Boolean, () => false);
+  async check(digest: Digest): Promise<boolean> {
+    const bytes = this.stored.get(digest);
+    return bytes !== undefined && digestOfBytes(bytes) === digest;
   }
 }

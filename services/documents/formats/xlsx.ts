@@ -1,4 +1,5 @@
 import SSF from "ssf";
+import { tryParse } from "../../base/failures.ts";
 import { MAX_TEXT_CHARS } from "../limits.ts";
 import { paragraphs, tableRow } from "./markdown.ts";
 import { all, child, children, type Element, OfficePackage, parseXml, relationId, textOf } from "./office-package.ts";
@@ -102,11 +103,7 @@ function shownValue(cell: Element, { strings, formats, date1904 }: Workbook): st
   // The general format would round a long account number.
   const format = formats[Number(style)] ?? 0;
   if (format === 0 || format === "General") return String(Number(Number(stored).toPrecision(15)));
-  try {
-    return SSF.format(format, Number(stored), { date1904 }).trim() || stored;
-  } catch {
-    return stored;
-  }
+  return tryParse(() => SSF.format(format, Number(stored), { date1904 })).data?.trim() || stored;
 }
 
 function richText(element: Element | undefined): string {

@@ -1,4 +1,3 @@
-import { lstat } from "node:fs/promises";
 import { join } from "node:path";
 import type { Files } from "../../base/blobs/folder.ts";
 import { refusal } from "../../base/refusal.ts";
@@ -15,6 +14,7 @@ import { type Project, readProject } from "./read-project.ts";
 import { plain, savedLike } from "./saved-text.ts";
 import { scriptPaths } from "./script-paths.ts";
 import { joinInstructions, splitInstructions } from "./sections.ts";
+import { lstatIfThere } from "./survey.ts";
 
 const ELSEWHERE = "move it aside, or apply to an empty folder and compare";
 
@@ -63,7 +63,7 @@ export async function planChanges(root: string, layout: Layout, base: Files, ado
     }
   }
   const needsPlugin = layout.name === "opencode" && changes.has(placeOf(HOOKS_PATH));
-  if (needsPlugin && !(await lstat(join(root, PLUGIN_PATH)).catch(() => undefined))) {
+  if (needsPlugin && !(await lstatIfThere(join(root, PLUGIN_PATH)))) {
     changes.set(PLUGIN_PATH, { path: PLUGIN_PATH, before: undefined, after: PLUGIN });
   }
   const sorted = [...changes.values()].sort((a, b) => (a.path < b.path ? -1 : 1));

@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { existsSync } from "node:fs";
 import { lstat, readdir, readFile, realpath } from "node:fs/promises";
 import { join, relative } from "node:path";
+import { ifMissing } from "../../base/failures.ts";
 import { refusal, refuseFile } from "../../base/refusal.ts";
 import { MAX_FILE_BYTES } from "../limits.ts";
 import { JUNK } from "../read-folder.ts";
@@ -78,4 +79,8 @@ export async function surveyProject(root: string, layout: Layout): Promise<Surve
   if (existsSync(root)) await visit("");
   if (survey.instructions) survey.unread.delete(survey.instructions);
   return survey;
+}
+
+export function lstatIfThere(path: string) {
+  return lstat(path).catch(ifMissing).catch(refuseFile(path));
 }

@@ -1,20 +1,20 @@
 import { randomUUID } from "node:crypto";
-import { chmod, copyFile, lstat, mkdir, readFile, rename, rm, rmdir, writeFile } from "node:fs/promises";
+import { chmod, copyFile, mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { removeIfEmpty } from "../../base/empty-folder.ts";
 import { refusal, refuseFile } from "../../base/refusal.ts";
 import type { Change } from "./plan-changes.ts";
-
-const entryAt = (path: string) => lstat(path).catch(() => undefined);
+import { lstatIfThere } from "./survey.ts";
 
 /** The user may have taken minutes to answer, and agreed only to the diff that was shown. */
 async function checkUnchanged(root: string, { path, before }: Change): Promise<void> {
   for (let part = path; part !== "."; part = dirname(part)) {
-    if ((await entryAt(join(root, part)))?.isSymbolicLink()) {
+    if ((await lstatIfThere(join(root, part)))?.isSymbolicLink()) {
       throw refusal(join(root, part), "is a link, which apply does not write through; put a real copy in its place");
     }
   }
   const target = join(root, path);
-  const now = (await entryAt(target)) && (await readFile(target, "utf8").catch(refuseFile(target)));
+  const now = (await lstatIfThere(target)) && (await readFile(target, "utf8").catch(refuseFile(target)));
   if (now !== before) throw refusal(target, "changed after the diff was made, so nothing was written; apply again");
 }
 
@@ -32,12 +32,12 @@ export async function writeChanges(root: string, changes: Change[]): Promise<voi
       await writeFile(draft, after, { flag: "wx", mode: after.startsWith("#!") ? 0o777 : 0o666 }).catch(
         refuseFile(target),
       );
-      const old = await entryAt(target);
+      const old = await lstatIfThere(target);
       if (old) await chmod(draft, old.mode);
     }
     for (const [target, draft] of drafts) {
       // A rename would part a file from its other names.
-      const put = ((await entryAt(target))?.nlink ?? 1) > 1 ? copyFile : rename;
+      const put = ((await lstatIfThere(target))?.nlink ?? 1) > 1 ? copyFile : rename;
       await put(draft, target).catch(refuseFile(target));
     }
   } finally {
@@ -45,7 +45,7 @@ export async function writeChanges(root: string, changes: Change[]): Promise<voi
   }
   for (const { path } of changes.filter(({ after }) => after === undefined)) {
     await rm(join(root, path)).catch(refuseFile(join(root, path)));
-    // Only an empty folder can be removed this way.
-    for (let part = dirname(path); part !== "."; part = dirname(part)) await rmdir(join(root, part)).catch(() => {});
+
+    for (let part = dirname(path); part !== "."; part = dirname(part)) await removeIfEmpty(join(root, part));
   }
 }

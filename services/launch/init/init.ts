@@ -2,6 +2,7 @@ import { appendFile, mkdir, readdir, readFile, writeFile } from "node:fs/promise
 import { basename, dirname, join } from "node:path";
 import { PROVIDERS } from "../../agents/providers.ts";
 import { type Environment, variable } from "../../base/environment.ts";
+import { expecting, ifMissing } from "../../base/failures.ts";
 import { refuseFile } from "../../base/refusal.ts";
 import { defaultHarness } from "../../harness/base-harness.ts";
 import { CONFIG_NAME, locate } from "../settings/location.ts";
@@ -36,7 +37,8 @@ export async function initProject(directory: string, environment: Environment): 
   if (location.configFile) result.kept.push(basename(location.configFile));
   else await write(CONFIG_NAME, settingsFor(location.environment));
   for (const [folder, files] of Object.entries({ tasks: Object.entries(EXAMPLE_TASK), harness: defaultHarness() })) {
-    const names = await readdir(join(directory, folder)).catch(() => []);
+    const place = join(directory, folder);
+    const names = (await readdir(place).catch(ifMissing).catch(refuseFile(place))) ?? [];
     if (names.some((name) => !name.startsWith("."))) result.kept.push(folder);
     else for (const [path, content] of files) await write(`${folder}/${path}`, content);
   }
@@ -55,7 +57,7 @@ function settingsFor(environment: Environment): string {
 
 /** Says whether anything had to be added. */
 async function extendGitignore(path: string): Promise<boolean> {
-  const text = await readFile(path, "utf8").catch(() => "");
+  const text = (await readFile(path, "utf8").catch(expecting("ENOENT")).catch(refuseFile(path))) ?? "";
   const present = text.split("\n").map((line) => line.trim().replace(/^\/|\/$/g, ""));
   const missing = IGNORED.filter((name) => !present.includes(name));
   if (missing.length === 0) return false;

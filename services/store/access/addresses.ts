@@ -1,4 +1,5 @@
 import { BlockList, isIPv6 } from "node:net";
+import { tryParse } from "../../base/failures.ts";
 import { refusal } from "../../base/refusal.ts";
 
 const DEFAULT_PORT = 4222;
@@ -30,13 +31,11 @@ export function parseAddress(text: string): ServerAddress | undefined {
   if (!url || !["nats:", "tls:"].includes(url.protocol) || !HOST.test(url.hostname)) return undefined;
   // What follows the host is the rest of a password that was not escaped.
   if (url.pathname.length > 1 || url.search || url.hash) return undefined;
-  try {
-    const [user, password] = [url.username, url.password].map((part) => decodeURIComponent(part) || undefined);
-    const host = url.hostname.replace(/[[\]]/g, "").toLowerCase();
-    return { host, port: Number(url.port || DEFAULT_PORT), tls: url.protocol === "tls:", user, password };
-  } catch {
-    return undefined;
-  }
+  const signIn = tryParse(() => [url.username, url.password].map((part) => decodeURIComponent(part) || undefined)).data;
+  if (!signIn) return undefined;
+  const [user, password] = signIn;
+  const host = url.hostname.replace(/[[\]]/g, "").toLowerCase();
+  return { host, port: Number(url.port || DEFAULT_PORT), tls: url.protocol === "tls:", user, password };
 }
 
 export function parseAddresses(list: string, place: string): ServerAddress[] {

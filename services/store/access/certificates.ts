@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { isIP } from "node:net";
 import { join } from "node:path";
 import * as x509 from "@peculiar/x509";
+import { logFailure } from "../../base/logger.ts";
 import { refusal } from "../../base/refusal.ts";
 import { writePrivateFile } from "./private-file.ts";
 
@@ -45,7 +46,8 @@ async function keptAuthority(folder: string) {
     const key = x509.PemConverter.decodeFirst(readFileSync(keyFile, "utf8"));
     const signingKey = await webcrypto.subtle.importKey("pkcs8", key, ALGORITHM, false, ["sign"]);
     return { pem, issuer: new x509.X509Certificate(pem).subject, signingKey };
-  } catch {
+  } catch (error) {
+    logFailure("debug", "cannot load the certificate authority")(error);
     throw refusal(caFile, `it or ${TLS_FILES.caKey} is lost or damaged; restore both, or remove both to start anew`);
   }
 }

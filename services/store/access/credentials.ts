@@ -1,6 +1,7 @@
 import { mkdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
+import { jsonIn } from "../../base/failures.ts";
 import { readTextFile } from "../../base/parsing/text-file.ts";
 import { refusal } from "../../base/refusal.ts";
 import { ACCESS_ROLES } from "./permissions.ts";
@@ -39,10 +40,8 @@ export async function readCredentials(path: string): Promise<Credentials> {
   if (text.includes("BEGIN NATS USER JWT")) return { creds: `${text}\n` };
   const seed = /^\s*(SU[A-Z2-7]{56})\s*$/m.exec(text)?.[1];
   if (seed) return { seed };
-  try {
-    return RoleCredentials.parse(JSON.parse(text));
-  } catch {
-    // A parser's own message would quote the file.
-    throw refusal(path, "holds no credentials; name a role's JSON file, a NATS .creds file or a user's nkey seed");
-  }
+  const role = RoleCredentials.safeParse(jsonIn(text)).data;
+  if (role) return role;
+  // A parser's own message would quote the file.
+  throw refusal(path, "holds no credentials; name a role's JSON file, a NATS .creds file or a user's nkey seed");
 }

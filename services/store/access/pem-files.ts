@@ -1,4 +1,5 @@
 import { createPrivateKey, X509Certificate } from "node:crypto";
+import { tryParse } from "../../base/failures.ts";
 import { readTextFile } from "../../base/parsing/text-file.ts";
 import { refusal } from "../../base/refusal.ts";
 
@@ -8,12 +9,8 @@ const MAX_PEM_BYTES = 4 * 1024 * 1024;
 export async function readCertificates(path: string): Promise<string> {
   const text = await readTextFile(path, MAX_PEM_BYTES);
   const pem = text.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g)?.join("\n") ?? "";
-  try {
-    new X509Certificate(pem);
-    return `${pem}\n`;
-  } catch {
-    throw refusal(path, "holds no certificate; name a PEM file with a BEGIN CERTIFICATE line");
-  }
+  if (tryParse(() => new X509Certificate(pem)).data) return `${pem}\n`;
+  throw refusal(path, "holds no certificate; name a PEM file with a BEGIN CERTIFICATE line");
 }
 
 /** Undefined if neither is named. `flag` is what the two flags' names start with. */
@@ -26,9 +23,5 @@ export async function readKeyPair(flag: string, certFile: string | undefined, ke
 }
 
 function isKeyOf(cert: string, key: string): boolean {
-  try {
-    return new X509Certificate(cert).checkPrivateKey(createPrivateKey(key));
-  } catch {
-    return false;
-  }
+  return tryParse(() => new X509Certificate(cert).checkPrivateKey(createPrivateKey(key))).data ?? false;
 }

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { logFailure } from "../../base/logger.ts";
 import { messageOf, UserError } from "../../base/user-error.ts";
 import { formatEndpoint, formatUrl } from "../access/addresses.ts";
 import { passwordOf } from "../access/server-access.ts";
@@ -88,7 +89,7 @@ function stayAttached(
 
   return async () => {
     released = true;
-    const link = await current.catch(() => undefined);
+    const link = await current.catch(logFailure("debug", "there is no supervisor to leave"));
     await link?.leave();
   };
 }

@@ -4,6 +4,7 @@ import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
+import { logFailure } from "../../base/logger.ts";
 import { messageOf, UserError } from "../../base/user-error.ts";
 import type { ServerSource } from "./server-source.ts";
 import { isSupportedVersion, MIN_SERVER_VERSION } from "./version.ts";
@@ -44,8 +45,8 @@ async function versionOf(path: string): Promise<string | undefined> {
   try {
     const { stdout } = await promisify(execFile)(path, ["--version"], { timeout: VERSION_LIMIT_MS });
     return /^nats-server: v(\S+)/.exec(stdout)?.[1];
-  } catch {
-    return undefined;
+  } catch (error) {
+    return logFailure("debug", "this does not run as a nats-server", { path })(error);
   }
 }
 

@@ -2,6 +2,8 @@ import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { execa } from "execa";
+import { ifMissing } from "../../base/failures.ts";
+import { logFailure } from "../../base/logger.ts";
 import type { ServerSource } from "./server-source.ts";
 
 /** The first Debian release whose nats-server is recent enough. Its program also runs on the release before. */
@@ -20,10 +22,11 @@ APT::Default-Release "";
 /** The machine's own Debian mirrors; none on any other system. */
 export async function debianSources(): Promise<ServerSource[]> {
   if (!existsSync(KEYRING)) return [];
-  const system = await readFile("/etc/os-release", "utf8").catch(() => "");
+  const passOver = logFailure("debug", "cannot find this machine's Debian mirrors");
+  const system = (await readFile("/etc/os-release", "utf8").catch(ifMissing).catch(passOver)) ?? "";
   if (!/^ID=debian$/m.test(system)) return [];
   const codename = /^VERSION_CODENAME=(\w+)$/m.exec(system)?.[1] ?? SUITE;
-  const uris = await run("/", "apt-get", ["--print-uris", "update"]).catch(() => "");
+  const uris = (await run("/", "apt-get", ["--print-uris", "update"]).catch(passOver)) ?? "";
   return mirrorsIn(uris, codename).map((mirror) => ({
     name: `Debian ${SUITE}`,
     unpack: (folder) => unpackPackage(mirror, folder),

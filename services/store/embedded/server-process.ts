@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { appendFileSync, statSync, writeFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import type { Readable, Writable } from "node:stream";
+import { messageOf } from "../../base/user-error.ts";
 import { renderConfig, type ServerSettings } from "./config.ts";
 import { LOCK_DESCRIPTOR, START_LIMIT_MS } from "./protocol.ts";
 import { FILES, OWNER_ONLY } from "./server-folder.ts";
@@ -29,7 +30,9 @@ export function startServer(binary: string, settings: ServerSettings): ServerPro
   const child = spawn("/bin/sh", ["-c", TETHERED, "sh", binary, "--config", FILES.config], {
     stdio: ["ignore", "ignore", "pipe", LOCK_DESCRIPTOR, "pipe"],
   });
-  const tether = (child.stdio[4] as Writable).on("error", () => {});
+  const tether = (child.stdio[4] as Writable).on("error", (error) =>
+    appendToLog(`harness2: the server's watcher has gone (${error.message})`),
+  );
   child.once("exit", () => tether.end("\n"));
   const log = createInterface({ input: child.stderr as Readable }).on("line", appendToLog);
   const startTimer = setTimeout(() => child.kill("SIGKILL"), START_LIMIT_MS);
@@ -60,11 +63,15 @@ export function startServer(binary: string, settings: ServerSettings): ServerPro
   };
 }
 
-function appendToLog(line: string): void {
+let gapInLog = "";
+
+/** A log that cannot be written is no reason to stop the server. The next line that can be tells of the gap. */
+export function appendToLog(line: string): void {
   try {
     const size = statSync(FILES.log, { throwIfNoEntry: false })?.size ?? 0;
-    appendFileSync(FILES.log, `${line}\n`, { flag: size > MAX_LOG_BYTES ? "w" : "a" });
-  } catch {
-    // A log that cannot be written is no reason to take the server from its clients.
+    appendFileSync(FILES.log, `${gapInLog}${line}\n`, { flag: size > MAX_LOG_BYTES ? "w" : "a" });
+    gapInLog = "";
+  } catch (error) {
+    gapInLog = `harness2: lines are missing here (${messageOf(error)})\n`;
   }
 }

@@ -5,6 +5,8 @@ import { connect, type Socket } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
+import { expecting } from "../../base/failures.ts";
+import { logFailure } from "../../base/logger.ts";
 import { packagePath } from "../../base/package-path.ts";
 import { UserError } from "../../base/user-error.ts";
 import type { Listener } from "./listener.ts";
@@ -68,10 +70,10 @@ async function dial(folder: string): Promise<Socket | undefined> {
 
 async function tryConnect(path: string): Promise<Socket | undefined> {
   const socket = connect(path);
-  return once(socket, "connect").then(
-    () => socket,
-    () => undefined,
-  );
+  // These two codes mean that no supervisor listens. Whatever else is wrong, the lock decides whether one may start.
+  return once(socket, "connect")
+    .then(() => socket, expecting("ENOENT", "ECONNREFUSED"))
+    .catch(logFailure("debug", "cannot reach the supervisor"));
 }
 
 /** The supervisor is born holding the lock and with this process as its first client, so it is never left idle. */
@@ -87,7 +89,11 @@ function startSupervisor(folder: string, args: string[]): Socket | undefined {
       stdio: ["ignore", "ignore", "ignore", lock, "pipe"],
     });
     const socket = supervisor.stdio[STARTER_DESCRIPTOR] as Socket;
-    supervisor.on("error", () => socket.destroy()).unref();
+    supervisor.on("error", (error) => {
+      logFailure("warn", "cannot start the supervisor")(error);
+      socket.destroy();
+    });
+    supervisor.unref();
     return socket;
   } finally {
     closeSync(lock);
@@ -97,16 +103,20 @@ function startSupervisor(folder: string, args: string[]): Socket | undefined {
 /** Gives nothing if the supervisor goes away without a word, as one does that was already stopping. */
 async function awaitReady(socket: Socket, folder: string): Promise<SupervisorLink | undefined> {
   let failure: UserError | undefined;
+  const drop = (error: Error) => {
+    logFailure("debug", "the link to the supervisor broke")(error);
+    socket.destroy();
+  };
   const closed = new Promise<UserError | undefined>((resolve) => socket.once("close", () => resolve(failure)));
   const ready = new Promise<{ port: number; listener?: Listener }>((resolve) => {
-    const notices = createInterface({ input: socket }).on("error", () => socket.destroy());
+    const notices = createInterface({ input: socket }).on("error", drop);
     notices.on("line", (line) => {
       const notice = parseNotice(line);
       if (notice.kind === "ready") resolve(notice);
       else failure = serverFailure(folder, notice.reason);
     });
   });
-  socket.on("error", () => socket.destroy());
+  socket.on("error", drop);
   socket.on("timeout", () => {
     failure = serverFailure(folder, "its supervisor does not answer");
     socket.destroy();

@@ -11,7 +11,7 @@ import type { OpenListener } from "./open-listener.ts";
 import { formatNotice, type Notice, STARTER_DESCRIPTOR } from "./protocol.ts";
 import { MAX_RESTARTS, restartLimit } from "./restart-limit.ts";
 import { FILES, keepPort, keptPassword, keptPort } from "./server-folder.ts";
-import { type ServerProcess, startServer } from "./server-process.ts";
+import { appendToLog, type ServerProcess, startServer } from "./server-process.ts";
 
 const [binary = "nats-server", listenerJson] = process.argv.slice(2);
 const listener: Listener | undefined = listenerJson && JSON.parse(listenerJson);
@@ -25,8 +25,11 @@ let port = listener ? listener.port || ANY_PORT : keptPort(".");
 
 function admit(client: Socket): void {
   clients.add(client);
-  const leave = () => dismiss(client);
-  client.on("end", leave).on("error", leave).resume();
+  client.on("end", () => dismiss(client)).resume();
+  client.on("error", (error) => {
+    appendToLog(`harness2: a client was lost (${error.message})`);
+    dismiss(client);
+  });
   if (notice) client.write(formatNotice(notice));
 }
 

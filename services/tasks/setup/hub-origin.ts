@@ -7,6 +7,7 @@ import { pipeline } from "node:stream/promises";
 import { setTimeout } from "node:timers/promises";
 import pLimit from "p-limit";
 import { z } from "zod";
+import { jsonIn } from "../../base/failures.ts";
 import { UserError } from "../../base/user-error.ts";
 import type { Fetch, Origin } from "./origin.ts";
 
@@ -35,7 +36,7 @@ async function fetchMainSplit({ from, revision, into, signal, notice }: Fetch): 
   const [, hub, dataset] = /^(https?:\/\/.+)\/(datasets\/[^/]+\/[^/]+)\/?$/.exec(from) ?? [];
   if (!hub) throw new UserError("that is no data set's address, which ends in /datasets/OWNER/NAME");
   const listed = await get(`${hub}/api/${dataset}/revision/${encodeURIComponent(revision)}?blobs=true`, signal);
-  const listing = Listing.safeParse(await listed.json().catch(() => undefined));
+  const listing = Listing.safeParse(jsonIn(await listed.text()));
   if (!listing.success) throw new UserError("its answer is not a list of a data set's files");
   const { sha, siblings } = listing.data;
   const files = siblings.filter(({ rfilename }) => rfilename.startsWith(MAIN_SPLIT));

@@ -1,5 +1,6 @@
-import { mkdir, mkdtemp, readdir, rename, rm, rmdir } from "node:fs/promises";
+import { mkdir, mkdtemp, readdir, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { removeIfEmpty } from "../../base/empty-folder.ts";
 import { refuseFile } from "../../base/refusal.ts";
 
 const PREFIX = ".harness2-fetch-";
@@ -21,9 +22,9 @@ export async function staged<Result>(
     return result;
   } finally {
     await rm(scratch, { recursive: true, force: true, maxRetries: 3 });
-    // Only those that are still empty go.
+
     for (let made = parent; firstMade && made.startsWith(firstMade); made = dirname(made)) {
-      await rmdir(made).catch(() => {});
+      await removeIfEmpty(made);
     }
   }
 }

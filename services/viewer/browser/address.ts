@@ -1,16 +1,13 @@
 // The address is the whole state of a view, so every view can be linked to.
 import { computed, signal } from "@preact/signals";
+import { tryParse } from "../../base/failures.ts";
 
 export type Params = Record<string, string | number | undefined>;
 
 const url = signal(new URL(location.href));
 
 function decoded(segment: string): string {
-  try {
-    return decodeURIComponent(segment);
-  } catch {
-    return segment;
-  }
+  return tryParse(() => decodeURIComponent(segment)).data ?? segment;
 }
 
 /** `/runs/RUN/VIEW`, or `/runs/RUN/tasks/TASK/VIEW`. */

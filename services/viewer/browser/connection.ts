@@ -36,8 +36,13 @@ function hearPulse(pulse: Pulse): void {
   if (pulse.version !== null) version.value++;
 }
 
+/** A `catch` handler for a request. The page shows a lost connection at its top, so the cause goes only to the console. */
+export function logLoss(error: unknown): undefined {
+  console.debug(error);
+}
+
 async function explainLoss(): Promise<void> {
-  const answer = await fetch("/icon.svg", { method: "HEAD" }).catch(() => undefined);
+  const answer = await fetch("/icon.svg", { method: "HEAD" }).catch(logLoss);
   connection.value = answer?.status === 401 ? "no-token" : "no-viewer";
 }
 

@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Answers } from "../queries.ts";
 import { type Params, param, place, withParams } from "./address.ts";
-import { version } from "./connection.ts";
+import { logLoss, version } from "./connection.ts";
 
 export type { Answers };
 
@@ -16,8 +16,8 @@ export function apiUrl(name: string, params: Params): string {
 
 /** Undefined when the viewer cannot be reached, which the page says once, at its top. */
 async function ask<Answer>(url: string): Promise<Asked<Answer> | undefined> {
-  const response = await fetch(url).catch(() => undefined);
-  const body = await response?.json().catch(() => undefined);
+  const response = await fetch(url).catch(logLoss);
+  const body = await response?.json().catch(logLoss);
   if (body === undefined) return undefined;
   return response?.ok ? { answer: body } : { problem: body.problem };
 }
