@@ -60,7 +60,7 @@ function plainPath(path: string): string {
     .join("/");
 }
 
-/** Only the latest star is ever retried, so no name can make this slow, as it could a regular expression. */
+/** Glob libraries build a regular expression, which a crafted name can stall. This retries only the latest star. */
 function matchesGlob(glob: string, text: string): boolean {
   let [inGlob, inText, afterStar, starEnd] = [0, 0, -1, 0];
   while (inText < text.length) {

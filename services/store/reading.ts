@@ -46,7 +46,14 @@ async function isInStep(consumer: Consumer, received: number): Promise<{ pending
   return info?.delivered.consumer_seq === received ? { pending: info.num_pending } : undefined;
 }
 
-/** A stream in order, with no gap or repeat. Whenever its consumer falls out of step, a new one takes up the cursor. @internal */
+/**
+ * A stream in order, with no gap or repeat. When its consumer misses a message, a new one starts from there.
+ *
+ * The client's ordered consumer does not serve here. It cannot end at what was there when the read began. When the
+ * server refuses to create it, it retries for minutes and cannot be aborted. And by default it creates itself by name, on
+ * a subject that the permissions already issued to workers and judges do not allow.
+ * @internal
+ */
 export async function* readStream(store: Store, stream: string, options: ReadOptions = {}): AsyncGenerator<JsMsg> {
   const { subject, follow } = options;
   let next = options.from ?? 1;

@@ -24,6 +24,7 @@ export class Transcript {
     this.#read = adapter.reader();
   }
 
+  /** Splits lines itself, since `readline` would read on while a step is being recorded, and so not slow a flood. */
   async add(text: string): Promise<void> {
     const [first, ...rest] = text.split("\n");
     this.#line += first;

@@ -1,3 +1,4 @@
+import { createParser } from "eventsource-parser";
 import { z } from "zod";
 import { jsonIn } from "../../base/failures.ts";
 import { type RequestFault, refusalOf } from "../provider-fault.ts";
@@ -85,8 +86,10 @@ export class AnswerReader {
   /** An answer can have status 200 and still say that it failed. */
   fault: RequestFault | undefined;
   #usage: Usage = {};
-  #unread = "";
+  /** Of an answer that is no stream of events. */
+  #body = "";
   readonly #decoder = new TextDecoder();
+  readonly #events = createParser({ onEvent: ({ data }) => this.#readEvent(data) });
 
   constructor(
     private readonly format: Format,
@@ -99,27 +102,23 @@ export class AnswerReader {
 
   add(bytes: Uint8Array): void {
     const text = this.#decoder.decode(bytes, { stream: true });
-    this.#unread += text;
-    if (!this.isEventStream || !/[\r\n]/.test(text)) return;
-    const lines = this.#unread.split(/[\r\n]/);
-    this.#unread = lines.pop() ?? "";
-    for (const line of lines) this.#readLine(line);
+    if (this.isEventStream) this.#events.feed(text);
+    else this.#body += text;
   }
 
   end(): void {
-    if (this.isEventStream) this.#readLine(this.#unread);
+    // A server may leave out the blank line after its last event, which is the one with the usage.
+    if (this.isEventStream) this.#events.feed("\n\n");
     else {
-      const json = jsonIn(this.#unread);
+      const json = jsonIn(this.#body);
       // Without alt=sse, Gemini streams one JSON list.
       for (const part of [json].flat()) this.#read(part);
       this.isWhole = json !== undefined;
     }
   }
 
-  #readLine(line: string): void {
-    if (!line.startsWith("data:")) return;
-    const data = line.slice("data:".length).trim();
-    if (data === "[DONE]") this.isWhole = true;
+  #readEvent(data: string): void {
+    if (data.trim() === "[DONE]") this.isWhole = true;
     else this.#read(jsonIn(data));
   }
 

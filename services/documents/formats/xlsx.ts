@@ -1,3 +1,4 @@
+// Read from the XML, since a judge needs formulas, comments and values as shown, and light readers give only stored values.
 import SSF from "ssf";
 import { tryParse } from "../../base/failures.ts";
 import { MAX_TEXT_CHARS } from "../limits.ts";

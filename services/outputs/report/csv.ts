@@ -9,6 +9,7 @@ const MONTH =
 /** What a spreadsheet would take for a formula, a number, a truth value or a date, even within quotes. */
 const READ_AS_VALUE = new RegExp(String.raw`^\P{L}|^(true|false)$|^(${MONTH})[-/. ]*\d[-/., \d]*$`, "iu");
 
+/** No CSV library, since quoting is the small part: those guard against formulas, and not against numbers and dates. */
 function cell(value: string | number | boolean | null | undefined): string {
   if (typeof value !== "string") return String(value ?? "");
   const text = value.replace(/\p{Cc}+/gu, " ");

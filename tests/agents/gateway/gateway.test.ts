@@ -173,6 +173,21 @@ test("events pass before the answer ends, and hanging up after the last one keep
   });
 });
 
+test("an event is metered when it spans lines, follows a comment, or lacks its last line break", async () => {
+  const usage = { input_tokens: 1000, input_tokens_details: { cached_tokens: 400 }, output_tokens: 50 };
+  const event = JSON.stringify({ type: "response.completed", response: { usage } });
+  for (const text of [
+    `data: ${event.replace(",", ",\ndata: ")}\n\n`,
+    `: ping\r\rdata:${event}\r\r`,
+    `data: ${event}`,
+  ]) {
+    const raw = (_, response) => response.writeHead(200, EVENT_STREAM).end(text);
+    await withGateway({ format: "responses", raw }, async ({ gateway, ask }) => {
+      assert.equal([(await ask()).text, gateway.spend(), gateway.ending()], [text, ONE_ANSWER, undefined]);
+    });
+  }
+});
+
 test("an error inside a stream is the ending", () => {
   const event = 'data: {"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}\n\n';
   const raw = (_, response) => response.writeHead(200, EVENT_STREAM).end(event);
