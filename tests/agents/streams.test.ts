@@ -4,9 +4,9 @@ import * as assert from "uvu/assert";
 import { Spend } from "../../events/agent.ts";
 import { Step } from "../../events/trajectory.ts";
 import { claudeCode } from "../../services/agents/cli/claude-code.ts";
+import { CliOutput } from "../../services/agents/cli/cli-output.ts";
 import { codex } from "../../services/agents/cli/codex.ts";
 import { opencode } from "../../services/agents/cli/opencode.ts";
-import { Transcript } from "../../services/agents/cli/transcript.ts";
 import { LineGroups } from "../../services/agents/command/line-groups.ts";
 
 const SEEDED = { seed: 9, numRuns: 150 };
@@ -69,7 +69,7 @@ function piecesOf(stream, places) {
 
 async function read(adapter, pieces) {
   const steps = [];
-  const transcript = new Transcript(adapter, { record: async (step) => void steps.push(Step.parse(step)) });
+  const transcript = new CliOutput(adapter, { record: async (step) => void steps.push(Step.parse(step)) });
   for (const piece of [...pieces, "\n"]) await transcript.add(piece);
   const spend = Spend.parse(transcript.spend({ input: 1, output: 2 }));
   return { steps, spend, reply: transcript.report.reply, ending: transcript.ending(0, "") };

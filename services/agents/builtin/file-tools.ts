@@ -5,7 +5,7 @@ import { read } from "./read.ts";
 import { search } from "./search.ts";
 import type { ToolInput } from "./tool-inputs.ts";
 import { defineTool, type Tool } from "./tools.ts";
-import type { Entry, Workspace } from "./workspace.ts";
+import type { Workspace, WorkspaceEntry } from "./workspace.ts";
 
 const MAX_LISTED_ENTRIES = 400;
 const MAX_EDIT_BYTES = 8 * 2 ** 20;
@@ -45,7 +45,7 @@ export function removeTool(workspace: Workspace): Tool {
 
 async function list(workspace: Workspace, folder: string): Promise<string> {
   const { entries } = await workspace.walk(folder);
-  const describe = async ({ path, kind }: Entry) => {
+  const describe = async ({ path, kind }: WorkspaceEntry) => {
     if (kind === "file") return `${path} (${(await lstat(join(workspace.root, path))).size} bytes)`;
     return kind === "folder" ? `${path}/` : `${path} (a link or a special file)`;
   };

@@ -32,16 +32,16 @@ export function withHooks(call: AgentCall, hooks: Hooks): Interceptor {
   async function fire(event: HookEvent, name: string, details: object): Promise<HookDecision> {
     const toolName = name.charAt(0).toUpperCase() + name.slice(1);
     const payload = { hook_event_name: event, cwd: call.folders.workspace, tool_name: toolName, ...details };
-    const verdicts: HookDecision[] = [];
+    const decisions: HookDecision[] = [];
     for (const hook of hooks[event]) {
-      const verdict = await runHook(call, hook, name, JSON.stringify(payload)).catch(async (error: Error) => {
+      const hookDecision = await runHook(call, hook, name, JSON.stringify(payload)).catch(async (error: Error) => {
         await call.record({ type: "note", text: `A ${event} hook failed: ${error.message}`.slice(0, MAX_NOTE_CHARS) });
         return SILENT;
       });
-      verdicts.push(verdict);
-      if (verdict.blocked && event === "PreToolUse") break;
+      decisions.push(hookDecision);
+      if (hookDecision.blocked && event === "PreToolUse") break;
     }
-    return { blocked: verdicts.some(({ blocked }) => blocked), text: paragraphs(verdicts.map(({ text }) => text)) };
+    return { blocked: decisions.some(({ blocked }) => blocked), text: paragraphs(decisions.map(({ text }) => text)) };
   }
 
   return async (name, input, use) => {

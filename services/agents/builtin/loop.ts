@@ -18,7 +18,7 @@ const ASK_FOR_SHORTER =
   "Your answer was cut off at the output limit. Give it again, shorter, or work in smaller steps.";
 
 /** What a call's agent and its subagents share. */
-export interface Session {
+export interface LoopContext {
   /** Its signal also fires at the deadline. */
   call: AgentCall;
   model: Model;
@@ -34,8 +34,13 @@ export interface Actor {
 }
 
 /** Lets the model use tools until it answers without one, and returns that answer. Any other end is a `Halt`. */
-export async function converse(session: Session, actor: Actor, prompt: string, images: Image[] = []): Promise<string> {
-  const { call, model, allowance } = session;
+export async function converse(
+  context: LoopContext,
+  actor: Actor,
+  prompt: string,
+  images: Image[] = [],
+): Promise<string> {
+  const { call, model, allowance } = context;
   const conversation = new Conversation(actor.instructions, actor.tools);
   conversation.show(prompt, images);
   let hasActed = false;
@@ -50,7 +55,7 @@ export async function converse(session: Session, actor: Actor, prompt: string, i
       const read: Image[] = [];
       conversation.add({
         role: "tool",
-        content: await useTools(session, actor, toolCalls, (image) => read.push(image)),
+        content: await useTools(context, actor, toolCalls, (image) => read.push(image)),
       });
       if (read.length > 0) conversation.show("The images that you read:", read);
     } else if (!cutBy) {
@@ -61,7 +66,7 @@ export async function converse(session: Session, actor: Actor, prompt: string, i
     cutAnswers = cutBy ? cutAnswers + 1 : 0;
     if (cutAnswers > MAX_CUT_ANSWERS) throw fault(call, "keeps running past its output limit: raise maxOutputTokens");
     if (cutBy) conversation.add({ role: "user", content: ASK_FOR_SHORTER });
-    if (!isWarned) isWarned = await warnOfShortage(session, conversation);
+    if (!isWarned) isWarned = await warnOfShortage(context, conversation);
   }
 }
 
@@ -69,7 +74,7 @@ function fault(call: AgentCall, what: string): Halt {
   return new Halt(failed("error", `${call.settings.model} ${what}`));
 }
 
-async function warnOfShortage({ call, allowance }: Session, conversation: Conversation): Promise<boolean> {
+async function warnOfShortage({ call, allowance }: LoopContext, conversation: Conversation): Promise<boolean> {
   const { shortage } = allowance;
   if (!shortage || allowance.isOver) return false;
   const content = `You are running out of ${shortage}. Save your work now and give your final answer.`;
@@ -80,7 +85,7 @@ async function warnOfShortage({ call, allowance }: Session, conversation: Conver
 
 /** In order, since a later call may rely on an earlier one. */
 async function useTools(
-  { call, allowance }: Session,
+  { call, allowance }: LoopContext,
   actor: Actor,
   toolCalls: ToolCall[],
   show: ShowImage,

@@ -7,7 +7,7 @@ import { ReportedTokens } from "../spend.ts";
 import type { Connection } from "./connect.ts";
 import type { Conversation } from "./conversation.ts";
 import type { Endpoint } from "./endpoint.ts";
-import { faultOf, faultOfAnswer, isOverTemperature, mayBeOverImages } from "./request-fault.ts";
+import { faultOfAnswer, faultOfError, isOverTemperature, mayBeOverImages } from "./request-fault.ts";
 
 /** Retrying here keeps the turns that were already paid for. Longer waits are the coordinator's. */
 const RETRY_DELAYS_SECONDS = [0.25, 0.75, 2];
@@ -25,7 +25,7 @@ export interface ToolCall {
   input: unknown;
 }
 
-export interface Answer {
+export interface ModelAnswer {
   text: string;
   toolCalls: ToolCall[];
   cutBy: "maxUsd" | "maxOutputTokens" | undefined;
@@ -47,7 +47,7 @@ export class Model {
   }
 
   /** Adds the model's next answer to the conversation. */
-  async ask(conversation: Conversation): Promise<Answer> {
+  async ask(conversation: Conversation): Promise<ModelAnswer> {
     const delays = [...RETRY_DELAYS_SECONDS];
     const wanted = this.call.settings.maxOutputTokens ?? this.connection.maxOutputTokens;
     let unaffordable = OUT_OF_MONEY;
@@ -77,7 +77,7 @@ export class Model {
     }
   }
 
-  async #request(conversation: Conversation, limit: OutputLimit): Promise<Answer | RequestFault> {
+  async #request(conversation: Conversation, limit: OutputLimit): Promise<ModelAnswer | RequestFault> {
     const { allowance, connection } = this;
     const most = { input: conversation.mostInputTokens, output: limit.tokens ?? 0 };
     const options = {
@@ -104,7 +104,7 @@ export class Model {
         cutBy: answer.finishReason === "length" ? cutBy : undefined,
       };
     } catch (error) {
-      const fault = faultOf(error);
+      const fault = faultOfError(error);
       if (fault.maybeBilled) allowance.chargeUnreported(most);
       return fault;
     }

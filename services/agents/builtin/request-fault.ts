@@ -4,7 +4,7 @@ import { causesOf, connectionFaultOf, type RequestFault, refusalOf } from "../pr
 
 const SIGN_IN_FAILED = /default credentials|invalid_grant|invalid_rapt|reauth|ENOENT|private.key|client_email/i;
 
-export function faultOf(error: unknown): RequestFault {
+export function faultOfError(error: unknown): RequestFault {
   if (APICallError.isInstance(error))
     return (error.statusCode ?? 0) >= 300 ? refusalOf(error) : connectionFaultOf(error);
   return SIGN_IN_FAILED.test(causesOf(error))

@@ -15,10 +15,10 @@ export async function runSession(request: AgentCall, endpoint: Endpoint): Promis
   const call = { ...request, signal: allowance.signal };
   try {
     const connection = await CONNECTORS[endpoint.provider](endpoint, call.settings.effort, call.environment);
-    const session = { call, allowance, model: new Model(call, endpoint, connection, allowance) };
-    const actor = call.role === "solver" ? await solver(session) : await reviewer(call);
+    const context = { call, allowance, model: new Model(call, endpoint, connection, allowance) };
+    const actor = call.role === "solver" ? await solver(context) : await reviewer(call);
     const { prompt, images } = await openingOf(call);
-    const reply = await converse(session, actor, prompt, images);
+    const reply = await converse(context, actor, prompt, images);
     return { ending: { kind: "finished" }, reply, spend: allowance.spend };
   } catch (error) {
     const ending = error instanceof Halt ? error.ending : failed("error", messageOf(error));

@@ -2,7 +2,7 @@ import type { Components, DescribedComponent } from "../../harness/components.ts
 import { loadHarness } from "../../harness/load.ts";
 import { readingTools, writingTools } from "./file-tools.ts";
 import { withHooks } from "./hooks.ts";
-import { type Actor, converse, type Session } from "./loop.ts";
+import { type Actor, converse, type LoopContext } from "./loop.ts";
 import { bashTool } from "./shell.ts";
 import { defineTool, findNamed } from "./tools.ts";
 import { Workspace } from "./workspace.ts";
@@ -12,8 +12,8 @@ const GROUND_RULES =
   "workspace. Your first answer without a tool call is your last.";
 
 /** The solver under the harness in its workspace. */
-export async function solver(session: Session): Promise<Actor> {
-  const { call } = session;
+export async function solver(context: LoopContext): Promise<Actor> {
+  const { call } = context;
   const components = await loadHarness(call.folders.workspace);
   const { alwaysOn, skills, subagents } = components;
   const workspace = await Workspace.open(call.folders.workspace, ".");
@@ -32,7 +32,7 @@ export async function solver(session: Session): Promise<Actor> {
     async ({ name, prompt }) => {
       const instructions = instruct([findNamed("subagent", subagents, name).body], { ...components, subagents: [] });
       return (
-        (await converse(session, { name, instructions, tools, intercept }, prompt)) || "The subagent said nothing."
+        (await converse(context, { name, instructions, tools, intercept }, prompt)) || "The subagent said nothing."
       );
     },
   );

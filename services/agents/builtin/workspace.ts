@@ -6,7 +6,7 @@ import { basename, dirname, join, relative, resolve, sep } from "node:path";
 const SAFE_OPEN = constants.O_NOFOLLOW | constants.O_NONBLOCK;
 const MAX_WALKED_ENTRIES = 20_000;
 
-export interface Entry {
+export interface WorkspaceEntry {
   /** Relative to the workspace. */
   path: string;
   kind: "file" | "folder" | "other";
@@ -45,11 +45,11 @@ export class Workspace {
   }
 
   /** Level by level and by name, so that a limit cuts the deepest entries. Links are listed and not followed. */
-  async walk(path: string): Promise<{ entries: Entry[]; complete: boolean }> {
+  async walk(path: string): Promise<{ entries: WorkspaceEntry[]; complete: boolean }> {
     const start = await this.#confine(path, ".");
     const from = relative(this.root, start);
     if (!(await stat(start)).isDirectory()) return { entries: [{ path: from, kind: "file" }], complete: true };
-    const entries: Entry[] = [];
+    const entries: WorkspaceEntry[] = [];
     const folders = [from];
     for (const folder of folders) {
       const children = await readdir(join(this.root, folder), { withFileTypes: true });

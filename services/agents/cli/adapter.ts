@@ -10,7 +10,7 @@ import type { Tokens } from "../spend.ts";
 /** What a role may do: a solver anything, a proposer or composer edit the harness, the others only read. */
 export type Access = "solve" | "edit" | "read";
 
-export interface Setup extends Pick<Components, "skills" | "subagents"> {
+export interface CliSetup extends Pick<Components, "skills" | "subagents"> {
   call: AgentCall;
   access: Access;
   model: ModelName;
@@ -24,7 +24,7 @@ export interface Setup extends Pick<Components, "skills" | "subagents"> {
   hookRunner: string[] | undefined;
 }
 
-export interface Invocation {
+export interface CliInvocation {
   args: string[];
   variables: Environment;
   /** By their path in the call's home, so that the workspace holds nothing of the CLI's. */
@@ -32,7 +32,7 @@ export interface Invocation {
 }
 
 /** What the events have said so far. */
-export interface Report {
+export interface CliReport {
   reply: string;
   /** The latest event that could close the call did so cleanly. */
   closed: boolean;
@@ -44,7 +44,7 @@ export interface Report {
 }
 
 /** Updates the report and returns the steps that the event completes. Events that it does not know are passed over. */
-export type EventReader = (event: unknown, report: Report) => Step[];
+export type EventReader = (event: unknown, report: CliReport) => Step[];
 
 /** All that differs between one agent CLI and the next. */
 export interface Adapter {
@@ -57,7 +57,7 @@ export interface Adapter {
   ownFolders: string[];
   /** A program that its tools run, which it would otherwise try to download. */
   needs?: { program: string; packageName: string };
-  invoke(setup: Setup): Invocation;
+  invoke(setup: CliSetup): CliInvocation;
   reader(): EventReader;
 }
 

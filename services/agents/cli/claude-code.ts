@@ -4,11 +4,11 @@ import type { Step } from "../../../events/trajectory.ts";
 import {
   type Access,
   type Adapter,
+  type CliReport,
   Count,
   EDITABLE_FOLDER,
   type EventReader,
   MAX_RETRIES,
-  type Report,
 } from "./adapter.ts";
 import { hookSettings, markdown, skillFiles } from "./native-harness.ts";
 
@@ -136,7 +136,7 @@ function reader(): EventReader {
 }
 
 /** `subtype` says "success" even after a provider's error. Only `modelUsage` counts subagents. */
-function close(event: z.infer<typeof Result>, report: Report): Step[] {
+function close(event: z.infer<typeof Result>, report: CliReport): Step[] {
   const sum = (key: keyof (typeof event.modelUsage)[string]) =>
     Object.values(event.modelUsage).reduce((total, usage) => total + usage[key], 0);
   const [cacheRead, cacheWrite] = [sum("cacheReadInputTokens"), sum("cacheCreationInputTokens")];

@@ -15,7 +15,7 @@ import type { CliKind } from "./kinds.ts";
 import { opencode } from "./opencode.ts";
 import { runCli } from "./run-cli.ts";
 import { coveringMounts, mountedSignIn } from "./sign-in.ts";
-import { installAdvice, versionOf } from "./version.ts";
+import { cliVersion, installAdvice } from "./version.ts";
 
 const ADAPTERS: Record<CliKind, Adapter> = { opencode, codex, "claude-code": claudeCode };
 
@@ -37,7 +37,7 @@ export function cliAgent(kind: CliKind): Agent {
     },
 
     async version(settings, environment) {
-      const found = await versionOf(adapter.program, settings, environment).catch((error: unknown) => {
+      const found = await cliVersion(adapter.program, settings, environment).catch((error: unknown) => {
         const { message } = failed("error", messageOf(error));
         throw new UserError(`${adapter.program} does not start (${message}): ${installAdvice(adapter)}`);
       });

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { stringify } from "smol-toml";
 import { z } from "zod";
 import type { Step } from "../../../events/trajectory.ts";
-import { type Adapter, Count, MAX_RETRIES, type Report, type Setup } from "./adapter.ts";
+import { type Adapter, type CliReport, type CliSetup, Count, MAX_RETRIES } from "./adapter.ts";
 import { hookSettings, skillFiles } from "./native-harness.ts";
 
 const KEY_VARIABLE = "HARNESS2_GATEWAY_KEY";
@@ -39,7 +39,7 @@ export const codex: Adapter = {
   },
 };
 
-function configuration({ call, access, model, baseUrl, key, instructions }: Setup): string {
+function configuration({ call, access, model, baseUrl, key, instructions }: CliSetup): string {
   const provider = {
     name: "harness2",
     base_url: baseUrl,
@@ -101,7 +101,7 @@ const Event = z.discriminatedUnion("type", [
   }),
 ]);
 
-function read(json: unknown, report: Report): Step[] {
+function read(json: unknown, report: CliReport): Step[] {
   const event = Event.safeParse(json).data;
   if (!event) return [];
   if (event.type === "item.completed") return [stepOf(event.item, report)];
@@ -117,7 +117,7 @@ function read(json: unknown, report: Report): Step[] {
   return [];
 }
 
-function stepOf(item: z.infer<typeof Item>, report: Report): Step {
+function stepOf(item: z.infer<typeof Item>, report: CliReport): Step {
   const tool = (name: string, input: object, output: string, failed: boolean): Step => {
     return { type: "tool", name, input: JSON.stringify(input), output, failed };
   };

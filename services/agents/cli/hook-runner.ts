@@ -35,7 +35,7 @@ const input = JSON.stringify({
 });
 const note = (text) => appendFileSync(notesFile, text.replace(/\s+/g, " ").trim().slice(0, ${MAX_NOTE_CHARS}) + "\n");
 
-function verdictOf({ command, timeoutSeconds = ${DEFAULT_TIMEOUT_SECONDS} }) {
+function decisionOf({ command, timeoutSeconds = ${DEFAULT_TIMEOUT_SECONDS} }) {
   const options = { input, cwd: workspace, encoding: "utf8", timeout: Math.ceil(timeoutSeconds * 1000), killSignal: "SIGKILL" };
   const { status, stdout, stderr, error } = spawnSync("bash", ["--norc", "-c", command], options);
   if (status === 2) return { blocks: true, texts: [stderr.trim()] };
@@ -51,9 +51,9 @@ let blocked = false;
 for (const hook of hooks[event]) {
   if (!names.some((name) => new RegExp(hook.matcher, "i").test(name))) continue;
   try {
-    const verdict = verdictOf(hook);
-    texts.push(...verdict.texts);
-    blocked ||= verdict.blocks;
+    const decision = decisionOf(hook);
+    texts.push(...decision.texts);
+    blocked ||= decision.blocks;
   } catch (error) {
     note("A " + event + " hook failed: " + error.message);
   }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { z } from "zod";
 import type { Step } from "../../../events/trajectory.ts";
-import { type Access, type Adapter, Count, EDITABLE_FOLDER, type Report, type Setup } from "./adapter.ts";
+import { type Access, type Adapter, type CliReport, type CliSetup, Count, EDITABLE_FOLDER } from "./adapter.ts";
 import { markdown, skillFiles } from "./native-harness.ts";
 import { pluginSource } from "./opencode-plugin.ts";
 
@@ -60,7 +60,7 @@ export const opencode: Adapter = {
   },
 };
 
-function configuration({ call, access, model, baseUrl, key }: Setup): object {
+function configuration({ call, access, model, baseUrl, key }: CliSetup): object {
   const provider = {
     npm: `@ai-sdk/${model.provider}`,
     options: { baseURL: baseUrl, apiKey: key },
@@ -115,7 +115,7 @@ const Event = z.discriminatedUnion("type", [
   }),
 ]);
 
-function read(json: unknown, report: Report): Step[] {
+function read(json: unknown, report: CliReport): Step[] {
   const event = Event.safeParse(json).data;
   switch (event?.type) {
     case undefined:

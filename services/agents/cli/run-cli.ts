@@ -11,11 +11,11 @@ import { endingWithoutExit } from "../process/process-ending.ts";
 import { type ProcessEnd, runProcess } from "../process/run-process.ts";
 import type { ModelName } from "../providers.ts";
 import { mountSource } from "../sandbox/private-paths.ts";
-import type { Adapter, Invocation } from "./adapter.ts";
+import type { Adapter, CliInvocation } from "./adapter.ts";
+import { CliOutput } from "./cli-output.ts";
 import { readHookNotes } from "./hook-runner.ts";
 import { guidanceFor } from "./native-harness.ts";
 import { directRoute, mountedSignIn } from "./sign-in.ts";
-import { Transcript } from "./transcript.ts";
 
 const STDERR_TAIL_CHARS = 600;
 
@@ -43,7 +43,7 @@ export async function runCli(call: AgentCall, run: CliRun): Promise<AgentResult>
       allowHosts: [...(settings.allowHosts ?? []), ...hosts],
     },
   };
-  const transcript = new Transcript(adapter, call);
+  const output = new CliOutput(adapter, call);
   const stderr = new Excerpt({ headChars: 0, tailChars: STDERR_TAIL_CHARS });
 
   async function converse(): Promise<Ending> {
@@ -53,12 +53,12 @@ export async function runCli(call: AgentCall, run: CliRun): Promise<AgentResult>
       variables,
       ports,
       timeoutSeconds: settings.timeoutSeconds,
-      onStdout: (text) => transcript.add(text),
+      onStdout: (text) => output.add(text),
       onStderr: (text) => stderr.add(text),
     });
-    await transcript.add("\n");
+    await output.add("\n");
     for (const text of await readHookNotes(call.folders)) await call.record({ type: "note", text });
-    const own = endingOf(end, adapter.program, transcript, stderr.text.trim());
+    const own = endingOf(end, adapter.program, output, stderr.text.trim());
     if (own.kind !== "failed") return own;
     // The gateway saw the provider's own answer, of which a CLI's message is only a retelling.
     return call.signal.aborted ? INTERRUPTED : (gateway?.ending() ?? own);
@@ -66,10 +66,10 @@ export async function runCli(call: AgentCall, run: CliRun): Promise<AgentResult>
 
   if (call.signal.aborted) return { ending: INTERRUPTED, reply: "", spend: NO_SPEND };
   const ending = await converse().catch((error: unknown) => failed("error", messageOf(error)));
-  return { ending, reply: transcript.report.reply, spend: transcript.spend(settings.price) };
+  return { ending, reply: output.report.reply, spend: output.spend(settings.price) };
 }
 
-async function furnishHome(call: AgentCall, { adapter, model, gateway }: CliRun): Promise<Invocation> {
+async function furnishHome(call: AgentCall, { adapter, model, gateway }: CliRun): Promise<CliInvocation> {
   const baseUrl = gateway?.baseUrl ?? call.settings.baseUrl;
   const invocation = adapter.invoke({ call, model, baseUrl, key: gateway?.key, ...(await guidanceFor(call)) });
   const place = async (path: string) => {
@@ -84,6 +84,6 @@ async function furnishHome(call: AgentCall, { adapter, model, gateway }: CliRun)
   return invocation;
 }
 
-function endingOf(end: ProcessEnd, program: string, transcript: Transcript, stderr: string): Ending {
-  return end.kind === "exited" ? transcript.ending(end.code, stderr) : endingWithoutExit(end, program, stderr);
+function endingOf(end: ProcessEnd, program: string, output: CliOutput, stderr: string): Ending {
+  return end.kind === "exited" ? output.ending(end.code, stderr) : endingWithoutExit(end, program, stderr);
 }

@@ -16,7 +16,7 @@ export function installAdvice({ npmPackage, testedVersion }: Adapter): string {
 }
 
 /** Starts the CLI as a call would, sandbox included. Throws when it cannot start. */
-export async function versionOf(program: string, settings: AgentSettings, environment: Environment): Promise<string> {
+export async function cliVersion(program: string, settings: AgentSettings, environment: Environment): Promise<string> {
   const root = await mkdtemp(join(tmpdir(), "harness2-version-"));
   try {
     const at = (name: string) => join(root, name);

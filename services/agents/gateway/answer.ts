@@ -3,7 +3,7 @@ import { z } from "zod";
 import { jsonIn } from "../../base/failures.ts";
 import { type RequestFault, refusalOf } from "../provider-fault.ts";
 import { ReportedTokens, type Tokens } from "../spend.ts";
-import type { Format } from "./request.ts";
+import type { ApiFormat } from "./request.ts";
 
 const MAX_QUOTED_CHARS = 500;
 
@@ -41,7 +41,7 @@ const Part = Report.extend({
 type Part = z.infer<typeof Part>;
 const Complaint = z.object({ error: z.object({ message: z.string() }) });
 
-const TOKENS: Record<Format, (usage: Usage) => Record<string, number | null | undefined>> = {
+const TOKENS: Record<ApiFormat, (usage: Usage) => Record<string, number | null | undefined>> = {
   anthropic(usage) {
     const cacheRead = usage.cache_read_input_tokens ?? 0;
     const cacheWrite = usage.cache_creation_input_tokens ?? 0;
@@ -71,7 +71,7 @@ const TOKENS: Record<Format, (usage: Usage) => Record<string, number | null | un
 };
 
 /** Counts that came before such an event are only those so far. */
-const CLOSES: Record<Format, (part: Part) => boolean> = {
+const CLOSES: Record<ApiFormat, (part: Part) => boolean> = {
   anthropic: ({ type }) => type === "message_delta",
   chat: ({ choices }) => Boolean(choices?.some((choice) => choice.finish_reason)),
   responses: ({ type = "" }) => /^response\.(?:completed|incomplete|failed)$/.test(type),
@@ -92,7 +92,7 @@ export class AnswerReader {
   readonly #events = createParser({ onEvent: ({ data }) => this.#readEvent(data) });
 
   constructor(
-    private readonly format: Format,
+    private readonly format: ApiFormat,
     private readonly isEventStream: boolean,
   ) {}
 

@@ -9,7 +9,7 @@ import { UserError } from "../../base/user-error.ts";
 import type { AgentCall, Ending } from "../agent.ts";
 import type { Endpoint } from "../builtin/endpoint.ts";
 import { Meter } from "./meter.ts";
-import { type Outcome, relay, writeError } from "./relay.ts";
+import { type Relayed, relay, writeError } from "./relay.ts";
 import { Body, routeOf } from "./request.ts";
 
 const MAX_REQUEST_BYTES = 32 * 2 ** 20;
@@ -38,8 +38,8 @@ export async function openGateway(call: AgentCall, endpoint: Endpoint): Promise<
   const meter = new Meter(call, endpoint);
   const closing = new AbortController();
 
-  async function serve(request: IncomingMessage, response: ServerResponse): Promise<Outcome> {
-    const refuse = (status: number, message: string): Outcome => {
+  async function serve(request: IncomingMessage, response: ServerResponse): Promise<Relayed> {
+    const refuse = (status: number, message: string): Relayed => {
       writeError(response, status, message);
       return {};
     };

@@ -4,7 +4,7 @@ import { Allowance, OUT_OF_MONEY, type OutputLimit } from "../allowance.ts";
 import type { Endpoint } from "../builtin/endpoint.ts";
 import { endingOf } from "../provider-fault.ts";
 import { InputBound, type Pieces, piecesOf } from "./input-bound.ts";
-import { type Exchange, type Outcome, relay, writeError } from "./relay.ts";
+import { type Exchange, type Relayed, relay, writeError } from "./relay.ts";
 import { meteredBody, wantedOutput } from "./request.ts";
 
 const OUT_OF_TURNS: Ending = { kind: "stopped", limit: "maxTurns" };
@@ -15,7 +15,7 @@ export class Meter {
   readonly signal: AbortSignal = this.#stop.signal;
   readonly #allowance: Allowance;
   readonly #inputBound = new InputBound();
-  readonly #underWay = new Set<Promise<Outcome>>();
+  readonly #underWay = new Set<Promise<Relayed>>();
   #answered = 0;
   #stoppedBy: Ending | undefined;
   #failure: Ending | undefined;
@@ -36,7 +36,7 @@ export class Meter {
     return { ...spend, unknown: spend.unknown || this.#underWay.size > 0 };
   }
 
-  async pass(exchange: Exchange): Promise<Outcome> {
+  async pass(exchange: Exchange): Promise<Relayed> {
     const pieces = piecesOf(exchange.body);
     const { maxTurns, maxOutputTokens } = this.call.settings;
     const asked = wantedOutput(exchange.route.format, exchange.body);
@@ -51,7 +51,7 @@ export class Meter {
       // A call stopped at its limit counts as the agent's own work, which money lost to a fault is not.
       else if (!limit) this.#stopWith(this.#failure ?? OUT_OF_MONEY);
       else {
-        const sent: Promise<Outcome> = this.#send(exchange, pieces, input, limit).finally(() =>
+        const sent: Promise<Relayed> = this.#send(exchange, pieces, input, limit).finally(() =>
           this.#underWay.delete(sent),
         );
         this.#underWay.add(sent);
@@ -68,14 +68,14 @@ export class Meter {
     await Promise.all(this.#underWay);
   }
 
-  async #send(exchange: Exchange, pieces: Pieces, input: number, limit: OutputLimit): Promise<Outcome> {
+  async #send(exchange: Exchange, pieces: Pieces, input: number, limit: OutputLimit): Promise<Relayed> {
     const { route } = exchange;
     const most = { input, output: limit.tokens ?? 0 };
     const release = this.#allowance.hold(most);
     const earlierFailure = this.#failure;
     const body = meteredBody(route.format, exchange.body, limit.tokens, this.endpoint);
-    const outcome = await relay({ ...exchange, body }, this.endpoint);
-    const { tokens, fault } = outcome;
+    const relayed = await relay({ ...exchange, body }, this.endpoint);
+    const { tokens, fault } = relayed;
     const model = route.model ?? body.model ?? this.endpoint.name;
     const isOwnModel = model === this.endpoint.name;
     release();
@@ -90,13 +90,13 @@ export class Meter {
       this.#failure = endingOf(fault, { ...this.endpoint, name: model });
       // A key may be barred from a side model and still serve the call.
       if (fault.kind === "credentials" && isOwnModel) this.#stopWith(this.#failure);
-      return outcome;
+      return relayed;
     }
     this.#answered += 1;
     // An answer that was already under way says nothing about a later fault.
-    if (this.#failure === earlierFailure && !(outcome.isBroken && !tokens)) this.#failure = undefined;
+    if (this.#failure === earlierFailure && !(relayed.isBroken && !tokens)) this.#failure = undefined;
     if (limit.byMoney && tokens && tokens.output >= most.output) this.#stopWith(OUT_OF_MONEY);
-    return outcome;
+    return relayed;
   }
 
   #stopWith(ending: Ending): void {

@@ -6,14 +6,14 @@ import { connectionFaultOf, endingOf, type RequestFault, refusalOf } from "../pr
 import type { Tokens } from "../spend.ts";
 import { AnswerReader, complaintIn } from "./answer.ts";
 import { maskKey, maskKeyInStream } from "./key-mask.ts";
-import type { Body, Route } from "./request.ts";
+import type { ApiRoute, Body } from "./request.ts";
 
 const PASSED_TO_PROVIDER =
   /^(?:accept|user-agent|anthropic-(?:version|beta)|openai-beta|originator|session[-_]id|x-app)$/;
 const PASSED_TO_AGENT = /^(?:content-type|retry-after(?:-ms)?|x-should-retry|(?:x-)?request-id)$/;
 
 export interface Exchange {
-  route: Route;
+  route: ApiRoute;
   headers: IncomingHttpHeaders;
   body: Body;
   response: ServerResponse;
@@ -21,7 +21,7 @@ export interface Exchange {
   signal: AbortSignal;
 }
 
-export interface Outcome {
+export interface Relayed {
   tokens?: Tokens | undefined;
   fault?: RequestFault | undefined;
   /** The connection failed, and the agent must see it fail too. */
@@ -32,7 +32,7 @@ export interface Outcome {
 export async function relay(
   { route, headers, body, response, signal }: Exchange,
   endpoint: Endpoint,
-): Promise<Outcome> {
+): Promise<Relayed> {
   let reader: AnswerReader | undefined;
   try {
     const answer = await patientFetch(`${endpoint.baseUrl}${route.target}`, {

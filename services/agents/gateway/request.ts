@@ -5,9 +5,9 @@ import type { Endpoint } from "../builtin/endpoint.ts";
 const MIN_THINKING_TOKENS = 1_024;
 const PASSED_PARAMETERS = ["alt", "beta"];
 
-export type Format = "anthropic" | "chat" | "responses" | "gemini";
+export type ApiFormat = "anthropic" | "chat" | "responses" | "gemini";
 
-const ROUTES: { path: RegExp; format: Format; isFree?: true }[] = [
+const ROUTES: { path: RegExp; format: ApiFormat; isFree?: true }[] = [
   { path: /^\/messages$/, format: "anthropic" },
   { path: /^\/messages\/count_tokens$/, format: "anthropic", isFree: true },
   { path: /^\/chat\/completions$/, format: "chat" },
@@ -34,8 +34,8 @@ export const Body = z.looseObject({
 });
 export type Body = z.infer<typeof Body>;
 
-export interface Route {
-  format: Format;
+export interface ApiRoute {
+  format: ApiFormat;
   /** What follows the provider's base URL. */
   target: string;
   /** Only counts tokens. */
@@ -44,7 +44,7 @@ export interface Route {
   model: string | undefined;
 }
 
-export function routeOf(address: string): Route | undefined {
+export function routeOf(address: string): ApiRoute | undefined {
   const [, path = "", query] = /^\/v1(?:beta)?(\/[^?]*)(?:\?(.*))?$/.exec(address) ?? [];
   const route = ROUTES.find((known) => known.path.test(path));
   if (!route) return undefined;
@@ -55,7 +55,7 @@ export function routeOf(address: string): Route | undefined {
   return { format: route.format, target, isFree: route.isFree ?? false, model: route.path.exec(path)?.[1] };
 }
 
-export function wantedOutput(format: Format, body: Body): number | undefined {
+export function wantedOutput(format: ApiFormat, body: Body): number | undefined {
   const wanted = {
     anthropic: body.max_tokens,
     chat: body.max_completion_tokens ?? body.max_tokens,
@@ -66,7 +66,7 @@ export function wantedOutput(format: Format, body: Body): number | undefined {
 }
 
 /** The body with its answer limited to `tokens`, and asking for usage where that is not sent unasked. */
-export function meteredBody(format: Format, body: Body, tokens: number | undefined, endpoint: Endpoint): Body {
+export function meteredBody(format: ApiFormat, body: Body, tokens: number | undefined, endpoint: Endpoint): Body {
   const asksForUsage = format === "chat" && body.stream;
   return {
     ...body,
@@ -75,7 +75,7 @@ export function meteredBody(format: Format, body: Body, tokens: number | undefin
   };
 }
 
-function limitFields(format: Format, body: Body, tokens: number, { provider }: Endpoint): Body {
+function limitFields(format: ApiFormat, body: Body, tokens: number, { provider }: Endpoint): Body {
   if (format === "responses") return { max_output_tokens: tokens };
   if (format === "gemini") return { generationConfig: { ...body.generationConfig, maxOutputTokens: tokens } };
   if (format === "chat") {

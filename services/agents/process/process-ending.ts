@@ -1,7 +1,7 @@
 import type { Ending } from "../agent.ts";
 import { failed, INTERRUPTED, OUT_OF_TIME } from "../ending.ts";
 import { OVERFILLED } from "../sandbox/memory-folders.ts";
-import { MAX_OUTPUT_BYTES, type ProcessEnd } from "./run-process.ts";
+import { MAX_PRINTED_BYTES, type ProcessEnd } from "./run-process.ts";
 
 /** How a call ends whose program did not exit by itself. */
 export function endingWithoutExit(
@@ -15,7 +15,7 @@ export function endingWithoutExit(
     case "unstarted":
       return failed("error", `${program} could not start (${end.reason}): check its #! line and that it is executable`);
     case "flooded":
-      return failed("error", `${program} printed more than ${MAX_OUTPUT_BYTES / 2 ** 20} MB and was stopped`);
+      return failed("error", `${program} printed more than ${MAX_PRINTED_BYTES / 2 ** 20} MB and was stopped`);
     case "overfilled":
       return failed("error", `${program} ${OVERFILLED}`);
     case "timed-out":

@@ -9,7 +9,7 @@ import { processEnvironment } from "./environment.ts";
 import { installReader } from "./reader-command.ts";
 import { type ProcessTree, startWatched } from "./watcher.ts";
 
-export const MAX_OUTPUT_BYTES = 256 * 2 ** 20;
+export const MAX_PRINTED_BYTES = 256 * 2 ** 20;
 /** How long a silent pipe is kept open after the tree has ended, in case something out of reach still holds it. */
 const DRAIN_MS = 3_000;
 
@@ -120,7 +120,7 @@ class Output {
     try {
       for await (const text of this.pipe.setEncoding("utf8")) {
         bytes += Buffer.byteLength(text);
-        if (bytes > MAX_OUTPUT_BYTES) return false;
+        if (bytes > MAX_PRINTED_BYTES) return false;
         this.#busy = true;
         await sink(text);
         this.#busy = false;

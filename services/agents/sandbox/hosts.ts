@@ -32,7 +32,7 @@ export function isLoopback(host: string): boolean {
   return host === "localhost" || host === "::1" || (isIP(host) === 4 && host.startsWith("127."));
 }
 
-export function allows(rules: HostRule[], host: string, port: number): boolean {
+export function allowsHost(rules: HostRule[], host: string, port: number): boolean {
   return rules.some(
     (rule) => (rule.port ?? port) === port && (rule.wildcard ? host.endsWith(`.${rule.host}`) : host === rule.host),
   );

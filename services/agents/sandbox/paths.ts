@@ -5,7 +5,7 @@ import { logFailure } from "../../base/logger.ts";
 
 const MAX_LINKS = 40;
 
-export interface Link {
+export interface Symlink {
   path: string;
   target: string;
 }
@@ -13,7 +13,7 @@ export interface Link {
 export interface Trace {
   real: string;
   /** Every link on the way there, in order. */
-  links: Link[];
+  links: Symlink[];
 }
 
 export function isWithin(path: string, folder: string): boolean {
@@ -22,7 +22,7 @@ export function isWithin(path: string, folder: string): boolean {
 
 /** Follows an absolute path as the kernel would. Undefined when it leads to nothing that we may see. */
 export function trace(path: string): Trace | undefined {
-  const links: Link[] = [];
+  const links: Symlink[] = [];
   const names = path.split("/");
   let real = "/";
   try {

@@ -3,7 +3,7 @@ import { createServer, type IncomingMessage, request, type Server, type ServerRe
 import { BlockList, connect, type LookupFunction } from "node:net";
 import type { Duplex } from "node:stream";
 import { logFailure } from "../../base/logger.ts";
-import { allows, type HostRule, hostOf, isLoopback } from "./hosts.ts";
+import { allowsHost, type HostRule, hostOf, isLoopback } from "./hosts.ts";
 
 const HTTP_PORT = 80;
 const REFUSAL = "The sandbox does not let this host through: add it to the agent's allowHosts.\n";
@@ -43,7 +43,7 @@ export function filteringProxy(rules: HostRule[]): Server {
     if (!address.startsWith("http://") || !URL.canParse(address)) return undefined;
     const url = new URL(address);
     const [host, port] = [hostOf(url), Number(url.port || HTTP_PORT)];
-    if (!allows(rules, host, port)) return undefined;
+    if (!allowsHost(rules, host, port)) return undefined;
     return { url, route: { host, port, lookup: lookupOutside, autoSelectFamily: true } };
   }
 

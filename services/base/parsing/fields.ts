@@ -26,7 +26,7 @@ export const sequence = numeric(
   "must be an event's seq, a whole number",
   (value) => Number.isSafeInteger(value) && value >= 0,
 );
-export const dollars = numeric("must be a number of dollars, 0 or more, such as 2.50", (value) => value >= 0);
+export const dollarAmount = numeric("must be a number of dollars, 0 or more, such as 2.50", (value) => value >= 0);
 export const weight = numeric("must be a number, 0 or more, such as 1.5", (value) => value >= 0);
 export const text = z.string({ error: "must be text" }).trim().min(1, { error: "must not be empty" });
 export const toggle = z.union(

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { refusal } from "../../base/refusal.ts";
 import { closing, OPENING } from "../../launch/demo/narration.ts";
 import { openDemo } from "../../launch/demo/open-demo.ts";
-import { episodesOf, taskRecordsIn } from "../../launch/demo/story.ts";
+import { episodesOf, storyEventsIn } from "../../launch/demo/story.ts";
 import { EXIT, exitCodeOf } from "../exit-codes.ts";
 import type { Invocation } from "../invocation.ts";
 import { note, print, show } from "../terminal.ts";
@@ -23,7 +23,7 @@ export async function main({ global, operands: [directory = "harness2-demo"] }: 
       const code = exitCodeOf(summary);
       show(global, { ...summary, results, standIn: true }, summaryLines(summary, results));
       if (code === EXIT.ok && !global.json) {
-        const episodes = await episodesOf(await taskRecordsIn(client.events({})), await client.blobs());
+        const episodes = await episodesOf(await storyEventsIn(client.events({})), await client.blobs());
         print(closing(episodes, { configFile, results }).trimEnd().split("\n"));
       }
       return code;

@@ -7,8 +7,8 @@ import type { LogEvent } from "../../projections/events.ts";
 const MAX_QUOTED_CHARS = 400;
 
 /** An event, with the task that it belongs to. */
-export type TaskRecord<Event = TaskEvent> = Event & { task: string };
-type Stage = TaskRecord<TaskEventOf<"stage.ended">>;
+export type StoryEvent<Event = TaskEvent> = Event & { task: string };
+type Stage = StoryEvent<TaskEventOf<"stage.ended">>;
 
 /** A heading, and facts as labelled lines. */
 export interface Episode {
@@ -16,8 +16,8 @@ export interface Episode {
   facts: [label: string, text: string][];
 }
 
-export async function taskRecordsIn(events: AsyncIterable<LogEvent>): Promise<TaskRecord[]> {
-  const records: TaskRecord[] = [];
+export async function storyEventsIn(events: AsyncIterable<LogEvent>): Promise<StoryEvent[]> {
+  const records: StoryEvent[] = [];
   for await (const { task, type, data } of events) {
     if (task !== null) records.push({ ...TaskEvent.parse({ ...data, type }), task });
   }
@@ -25,7 +25,7 @@ export async function taskRecordsIn(events: AsyncIterable<LogEvent>): Promise<Ta
 }
 
 /** What is worth a look in a run, told from its log alone. What did not happen is left out. */
-export async function episodesOf(log: TaskRecord[], blobs: BlobReader): Promise<Episode[]> {
+export async function episodesOf(log: StoryEvent[], blobs: BlobReader): Promise<Episode[]> {
   const passes = log.filter(({ type }) => type === "pass.opened");
   const generations = new Map(passes.map(({ task, generation }) => [task, generation]));
   const current = log.filter(({ task, generation }) => generations.get(task) === generation);
@@ -50,7 +50,7 @@ async function repairedEdit(stages: Stage[], blobs: BlobReader): Promise<Episode
   };
 }
 
-async function passedLesson(stages: Stage[], log: TaskRecord[], blobs: BlobReader): Promise<Episode | undefined> {
+async function passedLesson(stages: Stage[], log: StoryEvent[], blobs: BlobReader): Promise<Episode | undefined> {
   for (const stage of stages) {
     const notes = (await notesOf(stage, blobs)).split("\n");
     for (const { task, entry } of await libraryOf(stage, log, blobs)) {
@@ -71,7 +71,7 @@ async function passedLesson(stages: Stage[], log: TaskRecord[], blobs: BlobReade
   return undefined;
 }
 
-async function libraryOf({ task, mode }: Stage, log: TaskRecord[], blobs: BlobReader): Promise<Library> {
+async function libraryOf({ task, mode }: Stage, log: StoryEvent[], blobs: BlobReader): Promise<Library> {
   const pins = log.filter((record) => record.type === "library.pinned");
   const library = pins.find((pin) => pin.task === task && pin.mode === mode)?.library;
   return library ? getValue(blobs, Library, library) : [];

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { AgentKind, AgentSettings } from "../../../events/agent.ts";
 import { FIRST_OPEN_PORT, isLoopback, parseHostRule } from "../../agents/sandbox/hosts.ts";
-import { dollars, list, mapping, seconds, text, toggle, wholeNumber, word } from "../../base/parsing/fields.ts";
+import { dollarAmount, list, mapping, seconds, text, toggle, wholeNumber, word } from "../../base/parsing/fields.ts";
 
 const MAX_TIMEOUT_SECONDS = 7 * 24 * 3600;
 const MAX_TURNS = 10_000;
@@ -43,7 +43,12 @@ const mount = text.refine((path) => !/^~(?!\/)|^~.*\/\.\.(\/|$)|\p{Cc}/u.test(pa
 const commandError = { error: "must be a list of the program and its arguments, such as [node, ./my-agent.mjs]" };
 const command = z.array(z.string(commandError), commandError).refine(([program]) => program?.trim(), commandError);
 
-export const PriceEntry = mapping({ input: dollars, output: dollars, cacheRead: dollars, cacheWrite: dollars }).pipe(
+export const PriceEntry = mapping({
+  input: dollarAmount,
+  output: dollarAmount,
+  cacheRead: dollarAmount,
+  cacheWrite: dollarAmount,
+}).pipe(
   z.looseObject({
     input: z.number({ error: "is missing; give dollars per million tokens" }),
     output: z.number({ error: "is missing; give dollars per million tokens" }),
@@ -64,7 +69,7 @@ export const AgentEntry = mapping({
   mounts: list(mount),
   timeoutSeconds: seconds(0.1, MAX_TIMEOUT_SECONDS),
   maxTurns: wholeNumber(1, MAX_TURNS),
-  maxUsd: dollars,
+  maxUsd: dollarAmount,
   price: PriceEntry,
   gateway: toggle,
 });

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { CONTROL, MAX_K, Mode, PoolPolicy } from "../../../events/refine/terms.ts";
-import { dollars, list, parseOrRefuse, seed, text, toggle, wholeNumber, word } from "../../base/parsing/fields.ts";
+import { dollarAmount, list, parseOrRefuse, seed, text, toggle, wholeNumber, word } from "../../base/parsing/fields.ts";
 import { BENCH_NAMES } from "../../tasks/benchmarks/defaults.ts";
 import { MAX_TASKS } from "../../tasks/limits.ts";
 
@@ -38,7 +38,7 @@ export const RUN_FIELDS = {
   concurrency: wholeNumber(0, MAX_CONCURRENCY),
   model: text,
   library: z.union([toggle, text], { error: "must be a name to share lessons under, or false" }),
-  budgetUsd: dollars,
+  budgetUsd: dollarAmount,
   extend: toggle,
   keepStale: toggle,
   sandbox: word(["auto", "none"]),

@@ -1,7 +1,7 @@
 import type { ElkPoint } from "elkjs";
 import { type Chart, type ChartState, type ChartTransition, labelOf, stayingIn } from "./chart.ts";
-import { type Box, INSET, initialId, LINE_HEIGHT, layOut, NAME_HEIGHT, type Placement } from "./layout.ts";
 import { type MachineName, machineChart } from "./machines.ts";
+import { type Box, INSET, initialId, LINE_HEIGHT, NAME_HEIGHT, type Placement, placeChart } from "./placement.ts";
 import { CHART_CSS } from "./style.ts";
 
 const HEAD_LENGTH = 7;
@@ -24,19 +24,19 @@ export async function standaloneSvg(name: MachineName): Promise<string> {
 }
 
 async function draw(chart: Chart): Promise<string> {
-  const layout = await layOut(chart);
-  const whole = placed(layout.boxes, chart.root.id);
+  const placement = await placeChart(chart);
+  const whole = placed(placement.boxes, chart.root.id);
   const [width, height] = [Math.ceil(whole.width) + 2, Math.ceil(whole.height) + 2];
-  const arrows = chart.transitions.filter(({ stays }) => !stays).map((each) => arrowTransition(each, layout));
-  const parts = [...stateParts(chart, chart.root, "machine-box", layout), ...arrows];
+  const arrows = chart.transitions.filter(({ stays }) => !stays).map((each) => arrowTransition(each, placement));
+  const parts = [...stateParts(chart, chart.root, "machine-box", placement), ...arrows];
   const picture = { xmlns: "http://www.w3.org/2000/svg", viewBox: `0 0 ${width} ${height}`, width, height };
   const meaning = { class: "statechart", role: "img", "aria-label": `The ${chart.root.name} machine` };
   return `${element("svg", { ...picture, ...meaning }, `\n${parts.join("\n")}\n`)}\n`;
 }
 
 /** The groups are not nested as the states are, so that lighting a parent does not light its children. */
-function stateParts(chart: Chart, state: ChartState, boxClass: string, layout: Placement): string[] {
-  const box = placed(layout.boxes, state.id);
+function stateParts(chart: Chart, state: ChartState, boxClass: string, placement: Placement): string[] {
+  const box = placed(placement.boxes, state.id);
   const shapes = [element("rect", { class: boxClass, ...box, rx: 7 })];
   if (state.type === "final") shapes.push(element("rect", { class: "final-ring", ...shrunk(box, 3), rx: 4 }));
   const x = box.x + INSET;
@@ -48,9 +48,9 @@ function stateParts(chart: Chart, state: ChartState, boxClass: string, layout: P
     parts.push(transitionGroup(transition, labelLines(transition, { x, y }, "start")));
     y += labelOf(transition).length * LINE_HEIGHT;
   }
-  if (state.initial) parts.push(initialMark(initialId(state), layout));
+  if (state.initial) parts.push(initialMark(initialId(state), placement));
   for (const child of state.states) {
-    parts.push(...stateParts(chart, child, boxClassOf(child, state), layout));
+    parts.push(...stateParts(chart, child, boxClassOf(child, state), placement));
   }
   return parts;
 }
@@ -61,15 +61,15 @@ function boxClassOf(state: ChartState, parent: ChartState): string {
   return parent.type === "parallel" ? "region-box" : "compound-box";
 }
 
-function initialMark(id: string, layout: Placement): string {
-  const { x, y, width } = placed(layout.boxes, id);
+function initialMark(id: string, placement: Placement): string {
+  const { x, y, width } = placed(placement.boxes, id);
   const dot = element("circle", { class: "initial-dot", cx: x + width / 2, cy: y + width / 2, r: width / 2 });
-  return element("g", { class: "initial" }, dot + arrow(placed(layout.routes, id).points));
+  return element("g", { class: "initial" }, dot + arrow(placed(placement.routes, id).points));
 }
 
-function arrowTransition(transition: ChartTransition, layout: Placement): string {
-  const { points, label } = placed(layout.routes, transition.id);
-  if (!label) throw new Error(`the layout has no place for the label of ${transition.id}`);
+function arrowTransition(transition: ChartTransition, placement: Placement): string {
+  const { points, label } = placed(placement.routes, transition.id);
+  if (!label) throw new Error(`the placement has no place for the label of ${transition.id}`);
   const backing = element("rect", { class: "label-box", ...label, rx: 3 });
   const lines = labelLines(transition, { x: label.x + label.width / 2, y: label.y }, "middle");
   return transitionGroup(transition, arrow(points) + backing + lines);
@@ -93,7 +93,7 @@ function transitionGroup(transition: ChartTransition, content: string): string {
 /** A line with round corners, and a head of its own: a shared marker could not be lit with it. */
 function arrow(points: ElkPoint[]): string {
   const [beforeTip, tip] = points.slice(-2);
-  if (!beforeTip || !tip) throw new Error("the layout left an arrow without a route");
+  if (!beforeTip || !tip) throw new Error("the placement left an arrow without a route");
   const base = toward(tip, beforeTip, HEAD_LENGTH);
   const steps = points.map((point, index) => {
     const [previous, next] = [points[index - 1], points[index + 1]];
@@ -126,7 +126,7 @@ function shrunk({ x, y, width, height }: Box, by: number): Box {
 
 function placed<Place>(places: Map<string, Place>, id: string): Place {
   const place = places.get(id);
-  if (!place) throw new Error(`the layout has no place for ${id}`);
+  if (!place) throw new Error(`the placement has no place for ${id}`);
   return place;
 }
 

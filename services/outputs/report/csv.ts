@@ -1,4 +1,4 @@
-import { NOT_RUN, type Report } from "./report.ts";
+import { DID_NOT_RUN, type Report } from "./report.ts";
 
 const HEAD =
   "run,k,task,domain,position,stale,arm,score,all_pass,ungraded,usd,unpriced_calls,stages_fell_back,selection_fell_back,benchmark,revision";
@@ -22,7 +22,7 @@ export function reportCsv({ runs }: Report): string {
     tasks.flatMap(({ id, domain, position, stale, arms }) =>
       columns.map(({ name }) => {
         const arm = arms[name];
-        const grade = [arm?.score, arm?.allPass, arm ? arm.ungraded : NOT_RUN];
+        const grade = [arm?.score, arm?.allPass, arm ? arm.ungraded : DID_NOT_RUN];
         const work = [arm?.usd, arm?.unpricedCalls, arm?.fellBack, arm?.selectionFallback];
         const data = [benchmark?.name, benchmark?.revision];
         return [run, k, id, domain, position, stale, name, ...grade, ...work, ...data].map(cell).join(",");

@@ -1,7 +1,7 @@
 import type { GradedArm } from "../../projections/refine/gradebook.ts";
 import { bootstrapInterval, type Interval, MIN_TASKS, mean, TIE_WIDTH } from "./bootstrap.ts";
 
-export type Verdict = "better" | "worse" | "within-noise" | "too-few";
+export type Conclusion = "better" | "worse" | "within-noise" | "too-few";
 
 /** One arm less another, over the tasks on which both are graded. */
 export interface Difference {
@@ -11,7 +11,7 @@ export interface Difference {
   wins: number;
   ties: number;
   losses: number;
-  verdict: Verdict;
+  verdict: Conclusion;
 }
 
 export interface PairedDifference extends Difference {
@@ -29,10 +29,10 @@ export function differenceOf(gaps: number[]): Difference {
   const found = bootstrapInterval(gaps);
   const interval = found && { low: Math.max(found.low, -1), high: Math.min(found.high, 1) };
   const counts = { pairs: gaps.length, mean: mean(gaps), interval, wins, ties: gaps.length - wins - losses, losses };
-  return { ...counts, verdict: verdictOn(counts) };
+  return { ...counts, verdict: conclusionOn(counts) };
 }
 
-function verdictOn({ pairs, interval, wins, losses }: Omit<Difference, "verdict">): Verdict {
+function conclusionOn({ pairs, interval, wins, losses }: Omit<Difference, "verdict">): Conclusion {
   if (pairs < MIN_TASKS) return "too-few";
   // Among many ties, a few wins give an interval above zero and are still no evidence.
   if (wins + losses < MIN_TASKS) return "within-noise";

@@ -2,7 +2,7 @@
 import { html, type Markup } from "./markup.ts";
 import type { ArmFigures, Slice } from "./report.ts";
 import type { NamedDifference, Plot } from "./sections.ts";
-import { intervalText, percent, points, VERDICT_WORDS } from "./wording.ts";
+import { CONCLUSION_WORDS, intervalText, percent, points } from "./wording.ts";
 
 const WIDTH = 860;
 const ROW_HEIGHT = 30;
@@ -58,7 +58,7 @@ function differencePlot(differences: NamedDifference[]): Markup {
 <g class="mark ${verdict}"><title>${label}: ${points(mean)} (${intervalText(difference)})</title>
 ${interval !== null && html`<path d="M${x(interval.low)} ${y}H${x(interval.high)}"/>`}
 ${mean !== null && html`<circle cx="${x(mean)}" cy="${y}" r="4"/>`}</g>
-${text(x(reach) + 14, y, "start", VERDICT_WORDS[verdict])}`;
+${text(x(reach) + 14, y, "start", CONCLUSION_WORDS[verdict])}`;
   });
   const grid = [-1, -0.5, 0, 0.5, 1].map((share) =>
     gridLine(x(share * reach), height, points(share * reach), share === 0 ? "zero" : "grid"),

@@ -8,7 +8,7 @@ const MODES = ["parallel", "sequential"] as const;
 const ARM_NAMES: ArmName[] = [...CONTROLS, ...MODES];
 
 const MAX_POSITION_BANDS = 8;
-export const NOT_RUN = "did not run";
+export const DID_NOT_RUN = "did not run";
 
 export interface ArmFigures {
   name: ArmName;
@@ -81,7 +81,7 @@ function runReport(gradebook: Gradebook): RunReport {
   const ungraded = tasks.flatMap(({ id, arms }) =>
     names
       .filter((arm) => (arms[arm]?.score ?? null) === null)
-      .map((arm) => ({ task: id, arm, cause: arms[arm]?.ungraded ?? NOT_RUN })),
+      .map((arm) => ({ task: id, arm, cause: arms[arm]?.ungraded ?? DID_NOT_RUN })),
   );
   return {
     ...gradebook,

@@ -3,7 +3,7 @@ import { costText, dollars } from "../../base/money.ts";
 import { benchmarkText, counted, oneLine } from "../../base/wording.ts";
 import type { PairedDifference } from "./difference.ts";
 import { type ArmFigures, grouped, type Report, type RunReport, type Slice } from "./report.ts";
-import { cautions, finding, intervalText, percent, points, VERDICT_WORDS } from "./wording.ts";
+import { CONCLUSION_WORDS, cautions, finding, intervalText, percent, points } from "./wording.ts";
 
 const MAX_CAUSE_CHARS = 300;
 const ARM_HEAD = ["Arm", "Score", "All-pass", "Graded", "Ungraded", "Cost", "Per task", "Fallbacks"];
@@ -135,7 +135,7 @@ function differenceRows(differences: NamedDifference[]): string[][] {
     points(each.mean),
     intervalText(each),
     ...[each.pairs, each.wins, each.ties, each.losses].map(String),
-    VERDICT_WORDS[each.verdict],
+    CONCLUSION_WORDS[each.verdict],
   ]);
   return [["Comparison", "Points", "95% interval", "Tasks", "Wins", "Ties", "Losses", "Verdict"], ...rows];
 }

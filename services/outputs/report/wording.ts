@@ -2,10 +2,10 @@
 import { dollars } from "../../base/money.ts";
 import { benchmarkText, counted } from "../../base/wording.ts";
 import { MIN_TASKS, sum } from "./bootstrap.ts";
-import { type Difference, type PairedDifference, pairedDifference, type Verdict } from "./difference.ts";
+import { type Conclusion, type Difference, type PairedDifference, pairedDifference } from "./difference.ts";
 import { isMode, type RunReport } from "./report.ts";
 
-export const VERDICT_WORDS: Record<Verdict, string> = {
+export const CONCLUSION_WORDS: Record<Conclusion, string> = {
   better: "better",
   worse: "worse",
   "within-noise": "within noise",
@@ -35,7 +35,7 @@ export function finding(arm: string, against: string, difference: PairedDifferen
   if (pairs === 0) return `${arm} and ${against} have no graded task in common.`;
   const gap = `${points(mean)} points on ${counted(pairs, "task")}`;
   const differing = wins + losses < MIN_TASKS ? `, of which ${wins + losses} came out differently` : "";
-  const claim: Record<Verdict, string> = {
+  const claim: Record<Conclusion, string> = {
     better: `${arm} beats ${against} by more than noise: ${gap}.`,
     worse: `${arm} loses to ${against} by more than noise: ${gap}.`,
     "within-noise": `${arm} is within noise of ${against}: ${gap}${differing}.`,

@@ -5,25 +5,25 @@ import { refusal } from "../../base/refusal.ts";
 const DEFAULT_PORT = 4222;
 const HOST = /^([\w.-]+|\[[\da-f:.]+\])$/i;
 
-export interface Endpoint {
+export interface HostPort {
   /** An IPv6 address has no brackets here. */
   host: string;
   port: number;
 }
 
 /** An address with its secrets set apart, so that no message need show them. */
-export interface ServerAddress extends Endpoint {
+export interface ServerAddress extends HostPort {
   tls: boolean;
   user: string | undefined;
   password: string | undefined;
 }
 
-export function formatEndpoint({ host, port }: Endpoint): string {
+export function formatHostPort({ host, port }: HostPort): string {
   return `${isIPv6(host) ? `[${host}]` : host}:${port}`;
 }
 
-export function formatUrl(endpoint: Endpoint, tls: boolean): string {
-  return `${tls ? "tls" : "nats"}://${formatEndpoint(endpoint)}`;
+export function formatUrl(endpoint: HostPort, tls: boolean): string {
+  return `${tls ? "tls" : "nats"}://${formatHostPort(endpoint)}`;
 }
 
 export function parseAddress(text: string): ServerAddress | undefined {

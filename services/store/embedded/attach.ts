@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { logFailure } from "../../base/logger.ts";
 import { messageOf, UserError } from "../../base/user-error.ts";
-import { formatEndpoint, formatUrl } from "../access/addresses.ts";
+import { formatHostPort, formatUrl } from "../access/addresses.ts";
 import { passwordOf } from "../access/server-access.ts";
 import type { Listen } from "../server-options.ts";
 import { findServerBinary } from "./binary.ts";
@@ -40,7 +40,7 @@ export async function attachEmbeddedServer(options: AttachOptions): Promise<Embe
     if (wanted && !satisfies(listener, wanted)) {
       await first.leave();
       throw new UserError(
-        `The server of ${options.home} is already running without the listener ${formatEndpoint(wanted)}: let the commands that use it end, then start this one again`,
+        `The server of ${options.home} is already running without the listener ${formatHostPort(wanted)}: let the commands that use it end, then start this one again`,
       );
     }
     const tls = listener !== undefined && usesTls(listener);

@@ -1,13 +1,13 @@
 // Where a home's server listens for other machines, when it is asked to.
 
 import { refusal } from "../../base/refusal.ts";
-import { type Endpoint, isLoopback, parseAddress } from "../access/addresses.ts";
+import { type HostPort, isLoopback, parseAddress } from "../access/addresses.ts";
 import { readCertificates, readKeyPair } from "../access/pem-files.ts";
 import type { Listen } from "../server-options.ts";
 import { LOOPBACK } from "./config.ts";
 
 /** Port 0 asks for any free one. */
-export type Listener = Endpoint & Omit<Listen, "address">;
+export type Listener = HostPort & Omit<Listen, "address">;
 
 export async function checkedListener({ address, ...files }: Listen): Promise<Listener> {
   const endpoint = /^[^@/]+:\d+$/.test(address) ? parseAddress(address) : undefined;

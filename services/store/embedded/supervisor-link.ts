@@ -11,7 +11,7 @@ import { packagePath } from "../../base/package-path.ts";
 import { UserError } from "../../base/user-error.ts";
 import type { Listener } from "./listener.ts";
 import { tryLock } from "./lock.ts";
-import { parseNotice, START_LIMIT_MS, STARTER_DESCRIPTOR } from "./protocol.ts";
+import { parseAnnouncement, START_LIMIT_MS, STARTER_DESCRIPTOR } from "./protocol.ts";
 import { restartLimit } from "./restart-limit.ts";
 import { FILES } from "./server-folder.ts";
 
@@ -109,11 +109,11 @@ async function awaitReady(socket: Socket, folder: string): Promise<SupervisorLin
   };
   const closed = new Promise<UserError | undefined>((resolve) => socket.once("close", () => resolve(failure)));
   const ready = new Promise<{ port: number; listener?: Listener }>((resolve) => {
-    const notices = createInterface({ input: socket }).on("error", drop);
-    notices.on("line", (line) => {
-      const notice = parseNotice(line);
-      if (notice.kind === "ready") resolve(notice);
-      else failure = serverFailure(folder, notice.reason);
+    const announcements = createInterface({ input: socket }).on("error", drop);
+    announcements.on("line", (line) => {
+      const announcement = parseAnnouncement(line);
+      if (announcement.kind === "ready") resolve(announcement);
+      else failure = serverFailure(folder, announcement.reason);
     });
   });
   socket.on("error", drop);

@@ -8,7 +8,7 @@ import { messageOf } from "../../base/user-error.ts";
 import { ANY_PORT, LOOPBACK } from "./config.ts";
 import type { Listener } from "./listener.ts";
 import type { OpenListener } from "./open-listener.ts";
-import { formatNotice, type Notice, STARTER_DESCRIPTOR } from "./protocol.ts";
+import { type Announcement, formatAnnouncement, STARTER_DESCRIPTOR } from "./protocol.ts";
 import { MAX_RESTARTS, restartLimit } from "./restart-limit.ts";
 import { FILES, keepPort, keptPassword, keptPort } from "./server-folder.ts";
 import { appendToLog, type ServerProcess, startServer } from "./server-process.ts";
@@ -18,7 +18,7 @@ const listener: Listener | undefined = listenerJson && JSON.parse(listenerJson);
 const clients = new Set<Socket>();
 const door = createServer({ allowHalfOpen: true }, admit);
 let server: ServerProcess | undefined;
-let notice: Notice | undefined;
+let announcement: Announcement | undefined;
 let stopping = false;
 let opened: OpenListener | undefined;
 let port = listener ? listener.port || ANY_PORT : keptPort(".");
@@ -30,7 +30,7 @@ function admit(client: Socket): void {
     appendToLog(`harness2: a client was lost (${error.message})`);
     dismiss(client);
   });
-  if (notice) client.write(formatNotice(notice));
+  if (announcement) client.write(formatAnnouncement(announcement));
 }
 
 /** The last client's socket stays open until this process exits, which tells it that the server has stopped. */
@@ -40,9 +40,9 @@ function dismiss(client: Socket): void {
   else void stop();
 }
 
-function announce(news: Notice): void {
-  notice = news;
-  for (const client of clients) client.write(formatNotice(news));
+function announce(news: Announcement): void {
+  announcement = news;
+  for (const client of clients) client.write(formatAnnouncement(news));
 }
 
 async function stop(): Promise<void> {
@@ -65,7 +65,7 @@ async function serve(): Promise<{ started: boolean; reason: string }> {
     announce({ kind: "ready", port, listener: listener && { ...listener, port } });
   }
   const reason = await server.ended;
-  notice = undefined;
+  announcement = undefined;
   return { started: bound !== undefined, reason };
 }
 

@@ -1,33 +1,33 @@
 // A pass as the method plans it, with each step filled in as it happens.
 import type { Arm, Mode } from "../../../events/refine/terms.ts";
 import { taskLink } from "./address.ts";
-import { type Parent, Status } from "./parts.tsx";
+import { Status, type WithChildren } from "./parts.tsx";
 import { type Badge, type Call, callBadge, capital, type Pass } from "./wording.ts";
 
 export function callLink(pass: Pass, call: string, show?: string): string {
   return taskLink(pass.inputs.task.id, "call", { call, show });
 }
 
-function Node(props: { title: string; verdict?: Badge; href?: string; mark?: string }) {
-  const { title, verdict, href, mark } = props;
-  if (!verdict) return <span class="node planned">{title}</span>;
+function Node(props: { title: string; badge?: Badge; href?: string; mark?: string }) {
+  const { title, badge, href, mark } = props;
+  if (!badge) return <span class="node planned">{title}</span>;
   return (
-    <a class={`node ${verdict.tone} ${mark ?? ""}`} href={href}>
+    <a class={`node ${badge.tone} ${mark ?? ""}`} href={href}>
       <b>
         {title} {mark && <small>{mark}</small>}
       </b>
-      <Status {...verdict} />
+      <Status {...badge} />
     </a>
   );
 }
 
-function CallNode(props: { pass: Pass; call?: Call; title: string; verdict?: Badge; chosen?: boolean }) {
-  const { pass, call, title, verdict, chosen } = props;
+function CallNode(props: { pass: Pass; call?: Call; title: string; badge?: Badge; chosen?: boolean }) {
+  const { pass, call, title, badge, chosen } = props;
   if (!call) return <Node title={title} />;
   const mark = chosen ? "chosen" : call.reusedFrom === null ? undefined : "reused";
   // Whoever opens a running call goes on seeing its steps when it ends.
   const href = callLink(pass, call.id, call.outcome ? undefined : "trajectory");
-  return <Node title={title} verdict={verdict ?? callBadge(call)} href={href} mark={mark} />;
+  return <Node title={title} badge={badge ?? callBadge(call)} href={href} mark={mark} />;
 }
 
 const callOf = (pass: Pass, id: string) => pass.calls.find((call) => call.id === id);
@@ -37,18 +37,18 @@ function Stage({ pass, mode, label, rollout }: { pass: Pass; mode: Mode; label: 
   const [edit, repair, probe] = ["edit", "repair", "rollout"].map((step) => callOf(pass, `${mode}/${label}/${step}`));
   const stage = pass.stages.find(({ started }) => started.mode === mode && started.label === label);
   const outcome = (repair ?? edit)?.outcome;
-  let verdict: Badge | undefined;
+  let badge: Badge | undefined;
   if (outcome?.kind === "edit" && outcome.problems.length === 0) {
-    verdict = {
+    badge = {
       tone: "ok",
       text: repair ? "repaired" : outcome.harness === stage?.started.start ? "no change" : "edited",
     };
   } else if (probe) {
-    verdict = { tone: "failed", text: "fell back" };
+    badge = { tone: "failed", text: "fell back" };
   }
   return (
     <div class="stage">
-      <CallNode pass={pass} call={repair ?? edit} title={label} verdict={verdict} />
+      <CallNode pass={pass} call={repair ?? edit} title={label} badge={badge} />
       <CallNode
         pass={pass}
         call={probe}
@@ -64,19 +64,19 @@ function Selection({ pass, arm }: { pass: Pass; arm: Arm }) {
   const made = selection?.ended;
   const call = callOf(pass, `${arm}/select`);
   const asking = call && !call.outcome ? callBadge(call) : undefined;
-  let verdict: Badge | undefined = selection && (asking ?? { tone: "active", text: "selecting" });
+  let badge: Badge | undefined = selection && (asking ?? { tone: "active", text: "selecting" });
   if (made?.chosen) {
-    verdict = {
+    badge = {
       tone: made.fallback ? "warn" : "ok",
       text: `${made.fallback ? "fell back to" : "chose"} ${made.chosen.label}`,
     };
   } else if (made) {
-    verdict = { tone: "failed", text: "no candidate" };
+    badge = { tone: "failed", text: "no candidate" };
   }
-  return <Node title="select" verdict={verdict} href={taskLink(pass.inputs.task.id, "candidates", { arm })} />;
+  return <Node title="select" badge={badge} href={taskLink(pass.inputs.task.id, "candidates", { arm })} />;
 }
 
-function Column({ title, children }: Parent & { title: string }) {
+function Column({ title, children }: WithChildren & { title: string }) {
   return (
     <div class="column">
       <h3>{title}</h3>

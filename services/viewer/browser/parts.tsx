@@ -5,7 +5,7 @@ import { go, here, param } from "./address.ts";
 import type { Answers, Asked } from "./query.ts";
 import { type Badge, figure } from "./wording.ts";
 
-export type Parent = { children?: ComponentChildren };
+export type WithChildren = { children?: ComponentChildren };
 
 export function Status({ tone, text }: Badge) {
   return (
@@ -16,7 +16,7 @@ export function Status({ tone, text }: Badge) {
   );
 }
 
-export function Empty({ title, children }: Parent & { title: string }) {
+export function Empty({ title, children }: WithChildren & { title: string }) {
   return (
     <div class="empty">
       <h2>{title}</h2>
@@ -25,7 +25,7 @@ export function Empty({ title, children }: Parent & { title: string }) {
   );
 }
 
-export function Notice({ tone = "warn", children }: Parent & { tone?: "warn" | "failed" }) {
+export function Notice({ tone = "warn", children }: WithChildren & { tone?: "warn" | "failed" }) {
   return <div class={`notice ${tone}`}>{children}</div>;
 }
 

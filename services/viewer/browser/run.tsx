@@ -5,7 +5,7 @@ import { RunMachine } from "./machines.tsx";
 import { Empty, endedOf, Facts, Loaded, Notice, Progress, Status, Tabs } from "./parts.tsx";
 import { type Answers, useFixed, useLive } from "./query.ts";
 import { Tasks } from "./tasks.tsx";
-import { capital, costText, dollars, figure, statusVerdict, visible } from "./wording.ts";
+import { capital, costText, dollars, figure, statusBadge, visible } from "./wording.ts";
 
 type Overview = Answers["overview"];
 
@@ -47,7 +47,7 @@ function Summary({ overview }: { overview: Overview }) {
     <>
       <header class="title">
         <h1>{run}</h1>
-        <Status {...statusVerdict(status)} />
+        <Status {...statusBadge(status)} />
         <p>{`${solver} · k = ${k} · ${arms.join(", ")}${launch > 1 ? ` · launch ${launch}` : ""}`}</p>
       </header>
       {reason && <Notice>{`${capital(status)}: ${reason}`}</Notice>}

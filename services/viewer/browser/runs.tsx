@@ -1,7 +1,7 @@
 import { runPath } from "./address.ts";
 import { Empty, endedOf, Loaded, Pager, Progress, pageWanted, Status } from "./parts.tsx";
 import { type Answers, useLive } from "./query.ts";
-import { costText, day, size, statusVerdict } from "./wording.ts";
+import { costText, day, size, statusBadge } from "./wording.ts";
 
 function Row({ run, updated, bytes, overview, problem }: Answers["runs"]["items"][number]) {
   return (
@@ -10,7 +10,7 @@ function Row({ run, updated, bytes, overview, problem }: Answers["runs"]["items"
         <b>{run}</b>
         <small>{overview ? `${overview.solver} · k = ${overview.k} · ${overview.arms.join(", ")}` : problem}</small>
       </span>
-      <Status {...statusVerdict(overview?.status ?? "unreadable")} />
+      <Status {...statusBadge(overview?.status ?? "unreadable")} />
       <span class="wide-only">
         {overview && <Progress counts={overview.counts} />}
         <small>{overview && `${endedOf(overview.counts)} tasks`}</small>

@@ -8,7 +8,7 @@ import { TaskMachines } from "./machines.tsx";
 import { Empty, Loaded, Notice, Status, Tabs } from "./parts.tsx";
 import { type Answers, useLive } from "./query.ts";
 import { Timeline } from "./timeline.tsx";
-import { capital, costText, counted, duration, statusVerdict } from "./wording.ts";
+import { capital, costText, counted, duration, statusBadge } from "./wording.ts";
 
 type TaskAnswer = Answers["task"];
 
@@ -52,7 +52,7 @@ function Heading({ task, pass, generations, time, isRunning }: TaskAnswer) {
     <>
       <header class="title">
         <h1>{task.id}</h1>
-        <Status {...statusVerdict(status)} />
+        <Status {...statusBadge(status)} />
         {generations.length > 1 && (
           <Tabs
             quiet

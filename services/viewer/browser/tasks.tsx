@@ -1,7 +1,7 @@
 import { go, here, param, taskLink } from "./address.ts";
 import { Empty, endedOf, Loaded, Pager, pageWanted, Status, Tabs } from "./parts.tsx";
 import { type Answers, useLive } from "./query.ts";
-import { costText, counted, statusVerdict } from "./wording.ts";
+import { costText, counted, statusBadge } from "./wording.ts";
 
 const FILTERS = { All: undefined, Running: "active", Ok: "ok", Failures: "failed", Waiting: "pending" };
 
@@ -13,7 +13,7 @@ function Row({ row, isRunning }: { row: Group["rows"][number]; isRunning: boolea
   return (
     <a class="row task-row" href={taskLink(id)}>
       <b>{id.startsWith(`${domain}/`) ? id.slice(domain.length + 1) : id}</b>
-      <Status {...statusVerdict(status ?? (standing === "active" ? unfinished : "waiting"))} />
+      <Status {...statusBadge(status ?? (standing === "active" ? unfinished : "waiting"))} />
       <span class="phase" title={workers.length > 0 ? `On ${[...new Set(workers)].join(", ")}` : undefined}>
         {phase}
       </span>
@@ -44,7 +44,7 @@ function Workers({ workers, isRunning }: { workers: Answers["tasks"]["workers"];
 
 export function Tasks({ overview }: { overview: Answers["overview"] }) {
   const [find, only] = [param("find"), param("only")];
-  const isRunning = statusVerdict(overview.status).tone === "active";
+  const isRunning = statusBadge(overview.status).tone === "active";
   return (
     <>
       <div class="tools">

@@ -1,7 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { param } from "./address.ts";
 import { callLink } from "./flow.tsx";
-import { type Call, costText, duration, outcomeVerdict, type Pass } from "./wording.ts";
+import { type Call, costText, duration, outcomeBadge, type Pass } from "./wording.ts";
 
 const TICKS = [0, 0.25, 0.5, 0.75, 1];
 const TICK_MS = 1_000;
@@ -18,7 +18,7 @@ function useClock(isTicking: boolean): number {
 function toneOf({ status, outcome }: Call["attempts"][number]): string {
   if (status === "running") return "active";
   if (status === "interrupted") return "warn";
-  return outcome ? outcomeVerdict(outcome).tone : "failed";
+  return outcome ? outcomeBadge(outcome).tone : "failed";
 }
 
 export function Timeline({ pass, time, isRunning }: { pass: Pass; time: number; isRunning: boolean }) {

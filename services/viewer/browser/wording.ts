@@ -28,11 +28,11 @@ const TONES: Record<string, Tone> = {
   unreadable: "failed",
 };
 
-export function statusVerdict(status: string): Badge {
+export function statusBadge(status: string): Badge {
   return { tone: TONES[status] ?? "pending", text: status.replace("-", " ") };
 }
 
-export function outcomeVerdict(outcome: Outcome): Badge {
+export function outcomeBadge(outcome: Outcome): Badge {
   switch (outcome.kind) {
     case "rollout":
       if (outcome.stoppedAt) return { tone: "warn", text: `stopped at ${outcome.stoppedAt}` };
@@ -53,12 +53,12 @@ export function outcomeVerdict(outcome: Outcome): Badge {
 }
 
 export function callBadge({ outcome, attempts }: Call): Badge {
-  if (outcome) return outcomeVerdict(outcome);
+  if (outcome) return outcomeBadge(outcome);
   const last = attempts.at(-1);
   if (!last) return { tone: "pending", text: "queued" };
   if (last.status === "running") return { tone: "active", text: "running" };
-  if (last.status === "interrupted") return statusVerdict(last.status);
-  if (last.outcome && last.outcome.kind !== "failed") return outcomeVerdict(last.outcome);
+  if (last.status === "interrupted") return statusBadge(last.status);
+  if (last.outcome && last.outcome.kind !== "failed") return outcomeBadge(last.outcome);
   return { tone: "warn", text: `attempt ${last.attempt} ${last.outcome ? "failed" : "was lost"}` };
 }
 

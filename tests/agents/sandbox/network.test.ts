@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import * as assert from "uvu/assert";
 import { runProcess } from "../../../services/agents/process/run-process.ts";
-import { allows, parseHostRule } from "../../../services/agents/sandbox/hosts.ts";
+import { allowsHost, parseHostRule } from "../../../services/agents/sandbox/hosts.ts";
 import { needs } from "../../support/programs.ts";
 import { prepareCall } from "../calls.ts";
 
@@ -52,7 +52,7 @@ test("an allowed host is reached directly, by proxy and by tunnel, and another b
 
 test("a rule matches whole names, and its port if it has one", () => {
   const rules = ["one.test", "*.two.test", "three.test:8443"].map(parseHostRule);
-  const allowed = (address) => allows(rules, address.split(":")[0], Number(address.split(":")[1]));
+  const allowed = (address) => allowsHost(rules, address.split(":")[0], Number(address.split(":")[1]));
   const yes = ["one.test:443", "a.two.test:80", "a.b.two.test:443", "three.test:8443"];
   const no = ["a.one.test:443", "one.test.other.test:443", "two.test:443", "atwo.test:443", "three.test:443"];
   assert.equal([...yes, ...no].filter(allowed), yes);

@@ -3,8 +3,8 @@ import { Parser } from "htmlparser2";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { statesUnder } from "../../../services/outputs/charts/chart.ts";
-import { type Box, layOut } from "../../../services/outputs/charts/layout.ts";
 import { MACHINE_NAMES, machineChart } from "../../../services/outputs/charts/machines.ts";
+import { type Box, placeChart } from "../../../services/outputs/charts/placement.ts";
 import { machineSvg } from "../../../services/outputs/charts/svg.ts";
 import { chartFiles, chartPath } from "../../docs/generated/chart-files.ts";
 import { outdated } from "../../docs/generated/generated.ts";
@@ -59,7 +59,7 @@ for (const name of MACHINE_NAMES) {
   });
 
   test(`in the ${name} picture no label or state covers another, or another's arrow`, async () => {
-    const { boxes, routes } = await layOut(chart);
+    const { boxes, routes } = await placeChart(chart);
     const leaves = statesUnder(chart.root).filter(({ states }) => states.length === 0);
     const solids = [
       ...leaves.map(({ id }) => ({ id, box: boxes.get(id) })),

@@ -1,4 +1,4 @@
-import { addSkill, readContext, sourceOf, subfolders, under } from "./context.ts";
+import { addSkill, readContext, sourceIn, subfolders, under } from "./context.ts";
 import type { Turns } from "./conversation.ts";
 import { trialsIn } from "./probes.ts";
 import { NOT_UNDERSTOOD } from "./request.ts";
@@ -9,7 +9,7 @@ const EVIDENCE =
 /** Merges every proposed skill whose probe did better than the bases. */
 export function* compose(): Turns<string> {
   const context = yield* readContext(EVIDENCE);
-  const source = sourceOf(context);
+  const source = sourceIn(context);
   if (!source) return NOT_UNDERSTOOD;
   const present = subfolders(context, "harness/skills");
   const trials = trialsIn(context, source).filter(({ name }) => !present.includes(name));

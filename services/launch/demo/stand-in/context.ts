@@ -25,7 +25,7 @@ export function subfolders(context: Context, folder: string): string[] {
   return [...new Set([...under(context, folder).keys()].flatMap((path) => /^[^/]+(?=\/)/.exec(path) ?? []))];
 }
 
-export function sourceOf(context: Context): Source | undefined {
+export function sourceIn(context: Context): Source | undefined {
   const request = requestIn(context.get("task.md") ?? "");
   return request && { request, files: [...under(context, "source")].map(([name, text]) => ({ name, text })) };
 }

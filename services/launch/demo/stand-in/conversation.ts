@@ -19,14 +19,14 @@ const Content = z
   .nullish()
   .transform((content) => (Array.isArray(content) ? content.map(({ text }) => text).join("\n") : (content ?? "")));
 
-export const Message = z.object({ role: z.string(), content: Content });
-export type Message = z.infer<typeof Message>;
+export const ChatMessage = z.object({ role: z.string(), content: Content });
+export type ChatMessage = z.infer<typeof ChatMessage>;
 
 /**
  * A chat endpoint keeps nothing between requests, so the role starts over each time and is fed the results
  * that the conversation already holds. What it asks for next, or its reply, is the answer.
  */
-export function nextTurn(role: (briefing: Briefing) => Turns<string>, messages: Message[]): ToolCall[] | string {
+export function nextTurn(role: (briefing: Briefing) => Turns<string>, messages: ChatMessage[]): ToolCall[] | string {
   const said = (speaker: string) => messages.filter(({ role }) => role === speaker).map(({ content }) => content);
   const results = said("tool");
   const turns = role({ system: said("system").join("\n"), prompt: said("user")[0] ?? "" });

@@ -1,5 +1,5 @@
 import { rowNeeding, type Source } from "./audit.ts";
-import { addSkill, type Context, readContext, slipsAt, sourceOf, startingRun, subfolders, under } from "./context.ts";
+import { addSkill, type Context, readContext, slipsAt, sourceIn, startingRun, subfolders, under } from "./context.ts";
 import type { Briefing, Turns } from "./conversation.ts";
 import { PRACTICES } from "./practices.ts";
 import { repairing } from "./repair.ts";
@@ -40,7 +40,7 @@ const mishandledRows: Examination = (slips, source) =>
 
 function* propose(examine: Examination): Turns<string> {
   const context = yield* readContext(EVIDENCE);
-  const source = sourceOf(context);
+  const source = sourceIn(context);
   if (!source) return NOT_UNDERSTOOD;
   const run = startingRun(context);
   const findings = examine(slipsAt(context, run.deliverables, source), source, context.get(run.rollout) ?? "");

@@ -1,20 +1,20 @@
 import { describeSlips } from "./audit.ts";
-import { readContext, slipsAt, sourceOf, subfolders, under } from "./context.ts";
+import { readContext, slipsAt, sourceIn, subfolders, under } from "./context.ts";
 import type { Turns } from "./conversation.ts";
 import { trialsIn } from "./probes.ts";
 
 const EVIDENCE = /^(deliverables|decisions|harness\/skills)\/|^pool\/(inv|dom)\d+\/(harness\.diff|deliverables\/)/;
 
-/** Gives each edit a verdict, and a lesson only if a skill helped that the library did not already hold. */
+/** Says what effect each edit had, and gives a lesson only if a skill helped that the library did not already hold. */
 export function* reflect(): Turns<string> {
   const context = yield* readContext(EVIDENCE);
-  const source = sourceOf(context);
+  const source = sourceIn(context);
   if (!source) return "NO_ENTRY";
   const trials = trialsIn(context, source);
-  const verdicts = trials.map(
+  const effects = trials.map(
     ({ name, helped, reason }) => `skills/${name}: ${helped ? "helped" : "no observed effect"}; ${reason}.`,
   );
-  const edits = `<edits>\n${verdicts.join("\n")}\n</edits>`;
+  const edits = `<edits>\n${effects.join("\n")}\n</edits>`;
 
   const notes = [...under(context, "decisions").values()].join("\n");
   const adopted = subfolders(context, "harness/skills");
@@ -31,6 +31,6 @@ export function* reflect(): Turns<string> {
     edits,
     `<cue>Figures are worked out from raw records, and ${occasions.join(", or ")}.</cue>`,
     `<lesson>Copy in ${learned.map(({ name }) => `skills/${name}`).join(", ")} and check against the new source.</lesson>`,
-    `<evidence>Checked against the source, ${base} ${before}. ${verdicts.join(" ")}</evidence>`,
+    `<evidence>Checked against the source, ${base} ${before}. ${effects.join(" ")}</evidence>`,
   ].join("\n");
 }

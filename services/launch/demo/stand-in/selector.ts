@@ -1,12 +1,12 @@
 import { describeSlips } from "./audit.ts";
-import { readContext, slipsAt, sourceOf, subfolders } from "./context.ts";
+import { readContext, slipsAt, sourceIn, subfolders } from "./context.ts";
 import type { Turns } from "./conversation.ts";
 import { NOT_UNDERSTOOD } from "./request.ts";
 
 /** Checks each candidate's figures against the source, and takes the first of those with the fewest slips. */
 export function* select(): Turns<string> {
   const context = yield* readContext(/^candidates\/[A-Z]+\//);
-  const source = sourceOf(context);
+  const source = sourceIn(context);
   if (!source) return NOT_UNDERSTOOD;
   const candidates = subfolders(context, "candidates").map((id) => ({
     id,

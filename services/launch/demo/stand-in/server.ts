@@ -4,10 +4,10 @@ import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { z } from "zod";
 import { messageOf } from "../../../base/user-error.ts";
-import { Message, nextTurn } from "./conversation.ts";
+import { ChatMessage, nextTurn } from "./conversation.ts";
 import { standIn } from "./roles.ts";
 
-const ChatRequest = z.object({ messages: z.array(Message) });
+const ChatRequest = z.object({ messages: z.array(ChatMessage) });
 
 export interface StandInServer {
   baseUrl: string;
@@ -31,7 +31,7 @@ async function answer(request: IncomingMessage, response: ServerResponse): Promi
   sendJson(response, 200, { choices: [{ index: 0, ...completionOf(messages) }] });
 }
 
-function completionOf(messages: Message[]) {
+function completionOf(messages: ChatMessage[]) {
   const turn = nextTurn(standIn, messages);
   if (typeof turn === "string") return { message: { role: "assistant", content: turn }, finish_reason: "stop" };
   const tool_calls = turn.map(({ name, input }, index) => ({

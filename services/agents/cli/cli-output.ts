@@ -3,15 +3,15 @@ import { jsonIn } from "../../base/failures.ts";
 import type { AgentCall, Ending } from "../agent.ts";
 import { failed } from "../ending.ts";
 import { spendOf } from "../spend.ts";
-import type { Adapter, EventReader, Report } from "./adapter.ts";
+import type { Adapter, CliReport, EventReader } from "./adapter.ts";
 
 const READING_TOOL = /^(read|glob|grep|list|skill)$/i;
 const CREDENTIALS_STATUSES = [401, 402, 403];
 const RATE_LIMIT_STATUSES = [429, 503, 529];
 
 /** Turns a CLI's lines of JSON into steps, and keeps what they say of how the call went. */
-export class Transcript {
-  readonly report: Report = { reply: "", closed: false };
+export class CliOutput {
+  readonly report: CliReport = { reply: "", closed: false };
   readonly #read: EventReader;
   /** Bounded by the limit on a process's output. */
   #line = "";
@@ -60,7 +60,7 @@ export class Transcript {
   }
 }
 
-function failureOf({ status = 0, message }: NonNullable<Report["fault"]>): "credentials" | "rate-limit" | "error" {
+function failureOf({ status = 0, message }: NonNullable<CliReport["fault"]>): "credentials" | "rate-limit" | "error" {
   if (CREDENTIALS_STATUSES.includes(status) || /not logged in|api key is missing/i.test(message)) return "credentials";
   return RATE_LIMIT_STATUSES.includes(status) ? "rate-limit" : "error";
 }

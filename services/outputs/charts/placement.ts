@@ -14,7 +14,7 @@ export interface Box extends ElkPoint {
   height: number;
 }
 
-export interface Route {
+export interface ArrowPath {
   points: ElkPoint[];
   label: Box | undefined;
 }
@@ -22,7 +22,7 @@ export interface Route {
 /** Places in the whole picture, by the id of a state, a transition or `initialId`. */
 export interface Placement {
   boxes: Map<string, Box>;
-  routes: Map<string, Route>;
+  routes: Map<string, ArrowPath>;
 }
 
 const EACH_PARENT = {
@@ -52,12 +52,12 @@ const WHOLE_CHART = {
 /** Of the dot in a compound state, and of the arrow from it. */
 export const initialId = (state: ChartState): string => `${state.id}:initial`;
 
-export async function layOut(chart: Chart): Promise<Placement> {
+export async function placeChart(chart: Chart): Promise<Placement> {
   const edges = chart.transitions.filter(({ stays }) => !stays).map(edgeOf);
   const graph: ElkNode = { id: "chart", layoutOptions: WHOLE_CHART, children: [nodeOf(chart, chart.root)], edges };
-  const layout: Placement = { boxes: new Map(), routes: new Map() };
-  collect(await new elkjs.default().layout(graph), layout);
-  return layout;
+  const placement: Placement = { boxes: new Map(), routes: new Map() };
+  collect(await new elkjs.default().layout(graph), placement);
+  return placement;
 }
 
 function widthOf(lines: string[], size: number): number {
@@ -100,15 +100,15 @@ function boxOf({ x = 0, y = 0, width = 0, height = 0 }: ElkShape): Box {
   return { x, y, width, height };
 }
 
-function collect(node: ElkNode, layout: Placement): void {
-  layout.boxes.set(node.id, boxOf(node));
+function collect(node: ElkNode, placement: Placement): void {
+  placement.boxes.set(node.id, boxOf(node));
   for (const { id, sections = [], labels: [label] = [] } of node.edges ?? []) {
     const points = sections.flatMap(({ startPoint, bendPoints = [], endPoint }) => [
       startPoint,
       ...bendPoints,
       endPoint,
     ]);
-    layout.routes.set(id.replace(/:arrow$/, ""), { points, label: label && boxOf(label) });
+    placement.routes.set(id.replace(/:arrow$/, ""), { points, label: label && boxOf(label) });
   }
-  for (const child of node.children ?? []) collect(child, layout);
+  for (const child of node.children ?? []) collect(child, placement);
 }
