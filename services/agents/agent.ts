@@ -9,7 +9,7 @@ export interface CallFolders {
   workspace: string;
   home: string;
   tmp: string;
-  /** The files that `./` arguments name. */
+  /** Holds the project's files that the agent's command names as `./FILE`. */
   files: string;
 }
 
@@ -18,7 +18,7 @@ export interface AgentCall {
   task: string;
   mode: string;
   label: string;
-  /** Already states the time limit. The agent enforces it. */
+  /** It tells the model its time limit. Keeping to that limit is the agent's job. */
   prompt: string;
   /** Paths of images to attach to the first message. Only the built-in agent takes them. */
   images?: string[];
@@ -28,7 +28,7 @@ export interface AgentCall {
   environment: Environment;
   /** Stops the call, which then ends as `interrupted`. */
   signal: AbortSignal;
-  /** Adds to the trajectory. Await it: it slows an agent that floods. */
+  /** Adds a step to the trajectory. Await it, so that an agent that prints too fast is slowed down. */
   record(step: Step): Promise<void>;
   /** Shows whole lines to those who watch, before they are recorded in groups as `output`. */
   preview?(lines: string): void;

@@ -5,12 +5,12 @@ import { spendOf, TOKENS_PER_PRICE, type Tokens } from "./spend.ts";
 
 /** The model is warned when this share of its time, turns or money is left. */
 const WARNING_SHARE = 0.2;
-/** A request that could pay for less than this is not worth its input. */
+/** When the money left buys fewer output tokens than this, no request is sent. */
 const MIN_OUTPUT_TOKENS = 256;
 /** The limit on one answer under `maxUsd`, unless the settings give one. Current models all accept it. */
 const CAPPED_OUTPUT_TOKENS = 16_384;
 
-/** Ends the call from any depth, a subagent's included. */
+/** Thrown to end the whole call, also from inside a subagent. */
 export class Halt extends Error {
   constructor(readonly ending: Ending) {
     super("The call ended before this was done.");
@@ -21,7 +21,7 @@ export const OUT_OF_MONEY: Ending = { kind: "stopped", limit: "maxUsd" };
 
 export interface OutputLimit {
   tokens: number | undefined;
-  /** Lower than the settings or the provider would have it. */
+  /** True when the money left set this limit, and not the settings or the provider. */
   byMoney: boolean;
 }
 
@@ -96,7 +96,7 @@ export class Allowance {
     return { tokens: Math.min(most, affordable), byMoney: affordable < most };
   }
 
-  /** Keeps the most that a request can cost from other requests, until the returned function is called. */
+  /** Reserves a request's highest possible cost, so that parallel requests cannot overspend. Returns the release. */
   hold(most: Tokens): () => void {
     const held = { usd: this.#mostUsd(most) };
     this.#held.add(held);
@@ -107,7 +107,9 @@ export class Allowance {
     this.#add(spendOf(tokens, this.settings.price));
   }
 
-  /** Another model's price is not known. The cap counts its tokens at the only price there is. */
+  /**
+   * For a model other than the configured one. Its spend is unknown, and `maxUsd` counts it at the configured price.
+   */
   chargeOtherModel(tokens: Tokens): void {
     this.#unreportedUsd += spendOf(tokens, this.settings.price).usd;
     this.#add(spendOf(tokens, undefined));
@@ -122,7 +124,10 @@ export class Allowance {
     };
   }
 
-  /** The cap counts such a request at its maximum. With a free model nothing is in doubt. */
+  /**
+   * For a request that reported no usage. `maxUsd` counts its highest cost, and the spend is unknown unless the model
+   * is free.
+   */
   chargeUnreported(most: Tokens): void {
     const usd = this.#mostUsd(most);
     this.#unreportedUsd += usd;

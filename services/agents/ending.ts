@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from "node:util";
 import type { Ending } from "./agent.ts";
 
 const MAX_MESSAGE_CHARS = 1_000;
-/** A longer timer would fire at once. */
+/** Node fires a timer that is longer than this at once. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export type Failure = Extract<Ending, { kind: "failed" }>;

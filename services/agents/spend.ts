@@ -12,7 +12,7 @@ export interface Tokens {
 }
 
 const Count = z.int().nonnegative();
-/** Every request has input, so a count of none is a server that does not count. */
+/** Every request has input, so an input of 0 means that the server does not count tokens. */
 export const ReportedTokens = z.object({
   input: Count.positive(),
   output: Count,

@@ -32,7 +32,7 @@ export function refuseFile(path: string): (error: NodeJS.ErrnoException) => neve
   };
 }
 
-/** The same for a blocking call. */
+/** Runs a blocking file-system call, and refuses a failure as `refuseFile` does. */
 export function onFile<Result>(path: string, call: () => Result): Result {
   try {
     return call();

@@ -5,7 +5,10 @@ import { locate } from "../launch/settings/location.ts";
 import { isRemote } from "../store/address.ts";
 import type { GlobalFlags } from "./invocation.ts";
 
-/** No settings file, no store, and none named: most likely the wrong folder, so a command that reads leaves it as it is. */
+/**
+ * True with no settings file and no store, found or named. That is likely the wrong folder, so nothing should be
+ * created in it.
+ */
 export async function isBareFolder(global: GlobalFlags): Promise<boolean> {
   const location = await locate(global, process.cwd(), process.env);
   const { configFile, home, projectDirectory } = location;

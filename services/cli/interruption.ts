@@ -4,7 +4,7 @@ import { note } from "./terminal.ts";
 /** npm and npx pass on a Ctrl-C that the terminal has already delivered, so one press can arrive twice. */
 const ECHO_MS = 100;
 
-/** Aborted by the first Ctrl-C. The second ends the process, which the log survives as it does any crash. */
+/** Aborted by the first Ctrl-C. The second ends the process at once, which is safe: a run's log survives any crash. */
 export function interruption(words = "Stopping; finished work is kept."): AbortSignal {
   const controller = new AbortController();
   let firstAt: number | undefined;

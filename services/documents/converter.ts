@@ -6,7 +6,7 @@ import type { Converted, Extracted } from "./convert-apart.ts";
 import { MAX_TEXT_CHARS } from "./limits.ts";
 import type { ConverterJob } from "./run-converter.ts";
 
-// V8's own limit leaves out buffers and WebAssembly, and a busy parser runs no timer, so a thread keeps watch.
+// A thread enforces the limits: V8's memory limit leaves out buffers and WebAssembly, and a busy parser runs no timer.
 // It also ends a conversion whose parent has died and can no longer do so.
 const WATCH = `
 const { seconds, memoryBytes } = require("node:worker_threads").workerData;

@@ -24,12 +24,14 @@ export function formatOf(name: string, head: Buffer): Format | undefined {
     : FORMATS.find((format) => format === extension);
 }
 
-/** For a reader that could open the file itself. A page's source is already text, and edits must match it. */
+/**
+ * For an agent that could also read the file itself. It gets HTML unconverted, since its edits must match the source.
+ */
 export function needsConverter(format: Format | undefined): format is Format {
   return format !== undefined && format !== "html";
 }
 
-/** Those from which a judge is shown images, as JobBench's is. */
+/** The formats whose embedded images a judge is shown, as in JobBench. */
 export function holdsImages(format: Format | undefined): format is "docx" | "ipynb" {
   return format === "docx" || format === "ipynb";
 }

@@ -1,15 +1,15 @@
 export const MEBIBYTE = 2 ** 20;
 
 export const MAX_DOCUMENT_BYTES = 64 * MEBIBYTE;
-/** Of the XML inside an office file. Its pictures are not unpacked for its text. */
+/** Limits the XML inside an office file. Pictures do not count, since they are not unpacked for its text. */
 export const MAX_UNPACKED_BYTES = 128 * MEBIBYTE;
 export const MAX_MEMORY_BYTES = 1024 * MEBIBYTE;
 export const MAX_CONVERSION_SECONDS = 60;
 export const MAX_TEXT_CHARS = 8_000_000;
 export const MAX_TABLE_ROWS = 500;
-/** Of mail attached to mail. */
+/** How deep mail may be attached to mail. */
 export const MAX_ATTACHMENT_DEPTH = 3;
-/** In base64 this is 5 MiB, the least that a provider allows. */
+/** In base64 this is 5 MiB, the strictest limit of any provider. */
 export const MAX_IMAGE_BYTES = 3.75 * MEBIBYTE;
-/** Taken from one document. In base64 they must fit in the room that a converter has for its text. */
+/** For one document. In base64, this many must fit in a converter's output buffer. */
 export const MAX_EMBEDDED_IMAGES = 8;

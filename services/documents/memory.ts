@@ -3,7 +3,10 @@ import { LRUCache } from "lru-cache";
 import { MEBIBYTE } from "./limits.ts";
 
 export const MAX_REMEMBERED_BYTES = 64 * MEBIBYTE;
-/** Long enough that a rubric's criteria do not each wait out the limit. The machine may be less busy afterwards. */
+/**
+ * A timeout is cached so that a rubric's criteria do not each wait it out, but briefly, since a busy machine may have
+ * caused it.
+ */
 export const TIMEOUT_REMEMBERED_SECONDS = 60;
 /** For the key and the cache's own bookkeeping. */
 const BYTES_PER_ENTRY = 512;

@@ -22,8 +22,8 @@ export interface ConverterJob {
 }
 
 /**
- * A parser that hangs, swells or crashes takes only its own process with it. That process sees no keys.
- * One that could not start or was ended from outside says nothing of the document, so that is thrown.
+ * Converts in a process of its own, which sees no keys. If it hangs, swells or crashes, the document gets a note.
+ * If it cannot start or is killed from outside, the document is not to blame, so that is thrown.
  */
 export async function runConverter<Answer>(
   schema: z.ZodType<Answer>,
@@ -44,7 +44,7 @@ export async function runConverter<Answer>(
   const noteOn = (cause: string): Note => ({ kind: "note", note: `this ${job.format} file ${cause}` });
   const answer = await new Promise<string | Note>((resolve, reject) => {
     const child = execFile(process.execPath, args, options, (error, stdout, stderr) => {
-      // One that ends just as its time does has no error, and its answer is cut off.
+      // A converter that ends just as its time runs out reports no error, but its answer is cut off.
       if (child.killed || stderr.includes("out of time")) {
         resolve({ ...noteOn(`takes more than ${seconds} s to read`), timedOut: true });
       } else if (!error) resolve(stdout);

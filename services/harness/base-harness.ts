@@ -18,7 +18,7 @@ Read the request and the files that come with it before you start.
 Deliver what was asked for, in the form that was asked for, and check it against the source before you finish.
 `;
 
-/** It knows no subject and no procedure, so whatever a run adds was learned from the tasks. */
+/** It names no subject and no procedure, so whatever a run adds was learned from the tasks. */
 export function defaultHarness(): Files {
   return filesOf([["system.md", DEFAULT_SYSTEM_PROMPT]]);
 }
@@ -56,7 +56,8 @@ export async function loadBaseHarness(directory: string, rules: TaskRules, notic
   const root = await realpath(directory);
   const layout = await detectLayout(root);
   const reading = await (layout.name === "portable" ? walkHarnessFolder(root) : readLayout(root, layout, notice));
-  // It is its own start: a user's quoted keys are their data, not a leak.
+  // It is passed as its own starting point, so that keys such as "pass_rate" count as the user's data and not as leaked
+  // grades.
   const { files, problems } = await admitReading(reading, rules, reading.files);
   if (problems.length === 0) return files;
   const more = problems.length > PROBLEMS_IN_ONE_LINE ? " (and there are more problems)" : "";

@@ -2,7 +2,10 @@ import { structuredPatch } from "diff";
 import type { Files } from "../base/blobs/folder.ts";
 import { textsOf } from "./texts.ts";
 
-/** Lines times edits, shared by the changed files. A count and not a clock, so a diff is the same on every machine. */
+/**
+ * The work (lines times edits) allowed for all files together. It is no time limit, so that every machine gives the
+ * same diff.
+ */
 const MAX_DIFF_STEPS = 20_000_000;
 const CONTEXT_LINES = 3;
 

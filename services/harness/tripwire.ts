@@ -6,7 +6,7 @@ const UNMISTAKABLE_MARKERS = [
   "judge_scope_and_deterministic_status",
   "Judge findings on the rendered result",
 ];
-/** Ordinary data holds these keys too, so they trip only in what a model wrote for later tasks. */
+/** Ordinary data holds these keys too, so they count as a leak only in a harness or a lesson. */
 const QUOTED_KEY_MARKERS = ['"passed_count"', '"pass_rate"', '"test_pass_rate"'];
 const MARKERS = [...UNMISTAKABLE_MARKERS, ...QUOTED_KEY_MARKERS];
 const LONGEST_MARKER_CHARS = Math.max(...MARKERS.map((marker) => marker.length));

@@ -4,7 +4,7 @@ import { logFailure } from "../base/logger.ts";
 import type { Store } from "./connection.ts";
 import { isPassing, orAbsent, RETRY_DELAY_MS, throughOutage } from "./errors.ts";
 
-/** A pull that a restart or failover has swallowed is noticed after this long. */
+/** How long a pull waits. One that was lost in a restart or a failover is noticed after this long. */
 const PULL_MS = 2_000;
 const READ_BATCH = 256;
 const READER_IDLE_MS = 30_000;

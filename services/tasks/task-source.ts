@@ -27,7 +27,7 @@ export interface TaskSource {
   defaultHarness(): Promise<Files>;
   list(): Promise<TaskRef[]>;
   read(task: TaskRef): Promise<TaskContent>;
-  /** For the judge and the screen for leaks alone. Undefined when the task has no grading. */
+  /** Only for judging and for finding leaks, never for a solver. Undefined when the task has no grading. */
   rubric?(task: TaskRef): Promise<TaskRubric | undefined>;
   /** The real paths of all grading material, which no other file of a launch may lead to. */
   grading?(): Promise<ReadonlySet<string>>;

@@ -39,7 +39,7 @@ export async function readUserRubric(directory: string, description: string): Pr
   try {
     if (rubricFile && checkFile) throw refusal(directory, "holds both a rubric and a check; keep one");
     if (checkFile) {
-      // A compiled program has no text to recognise.
+      // The check's text is kept so that leaks of it are found. A compiled program has none.
       const source = await readTextFile(checkFile, MAX_RUBRIC_BYTES).catch((error: unknown) => {
         if (error instanceof UserError) return "";
         throw error;

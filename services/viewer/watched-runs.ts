@@ -9,7 +9,7 @@ const MAX_WATCHED_RUNS = 6;
 /** Gives undefined until a first run has made the store. */
 export type StoreSource = () => Promise<Store | undefined>;
 
-/** The runs of a store, of which those looked at last stay folded. */
+/** The runs of a store. Those looked at last are kept in memory, so that their logs are not read again. */
 export class WatchedRuns {
   readonly #store: StoreSource;
   readonly #watched = new LRUCache<string, WatchedRun>({ max: MAX_WATCHED_RUNS });

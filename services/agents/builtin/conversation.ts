@@ -8,7 +8,7 @@ import type { Tool } from "./tools.ts";
 const FRAMING_TOKENS = 600;
 /** Providers scale an image down and count its pixels, so its bytes say nothing of its cost. */
 const IMAGE_TOKENS = 8_000;
-/** Past this, Anthropic accepts only small ones. */
+/** With more images than this in a request, Anthropic accepts only small ones. */
 const MAX_IMAGES = 20;
 const DROPPED_RESULT = "[Dropped to make room. Call the tool again if you still need this.]";
 /** Anthropic caches everything up to a marked message; the other providers cache unasked. */
@@ -48,7 +48,7 @@ export class Conversation {
     this.mostInputTokens += bytesOf(messages);
   }
 
-  /** As a user's message, the one place where every provider takes an image. */
+  /** Sends them in a user message, the only kind in which every provider accepts images. */
   show(text: string, images: Image[]): void {
     if (images.length === 0) {
       this.add({ role: "user", content: text });

@@ -10,9 +10,11 @@ import type { Model, ToolCall } from "./model.ts";
 import type { ToolName } from "./tool-inputs.ts";
 import { findNamed, type ShowImage, type Tool, type ToolResult } from "./tools.ts";
 
-/** In a row. */
+/** How many answers in a row may be cut off at the output limit. */
 const MAX_CUT_ANSWERS = 2;
-/** Models often fall silent once their work is saved. Silence after mere reading is no result. */
+/**
+ * An empty last answer is accepted only after one of these, since models often say nothing once their work is saved.
+ */
 const ACTING_TOOLS: string[] = ["write", "edit", "remove", "bash", "delegate"] satisfies ToolName[];
 const ASK_FOR_SHORTER =
   "Your answer was cut off at the output limit. Give it again, shorter, or work in smaller steps.";
@@ -100,7 +102,7 @@ async function useTools(
         return { output: await findNamed("tool", actor.tools, toolName).run(input, show), failed: false };
       } catch (error) {
         if (error instanceof Halt) halt = error;
-        // The workspace's path differs from one attempt to the next.
+        // The workspace's path is random, and would make equal attempts look different.
         return { output: messageOf(error).replaceAll(`${call.folders.workspace}/`, ""), failed: true };
       }
     };

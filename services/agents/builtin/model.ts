@@ -12,7 +12,7 @@ import { faultOfAnswer, faultOfError, isOverTemperature, mayBeOverImages } from 
 /** Retrying here keeps the turns that were already paid for. Longer waits are the coordinator's. */
 const RETRY_DELAYS_SECONDS = [0.25, 0.75, 2];
 const MAX_RETRY_AFTER_SECONDS = 60;
-/** Before the first answer there is nothing to lose by giving the worker back. */
+/** Before the first answer no work would be lost, so the call fails and frees its worker instead of waiting long. */
 const MAX_FIRST_RETRY_AFTER_SECONDS = 2;
 const IMAGE_REFUSED = "[Not shown: the model takes no images, or refused one of these. Go by the text.]";
 
@@ -31,7 +31,7 @@ export interface ModelAnswer {
   cutBy: "maxUsd" | "maxOutputTokens" | undefined;
 }
 
-/** One call's line to its model: metered, and retried where that can help. */
+/** Sends one call's requests to its model, counts their cost, and retries where that can help. */
 export class Model {
   #hasAnswered = false;
   #temperature: number | undefined;
@@ -42,7 +42,7 @@ export class Model {
     private readonly connection: Connection,
     private readonly allowance: Allowance,
   ) {
-    // A verdict should not depend on the draw.
+    // A judge's verdict should not depend on random sampling.
     if (call.role === "judge") this.#temperature = 0;
   }
 
@@ -58,7 +58,7 @@ export class Model {
       const result = await this.#request(conversation, limit);
       if (!("kind" in result)) return result;
       this.allowance.haltIfOver();
-      // A call stopped at its limit counts as the agent's own work, which money lost to a fault is not.
+      // If this fault used up the money, the call must end as failed: "stopped at its limit" would blame the agent.
       unaffordable = this.#endingOf(result);
       if (result.kind === "too-long" && conversation.makeRoom()) {
         await this.call.record({
@@ -115,7 +115,7 @@ export class Model {
     const patience = this.#hasAnswered ? MAX_RETRY_AFTER_SECONDS : MAX_FIRST_RETRY_AFTER_SECONDS;
     const mayPass = fault.kind === "rate-limit" || fault.kind === "transient";
     const seconds = Math.max(asked, delaySeconds ?? Number.POSITIVE_INFINITY);
-    // A wait that ran into the deadline would pass the provider's fault off as the agent's slowness.
+    // Waiting past the deadline would report the provider's fault as the agent's timeout.
     if (!mayPass || seconds > Math.min(patience, this.allowance.secondsLeft)) throw new Halt(this.#endingOf(fault));
     await rest(seconds * 1000, this.allowance.signal);
   }

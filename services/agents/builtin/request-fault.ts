@@ -17,18 +17,21 @@ export function faultOfAnswer(reason: FinishReason, stated: string | undefined):
   if (reason === "content-filter") {
     return { kind: "refused", message: `the provider withheld the answer (${stated})`, maybeBilled: false };
   }
-  // Gateways say "error", which the SDK files under "other".
+  // Some proxies give the finish reason "error", which the SDK reports as "other".
   if (reason !== "error" && stated !== "error") return undefined;
   return { kind: "transient", message: `the answer ended in an error (${stated})`, maybeBilled: false };
 }
 
-/** No two providers word it alike, so any refusal counts. Some local servers report it as their own fault. */
+/**
+ * Whether images may have caused the fault. Providers word that differently, so any refusal counts; some local servers
+ * answer 5xx.
+ */
 export function mayBeOverImages({ kind, message }: RequestFault): boolean {
   if (kind === "refused") return message.startsWith("HTTP");
   return kind === "transient" && /image|multimodal|\bvision/i.test(message);
 }
 
-/** Many reasoning models take no temperature but their own. */
+/** Many reasoning models refuse any temperature but their default. */
 export function isOverTemperature({ kind, message }: RequestFault): boolean {
   return kind === "refused" && /temperature/i.test(message);
 }

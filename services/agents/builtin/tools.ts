@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Image } from "./images.ts";
 import { TOOL_INPUTS, type ToolInput, type ToolName } from "./tool-inputs.ts";
 
-/** Has an image follow the results of this turn. */
+/** Queues an image, which the model is sent after this turn's tool results. */
 export type ShowImage = (image: Image) => void;
 
 export interface Tool {

@@ -31,10 +31,10 @@ export interface CliInvocation {
   files: Record<string, string>;
 }
 
-/** What the events have said so far. */
+/** What a CLI's JSON events have said so far about its call. */
 export interface CliReport {
   reply: string;
-  /** The latest event that could close the call did so cleanly. */
+  /** The CLI has reported a successful end, and has begun nothing since. */
   closed: boolean;
   fault?: { message: string; status?: number | undefined } | undefined;
   tokens?: Tokens;
@@ -61,7 +61,7 @@ export interface Adapter {
   reader(): EventReader;
 }
 
-/** Of tokens. Bounded, so that a sum of them is still a whole number that the log can hold. */
+/** A count of tokens. It is bounded so that sums stay safe integers, and a bad one reads as 0. */
 export const Count = z.int().nonnegative().max(1e12).catch(0);
 
 export const EDITABLE_FOLDER = "context/harness";

@@ -13,7 +13,7 @@ const RATE_LIMIT_STATUSES = [429, 503, 529];
 export class CliOutput {
   readonly report: CliReport = { reply: "", closed: false };
   readonly #read: EventReader;
-  /** Bounded by the limit on a process's output. */
+  /** The unfinished last line. The limit on a process's output bounds it. */
   #line = "";
   #acted = false;
 

@@ -1,4 +1,4 @@
-// Before a tool, throwing blocks it. After one, its output can be changed.
+// In OpenCode a plugin blocks a tool by throwing before it runs, and can change its output afterwards.
 const PLUGIN = String.raw`
 import { spawnSync } from "node:child_process";
 

@@ -38,7 +38,7 @@ export const opencode: Adapter = {
     ]);
     return {
       args: [
-        // Without a title it would spend a request on making one up.
+        // Without a title OpenCode would spend a request on making one up.
         ...["run", "--format", "json", "--title", "harness2", "--dir", call.folders.workspace],
         ...["--model", `${model.provider}/${model.name}`, ...(effort ? ["--variant", effort] : [])],
       ],
@@ -50,7 +50,7 @@ export const opencode: Adapter = {
         "instructions.md": instructions,
         [`${FOLDER}/opencode.json`]: JSON.stringify(configuration(setup)),
         [`${FOLDER}/plugins/harness2.js`]: pluginSource(hookRunner),
-        // These two keep it from installing its plugin package at every start.
+        // These two files keep OpenCode from installing its plugin package at every start.
         [`${FOLDER}/node_modules/.keep`]: "",
         [`${FOLDER}/package-lock.json`]: '{"packages":{"":{"dependencies":{"@opencode-ai/plugin":"*"}}}}',
         ...skillFiles(`${FOLDER}/skills`, skills),

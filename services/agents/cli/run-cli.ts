@@ -60,7 +60,7 @@ export async function runCli(call: AgentCall, run: CliRun): Promise<AgentResult>
     for (const text of await readHookNotes(call.folders)) await call.record({ type: "note", text });
     const own = endingOf(end, adapter.program, output, stderr.text.trim());
     if (own.kind !== "failed") return own;
-    // The gateway saw the provider's own answer, of which a CLI's message is only a retelling.
+    // The gateway's account of a failure wins: it saw the provider's answer, which the CLI only paraphrases.
     return call.signal.aborted ? INTERRUPTED : (gateway?.ending() ?? own);
   }
 

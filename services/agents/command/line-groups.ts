@@ -23,7 +23,7 @@ export class LineGroups {
   }
 }
 
-/** Zero while more text could still move the cut. */
+/** Where the first group ends, or 0 while more text could still change that. */
 function groupEnd(text: string): number {
   if (text.length <= GROUP_CHARS) return 0;
   const lineEnd = text.lastIndexOf("\n", GROUP_CHARS - 1) + 1 || text.indexOf("\n") + 1;

@@ -70,7 +70,7 @@ const TOKENS: Record<ApiFormat, (usage: Usage) => Record<string, number | null |
   }),
 };
 
-/** Counts that came before such an event are only those so far. */
+/** Recognises each format's last event. Token counts before it are partial. */
 const CLOSES: Record<ApiFormat, (part: Part) => boolean> = {
   anthropic: ({ type }) => type === "message_delta",
   chat: ({ choices }) => Boolean(choices?.some((choice) => choice.finish_reason)),

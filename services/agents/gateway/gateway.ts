@@ -16,12 +16,12 @@ const MAX_REQUEST_BYTES = 32 * 2 ** 20;
 const MAX_CONNECTIONS = 64;
 const KEY_BYTES = 24;
 
-/** One call's way to its model, for a program that must not hold the real key. */
+/** A local proxy between one call and its model, so that the agent never holds the real key. */
 export interface Gateway {
   port: number;
   /** Stands for the endpoint's `baseUrl`, and always ends in `/v1`. */
   baseUrl: string;
-  /** Good only here, and only until `close`. */
+  /** A throwaway key that only this gateway accepts, until `close`. */
   key: string;
   /** Fires when `maxUsd` or `maxTurns` is reached, or the provider refuses the credentials. */
   signal: AbortSignal;

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Body } from "./request.ts";
 
-/** Enough for an agent and its subagents to take turns without being forgotten. */
+/** Enough that subagents' requests do not push out the main agent's last one. */
 const REMEMBERED_REQUESTS = 32;
 /** What a provider adds of its own, such as its instructions for using tools. */
 const FRAMING_TOKENS = 1_000;

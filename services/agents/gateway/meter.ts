@@ -45,10 +45,10 @@ export class Meter {
       const input = this.#inputBound.mostTokens(pieces);
       const limit = this.#allowance.outputLimit(input, wanted);
       const hasTurn = this.#answered + this.#underWay.size < maxTurns;
-      // Requests under way hold far more than they will cost, so their end may leave room for this one.
+      // Requests under way reserve far more than they will cost, so waiting for one may free enough for this one.
       if (this.#underWay.size > 0 && (!hasTurn || !limit || limit.byMoney)) await Promise.race(this.#underWay);
       else if (!hasTurn) this.#stopWith(OUT_OF_TURNS);
-      // A call stopped at its limit counts as the agent's own work, which money lost to a fault is not.
+      // If a fault used up the money, the call must end as failed: "stopped at its limit" would blame the agent.
       else if (!limit) this.#stopWith(this.#failure ?? OUT_OF_MONEY);
       else {
         const sent: Promise<Relayed> = this.#send(exchange, pieces, input, limit).finally(() =>
@@ -88,12 +88,12 @@ export class Meter {
 
     if (fault) {
       this.#failure = endingOf(fault, { ...this.endpoint, name: model });
-      // A key may be barred from a side model and still serve the call.
+      // A key that is refused for some other model may still work for the call's own.
       if (fault.kind === "credentials" && isOwnModel) this.#stopWith(this.#failure);
       return relayed;
     }
     this.#answered += 1;
-    // An answer that was already under way says nothing about a later fault.
+    // A good answer clears only a fault from before its request was sent.
     if (this.#failure === earlierFailure && !(relayed.isBroken && !tokens)) this.#failure = undefined;
     if (limit.byMoney && tokens && tokens.output >= most.output) this.#stopWith(OUT_OF_MONEY);
     return relayed;

@@ -43,7 +43,7 @@ export async function relay(
         ...signIn(endpoint),
       },
       body: JSON.stringify(body),
-      // Following one would hand the key to another host.
+      // Following a redirect would hand the key to another host.
       redirect: "manual",
       signal,
     });

@@ -38,9 +38,9 @@ export interface ApiRoute {
   format: ApiFormat;
   /** What follows the provider's base URL. */
   target: string;
-  /** Only counts tokens. */
+  /** The request only counts tokens, which costs nothing. */
   isFree: boolean;
-  /** Gemini names it in the path. */
+  /** Set only for Gemini, which names the model in the path and not in the body. */
   model: string | undefined;
 }
 

@@ -5,7 +5,7 @@ import { z } from "zod";
 import { packagePath } from "../../base/package-path.ts";
 import type { CallFolders } from "../agent.ts";
 
-/** What services/documents imports. */
+/** All of our own files that `read-doc` loads. One that is missing here cannot be imported inside a sandbox. */
 const OWN_FILES = [
   "package.json",
   "dist/services/documents",
@@ -28,7 +28,7 @@ const LIBRARIES = [
 
 const Manifest = z.object({ dependencies: z.record(z.string(), z.string()).default({}) });
 
-/** Among the call's files, which the sandbox shows read-only. */
+/** It lies among the call's files, so that the sandbox shows it read-only. */
 export function commandFolder({ files }: CallFolders): string {
   return join(files, ".harness2-commands");
 }
@@ -55,7 +55,7 @@ export function readerInstallation(): string[] {
 }
 
 function packageFolders(names: string[], importer: string, found: Set<string>): Set<string> {
-  // A name with a slash, since Node has no folders to search for one that is also a built-in module's.
+  // Any package's name gives the same folders, except one that is also a built-in module's, which gives none.
   const searched = createRequire(join(importer, "package.json")).resolve.paths("any/package") ?? [];
   for (const name of names) {
     const folder = searched.map((modules) => join(modules, name)).find((path) => existsSync(path));

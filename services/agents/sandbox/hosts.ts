@@ -5,13 +5,13 @@ export interface HostRule {
   host: string;
   /** Stands for every name under `host`, and not for `host` itself. */
   wildcard: boolean;
-  /** Any, when left out. */
+  /** Undefined allows any port. */
   port: number | undefined;
 }
 
 const RULE = /^(\*\.)?([\p{L}\p{N}_-]+(?:\.[\p{L}\p{N}_-]+)*\.?|\[[\da-f:]+\])(?::(\d{1,5}))?$/iu;
 const MAX_PORT = 65_535;
-/** Nothing in a sandbox has the right to listen below it. */
+/** No process in a sandbox may listen on a lower port. */
 export const FIRST_OPEN_PORT = 1024;
 
 export function hostOf({ hostname }: URL): string {

@@ -7,7 +7,7 @@ import { trace } from "./paths.ts";
 
 const MAX_INTERPRETERS = 4;
 const MAX_FIRST_LINE_BYTES = 512;
-/** What programs need of a prefix. Its other entries, such as `etc` or `credentials.toml`, may be the user's own. */
+/** What programs need from an install prefix such as /opt/node. Its other entries may hold the user's secrets. */
 const PREFIX_PARTS = ["bin", "lib", "lib64", "libexec", "include", "pyvenv.cfg"];
 const VERSION_MANAGER_PARTS = ["shims", "bin", "libexec", "versions", "version", "plugins", "pyenv.d", "rbenv.d"];
 

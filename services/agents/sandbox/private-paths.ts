@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Environment } from "../../base/environment.ts";
 import { trace } from "./paths.ts";
 
-/** Of the whole process: one project's store is as private from another project's agents. */
+/** Shared by the whole process, so that one project's store is also hidden from another project's agents. */
 const declared = new Set<string>();
 
 /** No sandbox of this process will show these, even where they lie inside something that it shows. */
@@ -18,7 +18,10 @@ export function userHome(environment: Environment): string {
   return environment.HOME || homedir();
 }
 
-/** The temporary folder holds the other workspaces. Some of these may not exist yet. */
+/**
+ * What no sandbox may show, whether it exists yet or not. The temporary folder is here since it holds other calls'
+ * workspaces.
+ */
 export function privatePaths(environment: Environment): string[] {
   const always = [userHome(environment), homedir(), tmpdir()].flatMap((path) => trace(path)?.real ?? []);
   return [...new Set([...always, ...declared])].filter((path) => path !== "/");

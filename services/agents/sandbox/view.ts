@@ -61,7 +61,10 @@ export function callView({ folders, settings, environment }: AgentCall, secluded
   return args;
 }
 
-/** An earlier process of the call could write here, and bubblewrap makes a mount's place before it confines itself. */
+/**
+ * Bubblewrap creates a mount point before it confines itself, so a link that the agent left in its home would lead it
+ * outside.
+ */
 function refuseLinks(home: string, place: string): void {
   let folder = home;
   for (const name of relative(home, place).split("/")) {

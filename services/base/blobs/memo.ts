@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import type { Digest } from "../../../events/digest.ts";
 import type { BlobReader } from "./blobs.ts";
 
-/** Remembers what is made of a blob, which never changes, for as long as its store is in use. Nobody may change the result. */
+/** Caches a value derived from a blob, for each store. Callers share the value, so none may change it. */
 export function memoized<Value extends object>(
   make: (blobs: BlobReader, digest: Digest) => Promise<Value>,
   { maxSize, sizeOf }: { maxSize: number; sizeOf(value: Value): number },

@@ -1,4 +1,5 @@
-// A small file is read or written in one blocking call, which costs a fifth of the trips to the thread pool.
+// A small file is read or written in one blocking call, since the trips to the thread pool would cost more than the
+// work.
 import { createReadStream, readFileSync, statSync } from "node:fs";
 
 /** From this size on a file is streamed, so that it neither blocks nor fills memory. */

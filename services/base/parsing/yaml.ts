@@ -4,7 +4,7 @@ import { refusal } from "../refusal.ts";
 import { messageOf } from "../user-error.ts";
 import { type KeyPath, parseOrRefuse } from "./fields.ts";
 
-/** Room for 50 for each criterion of the largest rubric. A million take the parser minutes. */
+/** Allows 50 tokens for each criterion of the largest rubric. A million would take the parser minutes. */
 const MAX_YAML_PARTS = 50_000;
 
 export interface YamlFile<Values> {

@@ -24,7 +24,7 @@ export class Secrets {
       ...((named.includes(name) && !PLAINLY_PUBLIC.test(name)) || SECRET_NAME.test(name) ? [value.trim()] : []),
       ...[...value.matchAll(PASSWORD_IN_URL)].map(([, password = ""]) => password),
     ]);
-    // Output is cut between lines, so a value of several lines is also known by its long ones.
+    // Output may be split at line breaks, so each long line of a multi-line secret is masked by itself too.
     const lines = values.flatMap((value) => value.split(/\s*\n\s*/)).filter(({ length }) => length >= MIN_LINE_CHARS);
     const spellings = new Set(
       [...values, ...lines].filter((value) => value.length >= MIN_SECRET_CHARS).flatMap(spellingsOf),

@@ -34,7 +34,7 @@ export async function docxText(bytes: Buffer, redlines: boolean): Promise<string
     }
     docx.parts[path] = strToU8(DomUtils.getOuterHTML(xml, { xmlMode: true }));
   }
-  // Without its definitions mammoth makes no lists, which would be numbered a second time.
+  // The numbers are in the text by now. With these definitions mammoth would make lists, and number them again.
   for (const path of related("numbering")) delete docx.parts[path];
   const { value } = await mammoth.convertToHtml(
     { buffer: Buffer.from(zipSync(docx.parts, { level: 0 })) },
@@ -73,7 +73,7 @@ function markChanges(xml: Parent): void {
   for (const text of all(xml, "delText")) text.name = "w:t";
   for (const [name, verb] of Object.entries(CHANGES)) {
     for (const change of all(xml, name)) {
-      // An empty one marks a paragraph's end or a table's row, whose text has marks of its own.
+      // An empty change marks a paragraph's end or a table's row, whose text has change marks of its own.
       if (change.children.length === 0) {
         DomUtils.removeElement(change);
         continue;

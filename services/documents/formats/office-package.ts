@@ -9,7 +9,7 @@ export type Parent = Element | ReturnType<typeof parseDocument>;
 
 const COMPOUND_FILE_MARK = "d0cf11e0";
 
-/** Writers choose their own prefixes, so names are compared without them. */
+/** Each program picks its own XML namespace prefixes, so names are compared without them. */
 export const localName = (name: string) => name.slice(name.indexOf(":") + 1);
 
 export function all(parent: Parent | undefined, name: string): Element[] {
@@ -48,7 +48,7 @@ export class OfficePackage {
       throw new Error("it has a password, or is in the format of Office 2003");
     if (bytes.toString("latin1", 0, 2) !== "PK") throw new Error("it is not a zip archive, as office files are");
     let unpacked = 0;
-    // A part is unpacked into a buffer of the size that it declares, so a false size gains nothing.
+    // A part is unpacked into a buffer of its declared size, so understating that size cannot get past the limit.
     this.parts = unzipSync(bytes, {
       filter({ name, size, originalSize }) {
         if (!/\.(xml|rels)$/i.test(name)) return false;

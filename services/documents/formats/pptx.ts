@@ -8,7 +8,7 @@ export function pptxText(bytes: Buffer): string {
   const root = child(pptx.xml(pptx.main), "presentation");
   if (!root) throw new Error("it is another kind of office file");
   const paths = pptx.related(pptx.main);
-  // The order of the slides is this list's. The names of their parts keep the order in which they were made.
+  // This list gives the order of the slides. Their file names only give the order in which they were made.
   return paragraphs(
     children(child(root, "sldIdLst")).flatMap((entry, index) => {
       const path = paths.get(relationId(entry)) ?? "";

@@ -18,7 +18,7 @@ function groupOf({ matcher, command, timeoutSeconds: timeout }: Hook): Group {
   return { matcher, hooks: [{ type: "command", command, timeout }] };
 }
 
-/** One spelling for equal hooks, and no file for none. */
+/** Equal hooks always give the same text, and no hooks give no file. */
 export function hooksText(hooks: Hooks): string | undefined {
   const events = HOOK_EVENTS.filter((event) => hooks[event].length > 0).map((event) => [
     event,

@@ -22,7 +22,7 @@ export interface Layout {
 
 const SHARED = ["guardrails.md", "tools.md", HOOKS_PATH, "skills/", "subagents/", "scripts/"];
 const unmoved = (paths: string[]) => paths.map((path): Place => [path, path]);
-/** No agent has a place for scripts. Here, a harness's text finds them by the same path as in a run. */
+/** No agent CLI has a folder for scripts. In this one they keep the path by which a harness's text names them. */
 const SCRIPTS: Place = ["scripts/", "harness/scripts/"];
 
 export const LAYOUTS: Record<LayoutName, Layout> = {

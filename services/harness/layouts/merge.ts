@@ -20,7 +20,7 @@ export interface Merged {
 
 /** What the run changed from `base` to `adopted`, carried over to what the project holds now. */
 export function mergeHarness(base: Texts, adopted: Texts, project: Texts): Merged {
-  // Admission added these lines to the base, so their absence from the project is no edit.
+  // Admission added skill triggers to the base, so a project that lacks them has not removed them.
   const current = withSkillTriggers(project);
   const merged: Merged = { texts: new Map(), kept: [], conflicts: [] };
   for (const path of new Set([...current.keys(), ...adopted.keys()])) {

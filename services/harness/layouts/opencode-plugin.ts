@@ -1,6 +1,9 @@
 export const PLUGIN_PATH = ".opencode/plugins/harness2-hooks.js";
 
-/** OpenCode has no command hooks of its own. The text never varies: the hooks stay in a file that reads back. */
+/**
+ * OpenCode has no command hooks, so this plugin runs them. They stay in hooks.json, from where harness2 can read them
+ * back.
+ */
 export const PLUGIN = `// Written by harness2 apply. Runs the commands of harness/hooks.json around each tool call.
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";

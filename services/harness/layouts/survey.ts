@@ -13,11 +13,11 @@ const MAX_ENTRIES_VISITED = 5_000;
 const FOR_AGENTS = [...MARKS.flatMap(([, marks]) => marks), "claude.local.md", "agents.override.md", ".mcp.json"];
 const NO_COMPONENT = "not a harness component";
 
-/** By path in the project. */
+/** A project's files, each by its path in the project. */
 export interface Survey {
   /** Exactly as saved, with any byte-order mark. */
   saved: Map<string, string>;
-  /** With the reason. */
+  /** The files that were not read, each with the reason. */
   unread: Map<string, string>;
   /** The file that holds the instructions, if there is one. */
   instructions?: string;

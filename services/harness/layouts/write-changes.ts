@@ -36,7 +36,7 @@ export async function writeChanges(root: string, changes: Change[]): Promise<voi
       if (old) await chmod(draft, old.mode);
     }
     for (const [target, draft] of drafts) {
-      // A rename would part a file from its other names.
+      // A file with hard links is overwritten in place, since a rename would leave its other names with the old text.
       const put = ((await lstatIfThere(target))?.nlink ?? 1) > 1 ? copyFile : rename;
       await put(draft, target).catch(refuseFile(target));
     }

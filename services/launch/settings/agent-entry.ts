@@ -7,7 +7,7 @@ const MAX_TIMEOUT_SECONDS = 7 * 24 * 3600;
 const MAX_TURNS = 10_000;
 const MAX_OUTPUT_TOKENS = 1_000_000;
 
-/** Many keys are legal variable names. What gives them away is mixed case, or a long run with no underscore. */
+/** Catches an API key pasted in place of a variable's name: a key has mixed case, or a long run with no underscore. */
 function isVariableName(name: string): boolean {
   return /^([A-Z_][A-Z\d_]*|[a-z_][a-z\d_]*)$/.test(name) && !/[^_]{20}/.test(name);
 }

@@ -12,7 +12,7 @@ const DEFAULT_MAX_TURNS = 200;
 const MODEL_KEYS = ["effort", "maxOutputTokens", "baseUrl", "apiKeyEnv", "maxTurns", "gateway"] as const;
 const GATEWAY_KEYS = ["apiKeyEnv", "maxTurns", "maxUsd"] as const;
 
-/** A model named by a flag or a variable, and which one that was. */
+/** A model, and the flag or variable that named it. */
 export interface ModelChoice {
   model: string;
   place: string;
@@ -40,7 +40,7 @@ export function resolveAgents(
   return { solver: solver.settings, improver: improver.settings, selector: selector.settings };
 }
 
-/** With no model or program of its own, it is the run's selector. `endpoint` comes from the environment. */
+/** A judge with no model or program of its own is the run's selector. `endpoint` comes from the environment. */
 export function resolveJudge(
   file: SettingsFile,
   selector: AgentSettings,
@@ -81,7 +81,10 @@ function withKind({ command, ...entry }: AgentEntry, kind: CliKind): AgentEntry 
   return { ...entry, kind };
 }
 
-/** Another model leaves the old one's price behind; another provider is never sent the old one's key. */
+/**
+ * Changing the model drops the old price, and changing the provider drops the old key, which must not be sent
+ * elsewhere.
+ */
 function withModel(entry: AgentEntry, model: string | undefined): AgentEntry {
   if (model === undefined || entry.model === undefined) return model ? { ...entry, model } : entry;
   if (model === entry.model) return entry;

@@ -20,7 +20,7 @@ export interface JudgeSettings
   budgetUsd: number | null;
 }
 
-/** Otherwise the judge is the selector, as it stands. */
+/** Whether the file or a variable sets up a judge. If not, the run's selector judges. */
 export async function hasOwnJudge({ configFile, environment }: Location): Promise<boolean> {
   const { agents } = (await readSettingsFile(configFile)).values;
   return (
@@ -28,7 +28,7 @@ export async function hasOwnJudge({ configFile, environment }: Location): Promis
   );
 }
 
-/** What neither a flag nor the file says is as the run was last launched. */
+/** Whatever the flags and the file leave unset comes from the run's last launch. */
 export async function loadJudgeSettings(
   location: Location,
   options: RunOptions,

@@ -104,7 +104,7 @@ function namedConfig(path: string): string {
 }
 
 async function readDotenv(path: string): Promise<Environment> {
-  // A folder of this name is a Python environment.
+  // Python users often have a virtual environment named .env.
   if (!existsSync(path) || statSync(path).isDirectory()) return {};
   return parse(await readTextFile(path, MAX_DOTENV_BYTES));
 }

@@ -96,7 +96,7 @@ export async function loadTaskSettings(location: Location, options: RunOptions, 
   return taskSettings(location, flags, forBench(await readSettingsFile(location.configFile), flags.bench), cwd);
 }
 
-/** What the file says of its own tasks does not hold for a benchmark that only the flag names. */
+/** When `--bench` names another benchmark than the file does, the file's settings for its own tasks are dropped. */
 export function forBench(file: SettingsFile, flagged: BenchName | undefined): SettingsFile {
   if (flagged === undefined || flagged === file.values.bench) return file;
   const { tasks, harness, deliverable, twoLevel, ...values } = file.values;

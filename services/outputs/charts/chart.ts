@@ -42,12 +42,12 @@ export function statesUnder(state: ChartState): ChartState[] {
   return [state, ...state.states.flatMap(statesUnder)];
 }
 
-/** These are written inside their state, and have no arrow. */
+/** The transitions that change no state. They are written inside their state, with no arrow. */
 export function stayingIn(chart: Chart, state: ChartState): ChartTransition[] {
   return chart.transitions.filter(({ source, stays }) => stays && source === state.id);
 }
 
-/** An arrow that every state has. */
+/** A transition of the machine's root, which can be taken from any state. */
 export function leavesRoot({ source, stays }: ChartTransition): boolean {
   return !stays && !source.includes(".");
 }
@@ -92,7 +92,7 @@ export function transitionOf(transition: AnyTransitionDefinition): ChartTransiti
   };
 }
 
-/** Of a guard or an action. A parameter that only repeats the name of a state around it is left out. */
+/** The name of a guard or an action. A parameter that only repeats the name of an enclosing state is left out. */
 function nameOf(reference: unknown, source: AnyStateNode): string {
   if (typeof reference === "string") return reference;
   const { type, params } = reference as { type?: string; params?: unknown };

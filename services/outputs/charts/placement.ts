@@ -49,7 +49,7 @@ const WHOLE_CHART = {
   "elk.padding": "[top=1,left=1,bottom=1,right=1]",
 };
 
-/** Of the dot in a compound state, and of the arrow from it. */
+/** The id of the dot that marks a compound state's first child, and of the arrow from it. */
 export const initialId = (state: ChartState): string => `${state.id}:initial`;
 
 export async function placeChart(chart: Chart): Promise<Placement> {
@@ -91,7 +91,7 @@ function isEnteredMidway(chart: Chart, state: ChartState): boolean {
 function edgeOf(transition: ChartTransition): ElkExtendedEdge {
   const lines = labelOf(transition);
   const label = { text: lines.join(" "), width: widthOf(lines, LABEL_SIZE) + 4, height: lines.length * LINE_HEIGHT };
-  // On its line, a label cannot be taken for a neighbour's.
+  // A label that sits on its own arrow cannot be mistaken for a neighbour's.
   const labels = [{ ...label, layoutOptions: { "elk.edgeLabels.inline": "true" } }];
   return { id: transition.id, sources: [transition.source], targets: [transition.target], labels };
 }

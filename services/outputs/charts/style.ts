@@ -1,4 +1,4 @@
-/** In pixels. The layout measures text by these, so the type is monospaced. */
+/** In pixels. Text is measured by counting its characters, so the font must be monospaced. */
 export const NAME_SIZE = 13;
 export const LABEL_SIZE = 11;
 

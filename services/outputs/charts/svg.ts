@@ -18,7 +18,7 @@ export function machineSvg(name: MachineName): Promise<string> {
   return svg;
 }
 
-/** The same with its style inside, for a file. */
+/** The chart with its style inside, for a file of its own. */
 export async function standaloneSvg(name: MachineName): Promise<string> {
   return (await machineSvg(name)).replace("\n", `\n<style>\n${CHART_CSS}</style>\n`);
 }

@@ -3,7 +3,7 @@ import { bootstrapInterval, type Interval, MIN_TASKS, mean, TIE_WIDTH } from "./
 
 export type Conclusion = "better" | "worse" | "within-noise" | "too-few";
 
-/** One arm less another, over the tasks on which both are graded. */
+/** One arm's scores minus another's, over the tasks on which both are graded. */
 export interface Difference {
   pairs: number;
   mean: number | null;

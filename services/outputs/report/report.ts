@@ -19,7 +19,7 @@ export interface ArmFigures {
   allPass: number | null;
   /** Over all tasks, graded or not. */
   usd: number;
-  /** Over graded tasks, so that those yet to run do not thin it. */
+  /** The mean over graded tasks, so that tasks yet to run do not lower it. */
   usdPerTask: number | null;
   unpricedCalls: number;
   fellBack: number;
@@ -143,7 +143,10 @@ function positionBands(tasks: Task[]): [string, Task[]][] {
   });
 }
 
-/** An arm meets its namesake. A mode that the first run lacks meets that run's own mode. */
+/**
+ * Compares each arm with the first run's arm of that name. A mode that the first run lacks is compared with the mode
+ * that it has.
+ */
 function compareRuns({ run, tasks }: Gradebook, first: Gradebook): RunComparison[] {
   const earlier = new Map(first.tasks.map((task) => [task.id, task.arms]));
   const offered = armsIn(first.tasks);

@@ -57,7 +57,10 @@ function publishRights(role: AccessRole): Permissions["publish"] {
   };
 }
 
-/** A subscriber hears whatever is stored as it is published, so it hears only what it may read. */
+/**
+ * Subscribing shows messages as they are published, so a role may subscribe only to what it may also read from a
+ * stream.
+ */
 const HEARS: Record<AccessRole, string[]> = { coordinator: ["h2.>"], worker: [], judge: [], observer: ["h2.live.>"] };
 
 export function permissionsOf(role: AccessRole): Permissions {

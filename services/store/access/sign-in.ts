@@ -35,7 +35,7 @@ export async function routeTo(natsUrl: string | undefined, signIn: SignIn): Prom
   };
 }
 
-/** A file wins over the address, and the address over the variables. */
+/** A credentials file wins over a user in the address, and that over the variables. */
 function identityOf({ creds, seed, ...file }: Credentials, addresses: ServerAddress[], variables: SignIn): Identity {
   if (creds) return { authenticator: credsAuthenticator(Buffer.from(creds)) };
   if (seed) return { authenticator: nkeyAuthenticator(Buffer.from(seed)) };

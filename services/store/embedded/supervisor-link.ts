@@ -55,7 +55,7 @@ export async function linkToSupervisor(
   );
 }
 
-/** A socket's address is short, so a deep folder is reached through a link that lasts only for the call. */
+/** A socket's path is limited to about 100 bytes, so a longer one is reached through a temporary link. */
 async function dial(folder: string): Promise<Socket | undefined> {
   const path = join(folder, FILES.socket);
   if (Buffer.byteLength(path) <= MAX_SOCKET_PATH_BYTES) return tryConnect(path);
@@ -76,7 +76,7 @@ async function tryConnect(path: string): Promise<Socket | undefined> {
     .catch(logFailure("debug", "cannot reach the supervisor"));
 }
 
-/** The supervisor is born holding the lock and with this process as its first client, so it is never left idle. */
+/** The supervisor inherits the lock and a socket to this process, so it never runs without a client. */
 function startSupervisor(folder: string, args: string[]): Socket | undefined {
   const lock = tryLock(join(folder, FILES.lock));
   if (lock === undefined) return undefined;
@@ -100,7 +100,7 @@ function startSupervisor(folder: string, args: string[]): Socket | undefined {
   }
 }
 
-/** Gives nothing if the supervisor goes away without a word, as one does that was already stopping. */
+/** Undefined if the socket closes with no announcement, as it does when the supervisor was already stopping. */
 async function awaitReady(socket: Socket, folder: string): Promise<SupervisorLink | undefined> {
   let failure: UserError | undefined;
   const drop = (error: Error) => {

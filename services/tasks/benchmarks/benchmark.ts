@@ -72,7 +72,7 @@ async function revisionOf({ taskFolders }: Benchmark, folder: string): Promise<s
   return null;
 }
 
-/** A rubric that cannot grade. Its text is still screened for. */
+/** A rubric with a problem. It cannot grade, but its text is kept so that leaks of it are still found. */
 export function brokenRubric(error: unknown, { directory }: BenchTask, source: string): TaskRubric {
   if (!(error instanceof UserError)) throw error;
   const problem = error.message.replace(`${directory}/`, "");

@@ -27,7 +27,7 @@ output/ count, under the names that the request gives. Their reader has neither 
 const optionalText = z.string({ error: "must be text" }).trim().nullish();
 const objectError = { error: "must be a JSON object" };
 
-/** It has no key for the criteria, so parsing drops them. */
+/** The criteria are left out on purpose: parsing drops them, so they cannot reach a solver. */
 const Assignment = z.object(
   {
     instructions: optionalText,

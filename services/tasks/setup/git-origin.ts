@@ -7,7 +7,7 @@ const STALL_SECONDS = 120;
 /** The files must be the same bytes on every machine, and a download that stalls must end. */
 const GIT_SETTINGS = ["core.autocrlf=false", "http.lowSpeedLimit=1", `http.lowSpeedTime=${STALL_SECONDS}`];
 
-/** At the commit that the method's authors ran. */
+/** Pinned to the commit that the method's authors ran. */
 export const LAB_ORIGIN: Origin = {
   from: "https://github.com/harveyai/harvey-labs",
   revision: "b58a28ae9fde5ee4b810e53b4fd0a1915325a35d",
@@ -33,7 +33,7 @@ async function git({ into, scratch, environment, signal }: Fetch, ...words: stri
     detached: true,
     reject: false,
   });
-  // Its helpers would otherwise go on downloading.
+  // Kills the whole process group, since git's helpers would otherwise go on downloading.
   const endGroup = () => child.pid && child.exitCode === null && process.kill(-child.pid, "SIGKILL");
   signal.addEventListener("abort", endGroup);
   const { failed, code, stdout, stderr, shortMessage } = await child;

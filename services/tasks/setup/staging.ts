@@ -29,7 +29,7 @@ export async function staged<Result>(
   }
 }
 
-/** What a killed fetch left. */
+/** Removes the scratch folders of fetches whose process has died. */
 async function removeAbandoned(parent: string): Promise<void> {
   for (const name of await readdir(parent).catch(refuseFile(parent))) {
     const owner = name.startsWith(PREFIX) && Number.parseInt(name.slice(PREFIX.length), 10);

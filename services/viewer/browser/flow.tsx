@@ -25,7 +25,7 @@ function CallNode(props: { pass: Pass; call?: Call; title: string; badge?: Badge
   const { pass, call, title, badge, chosen } = props;
   if (!call) return <Node title={title} />;
   const mark = chosen ? "chosen" : call.reusedFrom === null ? undefined : "reused";
-  // Whoever opens a running call goes on seeing its steps when it ends.
+  // A running call opens on its trajectory, so that the view stays there when the call ends.
   const href = callLink(pass, call.id, call.outcome ? undefined : "trajectory");
   return <Node title={title} badge={badge ?? callBadge(call)} href={href} mark={mark} />;
 }

@@ -9,7 +9,7 @@ import { Slider } from "./slider.tsx";
 import { Task } from "./task.tsx";
 import { visible } from "./wording.ts";
 
-/** Preact keeps markup from being obeyed. This does the same for control characters, in every element at once. */
+/** Preact escapes markup but not control characters. This makes those visible, in every element. */
 function showControlCharacters(): void {
   const shown = (child: unknown): unknown =>
     typeof child === "string" ? visible(child) : Array.isArray(child) ? child.map(shown) : child;

@@ -26,7 +26,7 @@ export async function answerTo<Name extends keyof Answers>(name: Name, params: P
   return (await ask<Answers[Name]>(apiUrl(name, params)))?.answer;
 }
 
-/** One request at a time, and then the latest: a fast slider neither floods the server nor starves the view. */
+/** Sends one request at a time, and then only the newest that is wanted, so a fast slider cannot flood the server. */
 function useAnswer<Answer>(url: string, canChange: boolean): Asked<Answer> {
   const [asked, setAsked] = useState<Asked<Answer>>({});
   const { current: queue } = useRef({ next: "", answered: "", isBusy: false });
