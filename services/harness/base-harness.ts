@@ -1,6 +1,8 @@
 import { realpath, stat } from "node:fs/promises";
 import type { TaskRules } from "../../events/task.ts";
 import type { Files } from "../base/blobs/folder.ts";
+import { ifMissing } from "../base/failures.ts";
+import { refuseFile } from "../base/refusal.ts";
 import { UserError } from "../base/user-error.ts";
 import { admitReading } from "./admission.ts";
 import { detectLayout, type Layout, pathInProject } from "./layouts/layouts.ts";
@@ -16,7 +18,7 @@ Read the request and the files that come with it before you start.
 Deliver what was asked for, in the form that was asked for, and check it against the source before you finish.
 `;
 
-/** It knows no subject and no procedure, so whatever a run adds was learned from the tasks. */
+/** It names no subject and no procedure, so whatever a run adds was learned from the tasks. */
 export function defaultHarness(): Files {
   return filesOf([["system.md", DEFAULT_SYSTEM_PROMPT]]);
 }
@@ -44,7 +46,7 @@ async function readLayout(root: string, layout: Layout, notice: Notice): Promise
 /** A user's own harness, held to the same rules as an edit. The path to it may pass through links. */
 export async function loadBaseHarness(directory: string, rules: TaskRules, notice: Notice = () => {}): Promise<Files> {
   const place = `base harness ${JSON.stringify(directory)}`;
-  const entry = await stat(directory).catch(() => undefined);
+  const entry = await stat(directory).catch(ifMissing).catch(refuseFile(directory));
   if (!entry?.isDirectory()) {
     const cause = entry ? "is a file" : "was not found";
     throw new UserError(
@@ -54,7 +56,8 @@ export async function loadBaseHarness(directory: string, rules: TaskRules, notic
   const root = await realpath(directory);
   const layout = await detectLayout(root);
   const reading = await (layout.name === "portable" ? walkHarnessFolder(root) : readLayout(root, layout, notice));
-  // It is its own start: a user's quoted keys are their data, not a leak.
+  // It is passed as its own starting point, so that keys such as "pass_rate" count as the user's data and not as leaked
+  // grades.
   const { files, problems } = await admitReading(reading, rules, reading.files);
   if (problems.length === 0) return files;
   const more = problems.length > PROBLEMS_IN_ONE_LINE ? " (and there are more problems)" : "";

@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { AckPolicy, type Consumer, DeliverPolicy, type JsMsg, NatsError, nanos } from "nats";
+import { logFailure } from "../base/logger.ts";
 import type { Store } from "./connection.ts";
 import { isPassing, orAbsent, RETRY_DELAY_MS, throughOutage } from "./errors.ts";
 
-/** A pull that a restart or failover has swallowed is noticed after this long. */
+/** How long a pull waits. One that was lost in a restart or a failover is noticed after this long. */
 const PULL_MS = 2_000;
 const READ_BATCH = 256;
 const READER_IDLE_MS = 30_000;
@@ -24,6 +25,7 @@ export async function* pull(
     yield* batch;
   } catch (error) {
     if (store.nats.isClosed() || (error instanceof NatsError && error.isPermissionError())) throw error;
+    logFailure("debug", "a pull failed, and will be tried again")(error);
     await sleep(RETRY_DELAY_MS);
   } finally {
     signal?.removeEventListener("abort", stop);
@@ -44,7 +46,14 @@ async function isInStep(consumer: Consumer, received: number): Promise<{ pending
   return info?.delivered.consumer_seq === received ? { pending: info.num_pending } : undefined;
 }
 
-/** A stream in order, with no gap or repeat. Whenever its consumer falls out of step, a new one takes up the cursor. @internal */
+/**
+ * A stream in order, with no gap or repeat. When its consumer misses a message, a new one starts from there.
+ *
+ * The client's ordered consumer does not serve here. It cannot end at what was there when the read began. When the
+ * server refuses to create it, it retries for minutes and cannot be aborted. And by default it creates itself by name, on
+ * a subject that the permissions already issued to workers and judges do not allow.
+ * @internal
+ */
 export async function* readStream(store: Store, stream: string, options: ReadOptions = {}): AsyncGenerator<JsMsg> {
   const { subject, follow } = options;
   let next = options.from ?? 1;
@@ -80,7 +89,7 @@ export async function* readStream(store: Store, stream: string, options: ReadOpt
       if (!follow && pending <= 0) return;
     } finally {
       // The server removes an idle reader anyway.
-      consumer.delete().catch(() => {});
+      consumer.delete().catch(logFailure("debug", "cannot remove a reader", { stream }));
     }
   }
 }

@@ -39,8 +39,11 @@ export async function readUserRubric(directory: string, description: string): Pr
   try {
     if (rubricFile && checkFile) throw refusal(directory, "holds both a rubric and a check; keep one");
     if (checkFile) {
-      // A compiled program has no text to recognise.
-      const source = await readTextFile(checkFile, MAX_RUBRIC_BYTES).catch(() => "");
+      // The check's text is kept so that leaks of it are found. A compiled program has none.
+      const source = await readTextFile(checkFile, MAX_RUBRIC_BYTES).catch((error: unknown) => {
+        if (error instanceof UserError) return "";
+        throw error;
+      });
       const files = await listInputFiles(directory, "", new Set());
       return { ...rubric, otherLines: source.split("\n"), check: { program: basename(checkFile), files } };
     }

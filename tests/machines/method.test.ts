@@ -4,7 +4,7 @@ import { Brief } from "../../events/briefs.ts";
 import { MAX_EVENTS_PER_MESSAGE } from "../../events/message.ts";
 import { REFINE } from "../../events/refine/terms.ts";
 import { AGENT_OF_ROLE } from "../../events/role.ts";
-import { agentDigest, keyOf, keyOfBrief } from "../../machines/call-key.ts";
+import { agentDigest, keyOfBrief } from "../../machines/call-key.ts";
 import { outlineOf } from "../../machines/outline.ts";
 import { candidateId } from "../../machines/refine/candidates.ts";
 import { refineCharts } from "../../machines/refine/charts.ts";

@@ -10,15 +10,17 @@ import type { Model, ToolCall } from "./model.ts";
 import type { ToolName } from "./tool-inputs.ts";
 import { findNamed, type ShowImage, type Tool, type ToolResult } from "./tools.ts";
 
-/** In a row. */
+/** How many answers in a row may be cut off at the output limit. */
 const MAX_CUT_ANSWERS = 2;
-/** Models often fall silent once their work is saved. Silence after mere reading is no result. */
+/**
+ * An empty last answer is accepted only after one of these, since models often say nothing once their work is saved.
+ */
 const ACTING_TOOLS: string[] = ["write", "edit", "remove", "bash", "delegate"] satisfies ToolName[];
 const ASK_FOR_SHORTER =
   "Your answer was cut off at the output limit. Give it again, shorter, or work in smaller steps.";
 
 /** What a call's agent and its subagents share. */
-export interface Session {
+export interface LoopContext {
   /** Its signal also fires at the deadline. */
   call: AgentCall;
   model: Model;
@@ -34,8 +36,13 @@ export interface Actor {
 }
 
 /** Lets the model use tools until it answers without one, and returns that answer. Any other end is a `Halt`. */
-export async function converse(session: Session, actor: Actor, prompt: string, images: Image[] = []): Promise<string> {
-  const { call, model, allowance } = session;
+export async function converse(
+  context: LoopContext,
+  actor: Actor,
+  prompt: string,
+  images: Image[] = [],
+): Promise<string> {
+  const { call, model, allowance } = context;
   const conversation = new Conversation(actor.instructions, actor.tools);
   conversation.show(prompt, images);
   let hasActed = false;
@@ -50,7 +57,7 @@ export async function converse(session: Session, actor: Actor, prompt: string, i
       const read: Image[] = [];
       conversation.add({
         role: "tool",
-        content: await useTools(session, actor, toolCalls, (image) => read.push(image)),
+        content: await useTools(context, actor, toolCalls, (image) => read.push(image)),
       });
       if (read.length > 0) conversation.show("The images that you read:", read);
     } else if (!cutBy) {
@@ -61,7 +68,7 @@ export async function converse(session: Session, actor: Actor, prompt: string, i
     cutAnswers = cutBy ? cutAnswers + 1 : 0;
     if (cutAnswers > MAX_CUT_ANSWERS) throw fault(call, "keeps running past its output limit: raise maxOutputTokens");
     if (cutBy) conversation.add({ role: "user", content: ASK_FOR_SHORTER });
-    if (!isWarned) isWarned = await warnOfShortage(session, conversation);
+    if (!isWarned) isWarned = await warnOfShortage(context, conversation);
   }
 }
 
@@ -69,7 +76,7 @@ function fault(call: AgentCall, what: string): Halt {
   return new Halt(failed("error", `${call.settings.model} ${what}`));
 }
 
-async function warnOfShortage({ call, allowance }: Session, conversation: Conversation): Promise<boolean> {
+async function warnOfShortage({ call, allowance }: LoopContext, conversation: Conversation): Promise<boolean> {
   const { shortage } = allowance;
   if (!shortage || allowance.isOver) return false;
   const content = `You are running out of ${shortage}. Save your work now and give your final answer.`;
@@ -80,7 +87,7 @@ async function warnOfShortage({ call, allowance }: Session, conversation: Conver
 
 /** In order, since a later call may rely on an earlier one. */
 async function useTools(
-  { call, allowance }: Session,
+  { call, allowance }: LoopContext,
   actor: Actor,
   toolCalls: ToolCall[],
   show: ShowImage,
@@ -95,7 +102,7 @@ async function useTools(
         return { output: await findNamed("tool", actor.tools, toolName).run(input, show), failed: false };
       } catch (error) {
         if (error instanceof Halt) halt = error;
-        // The workspace's path differs from one attempt to the next.
+        // The workspace's path is random, and would make equal attempts look different.
         return { output: messageOf(error).replaceAll(`${call.folders.workspace}/`, ""), failed: true };
       }
     };

@@ -1,6 +1,8 @@
 import { constants } from "node:fs";
 import { open, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { ifMissing } from "../../base/failures.ts";
+import { logFailure } from "../../base/logger.ts";
 import type { Hooks } from "../../harness/components.ts";
 import type { CallFolders } from "../agent.ts";
 
@@ -33,7 +35,7 @@ const input = JSON.stringify({
 });
 const note = (text) => appendFileSync(notesFile, text.replace(/\s+/g, " ").trim().slice(0, ${MAX_NOTE_CHARS}) + "\n");
 
-function verdictOf({ command, timeoutSeconds = ${DEFAULT_TIMEOUT_SECONDS} }) {
+function decisionOf({ command, timeoutSeconds = ${DEFAULT_TIMEOUT_SECONDS} }) {
   const options = { input, cwd: workspace, encoding: "utf8", timeout: Math.ceil(timeoutSeconds * 1000), killSignal: "SIGKILL" };
   const { status, stdout, stderr, error } = spawnSync("bash", ["--norc", "-c", command], options);
   if (status === 2) return { blocks: true, texts: [stderr.trim()] };
@@ -49,9 +51,9 @@ let blocked = false;
 for (const hook of hooks[event]) {
   if (!names.some((name) => new RegExp(hook.matcher, "i").test(name))) continue;
   try {
-    const verdict = verdictOf(hook);
-    texts.push(...verdict.texts);
-    blocked ||= verdict.blocks;
+    const decision = decisionOf(hook);
+    texts.push(...decision.texts);
+    blocked ||= decision.blocks;
   } catch (error) {
     note("A " + event + " hook failed: " + error.message);
   }
@@ -78,7 +80,9 @@ export async function installHookRunner({ home, workspace }: CallFolders, hooks:
 /** What the hooks did, which a CLI's events may leave out. The solver can write to its home, so no link is followed. */
 export async function readHookNotes({ home }: CallFolders): Promise<string[]> {
   const flags = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
-  const file = await open(join(home, NOTES_FILE), flags).catch(() => undefined);
+  const file = await open(join(home, NOTES_FILE), flags)
+    .catch(ifMissing)
+    .catch(logFailure("warn", "cannot read what the hooks noted"));
   if (!file) return [];
   try {
     if (!(await file.stat()).isFile()) return [];

@@ -1,7 +1,9 @@
+import { createParser } from "eventsource-parser";
 import { z } from "zod";
+import { jsonIn } from "../../base/failures.ts";
 import { type RequestFault, refusalOf } from "../provider-fault.ts";
 import { ReportedTokens, type Tokens } from "../spend.ts";
-import type { Format } from "./request.ts";
+import type { ApiFormat } from "./request.ts";
 
 const MAX_QUOTED_CHARS = 500;
 
@@ -39,7 +41,7 @@ const Part = Report.extend({
 type Part = z.infer<typeof Part>;
 const Complaint = z.object({ error: z.object({ message: z.string() }) });
 
-const TOKENS: Record<Format, (usage: Usage) => Record<string, number | null | undefined>> = {
+const TOKENS: Record<ApiFormat, (usage: Usage) => Record<string, number | null | undefined>> = {
   anthropic(usage) {
     const cacheRead = usage.cache_read_input_tokens ?? 0;
     const cacheWrite = usage.cache_creation_input_tokens ?? 0;
@@ -68,8 +70,8 @@ const TOKENS: Record<Format, (usage: Usage) => Record<string, number | null | un
   }),
 };
 
-/** Counts that came before such an event are only those so far. */
-const CLOSES: Record<Format, (part: Part) => boolean> = {
+/** Recognises each format's last event. Token counts before it are partial. */
+const CLOSES: Record<ApiFormat, (part: Part) => boolean> = {
   anthropic: ({ type }) => type === "message_delta",
   chat: ({ choices }) => Boolean(choices?.some((choice) => choice.finish_reason)),
   responses: ({ type = "" }) => /^response\.(?:completed|incomplete|failed)$/.test(type),
@@ -84,11 +86,13 @@ export class AnswerReader {
   /** An answer can have status 200 and still say that it failed. */
   fault: RequestFault | undefined;
   #usage: Usage = {};
-  #unread = "";
+  /** Of an answer that is no stream of events. */
+  #body = "";
   readonly #decoder = new TextDecoder();
+  readonly #events = createParser({ onEvent: ({ data }) => this.#readEvent(data) });
 
   constructor(
-    private readonly format: Format,
+    private readonly format: ApiFormat,
     private readonly isEventStream: boolean,
   ) {}
 
@@ -98,28 +102,24 @@ export class AnswerReader {
 
   add(bytes: Uint8Array): void {
     const text = this.#decoder.decode(bytes, { stream: true });
-    this.#unread += text;
-    if (!this.isEventStream || !/[\r\n]/.test(text)) return;
-    const lines = this.#unread.split(/[\r\n]/);
-    this.#unread = lines.pop() ?? "";
-    for (const line of lines) this.#readLine(line);
+    if (this.isEventStream) this.#events.feed(text);
+    else this.#body += text;
   }
 
   end(): void {
-    if (this.isEventStream) this.#readLine(this.#unread);
+    // A server may leave out the blank line after its last event, which is the one with the usage.
+    if (this.isEventStream) this.#events.feed("\n\n");
     else {
-      const json = parseJson(this.#unread);
+      const json = jsonIn(this.#body);
       // Without alt=sse, Gemini streams one JSON list.
       for (const part of [json].flat()) this.#read(part);
       this.isWhole = json !== undefined;
     }
   }
 
-  #readLine(line: string): void {
-    if (!line.startsWith("data:")) return;
-    const data = line.slice("data:".length).trim();
-    if (data === "[DONE]") this.isWhole = true;
-    else this.#read(parseJson(data));
+  #readEvent(data: string): void {
+    if (data.trim() === "[DONE]") this.isWhole = true;
+    else this.#read(jsonIn(data));
   }
 
   #read(json: unknown): void {
@@ -143,13 +143,5 @@ function faultInAnswer(responseBody: string): RequestFault {
 }
 
 export function complaintIn(body: string): string {
-  return Complaint.safeParse(parseJson(body)).data?.error.message ?? body.slice(0, MAX_QUOTED_CHARS);
-}
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  return Complaint.safeParse(jsonIn(body)).data?.error.message ?? body.slice(0, MAX_QUOTED_CHARS);
 }

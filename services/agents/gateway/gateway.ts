@@ -3,24 +3,25 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Spend } from "../../../events/agent.ts";
+import { jsonIn } from "../../base/failures.ts";
+import { logFailure } from "../../base/logger.ts";
 import { UserError } from "../../base/user-error.ts";
 import type { AgentCall, Ending } from "../agent.ts";
 import type { Endpoint } from "../builtin/endpoint.ts";
-import { parseJson } from "./answer.ts";
 import { Meter } from "./meter.ts";
-import { type Outcome, relay, writeError } from "./relay.ts";
+import { type Relayed, relay, writeError } from "./relay.ts";
 import { Body, routeOf } from "./request.ts";
 
 const MAX_REQUEST_BYTES = 32 * 2 ** 20;
 const MAX_CONNECTIONS = 64;
 const KEY_BYTES = 24;
 
-/** One call's way to its model, for a program that must not hold the real key. */
+/** A local proxy between one call and its model, so that the agent never holds the real key. */
 export interface Gateway {
   port: number;
   /** Stands for the endpoint's `baseUrl`, and always ends in `/v1`. */
   baseUrl: string;
-  /** Good only here, and only until `close`. */
+  /** A throwaway key that only this gateway accepts, until `close`. */
   key: string;
   /** Fires when `maxUsd` or `maxTurns` is reached, or the provider refuses the credentials. */
   signal: AbortSignal;
@@ -37,8 +38,8 @@ export async function openGateway(call: AgentCall, endpoint: Endpoint): Promise<
   const meter = new Meter(call, endpoint);
   const closing = new AbortController();
 
-  async function serve(request: IncomingMessage, response: ServerResponse): Promise<Outcome> {
-    const refuse = (status: number, message: string): Outcome => {
+  async function serve(request: IncomingMessage, response: ServerResponse): Promise<Relayed> {
+    const refuse = (status: number, message: string): Relayed => {
       writeError(response, status, message);
       return {};
     };
@@ -49,7 +50,7 @@ export async function openGateway(call: AgentCall, endpoint: Endpoint): Promise<
     if (!route) return refuse(404, "only requests to a model are passed on");
     const text = await readBody(request);
     if (text === undefined) return refuse(413, `the request is larger than ${MAX_REQUEST_BYTES / 2 ** 20} MB`);
-    const { data: body, error } = Body.safeParse(parseJson(text));
+    const { data: body, error } = Body.safeParse(jsonIn(text));
     if (!body) return refuse(400, `cannot meter ${error.issues[0]?.path.join(".") || "a body that is no JSON object"}`);
     const signal = AbortSignal.any([hangUp.signal, closing.signal, call.signal]);
     const exchange = { route, headers: request.headers, body, response, signal };
@@ -60,7 +61,10 @@ export async function openGateway(call: AgentCall, endpoint: Endpoint): Promise<
   const server = createServer((request, response) => {
     serve(request, response).then(
       ({ isBroken }) => (isBroken ? response.socket?.destroySoon() : response.end()),
-      () => response.destroy(),
+      (error) => {
+        logFailure(request.complete ? "warn" : "debug", "the gateway dropped a request", { task: call.task })(error);
+        response.destroy();
+      },
     );
   });
   server.maxConnections = MAX_CONNECTIONS;

@@ -5,13 +5,13 @@ export interface HostRule {
   host: string;
   /** Stands for every name under `host`, and not for `host` itself. */
   wildcard: boolean;
-  /** Any, when left out. */
+  /** Undefined allows any port. */
   port: number | undefined;
 }
 
 const RULE = /^(\*\.)?([\p{L}\p{N}_-]+(?:\.[\p{L}\p{N}_-]+)*\.?|\[[\da-f:]+\])(?::(\d{1,5}))?$/iu;
 const MAX_PORT = 65_535;
-/** Nothing in a sandbox has the right to listen below it. */
+/** No process in a sandbox may listen on a lower port. */
 export const FIRST_OPEN_PORT = 1024;
 
 export function hostOf({ hostname }: URL): string {
@@ -32,7 +32,7 @@ export function isLoopback(host: string): boolean {
   return host === "localhost" || host === "::1" || (isIP(host) === 4 && host.startsWith("127."));
 }
 
-export function allows(rules: HostRule[], host: string, port: number): boolean {
+export function allowsHost(rules: HostRule[], host: string, port: number): boolean {
   return rules.some(
     (rule) => (rule.port ?? port) === port && (rule.wildcard ? host.endsWith(`.${rule.host}`) : host === rule.host),
   );

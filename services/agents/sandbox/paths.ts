@@ -1,9 +1,11 @@
 import { lstatSync, readlinkSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
+import { hasCode, NO_SUCH_PATH, NOT_PERMITTED } from "../../base/failures.ts";
+import { logFailure } from "../../base/logger.ts";
 
 const MAX_LINKS = 40;
 
-export interface Link {
+export interface Symlink {
   path: string;
   target: string;
 }
@@ -11,7 +13,7 @@ export interface Link {
 export interface Trace {
   real: string;
   /** Every link on the way there, in order. */
-  links: Link[];
+  links: Symlink[];
 }
 
 export function isWithin(path: string, folder: string): boolean {
@@ -20,7 +22,7 @@ export function isWithin(path: string, folder: string): boolean {
 
 /** Follows an absolute path as the kernel would. Undefined when it leads to nothing that we may see. */
 export function trace(path: string): Trace | undefined {
-  const links: Link[] = [];
+  const links: Symlink[] = [];
   const names = path.split("/");
   let real = "/";
   try {
@@ -34,7 +36,8 @@ export function trace(path: string): Trace | undefined {
       names.unshift(...target.split("/"));
       real = isAbsolute(target) ? "/" : dirname(real);
     }
-  } catch {
+  } catch (error) {
+    if (!hasCode(error, ...NO_SUCH_PATH, ...NOT_PERMITTED)) logFailure("warn", "cannot follow a path", { path })(error);
     return undefined;
   }
   return { real, links };

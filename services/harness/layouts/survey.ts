@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { existsSync } from "node:fs";
 import { lstat, readdir, readFile, realpath } from "node:fs/promises";
 import { join, relative } from "node:path";
+import { ifMissing } from "../../base/failures.ts";
 import { refusal, refuseFile } from "../../base/refusal.ts";
 import { MAX_FILE_BYTES } from "../limits.ts";
 import { JUNK } from "../read-folder.ts";
@@ -12,11 +13,11 @@ const MAX_ENTRIES_VISITED = 5_000;
 const FOR_AGENTS = [...MARKS.flatMap(([, marks]) => marks), "claude.local.md", "agents.override.md", ".mcp.json"];
 const NO_COMPONENT = "not a harness component";
 
-/** By path in the project. */
+/** A project's files, each by its path in the project. */
 export interface Survey {
   /** Exactly as saved, with any byte-order mark. */
   saved: Map<string, string>;
-  /** With the reason. */
+  /** The files that were not read, each with the reason. */
   unread: Map<string, string>;
   /** The file that holds the instructions, if there is one. */
   instructions?: string;
@@ -78,4 +79,8 @@ export async function surveyProject(root: string, layout: Layout): Promise<Surve
   if (existsSync(root)) await visit("");
   if (survey.instructions) survey.unread.delete(survey.instructions);
   return survey;
+}
+
+export function lstatIfThere(path: string) {
+  return lstat(path).catch(ifMissing).catch(refuseFile(path));
 }

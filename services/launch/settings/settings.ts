@@ -3,6 +3,7 @@ import type { AgentSettings } from "../../../events/agent.ts";
 import type { RetryPolicy } from "../../../events/launch.ts";
 import type { AgentName, Mode, PoolPolicy } from "../../../events/refine/terms.ts";
 import { variable } from "../../base/environment.ts";
+import { keepOutOfLog } from "../../base/logger.ts";
 import { refusal } from "../../base/refusal.ts";
 import { type BenchName, benchFolder, solverSeconds } from "../../tasks/benchmarks/defaults.ts";
 import type { TaskSettings } from "../../tasks/sources.ts";
@@ -82,6 +83,7 @@ export async function loadSettings(location: Location, options: RunOptions, cwd:
     detach: flags.detach ?? false,
   };
   const { bench, agents } = settings;
+  for (const { apiKeyEnv, env } of Object.values(agents)) keepOutOfLog(location.environment, [apiKeyEnv, ...env]);
   if (bench && file.values.agents?.solver?.timeoutSeconds === undefined) {
     agents.solver.timeoutSeconds = solverSeconds(bench, agents.solver.kind);
   }
@@ -94,7 +96,7 @@ export async function loadTaskSettings(location: Location, options: RunOptions, 
   return taskSettings(location, flags, forBench(await readSettingsFile(location.configFile), flags.bench), cwd);
 }
 
-/** What the file says of its own tasks does not hold for a benchmark that only the flag names. */
+/** When `--bench` names another benchmark than the file does, the file's settings for its own tasks are dropped. */
 export function forBench(file: SettingsFile, flagged: BenchName | undefined): SettingsFile {
   if (flagged === undefined || flagged === file.values.bench) return file;
   const { tasks, harness, deliverable, twoLevel, ...values } = file.values;

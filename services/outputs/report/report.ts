@@ -8,7 +8,7 @@ const MODES = ["parallel", "sequential"] as const;
 const ARM_NAMES: ArmName[] = [...CONTROLS, ...MODES];
 
 const MAX_POSITION_BANDS = 8;
-export const NOT_RUN = "did not run";
+export const DID_NOT_RUN = "did not run";
 
 export interface ArmFigures {
   name: ArmName;
@@ -19,7 +19,7 @@ export interface ArmFigures {
   allPass: number | null;
   /** Over all tasks, graded or not. */
   usd: number;
-  /** Over graded tasks, so that those yet to run do not thin it. */
+  /** The mean over graded tasks, so that tasks yet to run do not lower it. */
   usdPerTask: number | null;
   unpricedCalls: number;
   fellBack: number;
@@ -81,7 +81,7 @@ function runReport(gradebook: Gradebook): RunReport {
   const ungraded = tasks.flatMap(({ id, arms }) =>
     names
       .filter((arm) => (arms[arm]?.score ?? null) === null)
-      .map((arm) => ({ task: id, arm, cause: arms[arm]?.ungraded ?? NOT_RUN })),
+      .map((arm) => ({ task: id, arm, cause: arms[arm]?.ungraded ?? DID_NOT_RUN })),
   );
   return {
     ...gradebook,
@@ -143,7 +143,10 @@ function positionBands(tasks: Task[]): [string, Task[]][] {
   });
 }
 
-/** An arm meets its namesake. A mode that the first run lacks meets that run's own mode. */
+/**
+ * Compares each arm with the first run's arm of that name. A mode that the first run lacks is compared with the mode
+ * that it has.
+ */
 function compareRuns({ run, tasks }: Gradebook, first: Gradebook): RunComparison[] {
   const earlier = new Map(first.tasks.map((task) => [task.id, task.arms]));
   const offered = armsIn(first.tasks);

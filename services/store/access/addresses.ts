@@ -1,28 +1,29 @@
 import { BlockList, isIPv6 } from "node:net";
+import { tryParse } from "../../base/failures.ts";
 import { refusal } from "../../base/refusal.ts";
 
 const DEFAULT_PORT = 4222;
 const HOST = /^([\w.-]+|\[[\da-f:.]+\])$/i;
 
-export interface Endpoint {
+export interface HostPort {
   /** An IPv6 address has no brackets here. */
   host: string;
   port: number;
 }
 
 /** An address with its secrets set apart, so that no message need show them. */
-export interface ServerAddress extends Endpoint {
+export interface ServerAddress extends HostPort {
   tls: boolean;
   user: string | undefined;
   password: string | undefined;
 }
 
-export function formatEndpoint({ host, port }: Endpoint): string {
+export function formatHostPort({ host, port }: HostPort): string {
   return `${isIPv6(host) ? `[${host}]` : host}:${port}`;
 }
 
-export function formatUrl(endpoint: Endpoint, tls: boolean): string {
-  return `${tls ? "tls" : "nats"}://${formatEndpoint(endpoint)}`;
+export function formatUrl(endpoint: HostPort, tls: boolean): string {
+  return `${tls ? "tls" : "nats"}://${formatHostPort(endpoint)}`;
 }
 
 export function parseAddress(text: string): ServerAddress | undefined {
@@ -30,13 +31,11 @@ export function parseAddress(text: string): ServerAddress | undefined {
   if (!url || !["nats:", "tls:"].includes(url.protocol) || !HOST.test(url.hostname)) return undefined;
   // What follows the host is the rest of a password that was not escaped.
   if (url.pathname.length > 1 || url.search || url.hash) return undefined;
-  try {
-    const [user, password] = [url.username, url.password].map((part) => decodeURIComponent(part) || undefined);
-    const host = url.hostname.replace(/[[\]]/g, "").toLowerCase();
-    return { host, port: Number(url.port || DEFAULT_PORT), tls: url.protocol === "tls:", user, password };
-  } catch {
-    return undefined;
-  }
+  const signIn = tryParse(() => [url.username, url.password].map((part) => decodeURIComponent(part) || undefined)).data;
+  if (!signIn) return undefined;
+  const [user, password] = signIn;
+  const host = url.hostname.replace(/[[\]]/g, "").toLowerCase();
+  return { host, port: Number(url.port || DEFAULT_PORT), tls: url.protocol === "tls:", user, password };
 }
 
 export function parseAddresses(list: string, place: string): ServerAddress[] {

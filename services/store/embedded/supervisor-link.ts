@@ -5,11 +5,13 @@ import { connect, type Socket } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
+import { expecting } from "../../base/failures.ts";
+import { logFailure } from "../../base/logger.ts";
 import { packagePath } from "../../base/package-path.ts";
 import { UserError } from "../../base/user-error.ts";
 import type { Listener } from "./listener.ts";
 import { tryLock } from "./lock.ts";
-import { parseNotice, START_LIMIT_MS, STARTER_DESCRIPTOR } from "./protocol.ts";
+import { parseAnnouncement, START_LIMIT_MS, STARTER_DESCRIPTOR } from "./protocol.ts";
 import { restartLimit } from "./restart-limit.ts";
 import { FILES } from "./server-folder.ts";
 
@@ -53,7 +55,7 @@ export async function linkToSupervisor(
   );
 }
 
-/** A socket's address is short, so a deep folder is reached through a link that lasts only for the call. */
+/** A socket's path is limited to about 100 bytes, so a longer one is reached through a temporary link. */
 async function dial(folder: string): Promise<Socket | undefined> {
   const path = join(folder, FILES.socket);
   if (Buffer.byteLength(path) <= MAX_SOCKET_PATH_BYTES) return tryConnect(path);
@@ -68,13 +70,13 @@ async function dial(folder: string): Promise<Socket | undefined> {
 
 async function tryConnect(path: string): Promise<Socket | undefined> {
   const socket = connect(path);
-  return once(socket, "connect").then(
-    () => socket,
-    () => undefined,
-  );
+  // These two codes mean that no supervisor listens. Whatever else is wrong, the lock decides whether one may start.
+  return once(socket, "connect")
+    .then(() => socket, expecting("ENOENT", "ECONNREFUSED"))
+    .catch(logFailure("debug", "cannot reach the supervisor"));
 }
 
-/** The supervisor is born holding the lock and with this process as its first client, so it is never left idle. */
+/** The supervisor inherits the lock and a socket to this process, so it never runs without a client. */
 function startSupervisor(folder: string, args: string[]): Socket | undefined {
   const lock = tryLock(join(folder, FILES.lock));
   if (lock === undefined) return undefined;
@@ -87,26 +89,34 @@ function startSupervisor(folder: string, args: string[]): Socket | undefined {
       stdio: ["ignore", "ignore", "ignore", lock, "pipe"],
     });
     const socket = supervisor.stdio[STARTER_DESCRIPTOR] as Socket;
-    supervisor.on("error", () => socket.destroy()).unref();
+    supervisor.on("error", (error) => {
+      logFailure("warn", "cannot start the supervisor")(error);
+      socket.destroy();
+    });
+    supervisor.unref();
     return socket;
   } finally {
     closeSync(lock);
   }
 }
 
-/** Gives nothing if the supervisor goes away without a word, as one does that was already stopping. */
+/** Undefined if the socket closes with no announcement, as it does when the supervisor was already stopping. */
 async function awaitReady(socket: Socket, folder: string): Promise<SupervisorLink | undefined> {
   let failure: UserError | undefined;
+  const drop = (error: Error) => {
+    logFailure("debug", "the link to the supervisor broke")(error);
+    socket.destroy();
+  };
   const closed = new Promise<UserError | undefined>((resolve) => socket.once("close", () => resolve(failure)));
   const ready = new Promise<{ port: number; listener?: Listener }>((resolve) => {
-    const notices = createInterface({ input: socket }).on("error", () => socket.destroy());
-    notices.on("line", (line) => {
-      const notice = parseNotice(line);
-      if (notice.kind === "ready") resolve(notice);
-      else failure = serverFailure(folder, notice.reason);
+    const announcements = createInterface({ input: socket }).on("error", drop);
+    announcements.on("line", (line) => {
+      const announcement = parseAnnouncement(line);
+      if (announcement.kind === "ready") resolve(announcement);
+      else failure = serverFailure(folder, announcement.reason);
     });
   });
-  socket.on("error", () => socket.destroy());
+  socket.on("error", drop);
   socket.on("timeout", () => {
     failure = serverFailure(folder, "its supervisor does not answer");
     socket.destroy();

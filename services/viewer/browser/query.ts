@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Answers } from "../queries.ts";
 import { type Params, param, place, withParams } from "./address.ts";
-import { version } from "./connection.ts";
+import { logLoss, version } from "./connection.ts";
 
 export type { Answers };
 
@@ -16,8 +16,8 @@ export function apiUrl(name: string, params: Params): string {
 
 /** Undefined when the viewer cannot be reached, which the page says once, at its top. */
 async function ask<Answer>(url: string): Promise<Asked<Answer> | undefined> {
-  const response = await fetch(url).catch(() => undefined);
-  const body = await response?.json().catch(() => undefined);
+  const response = await fetch(url).catch(logLoss);
+  const body = await response?.json().catch(logLoss);
   if (body === undefined) return undefined;
   return response?.ok ? { answer: body } : { problem: body.problem };
 }
@@ -26,7 +26,7 @@ export async function answerTo<Name extends keyof Answers>(name: Name, params: P
   return (await ask<Answers[Name]>(apiUrl(name, params)))?.answer;
 }
 
-/** One request at a time, and then the latest: a fast slider neither floods the server nor starves the view. */
+/** Sends one request at a time, and then only the newest that is wanted, so a fast slider cannot flood the server. */
 function useAnswer<Answer>(url: string, canChange: boolean): Asked<Answer> {
   const [asked, setAsked] = useState<Asked<Answer>>({});
   const { current: queue } = useRef({ next: "", answered: "", isBusy: false });

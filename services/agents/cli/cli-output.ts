@@ -1,18 +1,19 @@
 import { type Price, type Spend, UNKNOWN_SPEND } from "../../../events/agent.ts";
+import { jsonIn } from "../../base/failures.ts";
 import type { AgentCall, Ending } from "../agent.ts";
 import { failed } from "../ending.ts";
 import { spendOf } from "../spend.ts";
-import type { Adapter, EventReader, Report } from "./adapter.ts";
+import type { Adapter, CliReport, EventReader } from "./adapter.ts";
 
 const READING_TOOL = /^(read|glob|grep|list|skill)$/i;
 const CREDENTIALS_STATUSES = [401, 402, 403];
 const RATE_LIMIT_STATUSES = [429, 503, 529];
 
 /** Turns a CLI's lines of JSON into steps, and keeps what they say of how the call went. */
-export class Transcript {
-  readonly report: Report = { reply: "", closed: false };
+export class CliOutput {
+  readonly report: CliReport = { reply: "", closed: false };
   readonly #read: EventReader;
-  /** Bounded by the limit on a process's output. */
+  /** The unfinished last line. The limit on a process's output bounds it. */
   #line = "";
   #acted = false;
 
@@ -23,11 +24,13 @@ export class Transcript {
     this.#read = adapter.reader();
   }
 
+  /** Splits lines itself, since `readline` would read on while a step is being recorded, and so not slow a flood. */
   async add(text: string): Promise<void> {
     const [first, ...rest] = text.split("\n");
     this.#line += first;
     for (const next of rest) {
-      for (const step of this.#read(parseLine(this.#line), this.report)) {
+      // A CLI may print a plain notice among its events, which the reader passes over.
+      for (const step of this.#read(jsonIn(this.#line), this.report)) {
         this.#acted ||= step.type === "tool" && !READING_TOOL.test(step.name);
         await this.call.record(step);
       }
@@ -57,16 +60,7 @@ export class Transcript {
   }
 }
 
-function failureOf({ status = 0, message }: NonNullable<Report["fault"]>): "credentials" | "rate-limit" | "error" {
+function failureOf({ status = 0, message }: NonNullable<CliReport["fault"]>): "credentials" | "rate-limit" | "error" {
   if (CREDENTIALS_STATUSES.includes(status) || /not logged in|api key is missing/i.test(message)) return "credentials";
   return RATE_LIMIT_STATUSES.includes(status) ? "rate-limit" : "error";
-}
-
-/** A CLI may print a notice among its events. */
-function parseLine(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
 }
