@@ -12,6 +12,10 @@ const LAYERS = [
   ["client"],
   ["cli"],
 ];
+/** It runs any method, and names none but in the table. */
+const ENGINE =
+  "^((events|machines|services/(projections|decisions))/[^/]+$|services/(store|coordinator|worker|outputs/audit)/)";
+const METHODS = "/(refine|grade)/";
 const PURE = "^(events|machines|services/(projections|decisions))/";
 
 function forbid(name, comment, from, to) {
@@ -44,6 +48,18 @@ module.exports = {
       { path: "^services/" },
     ),
     ...layerRules,
+    forbid(
+      "engine-knows-no-method",
+      "A new method then changes no file of the engine but the table.",
+      { path: ENGINE, pathNot: "^services/decisions/methods.ts$" },
+      { path: METHODS },
+    ),
+    forbid(
+      "shape-stays-in-the-charts",
+      "What a method will call is read from its outline, so that it is said once.",
+      { pathNot: "^machines/refine/" },
+      { path: "^machines/refine/labels.ts$" },
+    ),
     forbid(
       "services-lie-in-layers",
       "A file outside them would escape their rules.",

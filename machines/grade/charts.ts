@@ -1,6 +1,6 @@
-import type { JudgeBrief } from "../../events/briefs.ts";
 import type { Reads } from "../../events/call-events.ts";
 import { type GradeInputs, verdictId } from "../../events/grade/events.ts";
+import type { JudgeBrief } from "../../events/roles/briefs.ts";
 import { SHORT_DIGEST_CHARS } from "../call-key.ts";
 import type { Charts } from "../charts.ts";
 import { type GradeContext, type GradeRequest, gradeMachine } from "./task.ts";

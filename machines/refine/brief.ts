@@ -1,4 +1,4 @@
-import type { Brief, StageEvidence } from "../../events/briefs.ts";
+import type { Brief, StageEvidence } from "../../events/roles/briefs.ts";
 import { IllegalEventError } from "../instance.ts";
 import type { RefineRequest } from "./requests.ts";
 import { basesOf, stagesOf, type TaskContext, type Track } from "./task-context.ts";

@@ -1,10 +1,10 @@
-import type { SelectorBrief } from "../../events/briefs.ts";
 import { type Digest, digestOf } from "../../events/digest.ts";
 import { isOk } from "../../events/outcome.ts";
 import type { Reason } from "../../events/reason.ts";
 import type { Candidate, RefineInputs } from "../../events/refine/events.ts";
 import { refineReason } from "../../events/refine/reasons.ts";
 import type { Arm } from "../../events/refine/terms.ts";
+import type { SelectorBrief } from "../../events/roles/briefs.ts";
 import { whyNotOk } from "./rollouts.ts";
 
 export interface Eligible {

@@ -1,7 +1,7 @@
-import type { SelectorBrief } from "../../events/briefs.ts";
 import type { Digest } from "../../events/digest.ts";
 import type { RefineEvent } from "../../events/refine/events.ts";
 import type { Arm, Mode, PromptName } from "../../events/refine/terms.ts";
+import type { SelectorBrief } from "../../events/roles/briefs.ts";
 import { wanting } from "../wants.ts";
 
 /** A call as refine's machines ask for it. `briefOf` turns it into all that the call reads. */

@@ -1,8 +1,8 @@
-import type { BaseEvidence } from "../../events/briefs.ts";
 import type { Digest } from "../../events/digest.ts";
 import { isOk, type Outcome, type Rollout } from "../../events/outcome.ts";
 import type { Candidate, RefineEventOf, RefineInputs } from "../../events/refine/events.ts";
 import type { Mode, PromptName } from "../../events/refine/terms.ts";
+import type { BaseEvidence } from "../../events/roles/briefs.ts";
 import { baseLabels, controlLabels, type Round, roundsOf, stageLabels } from "./labels.ts";
 import { asRollout } from "./rollouts.ts";
 

@@ -1,8 +1,8 @@
 import type { AgentSettings } from "../../events/agent.ts";
-import type { Brief, JudgeBrief } from "../../events/briefs.ts";
 import { type Digest, digestOf } from "../../events/digest.ts";
 import type { RefinePins } from "../../events/refine/events.ts";
 import { AgentName } from "../../events/refine/terms.ts";
+import type { Brief, JudgeBrief } from "../../events/roles/briefs.ts";
 import type { Rubric } from "../../events/rubric.ts";
 import { type Blobs, putText, putValue } from "../base/blobs/blobs.ts";
 import { putFiles } from "../base/blobs/folder.ts";

@@ -1,6 +1,6 @@
+import { readGrades } from "../outputs/report/grades.ts";
 import { type Gradebook, gradebookFrom } from "../projections/refine/gradebook.ts";
 import { refined } from "../projections/refine/record.ts";
-import { readGrades } from "../store/journal/judging.ts";
 import { openRun } from "./reading.ts";
 import type { Session } from "./session.ts";
 

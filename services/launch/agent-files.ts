@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { join, posix } from "node:path";
 import type { SourceFile } from "../base/blobs/folder.ts";
+import { ifMissing } from "../base/failures.ts";
 import { refusal } from "../base/refusal.ts";
 import { listInputFiles, type Withheld } from "../tasks/input-files.ts";
 
@@ -20,7 +21,7 @@ export async function listAgentFiles(
     const fix = loose.startsWith("../") ? "give its absolute path" : `write ./${loose}`;
     throw refusal(place, `the agent starts in a fresh folder and would not find ${loose}; ${fix}`);
   }
-  const dotenv = await realpath(join(projectDirectory, ".env")).catch(() => undefined);
+  const dotenv = await realpath(join(projectDirectory, ".env")).catch(ifMissing);
   const withheld = dotenv ? new Set([...grading, dotenv]) : grading;
   const files = new Map<string, SourceFile>();
   for (const argument of command.filter((argument) => argument.startsWith("./"))) {

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import type { z } from "zod";
-import type { Brief } from "../../events/briefs.ts";
 import type { Outcome } from "../../events/outcome.ts";
+import type { Brief } from "../../events/roles/briefs.ts";
 import { getText } from "../base/blobs/blobs.ts";
-import type { Workspace } from "./evidence/workspace.ts";
+import type { EvidenceFolder } from "./evidence/workspace.ts";
 import { type Aftermath, failureOfEnding, type JobMaker } from "./job.ts";
 import { type PromptFacts, type PromptParts, renderPrompt } from "./prompts/render.ts";
 
@@ -12,7 +12,7 @@ export interface TaskRole<OfRole extends Brief> {
   brief: z.ZodType<OfRole>;
   prompt: PromptParts<OfRole>;
   /** Fills an empty workspace, and says what the prompt must tell of it. */
-  writeEvidence(space: Workspace, brief: OfRole): Promise<Omit<PromptFacts, "timeoutSeconds">>;
+  writeEvidence(space: EvidenceFolder, brief: OfRole): Promise<Omit<PromptFacts, "timeoutSeconds">>;
   conclude(brief: OfRole, aftermath: Aftermath): Promise<Outcome>;
   /** What it left counts even if it was stopped at a limit, and it may add to its trajectory. */
   leavesWork?: boolean;

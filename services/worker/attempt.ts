@@ -9,7 +9,7 @@ import { failed, INTERRUPTED } from "../agents/ending.ts";
 import { putText } from "../base/blobs/blobs.ts";
 import { writeFolder } from "../base/blobs/folder.ts";
 import type { Environment } from "../base/environment.ts";
-import { logFailure } from "../base/logger.ts";
+import { keepOutOfLog, logFailure } from "../base/logger.ts";
 import { maskedBlobs } from "../base/secrets/masked-blobs.ts";
 import { Secrets } from "../base/secrets/secrets.ts";
 import { messageOf } from "../base/user-error.ts";
@@ -72,7 +72,9 @@ export function perform(attempt: Attempt): Promise<AttemptResult> {
 async function callAgent(attempt: Attempt, folders: AttemptFolders, preparation: Preparation): Promise<AttemptResult> {
   const { job, agent, environment, signal } = attempt;
   const { prompt, images, settings = job.settings } = preparation;
-  const secrets = new Secrets(environment, [settings.apiKeyEnv, ...settings.env]);
+  const named = [settings.apiKeyEnv, ...settings.env];
+  const secrets = new Secrets(environment, named);
+  keepOutOfLog(environment, named);
   const blobs = maskedBlobs(job.blobs, secrets);
   const { role, mode, label, task } = job;
   // The attempt's own folder has a random name, which would make equal behaviour look different.

@@ -1,9 +1,9 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { Brief } from "../../events/briefs.ts";
 import { MAX_EVENTS_PER_MESSAGE } from "../../events/message.ts";
 import { REFINE } from "../../events/refine/terms.ts";
 import { AGENT_OF_ROLE } from "../../events/role.ts";
+import { Brief } from "../../events/roles/briefs.ts";
 import { agentDigest, keyOfBrief } from "../../machines/call-key.ts";
 import { outlineOf } from "../../machines/outline.ts";
 import { candidateId } from "../../machines/refine/candidates.ts";

@@ -1,19 +1,19 @@
 import { join } from "node:path";
-import { EditorBrief } from "../../../events/briefs.ts";
 import type { Outcome } from "../../../events/outcome.ts";
+import { EditorBrief } from "../../../events/roles/briefs.ts";
 import { putText } from "../../base/blobs/blobs.ts";
 import { writeTree } from "../../base/blobs/file-tree.ts";
 import { getFiles, putFiles } from "../../base/blobs/folder.ts";
 import { counted } from "../../base/wording.ts";
 import { admit } from "../../harness/admission.ts";
-import { place, type Workspace, writeContext, writeRollouts } from "../evidence/workspace.ts";
+import { type EvidenceFolder, place, writeContext, writeRollouts } from "../evidence/workspace.ts";
 import type { Aftermath } from "../job.ts";
 import { taskJob } from "../task-job.ts";
 import { libraryEvidence } from "./library-evidence.ts";
 import { editorPrompt } from "./prompt.ts";
 import { parseNotes } from "./reply.ts";
 
-async function writeForEditor(space: Workspace, brief: EditorBrief): Promise<string[]> {
+async function writeForEditor(space: EvidenceFolder, brief: EditorBrief): Promise<string[]> {
   const contents = [
     await place(space, brief.harness, "context/harness/", "the harness to edit"),
     ...(await writeRollouts(space, brief)),

@@ -1,4 +1,4 @@
-import type { EditorBrief } from "../../../events/briefs.ts";
+import type { EditorBrief } from "../../../events/roles/briefs.ts";
 import { figure, oneLine } from "../../base/wording.ts";
 import * as limits from "../../harness/limits.ts";
 import { CONTRAST, type Placeholders } from "../prompts/placeholders.ts";

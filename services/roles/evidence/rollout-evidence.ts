@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { BaseEvidence, StageEvidence } from "../../../events/briefs.ts";
 import type { Rollout } from "../../../events/outcome.ts";
+import type { BaseEvidence, StageEvidence } from "../../../events/roles/briefs.ts";
 import { type Blobs, getText } from "../../base/blobs/blobs.ts";
 import { getFiles, getManifest, writeFolder } from "../../base/blobs/folder.ts";
 import { counted } from "../../base/wording.ts";

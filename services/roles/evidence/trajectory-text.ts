@@ -5,6 +5,7 @@ import type { Digest } from "../../../events/digest.ts";
 import { MAX_OBSERVATION_CHARS, Step } from "../../../events/trajectory.ts";
 import type { Blobs } from "../../base/blobs/blobs.ts";
 import { STREAM_FROM_BYTES } from "../../base/blobs/small-files.ts";
+import { jsonIn } from "../../base/failures.ts";
 import { counted, figure, indented, oneLine, startOf } from "../../base/wording.ts";
 
 /** Of a longer line only the start is held in memory, and it is shown as it was stored. */
@@ -82,11 +83,7 @@ export async function* linesOf(chunks: AsyncIterable<Uint8Array>): AsyncIterable
 }
 
 export function parseStep(line: string): Step | null {
-  try {
-    return Step.parse(JSON.parse(line));
-  } catch {
-    return null;
-  }
+  return Step.safeParse(jsonIn(line)).data ?? null;
 }
 
 function heading(step: Step): string {

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Brief, EditorBrief, ReflectorBrief } from "../../../events/briefs.ts";
 import type { Digest } from "../../../events/digest.ts";
+import type { Brief, EditorBrief, ReflectorBrief } from "../../../events/roles/briefs.ts";
 import { type Blobs, getText } from "../../base/blobs/blobs.ts";
 import { getManifest, writeFolder } from "../../base/blobs/folder.ts";
 import { counted, figure, oneLine } from "../../base/wording.ts";
@@ -11,7 +11,7 @@ import { writeBase, writeStage } from "./rollout-evidence.ts";
 
 export const MAX_NAMES_LISTED = 20;
 
-export interface Workspace {
+export interface EvidenceFolder {
   blobs: Blobs;
   root: string;
   context: string;
@@ -22,7 +22,7 @@ export interface Workspace {
  * so the list names only what was written. Equal briefs give equal bytes.
  */
 export async function writeContext(
-  space: Workspace,
+  space: EvidenceFolder,
   { task, rules }: Brief,
   writeOwn: () => Promise<string[]>,
 ): Promise<string[]> {
@@ -40,7 +40,7 @@ export async function writeContext(
 }
 
 export async function writeRollouts(
-  { blobs, context }: Workspace,
+  { blobs, context }: EvidenceFolder,
   brief: EditorBrief | ReflectorBrief,
 ): Promise<string[]> {
   const contents: string[] = [];
@@ -50,7 +50,12 @@ export async function writeRollouts(
 }
 
 /** Writes a stored folder at `path` in the workspace, and describes it. */
-export async function place({ blobs, root }: Workspace, folder: Digest, path: string, what: string): Promise<string> {
+export async function place(
+  { blobs, root }: EvidenceFolder,
+  folder: Digest,
+  path: string,
+  what: string,
+): Promise<string> {
   await writeFolder(blobs, folder, join(root, path));
   const manifest = await getManifest(blobs, folder);
   const names = manifest.slice(0, MAX_NAMES_LISTED).map((file) => `\n  - \`${oneLine(file.path)}\``);

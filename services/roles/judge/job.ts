@@ -1,8 +1,8 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { AgentSettings } from "../../../events/agent.ts";
-import { JudgeBrief } from "../../../events/briefs.ts";
 import type { Outcome } from "../../../events/outcome.ts";
+import { JudgeBrief } from "../../../events/roles/briefs.ts";
 import { Rubric } from "../../../events/rubric.ts";
 import type { AnyBrief } from "../../../events/work.ts";
 import { getText, getValue } from "../../base/blobs/blobs.ts";

@@ -1,5 +1,5 @@
-import type { Brief, EditorBrief, ReflectorBrief } from "../../../events/briefs.ts";
 import { isOk } from "../../../events/outcome.ts";
+import type { Brief, EditorBrief, ReflectorBrief } from "../../../events/roles/briefs.ts";
 
 type Value = string | number | boolean;
 /** Each placeholder with the way to read it from a brief, so the names checked are the names filled. */

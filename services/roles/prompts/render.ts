@@ -1,5 +1,5 @@
 import Mustache from "mustache";
-import type { Brief } from "../../../events/briefs.ts";
+import type { Brief } from "../../../events/roles/briefs.ts";
 import { counted } from "../../base/wording.ts";
 import { fill, type Placeholders } from "./placeholders.ts";
 

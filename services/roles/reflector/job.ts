@@ -1,16 +1,16 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { ReflectorBrief } from "../../../events/briefs.ts";
 import type { Outcome } from "../../../events/outcome.ts";
 import type { LibraryEntry } from "../../../events/refine/library.ts";
+import { ReflectorBrief } from "../../../events/roles/briefs.ts";
 import { putValue } from "../../base/blobs/blobs.ts";
-import { place, type Workspace, writeContext, writeRollouts } from "../evidence/workspace.ts";
+import { type EvidenceFolder, place, writeContext, writeRollouts } from "../evidence/workspace.ts";
 import type { Aftermath } from "../job.ts";
 import { taskJob } from "../task-job.ts";
 import { reflectorPrompt } from "./prompt.ts";
 import { parseReflection } from "./reply.ts";
 
-async function writeForReflector(space: Workspace, brief: ReflectorBrief): Promise<string[]> {
+async function writeForReflector(space: EvidenceFolder, brief: ReflectorBrief): Promise<string[]> {
   const { label, ids, why } = brief.adoption;
   const sortedIds = Object.fromEntries(Object.entries(ids).sort(([a], [b]) => (a < b ? -1 : 1)));
   const adoption = JSON.stringify({ label, ids: sortedIds, why }, null, 2);

@@ -1,4 +1,4 @@
-import type { ReflectorBrief } from "../../../events/briefs.ts";
+import type { ReflectorBrief } from "../../../events/roles/briefs.ts";
 import { CONTRAST, type Placeholders } from "../prompts/placeholders.ts";
 import type { PromptParts } from "../prompts/render.ts";
 

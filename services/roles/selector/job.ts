@@ -1,18 +1,18 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { SelectorBrief } from "../../../events/briefs.ts";
 import type { Outcome } from "../../../events/outcome.ts";
+import { SelectorBrief } from "../../../events/roles/briefs.ts";
 import { getManifest, writeFolder } from "../../base/blobs/folder.ts";
 import { counted } from "../../base/wording.ts";
 import { writeTrajectory } from "../evidence/trajectory-text.ts";
-import { type Workspace, writeContext } from "../evidence/workspace.ts";
+import { type EvidenceFolder, writeContext } from "../evidence/workspace.ts";
 import type { Aftermath } from "../job.ts";
 import { taskJob } from "../task-job.ts";
 import { renderCandidate } from "./candidate-text.ts";
 import { selectorPrompt } from "./prompt.ts";
 import { parseChoice } from "./reply.ts";
 
-async function writeForSelector({ blobs, context }: Workspace, brief: SelectorBrief): Promise<string[]> {
+async function writeForSelector({ blobs, context }: EvidenceFolder, brief: SelectorBrief): Promise<string[]> {
   const contents: string[] = [];
   for (const { id, content } of brief.candidates) {
     const folder = join(context, "candidates", id);

@@ -1,4 +1,4 @@
-import type { SelectorBrief } from "../../../events/briefs.ts";
+import type { SelectorBrief } from "../../../events/roles/briefs.ts";
 import { COMMON, type Placeholders } from "../prompts/placeholders.ts";
 import type { PromptParts } from "../prompts/render.ts";
 

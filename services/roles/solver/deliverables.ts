@@ -4,6 +4,7 @@ import type { Digest } from "../../../events/digest.ts";
 import type { BlobWriter } from "../../base/blobs/blobs.ts";
 import { putFolder, type SourceFile } from "../../base/blobs/folder.ts";
 import { chunksOfFile } from "../../base/blobs/small-files.ts";
+import { logFailure } from "../../base/logger.ts";
 import { figure, oneLine } from "../../base/wording.ts";
 
 export const MAX_OUTPUT_FILES = 5_000;
@@ -75,8 +76,8 @@ function surveyOutput(root: string): Survey {
 function unlessUnreadable<Value>(read: () => Value): Value | undefined {
   try {
     return read();
-  } catch {
-    return undefined;
+  } catch (error) {
+    return logFailure("debug", "a file of an output cannot be read")(error);
   }
 }
 

@@ -1,10 +1,10 @@
 import { mkdirSync } from "node:fs";
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { SolverBrief } from "../../../events/briefs.ts";
 import type { Outcome } from "../../../events/outcome.ts";
+import { SolverBrief } from "../../../events/roles/briefs.ts";
 import { getText } from "../../base/blobs/blobs.ts";
-import { place, type Workspace } from "../evidence/workspace.ts";
+import { type EvidenceFolder, place } from "../evidence/workspace.ts";
 import type { Aftermath } from "../job.ts";
 import { taskJob } from "../task-job.ts";
 import { collectOutput } from "./deliverables.ts";
@@ -12,7 +12,7 @@ import { solverPrompt } from "./prompt.ts";
 
 const REPLY_FILE = "reply.md";
 
-async function writeForSolver(space: Workspace, { task, harness }: SolverBrief): Promise<string[]> {
+async function writeForSolver(space: EvidenceFolder, { task, harness }: SolverBrief): Promise<string[]> {
   mkdirSync(join(space.root, "output"), { recursive: true });
   return [
     await place(space, task.input, "input/", "the task's inputs"),

@@ -1,4 +1,4 @@
-import type { SolverBrief } from "../../../events/briefs.ts";
+import type { SolverBrief } from "../../../events/roles/briefs.ts";
 import { COMMON } from "../prompts/placeholders.ts";
 import type { PromptParts } from "../prompts/render.ts";
 

@@ -3,7 +3,6 @@
 import { because } from "../../../events/reasons.ts";
 import { isEngineRunEvent, type RunEvent, StopKind } from "../../../events/run-events.ts";
 import { refusal } from "../../base/refusal.ts";
-import { type Grades, gradesIn } from "../../projections/grade/grades.ts";
 import { leasesIn } from "../../projections/ledger.ts";
 import { chainHead, launchNumber, type RunRecord } from "../../projections/run-record.ts";
 import { chargeForLost, sumOf } from "../../projections/spend.ts";
@@ -11,10 +10,6 @@ import type { Store } from "../connection.ts";
 import { deleteGrades, Log } from "../log.ts";
 import type { Journal } from "./journal.ts";
 import { isBeingDriven, readJournal } from "./stored-run.ts";
-
-export async function readGrades(store: Store, run: string): Promise<Grades> {
-  return gradesIn((await readJournal(store, run, "grades")).state.record);
-}
 
 /** The grade log, unless its last message shows that its last judging ended in one of these ways. It may be long. */
 export async function readJudgingUnless(store: Store, run: string, endings: string[]): Promise<Journal | undefined> {

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
-import { Brief } from "../../../events/briefs.ts";
 import { PromptName } from "../../../events/refine/terms.ts";
+import { Brief } from "../../../events/roles/briefs.ts";
 import { putText, putValue } from "../../../services/base/blobs/blobs.ts";
 import { putFiles } from "../../../services/base/blobs/folder.ts";
 import { MemoryBlobs } from "../../../services/base/blobs/memory-blobs.ts";

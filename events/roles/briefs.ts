@@ -1,9 +1,9 @@
 // What each role is given. A worker builds a call's workspace and prompt from its brief alone.
 import { z } from "zod";
-import { Digest } from "./digest.ts";
-import { Rollout } from "./outcome.ts";
-import { Mode } from "./refine/terms.ts";
-import { PinnedTask, TaskRules } from "./task.ts";
+import { Digest } from "../digest.ts";
+import { Rollout } from "../outcome.ts";
+import { Mode } from "../refine/terms.ts";
+import { PinnedTask, TaskRules } from "../task.ts";
 
 export const BaseEvidence = z.object({ label: z.string(), rollout: Rollout });
 export type BaseEvidence = z.infer<typeof BaseEvidence>;
