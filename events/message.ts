@@ -4,6 +4,7 @@ import { Digest } from "./digest.ts";
 import { MethodId } from "./launch.ts";
 import type { Say } from "./reason.ts";
 import type { RunEvent } from "./run-events.ts";
+import { restoreReasons, shown } from "./shown.ts";
 import type { PinnedTask } from "./task.ts";
 import type { TaskEvent } from "./task-events.ts";
 
@@ -41,9 +42,11 @@ export class FormatError extends Error {
   override readonly name = "FormatError";
 }
 
-const Format1 = z.object({ task: z.string().nullable(), events: z.array(z.looseObject({ type: z.string() })) });
-/** A message of format 1, which named no method and gave its reasons as sentences. */
-export type Format1 = z.infer<typeof Format1>;
+/** A message before it is held to a method's schemas. */
+export interface Unchecked {
+  task: unknown;
+  events: Record<string, unknown>[];
+}
 
 /** What one version of a method can say in a log. */
 export interface Vocabulary {
@@ -53,7 +56,8 @@ export interface Vocabulary {
   /** Of its list of tasks. */
   tasks: z.ZodType<PinnedTask[]>;
   say: Say;
-  upcast?(message: Format1): { task: string | null; events: object[] };
+  /** Gives a message of format 1, which named no method, the form of today. */
+  upcast?(message: Unchecked): Unchecked;
 }
 
 export function messagesOf<OfRun extends RunEvent, OfTask extends TaskEvent>(
@@ -66,11 +70,12 @@ export function messagesOf<OfRun extends RunEvent, OfTask extends TaskEvent>(
   };
 }
 
-export function encodeMessage(message: Message): Uint8Array {
-  return encode(message);
+export function encodeMessage(message: Message, { say }: Vocabulary): Uint8Array {
+  return encode({ ...message, events: message.events.map((event) => shown(event, say)) });
 }
 
 const Header = z.looseObject({ version: z.int() });
+const Events = z.array(z.custom<Unchecked["events"][number]>((event) => typeof event === "object" && event !== null));
 
 /** Stored messages are never rewritten: an older format is upcast here. For format 1, `vocabularyOf` gets no method. */
 export function decodeMessage(bytes: Uint8Array, vocabularyOf: (method?: MethodId) => Vocabulary): Message {
@@ -81,6 +86,8 @@ export function decodeMessage(bytes: Uint8Array, vocabularyOf: (method?: MethodI
     );
   }
   const { method, run, task, upcast } = vocabularyOf(stored.version === 1 ? undefined : MethodId.parse(stored.method));
-  const current = stored.version === 1 ? { ...stored, method, ...upcast?.(Format1.parse(stored)) } : stored;
-  return current.task === null ? run.parse(current) : task.parse(current);
+  const unchecked = { task: stored.task, events: Events.parse(stored.events) };
+  const current = (stored.version === 1 && upcast?.(unchecked)) || unchecked;
+  current.events.forEach(restoreReasons);
+  return (current.task === null ? run : task).parse({ ...stored, ...current, method });
 }

@@ -1,4 +1,4 @@
-// The log says why by a code and its values. The sentence is made when it is shown, so rewording one breaks no run.
+// A machine says why by a code and its values. The sentence is made when it is shown, so rewording one breaks no run.
 import { z } from "zod";
 
 export const Reason = z.looseObject({ code: z.string() });

@@ -13,6 +13,15 @@ const FILE_LIMIT_MS = 600_000;
 const MAX_FILES_AT_ONCE = 6;
 /** These go first, so that none is left running alone at the end. */
 const SLOW = /simulation|cluster|release|resume|docs/;
+/** What `--core` runs: the tests that start no server, agent, converter or browser. */
+const CORE = new RegExp(
+  `^tests/(${[
+    "(events|machines|base|projections|decisions|roles)/",
+    "(harness|tasks|launch|launch/settings)/[^/]+$",
+    "outputs/(charts/activity|report/figures)",
+    "simulation/replay",
+  ].join("|")})`,
+);
 const INTERRUPTED = 130;
 
 function testFiles(filters: string[]): string[] {
@@ -22,6 +31,9 @@ function testFiles(filters: string[]): string[] {
     .filter((file) => filters.length === 0 || filters.some((filter) => file.includes(filter)))
     .sort((a, b) => Number(SLOW.test(b)) - Number(SLOW.test(a)) || (a < b ? -1 : 1));
 }
+
+/** Makes a test of the core fail if it does ask for a server. */
+const NO_SERVER = { HARNESS2_NATS_SERVER: "/dev/null/nats-server" };
 
 /** Without a server the pure suites are still worth running; the others fail with this same message. */
 async function serverVariable(): Promise<NodeJS.ProcessEnv> {
@@ -57,11 +69,12 @@ for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
   });
 }
 
-const filters = process.argv.slice(2);
-const files = testFiles(filters);
+const isCore = process.argv.includes("--core");
+const filters = process.argv.slice(2).filter((word) => word !== "--core");
+const files = testFiles(filters).filter((file) => !isCore || CORE.test(file));
 if (files.length === 0) console.log(`No test file matches "${filters.join(" ")}"`);
 const compiled = await compileTests();
-const env = { ...process.env, ...(await serverVariable()) };
+const env = { ...process.env, ...(isCore ? NO_SERVER : await serverVariable()) };
 const results = await pLimit(Math.min(availableParallelism() + 1, MAX_FILES_AT_ONCE)).map(files, runAndShow);
 
 const failing = files.filter((_, index) => results[index]?.problem);

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { digestOf } from "../digest.ts";
-import { type Format1, messagesOf, type Vocabulary } from "../message.ts";
-import { recorded } from "../reason-fields.ts";
+import { messagesOf, type Unchecked, type Vocabulary } from "../message.ts";
 import { ExamTask, GRADE, GradeEvent, GradeRunEvent } from "./events.ts";
 import { sayOfGrade } from "./reasons.ts";
 
@@ -20,11 +19,11 @@ const UNLOGGED_PINS = {
 };
 
 /** Format 1 had no passes. Its attempts are read as they are, and each names its call by `verdictId`. */
-function upcast({ task, events }: Format1) {
+function upcast({ task, events }: Unchecked): Unchecked {
   const [first] = events;
   if (first?.type === "questions.set") {
     const { problem, ...set } = first;
-    return { task: null, events: [recorded({ ...set, task, reason: problem })] };
+    return { task: null, events: [{ ...set, task, reason: problem }] };
   }
   if (first?.type !== "judging.started") return { task, events };
   const { judging: launch, beacon, agent, prompt, benchmark } = first;

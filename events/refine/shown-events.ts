@@ -1,4 +1,4 @@
-// The events as the package exports them: each reason is a sentence, with its code beside it.
+// The events as they are shown, stored and exported: each reason is a sentence, with its code beside it.
 // The codes are optional here, so that JSON which the first release printed still parses.
 import { z } from "zod";
 import { attemptEvents, openingEvents } from "../call-events.ts";

@@ -79,7 +79,8 @@ export const ReflectorBrief = z.object({
 export type ReflectorBrief = z.infer<typeof ReflectorBrief>;
 
 /** The brief of a role that works on a task's own text and inputs. */
-export type Brief = SolverBrief | EditorBrief | SelectorBrief | ReflectorBrief;
+export const Brief = z.discriminatedUnion("role", [SolverBrief, EditorBrief, SelectorBrief, ReflectorBrief]);
+export type Brief = z.infer<typeof Brief>;
 
 /** All that a judge's call reads. `output` is among the run's blobs, and the rest is grading material. */
 export const JudgeBrief = z.object({

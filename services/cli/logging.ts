@@ -84,3 +84,9 @@ function levelIn(place: string, text: string | undefined): LogLevel | undefined 
   if (level || text === undefined) return level;
   throw new UserError(`${place}: is not a log level; use debug, info, warn, error or silent`);
 }
+
+/** Trouble that a command goes on in spite of. A service's log shows it at the level `warn`. */
+export function warn(line: string): void {
+  if (isService) logger.warn(line);
+  else note(line);
+}

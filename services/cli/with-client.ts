@@ -1,5 +1,6 @@
 import { type Client, connect } from "../client/client.ts";
 import type { GlobalFlags } from "./invocation.ts";
+import { warn } from "./logging.ts";
 import { note } from "./terminal.ts";
 
 export async function withClient<Result>(
@@ -7,7 +8,7 @@ export async function withClient<Result>(
   use: (client: Client) => Promise<Result>,
   environment = process.env,
 ): Promise<Result> {
-  const client = await connect({ ...location, environment, onNotice: note });
+  const client = await connect({ ...location, environment, onNotice: note, onWarning: warn });
   try {
     return await use(client);
   } finally {

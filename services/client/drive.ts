@@ -50,11 +50,11 @@ async function coordinateAndWork(session: Session, { run, started, concurrency, 
   const leave = following();
   const stopCalls = following(hooks.signal, leave.signal);
   const chores = new Chores(() => leave.abort());
-  const { agentOf, location, notice } = session;
+  const { agentOf, location, warn } = session;
   const attachedTo = { run: channelOf(record.name, record.log), launch: scope.launch };
 
   async function workUntilStopped(): Promise<void> {
-    const options = { concurrency, agentOf, environment: location.environment, notice, attachedTo };
+    const options = { concurrency, agentOf, environment: location.environment, warn, attachedTo };
     await work(store, options, { abort: stopCalls.signal });
     if (leave.signal.aborted) return;
     // The calls have been reported by now, so what they spent is in the log before it is sealed.

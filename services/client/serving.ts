@@ -100,7 +100,7 @@ class Service {
 
   #complain(subject: string, error: unknown): void {
     const message = messageOf(error);
-    if (this.#complaints.get(subject) !== message) this.#session.notice(`${subject}: ${message}`);
+    if (this.#complaints.get(subject) !== message) this.#session.warn(`${subject}: ${message}`);
     this.#complaints.set(subject, message);
   }
 }

@@ -18,6 +18,8 @@ export interface ConnectOptions extends LocationOptions {
   environment?: Environment;
   /** Hears of things worth a line, such as that a server is being fetched. */
   onNotice?(line: string): void;
+  /** Hears of trouble that the work goes on in spite of. Without it, `onNotice` does. */
+  onWarning?(line: string): void;
   /** Your own implementation of a kind of agent, for the calls that this process makes. */
   agents?: Partial<Record<AgentKind, Agent>>;
   /** Your own tasks, in place of a folder or a benchmark. */
@@ -31,14 +33,16 @@ export class Session {
   readonly source: TaskSource | undefined;
   readonly agentOf: AgentLoader;
   readonly notice: (line: string) => void;
+  readonly warn: (line: string) => void;
   #store: Promise<Store> | undefined;
 
-  constructor(location: Location, cwd: string, { agents, source, onNotice }: ConnectOptions) {
+  constructor(location: Location, cwd: string, { agents, source, onNotice, onWarning }: ConnectOptions) {
     this.location = location;
     this.cwd = cwd;
     this.source = source;
     this.agentOf = async (kind) => agents?.[kind] ?? loadAgent(kind);
     this.notice = onNotice ?? (() => {});
+    this.warn = onWarning ?? this.notice;
     const { projectDirectory, home, runsDirectory, signIn, listen } = location;
     const keys = [join(projectDirectory, ".env"), signIn.credentialsFile, signIn.keyFile, listen?.keyFile];
     keepPrivate([projectDirectory, home, runsDirectory, ...keys]);

@@ -2,7 +2,7 @@
 
 import type { MethodId } from "../../events/launch.ts";
 import type { LogKind } from "../../events/logs.ts";
-import { decodeMessage, FormatError, type Message } from "../../events/message.ts";
+import { decodeMessage, encodeMessage, FormatError, type Message } from "../../events/message.ts";
 import { oneLine } from "../base/wording.ts";
 import { gradeMethod } from "../projections/grade/method.ts";
 import type { Method } from "../projections/method.ts";
@@ -49,4 +49,8 @@ export function allMethods(): Method[] {
 
 export function readMessage(bytes: Uint8Array, log: LogKind = "main"): Message {
   return decodeMessage(bytes, (id) => (id ? methodOf(id) : OF_FORMAT_1[log]).vocabulary);
+}
+
+export function writeMessage(message: Message): Uint8Array {
+  return encodeMessage(message, methodOf(message.method).vocabulary);
 }

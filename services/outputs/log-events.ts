@@ -1,7 +1,6 @@
 import type { LoggedMessage } from "../../events/message.ts";
-import { worded } from "../../events/reason-fields.ts";
 import type { ShownRunEvent, ShownTaskEvent } from "../../events/refine/shown-events.ts";
-import { isLaunch, type Launch } from "../../events/run-events.ts";
+import { shown } from "../../events/shown.ts";
 import { methodOf } from "../decisions/methods.ts";
 import { SEQ_PER_MESSAGE } from "../projections/events.ts";
 
@@ -12,16 +11,11 @@ type Framed<Event, Task> = Event extends { type: string }
 /** An event as users see it. */
 export type LogEvent = Framed<ShownTaskEvent, string> | Framed<ShownRunEvent, null>;
 
-/** The first release showed these in place of `pins.method`, and programs may read them. */
-function withFirstVersions(launch: Launch) {
-  return { ...launch, machineVersion: 1, pins: { ...launch.pins, methodVersion: launch.pins.method.version } };
-}
-
 export function eventsIn(run: string, { seq, time, task, events, method }: LoggedMessage): LogEvent[] {
   const { say } = methodOf(method).vocabulary;
   const isoTime = new Date(time).toISOString();
   return events.map((event, index) => {
-    const { type, ...data } = worded(isLaunch(event) ? withFirstVersions(event) : event, say);
+    const { type, ...data } = shown(event, say);
     return { seq: seq * SEQ_PER_MESSAGE + index, time: isoTime, run, task, type, data } as LogEvent;
   });
 }

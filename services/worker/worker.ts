@@ -32,7 +32,7 @@ export interface WorkerOptions {
   concurrency: number;
   environment: Environment;
   agentOf: AgentLoader;
-  notice(line: string): void;
+  warn(line: string): void;
   /** All, when left out. */
   roles?: WorkRole[];
   /** The launch that it shares a process with. It then serves no other. */
@@ -114,7 +114,7 @@ class Worker {
     const problem = await this.#lackFor(queue);
     const closed = following(this.#draining.signal);
     this.#leaseMs = Math.min(this.#leaseMs, queue.leaseSeconds * 1000);
-    if (problem) this.#options.notice(`${queue.run}: passing over the ${queue.role}: ${problem}`);
+    if (problem) this.#options.warn(`${queue.run}: passing over the ${queue.role}: ${problem}`);
     else this.#chores.add(this.#serve(queue, closed.signal));
     return { queue, problem, closed };
   }

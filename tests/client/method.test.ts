@@ -18,7 +18,7 @@ test("at k=2 with both modes a task makes 14 rollouts, 8 proposals, 4 compositio
   assert.match(results["tasks/tax/a/parallel/output/answer.txt"], /^answer /);
   assert.match(results["tasks/tax/a/parallel/harness/memory.md"], `${parallel.selection.label} noted`);
   assert.match(results["library/sequential/tax/INDEX.md"], "a sum");
-  const { reused: _, ...stored } = summary.tasks[0];
+  const { reused: _, errorCodes, staleCodes, ...stored } = summary.tasks[0];
   assert.equal(JSON.parse(results["tasks/tax/a/summary.json"]), stored);
 });
 

@@ -10,7 +10,6 @@ const MEANT = {
   MAX_REQUEST_BYTES: ["services/tasks/limits.ts"],
   MAX_NAME_CHARS: ["services/harness/limits.ts"],
   MAX_TEXT_CHARS: ["services/documents/limits.ts"],
-  MAX_OUTPUT_BYTES: ["services/agents/process/run-process.ts", "services/roles/solver/deliverables.ts"],
 };
 /** Details that a message explains to the few who meet them. */
 const UNSTATED = ["MAX_MATCHER_CHARS", "MAX_ATTACHMENT_DEPTH"];

@@ -1,13 +1,13 @@
 import fc from "fast-check";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { encodeMessage, FORMAT_VERSION } from "../../events/message.ts";
+import { FORMAT_VERSION } from "../../events/message.ts";
 import { REFINE } from "../../events/refine/terms.ts";
-import { readMessage } from "../../services/decisions/methods.ts";
+import { readMessage, writeMessage } from "../../services/decisions/methods.ts";
 import { opening } from "../machines/driver.ts";
 
 const MESSAGE = { version: FORMAT_VERSION, method: REFINE, time: 0, previous: null, task: "a/b", events: [opening()] };
-const STORED = encodeMessage(MESSAGE);
+const STORED = writeMessage(MESSAGE);
 
 test("bytes cut short or with a tail are refused, and never spoil the reading of the next message", () => {
   const cut = fc.nat(STORED.length - 1).map((length) => STORED.slice(0, length));

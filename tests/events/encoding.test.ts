@@ -4,9 +4,9 @@ import * as assert from "uvu/assert";
 import { attemptId } from "../../events/call-events.ts";
 import { encode } from "../../events/codec.ts";
 import { digestOf } from "../../events/digest.ts";
-import { encodeMessage, FORMAT_VERSION, FormatError } from "../../events/message.ts";
+import { FORMAT_VERSION, FormatError } from "../../events/message.ts";
 import { REFINE } from "../../events/refine/terms.ts";
-import { readMessage } from "../../services/decisions/methods.ts";
+import { readMessage, writeMessage } from "../../services/decisions/methods.ts";
 import { subjects, token } from "../../services/store/names.ts";
 import { digest, failed, opening, reported } from "../machines/driver.ts";
 
@@ -43,9 +43,9 @@ const messagesOf = (task, event) =>
 test("a message comes back as it was stored, and encodes to the same bytes again", () => {
   const messages = fc.oneof(messagesOf(text, taskEvent), messagesOf(fc.constant(null), runEvent));
   const property = fc.property(messages, (message) => {
-    const bytes = encodeMessage(message);
+    const bytes = writeMessage(message);
     assert.equal(readMessage(bytes), { ...message });
-    assert.is(Buffer.compare(encodeMessage(readMessage(bytes)), bytes), 0);
+    assert.is(Buffer.compare(writeMessage(readMessage(bytes)), bytes), 0);
   });
   fc.assert(property, SEEDED);
 });

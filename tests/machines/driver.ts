@@ -1,15 +1,15 @@
 // Plays one task through the pure core, in the place of coordinator, log and workers. Every outcome is scripted.
 import { NO_SPEND } from "../../events/agent.ts";
 import { digestOfBytes } from "../../events/digest.ts";
-import { encodeMessage, FORMAT_VERSION } from "../../events/message.ts";
-import { worded } from "../../events/reason-fields.ts";
+import { FORMAT_VERSION } from "../../events/message.ts";
 import { because } from "../../events/reasons.ts";
 import { sayOfRefine } from "../../events/refine/reasons.ts";
 import { AgentName, PromptName, REFINE, Role } from "../../events/refine/terms.ts";
+import { shown } from "../../events/shown.ts";
 import { allows, decide } from "../../machines/decide.ts";
 import { briefFor, evolve, openPass, wants } from "../../machines/pass.ts";
 import { refineCharts } from "../../machines/refine/charts.ts";
-import { readMessage } from "../../services/decisions/methods.ts";
+import { readMessage, writeMessage } from "../../services/decisions/methods.ts";
 
 const MAX_STEPS = 5_000;
 
@@ -124,7 +124,7 @@ export class Driver {
     const matches = (event) => Object.entries(fields).every(([name, value]) => event[name] === value);
     return this.events
       .filter((event) => event.type === type && matches(event))
-      .map((event) => worded(event, sayOfRefine));
+      .map((event) => shown(event, sayOfRefine));
   }
 
   one(type, fields = {}) {
@@ -162,7 +162,7 @@ export class Driver {
 
   get stored() {
     const envelope = { version: FORMAT_VERSION, method: REFINE, task: this.opened.inputs.task.id, previous: null };
-    return this.messages.map((message) => encodeMessage({ ...envelope, ...message }));
+    return this.messages.map((message) => writeMessage({ ...envelope, ...message }));
   }
 
   /** The pass that another coordinator would fold from the stored bytes of the first so many messages. */

@@ -63,7 +63,10 @@ test("no event of a pass fits a second time", () => {
 
 test("an event that is early, altered or of another generation stops the task and says why", () => {
   const task = play(ONE);
-  const before = (event) => task.events.slice(0, task.events.indexOf(event)).reduce((p, e) => evolve(p, e, 0), null);
+  const before = (event) =>
+    task.events
+      .slice(0, task.events.indexOf(event))
+      .reduce((p, e) => evolve(p, e, 0), openPass(refineCharts, task.opened));
   const [made, ended] = ["selection.made", "task.ended"].map((type) =>
     task.events.find((event) => event.type === type),
   );

@@ -1,8 +1,10 @@
 // One simulated run: a server, coordinators and workers that are replaced when they die, and an operator.
-import { encodeMessage, FORMAT_VERSION, type LoggedMessage } from "../../events/message.ts";
+
+import { FORMAT_VERSION, type LoggedMessage } from "../../events/message.ts";
 import { because } from "../../events/reasons.ts";
 import { type RunEvent, StopKind } from "../../events/run-events.ts";
 import { takes } from "../../machines/instance.ts";
+import { writeMessage } from "../../services/decisions/methods.ts";
 import {
   applyMessage,
   chainHead,
@@ -82,7 +84,7 @@ export class Cluster {
       time: this.world.now,
       previous: head?.hash ?? null,
     } as const;
-    this.server.log.append(null, encodeMessage({ ...envelope, task: null, events: [event] }), head?.seq ?? 0);
+    this.server.log.append(null, writeMessage({ ...envelope, task: null, events: [event] }), head?.seq ?? 0);
   }
 
   /** The coordinators of the launch before live on until they read this one, as if they had been taken for dead. */

@@ -1,7 +1,8 @@
 // One real task's events, copied for 2,000 tasks straight into the log.
 import * as assert from "uvu/assert";
-import { encodeMessage, FORMAT_VERSION } from "../../events/message.ts";
+import { FORMAT_VERSION } from "../../events/message.ts";
 import { putValue } from "../../services/base/blobs/blobs.ts";
+import { writeMessage } from "../../services/decisions/methods.ts";
 import { openStore } from "../../services/store/connection.ts";
 import { loadTask } from "../../services/store/journal/stored-run.ts";
 import { Log } from "../../services/store/log.ts";
@@ -35,7 +36,14 @@ async function enlarge(store): Promise<void> {
       const events = original.map((event) => changed(event, task));
       return log.append(
         task.id,
-        encodeMessage({ version: FORMAT_VERSION, time: Date.now(), previous: null, task: task.id, events }),
+        writeMessage({
+          version: FORMAT_VERSION,
+          method: pins.method,
+          time: Date.now(),
+          previous: null,
+          task: task.id,
+          events,
+        }),
         0,
       );
     });

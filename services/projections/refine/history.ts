@@ -5,11 +5,11 @@ import type { Transcript } from "../../../events/call-events.ts";
 import type { Digest } from "../../../events/digest.ts";
 import type { LoggedMessage } from "../../../events/message.ts";
 import type { Outcome } from "../../../events/outcome.ts";
-import { worded } from "../../../events/reason-fields.ts";
 import type { RefineInputs } from "../../../events/refine/events.ts";
 import { sayOfRefine } from "../../../events/refine/reasons.ts";
 import type { ShownEventOf, ShownTaskEvent } from "../../../events/refine/shown-events.ts";
 import type { Arm, Mode, Role, TaskStatus } from "../../../events/refine/terms.ts";
+import { shown } from "../../../events/shown.ts";
 import { type Moment, taskEventsIn } from "../events.ts";
 import { chargeFor, chargeForLost, sumOf } from "../spend.ts";
 
@@ -140,7 +140,7 @@ function applyToPass(pass: PassHistory, event: ShownTaskEvent, at: Moment): void
 export function historyOf(messages: LoggedMessage[]): PassHistory[] {
   const passes: PassHistory[] = [];
   for (const [logged, at] of taskEventsIn(messages)) {
-    const event = worded(logged, sayOfRefine) as ShownTaskEvent;
+    const event = shown(logged, sayOfRefine) as ShownTaskEvent;
     if (event.type === "pass.opened") {
       const { generation, launch, reasons, inputs } = event;
       const blank = { status: null, errors: [], calls: [], stages: [], selections: [], modes: {} };

@@ -1,13 +1,7 @@
 import { EventEmitter } from "node:events";
 import { digestOfBytes } from "../../../events/digest.ts";
 import { chainOf } from "../../../events/logs.ts";
-import {
-  encodeMessage,
-  FORMAT_VERSION,
-  FormatError,
-  type LoggedMessage,
-  type Message,
-} from "../../../events/message.ts";
+import { FORMAT_VERSION, FormatError, type LoggedMessage, type Message } from "../../../events/message.ts";
 import { type EngineRunEvent, isLaunch, type RunEvent } from "../../../events/run-events.ts";
 import type { TaskEvent } from "../../../events/task-events.ts";
 import { IllegalEventError, takes } from "../../../machines/instance.ts";
@@ -15,6 +9,7 @@ import type { Pass } from "../../../machines/pass.ts";
 import { type Clock, realClock } from "../../base/clock.ts";
 import { logger } from "../../base/logger.ts";
 import { UserError } from "../../base/user-error.ts";
+import { writeMessage } from "../../decisions/methods.ts";
 import { apply, newState, type State } from "../../decisions/state.ts";
 import { chainHead, latestLaunch } from "../../projections/run-record.ts";
 import { type EventLog, type LogReading, MAX_APPEND_TRIES } from "../log.ts";
@@ -116,7 +111,7 @@ export class Journal extends EventEmitter<{ message: [LoggedMessage] }> {
       if (events.length === 0) return false;
       const method = (events.find(isLaunch) ?? latestLaunch(record))?.pins.method;
       const message = { version: FORMAT_VERSION, method, time, previous: head?.hash ?? null, task, events } as Message;
-      const bytes = encodeMessage(message);
+      const bytes = writeMessage(message);
       const hash = digestOfBytes(bytes);
       this.#decided.set(hash, pass);
       try {

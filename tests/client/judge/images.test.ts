@@ -42,6 +42,8 @@ test("a criterion that asks for images gets image files, then the pictures in no
   const blobs = new MemoryBlobs();
   const criteria = [true, false].map((images) => ({ conditions: ["It is clear"], weight: 1, images }));
   const brief = {
+    role: "judge",
+    task: "a",
     output: await putFolder(blobs, await listInputFiles(project(files), "", new Set())),
     rubric: await putValue(blobs, { description: "", criteria, otherLines: [] }),
     prompt: await putText(blobs, "Judge."),

@@ -3,36 +3,59 @@ import { AgentSettings, Spend, Tally } from "../../../events/agent.ts";
 import { Limits, Transcript } from "../../../events/call-events.ts";
 import { Digest } from "../../../events/digest.ts";
 import { GradeEvent, GradeInputs, GradeRunEvent, Question } from "../../../events/grade/events.ts";
-import { gradeVocabulary } from "../../../events/grade/vocabulary.ts";
 import { LaunchPins, MethodId } from "../../../events/launch.ts";
+import { messagesOf } from "../../../events/message.ts";
 import { Outcome, Rollout } from "../../../events/outcome.ts";
 import { Reason } from "../../../events/reason.ts";
-import {
-  Candidate,
-  RefineEvent,
-  RefineInputs,
-  RefineOpening,
-  RefinePins,
-  RefineRunEvent,
-} from "../../../events/refine/events.ts";
+import { Candidate, RefineEvent, RefineInputs, RefineOpening, RefineRunEvent } from "../../../events/refine/events.ts";
+import { ShownRunEvent, ShownTaskEvent } from "../../../events/refine/shown-events.ts";
 import { Arm, Mode, PromptName, Role } from "../../../events/refine/terms.ts";
-import { refineVocabulary } from "../../../events/refine/vocabulary.ts";
+import { REASON_FIELDS } from "../../../events/shown.ts";
 import { LiveStep, Step } from "../../../events/trajectory.ts";
 
-const { run: RunMessage, task: TaskMessage } = refineVocabulary;
+/** Grading's events as they are stored. Refine's have schemas of their own, which the package exports. */
+function asStored(event) {
+  const shape = Object.entries(event.shape).flatMap(([name, field]) => {
+    const codes = REASON_FIELDS[name];
+    if (!codes) return [[name, field]];
+    const text = field instanceof z.ZodArray ? z.array(z.string()) : z.string().nullable();
+    return [
+      [name, text],
+      [codes, field],
+    ];
+  });
+  const pins = event.shape.pins && { pins: LaunchPins.extend({ methodVersion: z.int() }), machineVersion: z.int() };
+  return z.object({ ...Object.fromEntries(shape), ...pins });
+}
+
+const unionOf = ({ options }) => z.discriminatedUnion("type", options.map(asStored));
+const UNIONS = {
+  RunEvent: ShownRunEvent,
+  TaskEvent: ShownTaskEvent,
+  GradeRunEvent: unionOf(GradeRunEvent),
+  GradeEvent: unionOf(GradeEvent),
+};
+const [main, grades] = [
+  messagesOf(UNIONS.RunEvent, UNIONS.TaskEvent),
+  messagesOf(UNIONS.GradeRunEvent, UNIONS.GradeEvent),
+];
 const MESSAGES = {
-  RunMessage,
-  TaskMessage,
-  GradeRunMessage: gradeVocabulary.run,
-  GradeMessage: gradeVocabulary.task,
+  RunMessage: main.run,
+  TaskMessage: main.task,
+  GradeRunMessage: grades.run,
+  GradeMessage: grades.task,
   LiveStep,
 };
-const UNIONS = { RunEvent: RefineRunEvent, TaskEvent: RefineEvent, GradeRunEvent, GradeEvent };
 const PARTS = {
-  ...{ AgentSettings, Arm, Candidate, Digest, LaunchPins: RefinePins, GradePins: LaunchPins, Limits, Mode, Outcome },
+  ...{ AgentSettings, Arm, Candidate, Digest, LaunchPins: ShownRunEvent.options[0].shape.pins, Limits, Mode, Outcome },
   ...{ PassInputs: RefineInputs, GradeInputs, MethodId, Reason, Reads: RefineOpening.shape.reads },
   ...{ PromptName, Question, Role, Rollout, Spend, Step, Tally, Transcript },
 };
+const DESCRIPTIONS = new Map(
+  [RefineRunEvent, RefineEvent, GradeRunEvent].flatMap(({ options }) =>
+    options.map((event) => [event.shape.type.value, event.description]),
+  ),
+);
 
 /** One JSON Schema, whose root is a message of a run's log. Each event is in `$defs` under its type. */
 export function eventSchema() {
@@ -41,9 +64,10 @@ export function eventSchema() {
   const named = new Set<string>();
   for (const event of new Set(Object.values(UNIONS).flatMap(({ options }) => [...options]))) {
     const type = event.shape.type.value;
-    if (!event.description) throw new Error(`the event ${type} has no description`);
+    const description = DESCRIPTIONS.get(type);
+    if (!description) throw new Error(`the event ${type} has no description`);
     // Where grading has its own form of an event.
-    metadata.add(event, { id: named.has(type) ? `grade.${type}` : type, description: event.description });
+    metadata.add(event, { id: named.has(type) ? `grade.${type}` : type, description });
     named.add(type);
   }
   const { $schema, $defs = {} } = z.toJSONSchema(z.object(MESSAGES), { metadata });

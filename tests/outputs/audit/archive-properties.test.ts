@@ -54,7 +54,7 @@ test("an entry of any other name or kind is refused, and leaves nothing behind",
 });
 
 test("a manifest with any wrong field is refused", async () => {
-  const wrong = fc.constantFrom(undefined, null, 0, 2, true, {}, ["x"], [nothing.toUpperCase()]);
+  const wrong = fc.constantFrom(undefined, null, 0, 3, true, {}, ["x"], [nothing.toUpperCase()]);
   const property = fc.asyncProperty(fc.constantFrom(...Object.keys(MANIFEST)), wrong, async (field, value) => {
     const words = field === "format" ? /another format/ : /manifest\.json cannot be read/;
     assert.match(await refusalOf(open({ manifest: { ...MANIFEST, [field]: value } })), words);

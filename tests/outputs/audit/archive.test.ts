@@ -137,7 +137,7 @@ test("an archive that is damaged or reaches outside itself imports nothing", asy
     [await repacked((folder) => rmSync(blob(folder))), "missing or changed"],
     [await repacked((folder) => truncateSync(join(folder, "log.msgpack"), 9_000)), "is damaged"],
     [await repacked((folder) => truncateSync(join(folder, "grades.msgpack"))), "grades"],
-    [await repacked((folder) => writeFileSync(join(folder, "manifest.json"), '{"format":2}')), "upgrade harness2"],
+    [await repacked((folder) => writeFileSync(join(folder, "manifest.json"), '{"format":3}')), "upgrade harness2"],
     [await repacked((folder) => symlinkSync("/", join(folder, "blobs", "f".repeat(64)))), "has no place in one"],
     [await repacked(outside, { preservePaths: true }), '"../escaped"'],
     [cut, "is damaged"],

@@ -5,8 +5,7 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { encode } from "../../../events/codec.ts";
 import { digestOfBytes } from "../../../events/digest.ts";
-import { encodeMessage } from "../../../events/message.ts";
-import { readMessage } from "../../../services/decisions/methods.ts";
+import { readMessage, writeMessage } from "../../../services/decisions/methods.ts";
 import { Audit } from "../../../services/outputs/audit/audit.ts";
 import { materialInStore } from "../../../services/outputs/audit/material.ts";
 import { streams } from "../../../services/store/names.ts";
@@ -23,7 +22,7 @@ const eventOf = (messages, task, type) => messages.find(has(task, type)).events.
 /** The stored run's messages, after an edit that changes them in place or returns others. */
 async function editedLog(material, edit) {
   const messages = (await collect(material.log())).map(({ data }) => readMessage(data));
-  return (edit(messages) ?? messages).map((message, index) => ({ seq: index + 1, data: encodeMessage(message) }));
+  return (edit(messages) ?? messages).map((message, index) => ({ seq: index + 1, data: writeMessage(message) }));
 }
 
 /** The faults of the stored run as they would be with its log edited. */
@@ -42,7 +41,7 @@ function rechained(messages) {
   const heads = new Map();
   for (const message of messages) {
     message.previous = heads.get(message.task) ?? null;
-    heads.set(message.task, digestOfBytes(encodeMessage(message)));
+    heads.set(message.task, digestOfBytes(writeMessage(message)));
   }
   return messages;
 }
@@ -81,7 +80,7 @@ test("a changed, removed or reordered event in an archive is named by the comman
   assert.match(reordered, /tax\/a, seq \d+: call.claimed is out of order/);
 });
 
-test("a mode that lacks a rollout or a stage is counted short, even with the hashes mended", async () => {
+test("a mode that lacks a rollout or a stage is found, even with the hashes mended", async () => {
   const without = (isLeftOut) =>
     faultsWith((messages) => {
       const message = messages.find(({ task, events }) => task === "tax/a" && events.some(isLeftOut));
@@ -90,9 +89,12 @@ test("a mode that lacks a rollout or a stage is counted short, even with the has
     });
   assert.match(
     await without(({ type, call }) => type === "call.ended" && call === "parallel/agg2/rollout"),
-    "tax/a event: parallel ended with 7 rollouts and 6 stages, where k=2 makes 8 and 6",
+    "tax/a event: no machine asked for this stage.ended",
   );
-  assert.match(await without(({ type }) => type === "stage.ended"), "parallel ended with 8 rollouts and 5 stages");
+  assert.match(
+    await without(({ type }) => type === "stage.ended"),
+    "tax/a event: no machine asked for this stage.started",
+  );
 });
 
 test("a removed task and a task's cut-off tail are found against the seal", async () => {

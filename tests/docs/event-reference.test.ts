@@ -8,9 +8,9 @@ import { connect, type JetStreamManager, type NatsConnection } from "nats";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { fruitScript, RUBRIC } from "../client/judge/judging.ts";
-import { eventFiles } from "../docs/generated/event-files.ts";
-import { outdated } from "../docs/generated/generated.ts";
 import { collect, newProject } from "../support/project.ts";
+import { eventFiles } from "./generated/event-files.ts";
+import { outdated } from "./generated/generated.ts";
 
 const RUN = "Run_2.b";
 const TASKS = ["tax/Café 1", `tax/${"long".repeat(30)}`];
@@ -99,7 +99,8 @@ test("the schema refuses an unknown event, a missing field and a task's event on
 
 test("grades, live steps and blobs are where the page says, and valid", async () => {
   for (const { data } of await messagesOf("H2_GRADES", `h2.grades.${token(RUN)}`)) {
-    assertValid("log#/$defs/GradeMessage", decode(data));
+    const message = decode(data);
+    assertValid(`log#/$defs/${message.task === null ? "GradeRunMessage" : "GradeMessage"}`, message);
   }
   for (const { data } of await messagesOf("H2_LIVE", `h2.live.${token(RUN)}.>`)) {
     assertValid("log#/$defs/LiveStep", decode(data));

@@ -12,7 +12,7 @@ const tasks = Array.from({ length: 14 }, (_, index) => `d${index % 7}/t${index}`
 const project = await newServedProject({ tasks, settings: { k: 2 } });
 const file = project.path(".harness2/checkpoints/r");
 const using = (use) => project.using(use, { run: "r", agents: { command: standIn({}) } });
-const comparable = ({ record: { run, shared, ...record } }) => ({
+const comparable = ({ record: { run, interned, ...record } }) => ({
   ...record,
   value: run.snapshot.value,
   context: run.snapshot.context,
