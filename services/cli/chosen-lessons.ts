@@ -2,18 +2,18 @@ import { refusal } from "../base/refusal.ts";
 import { taskNamed } from "../base/task-named.ts";
 import type { Client } from "../client/index.ts";
 import { parseRunOptions } from "../launch/settings/run-options.ts";
-import type { Lesson } from "./views/library.ts";
+import type { ListedLesson } from "./views/library.ts";
 
 export interface LessonFlags {
   mode?: string;
 }
 
-export async function lessonsIn(client: Client, flags: LessonFlags): Promise<Lesson[]> {
+export async function lessonsIn(client: Client, flags: LessonFlags): Promise<ListedLesson[]> {
   const { mode: modes } = parseRunOptions(flags);
   return (await client.library()).filter(({ mode }) => modes?.includes(mode) ?? true);
 }
 
-export async function lessonsOfTask(client: Client, typed: string, flags: LessonFlags): Promise<Lesson[]> {
+export async function lessonsOfTask(client: Client, typed: string, flags: LessonFlags): Promise<ListedLesson[]> {
   const lessons = await lessonsIn(client, flags);
   const ids = (await client.status()).tasks.map(({ id }) => id);
   const id = taskNamed("library", typed, ids);

@@ -37,7 +37,7 @@ export function inputsFor({ method, pins, agents }: Scope, task: PinnedTask): Pa
   const { id, domain, request, input, rubric } = task;
   const { prompts, retry } = pins;
   return {
-    task: { id, domain, request, input, rubric },
+    task: { id, domain, request, input, ...(rubric && { rubric }) },
     prompts,
     retry,
     agents,

@@ -5,13 +5,12 @@ import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { NO_SPEND } from "../../events/agent.ts";
-import { refusalOf } from "../../services/agents/provider-fault.ts";
 import { launchAndDrive } from "../../services/client/drive.ts";
 import { Session } from "../../services/client/session.ts";
 import { prepareLog } from "../../services/launch/start.ts";
 import { BlobStore } from "../../services/store/blob-store.ts";
 import { readJournal } from "../../services/store/journal/stored-run.ts";
-import { collect, newServedProject } from "../support/project.ts";
+import { collect, newServedProject, refusalOf } from "../support/project.ts";
 import { pinRelay } from "../support/relay-method.ts";
 
 const RUN = "relay";

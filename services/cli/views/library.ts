@@ -4,9 +4,9 @@ import { table } from "./table.ts";
 
 const MAX_CUE_CHARS = 100;
 
-export type Lesson = LibraryEntry & { retired: boolean };
+export type ListedLesson = LibraryEntry & { retired: boolean };
 
-export function lessonTable(lessons: Lesson[]): string[] {
+export function lessonTable(lessons: ListedLesson[]): string[] {
   if (lessons.length === 0) return ["There are no lessons."];
   const rows = lessons.map(({ task, mode, retired, cue }) => [
     task,
@@ -17,7 +17,7 @@ export function lessonTable(lessons: Lesson[]): string[] {
   return table([["TASK", "MODE", "STATE", "CUE"], ...rows]);
 }
 
-export function lessonText(lesson: Lesson): string[] {
+export function lessonText(lesson: ListedLesson): string[] {
   const sections = {
     Cue: lesson.cue,
     Lesson: lesson.lesson,

@@ -1,11 +1,10 @@
 // Judging is a launch like any other, so it can be stopped and handed over. The judge is scripted.
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { refusalOf } from "../../../services/agents/provider-fault.ts";
 import { aborted } from "../../../services/base/signals.ts";
 import { readJournal } from "../../../services/store/journal/stored-run.ts";
 import { withStore } from "../../support/damage.ts";
-import { SCRIPTED } from "../../support/project.ts";
+import { refusalOf, SCRIPTED } from "../../support/project.ts";
 import { allGone, countByRole } from "../../support/scripted-agent.ts";
 import { until } from "../../support/wait.ts";
 import { fruitScript, gradedProject, scoresOf } from "./judging.ts";
