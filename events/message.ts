@@ -74,20 +74,22 @@ export function encodeMessage(message: Message, { say }: Vocabulary): Uint8Array
   return encode({ ...message, events: message.events.map((event) => shown(event, say)) });
 }
 
-const Header = z.looseObject({ version: z.int() });
-const Events = z.array(z.custom<Unchecked["events"][number]>((event) => typeof event === "object" && event !== null));
+/** Every message is read through this, so it copies nothing. The method's schemas check the rest. */
+const Stored = z.custom<Unchecked & { version: unknown; method?: unknown }>(
+  (value) => typeof value === "object" && value !== null,
+);
 
 /** Stored messages are never rewritten: an older format is upcast here. For format 1, `vocabularyOf` gets no method. */
 export function decodeMessage(bytes: Uint8Array, vocabularyOf: (method?: MethodId) => Vocabulary): Message {
-  const stored = decode(Header, bytes);
-  if (stored.version !== 1 && stored.version !== FORMAT_VERSION) {
+  const stored = decode(Stored, bytes);
+  const version = Envelope.shape.version.parse(stored.version);
+  if (version !== 1 && version !== FORMAT_VERSION) {
     throw new FormatError(
-      `it is in format ${stored.version} and this harness2 reads up to format ${FORMAT_VERSION}; upgrade harness2`,
+      `it is in format ${version} and this harness2 reads up to format ${FORMAT_VERSION}; upgrade harness2`,
     );
   }
-  const { method, run, task, upcast } = vocabularyOf(stored.version === 1 ? undefined : MethodId.parse(stored.method));
-  const unchecked = { task: stored.task, events: Events.parse(stored.events) };
-  const current = (stored.version === 1 && upcast?.(unchecked)) || unchecked;
-  current.events.forEach(restoreReasons);
-  return (current.task === null ? run : task).parse({ ...stored, ...current, method });
+  const { method, run, task, upcast } = vocabularyOf(version === 1 ? undefined : MethodId.parse(stored.method));
+  if (version === 1) Object.assign(stored, upcast?.(stored), { method });
+  for (const event of stored.events) restoreReasons(event);
+  return stored.task === null ? run.parse(stored) : task.parse(stored);
 }

@@ -5,17 +5,18 @@ import type { LaunchPins } from "./launch.ts";
 import type { Reason, Say } from "./reason.ts";
 import { because } from "./reasons.ts";
 
-/** Every method gives its reasons in fields of these names. Each is followed by the field for its codes. */
-export const REASON_FIELDS = {
-  reason: "reasonCode",
-  why: "whyCode",
-  error: "errorCode",
-  cause: "causeCode",
-  reasons: "reasonCodes",
-  errors: "errorCodes",
-  stale: "staleCodes",
-};
-const PAIRS = Object.entries(REASON_FIELDS);
+/** Every method gives its reasons in fields of these names. Each leads to the field for its codes. */
+export const CODES_OF = new Map(
+  Object.entries({
+    reason: "reasonCode",
+    why: "whyCode",
+    error: "errorCode",
+    cause: "causeCode",
+    reasons: "reasonCodes",
+    errors: "errorCodes",
+    stale: "staleCodes",
+  }),
+);
 /** A list whose items have such fields too. */
 const NESTED = "dropped";
 
@@ -28,7 +29,7 @@ function each<From, To>(value: From | From[] | null, change: (one: From) => To):
 
 export function shown(event: object, say: Say): Fields {
   const fields: Fields = { ...event };
-  for (const [name, codes] of PAIRS) {
+  for (const [name, codes] of CODES_OF) {
     if (name in fields) [fields[name], fields[codes]] = [each(fields[name] as Reason, say), fields[name]];
   }
   if (Array.isArray(fields[NESTED])) fields[NESTED] = fields[NESTED].map((item) => shown(item, say));
@@ -42,8 +43,9 @@ const recorded = (text: string) => because("recorded", { text });
 
 /** Puts each reason back in the place of its sentence. Format 1 has no codes, so there the sentence becomes one. */
 export function restoreReasons(stored: Fields): void {
-  for (const [name, codes] of PAIRS) {
-    if (name in stored) stored[name] = stored[codes] ?? each(stored[name] as string, recorded);
+  for (const name in stored) {
+    const codes = CODES_OF.get(name);
+    if (codes) stored[name] = stored[codes] ?? each(stored[name] as string, recorded);
+    else if (name === NESTED) (stored[name] as Fields[]).forEach(restoreReasons);
   }
-  if (Array.isArray(stored[NESTED])) stored[NESTED].forEach(restoreReasons);
 }

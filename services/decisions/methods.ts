@@ -11,13 +11,19 @@ import type { Scope } from "../projections/scope.ts";
 import type { Policy } from "./policy.ts";
 import { refinePolicy } from "./refine/policy.ts";
 
-const table = new Map<string, { method: Method; policy: Policy }>();
+const table: { method: Method; policy: Policy }[] = [];
 const nameOf = ({ name, version }: MethodId) => `${name}, version ${version}`;
 
+function find({ name, version }: MethodId) {
+  return table.find(
+    ({ method: { vocabulary } }) => vocabulary.method.name === name && vocabulary.method.version === version,
+  );
+}
+
 export function registerMethod(method: Method, policy: Policy = {}): void {
-  const name = nameOf(method.vocabulary.method);
-  if (table.has(name)) throw new Error(`${name} is registered already`);
-  table.set(name, { method, policy });
+  const id = method.vocabulary.method;
+  if (find(id)) throw new Error(`${nameOf(id)} is registered already`);
+  table.push({ method, policy });
 }
 
 registerMethod(refineMethod, refinePolicy);
@@ -27,7 +33,7 @@ registerMethod(gradeMethod);
 const OF_FORMAT_1: Record<LogKind, Method> = { main: refineMethod, grades: gradeMethod };
 
 function entryOf(id: MethodId) {
-  const entry = table.get(nameOf(id));
+  const entry = find(id);
   if (!entry)
     throw new FormatError(
       `it was made by the method ${oneLine(nameOf(id))}, which this harness2 lacks; upgrade harness2`,
@@ -44,7 +50,7 @@ export function policyOf({ pins }: Pick<Scope, "pins">): Policy {
 }
 
 export function allMethods(): Method[] {
-  return [...table.values()].map(({ method }) => method);
+  return table.map(({ method }) => method);
 }
 
 export function readMessage(bytes: Uint8Array, log: LogKind = "main"): Message {

@@ -33,9 +33,13 @@ export function newState(run: string, log?: LogKind): State {
 }
 
 function applyToReservations({ reservations }: State, message: LoggedMessage): void {
-  for (const event of message.events) {
-    if (isEngineRunEvent(event) && event.type === "budget.reserved") reservations.set(attemptId(event), event);
-    if (message.task === null || reservations.size === 0) continue;
+  if (message.task === null) {
+    for (const event of message.events) {
+      if (isEngineRunEvent(event) && event.type === "budget.reserved") reservations.set(attemptId(event), event);
+    }
+    return;
+  }
+  for (const event of reservations.size > 0 ? message.events : []) {
     if (isEvent(event, "call.claimed")) reservations.delete(attemptId({ ...event, task: message.task }));
     if (!isEvent(event, "pass.opened", "pass.kept", "task.halted")) continue;
     // Only now is a coordinator of an earlier launch fenced off from claiming on this task's reservations.

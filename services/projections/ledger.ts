@@ -1,4 +1,4 @@
-import { attemptId } from "../../events/call-events.ts";
+import { type AttemptRef, attemptId } from "../../events/call-events.ts";
 import type { WorkRole } from "../../events/role.ts";
 import { isEngineEvent, type TaskEvent, type TaskEventOf } from "../../events/task-events.ts";
 import { addTo, chargeFor, chargeForLost, emptyTally, type Tally } from "./spend.ts";
@@ -37,6 +37,10 @@ function tallyOf<Key>(tallies: Map<Key, Tally>, key: Key): Tally {
   return tally;
 }
 
+function idOf({ id }: TaskRecord, { generation, call, attempt }: Omit<AttemptRef, "task">): string {
+  return attemptId({ task: id, generation, call, attempt });
+}
+
 function lose(ledger: Ledger, id: string): void {
   const open = ledger.inFlight.get(id);
   if (!open) return;
@@ -49,10 +53,12 @@ function settle(ledger: Ledger, id: string, event: TaskEventOf<"call.reported" |
   const open = ledger.inFlight.get(id) ?? ledger.lost.get(id);
   if (!open) return;
   const { maxUsd } = open.lease.limits;
-  const agentRan = event.transcript !== null;
+  const assumed = ledger.lost.has(id) && chargeForLost(maxUsd);
+  // Without a transcript no agent ran.
+  const charge = event.transcript !== null && chargeFor(event.spend, maxUsd);
   for (const tally of open.tallies) {
-    if (ledger.lost.has(id)) addTo(tally, chargeForLost(maxUsd), -1);
-    if (agentRan) addTo(tally, chargeFor(event.spend, maxUsd));
+    if (assumed) addTo(tally, assumed, -1);
+    if (charge) addTo(tally, charge);
   }
   ledger.inFlight.delete(id);
   ledger.lost.delete(id);
@@ -69,7 +75,7 @@ export function applyToLedger(ledger: Ledger, task: TaskRecord, event: TaskEvent
   switch (event.type) {
     case "call.claimed": {
       const call = task.pass?.calls.get(event.call);
-      const lease = { ...event, task: task.id };
+      const lease = { task: task.id, ...event };
       const ofCall = call ? [call.cost, tallyOf(ledger.byRole, call.role)] : [];
       const tallies = [ledger.total, tallyOf(ledger.byLaunch, event.launch), ...ofCall];
       ledger.inFlight.set(attemptId(lease), { lease, tallies });
@@ -77,10 +83,10 @@ export function applyToLedger(ledger: Ledger, task: TaskRecord, event: TaskEvent
     }
     case "call.reported":
     case "call.refused":
-      settle(ledger, attemptId({ ...event, task: task.id }), event);
+      settle(ledger, idOf(task, event), event);
       return;
     case "call.lost":
-      lose(ledger, attemptId({ ...event, task: task.id }));
+      lose(ledger, idOf(task, event));
       return;
     case "pass.opened":
     case "task.halted":

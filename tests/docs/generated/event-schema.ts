@@ -10,13 +10,13 @@ import { Reason } from "../../../events/reason.ts";
 import { Candidate, RefineEvent, RefineInputs, RefineOpening, RefineRunEvent } from "../../../events/refine/events.ts";
 import { ShownRunEvent, ShownTaskEvent } from "../../../events/refine/shown-events.ts";
 import { Arm, Mode, PromptName, Role } from "../../../events/refine/terms.ts";
-import { REASON_FIELDS } from "../../../events/shown.ts";
+import { CODES_OF } from "../../../events/shown.ts";
 import { LiveStep, Step } from "../../../events/trajectory.ts";
 
 /** Grading's events as they are stored. Refine's have schemas of their own, which the package exports. */
 function asStored(event) {
   const shape = Object.entries(event.shape).flatMap(([name, field]) => {
-    const codes = REASON_FIELDS[name];
+    const codes = CODES_OF.get(name);
     if (!codes) return [[name, field]];
     const text = field instanceof z.ZodArray ? z.array(z.string()) : z.string().nullable();
     return [
