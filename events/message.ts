@@ -53,7 +53,7 @@ export interface Vocabulary {
   method: MethodId;
   run: z.ZodType<RunMessage>;
   task: z.ZodType<TaskMessage>;
-  /** Of its list of tasks. */
+  /** The schema of the blob that `pins.tasks` names. */
   tasks: z.ZodType<PinnedTask[]>;
   say: Say;
   /** Gives a message of format 1, which named no method, the form of today. */
@@ -74,7 +74,7 @@ export function encodeMessage(message: Message, { say }: Vocabulary): Uint8Array
   return encode({ ...message, events: message.events.map((event) => shown(event, say)) });
 }
 
-/** Every message is read through this, so it copies nothing. The method's schemas check the rest. */
+/** Checks only for an object, since a copy of every message would slow reading. The method's schemas check the rest. */
 const Stored = z.custom<Unchecked & { version: unknown; method?: unknown }>(
   (value) => typeof value === "object" && value !== null,
 );

@@ -88,7 +88,7 @@ export const runMachine = setup({
           entry: showing("cancelling"),
           on: { "launch.stopping": stopping("interrupted", "interrupting"), "launch.ended": ending("cancelled") },
         },
-        // Other machines' calls go on, and their results wait in the inbox for the next launch.
+        // Calls on other workers go on, and their results wait in the inbox for the next launch.
         interrupting: { entry: showing("interrupted"), on: { "launch.ended": ending("interrupted") } },
       },
     },

@@ -5,7 +5,7 @@ import { SHORT_DIGEST_CHARS } from "../call-key.ts";
 import type { Charts } from "../charts.ts";
 import { type GradeContext, type GradeRequest, gradeMachine } from "./task.ts";
 
-/** A verdict's key does not have these parts: a question's id stands for all that it reads but the output. */
+/** Blank, since a verdict's key is made only of the task, the output and the question's id. */
 export const NO_READS: Reads = {
   promptName: "judge",
   prompt: "",

@@ -79,7 +79,7 @@ export class Client {
     return (await import("./splitting.ts")).split(this.#session, file, options);
   }
 
-  /** Coordinates every live run in the store, until `signal` aborts. */
+  /** Coordinates every live run and judging in the store, until `signal` aborts. */
   async serve(options: ServeOptions): Promise<void> {
     return (await import("./serving.ts")).serve(this.#session, options);
   }

@@ -32,7 +32,7 @@ async function summaryOf({ store, record, scope }: StoredRun): Promise<RunSummar
   return asRunSummary(summarizeRun(record, scope, await whyAbandoned(store, record)));
 }
 
-/** Nothing once the last judging is done. Damaged grades are for `verify` and `report` to tell of. */
+/** How a judging that is not done stands. Damaged grades must not break `status`: `verify` and `report` tell of them. */
 async function judgingOf({
   store,
   record: { name },

@@ -86,7 +86,7 @@ class Coordinator {
     });
   }
 
-  /** One for each role whose agent the launch has. */
+  /** Opens a queue for each role whose agent the launch has pinned. */
   #openQueues(): Promise<void> {
     const { dispatch, journal, scope } = this.#parts;
     const { launch, pins } = scope;
@@ -97,7 +97,7 @@ class Coordinator {
     );
   }
 
-  /** A coordinator of the launch before may have closed them after this one opened them. */
+  /** Launches share their queues, so a late coordinator of the launch before may have closed this one's. */
   async #reopenQueues(): Promise<void> {
     const { dispatch, scope } = this.#parts;
     const [role] = this.#offering.roles;
@@ -105,7 +105,7 @@ class Coordinator {
     if (openFor !== undefined && openFor < scope.launch) await this.#openQueues();
   }
 
-  /** A run goes on without it, as on a server that has no memory to spare. */
+  /** The live view is only a preview, so a run goes on without it, as on a server that has no memory to spare. */
   #offerLiveView(): Promise<void> {
     return this.#parts.dispatch.offerLiveView().catch(this.#logFailure("there is no live view of calls"));
   }

@@ -66,7 +66,7 @@ export function reserve(
     let need = stillToPay(state, scope, task) - (byTask.get(task) ?? 0);
     for (const { generation, call, attempt, ...asked } of unreserved.get(task) ?? []) {
       const usd = maxUsdOf(scope, asked);
-      // With nothing else moving, those ahead cannot use their share: they may be waiting for this very task.
+      // When nothing else moves, the money held for tasks ahead is free to use: they may be waiting for this very task.
       const isIdle = !isBusy && byTask.size + reserved.length === 0;
       if (roundUsd((isIdle ? room : spare) - usd) < 0) continue;
       spare -= usd;

@@ -9,14 +9,14 @@ import type { Charts } from "../../machines/charts.ts";
 import { type Citations, ENGINE_CITATIONS } from "./citations.ts";
 import type { CallRecord, Fold, PassRecord } from "./task-record.ts";
 
-/** What a method's log means, beyond calls and money. All but the first two are for methods that have such things. */
+/** What a method's log means, beyond calls and money. Only `inputsOf` and `changes` are required. */
 export interface Projection<Pass extends PassRecord = PassRecord, Pins = LaunchPins, Task = PinnedTask>
   extends Fold<Pass> {
   /** What a pass reads, beyond what every method's does. */
   inputsOf(pins: Pins, task: Task): Omit<Pass["inputs"], keyof PassInputs>;
   /** How those inputs differ between two passes, where that makes the earlier one's results void. */
   changes(before: Pass["inputs"], now: Pass["inputs"]): Reason[];
-  /** In place of the engine's, which it may call. */
+  /** Which blobs its events and results name. It replaces `ENGINE_CITATIONS`, so it must cover those too. */
   citations?: Citations;
   /** The folders that a pass delivers, by their path in the task's results. */
   deliverables?(pass: Pass): Map<string, Digest>;

@@ -47,7 +47,7 @@ export class BlobStore implements CheckedBlobs {
     maxSize: CACHE_BYTES,
     sizeCalculation: (bytes) => bytes.length + CACHE_ENTRY_OVERHEAD_BYTES,
   });
-  /** A launch checks what it keeps twice within moments, to plan and to admit. */
+  /** Blobs lately found intact. A launch checks each twice within moments: to plan, and to take up its task. */
   readonly #checked = new LRUCache<Digest, true>({
     maxSize: MAX_CHECKS_KEPT,
     sizeCalculation: () => 1,

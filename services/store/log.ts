@@ -58,7 +58,7 @@ async function appendAfter(
 export interface EventLog {
   readonly run: string;
   readonly kind: LogKind;
-  /** As `appendAfter`. */
+  /** Appends only if the chain still ends at `after`. Undefined means that the caller must read and decide again. */
   append(task: string | null, bytes: Uint8Array, after: number): Promise<number | undefined>;
   read(reading?: LogReading): AsyncIterable<LoggedMessage>;
 }

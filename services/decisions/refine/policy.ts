@@ -61,7 +61,7 @@ export const refinePolicy: Policy<RefinePass, RefineScope> = {
   supplier: librarySupplier,
   shortfalls,
   isUsable,
-  // Its task ended ok without it, in every arm that is asked for now.
+  // An unusable result is not paid for again if every arm that is asked for now ended ok in spite of it.
   isSettled: ({ failedModes }, pins) =>
     failedModes !== undefined && !armsOf(pins).some((arm) => failedModes.includes(arm)),
   stillRead: ({ modes }) => Object.values(modes).flatMap(({ ending }) => cite(ENTRY, ending?.lesson, "a lesson")),

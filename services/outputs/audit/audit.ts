@@ -129,7 +129,7 @@ export class Audit {
     await this.#walk(citedIn(message), task);
   }
 
-  /** Each with the place of its event in the message. */
+  /** What the task's machines find wrong in a message, each problem with the index of its event. */
   *#problemsIn(
     { task, events, time, method }: TaskMessage,
     log: LogKind,

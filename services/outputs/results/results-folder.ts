@@ -23,7 +23,7 @@ export interface RunContents {
 }
 
 export function taskTree({ record, scope }: RunContents, task: PinnedTask): FileTree {
-  // The file is the same whichever launch wrote it, and as the first release wrote it.
+  // Left out so that the file's bytes depend on neither the launch nor the release that wrote it.
   const { reused: _, errorCodes: _errors, staleCodes: _stale, ...summary } = summarizeTask(record, scope, task);
   const tree: FileTree = new Map([["summary.json", { text: `${JSON.stringify(summary, null, 2)}\n` }]]);
   const pass = standingPass(record, scope, task);

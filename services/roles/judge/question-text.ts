@@ -15,7 +15,7 @@ const NOT_WORK = /(^|\/)(venv|\.npm)\/|\.(lock|map)$|(^|\/)package-lock\.json$/;
 
 export const isWork = (path: string): boolean => !NOT_WORK.test(path);
 
-/** A busy machine says nothing of the work. */
+/** A conversion may time out only because the machine is busy, so the output stays ungraded rather than losing marks. */
 export function refuseIfTimedOut(name: string, result: Converted | Extracted): void {
   if (result.kind === "note" && result.timedOut) throw new UserError(`${oneLine(name)}: ${result.note}`);
 }

@@ -9,7 +9,7 @@ import { placeholdersOf, type TemplateName } from "./templates.ts";
 
 /** For one file, and for a prompt with all that it includes. */
 export const MAX_PROMPT_BYTES = 64 * 1024;
-/** The judge's prompt may share the folder, but no role of the method reads it. */
+/** The judge's prompt may share the folder, but it is no template, and only judging reads it. */
 const JUDGE = "judge";
 const PROMPT_FILE = /^(?<name>[^.].*?)(?<ending>\.md|(?:\.md)?\.(?:txt|markdown))$/i;
 const PLACEHOLDER_TAGS = ["name", "&", "#", "^"];

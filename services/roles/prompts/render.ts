@@ -3,7 +3,7 @@ import type { Brief } from "../../../events/roles/briefs.ts";
 import { counted } from "../../base/wording.ts";
 import { fill, type Placeholders } from "./placeholders.ts";
 
-/** What no template can leave out. */
+/** Facts that are added after the filled template, so that a user's own template cannot leave them out. */
 export interface PromptFacts {
   /** The task's text, which the solver gets in its prompt and other roles in a file. */
   request?: string;

@@ -11,7 +11,7 @@ import { deleteGrades, Log } from "../log.ts";
 import type { Journal } from "./journal.ts";
 import { isBeingDriven, readJournal } from "./stored-run.ts";
 
-/** The grade log, unless its last message shows that its last judging ended in one of these ways. It may be long. */
+/** The grade log may be long, so it is not read if its last message ends a judging with one of `endings`. */
 export async function readJudgingUnless(store: Store, run: string, endings: string[]): Promise<Journal | undefined> {
   const last = await new Log(store, run, "grades").last();
   // Format 1 did not log how a judging ended.

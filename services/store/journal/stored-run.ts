@@ -19,7 +19,7 @@ import { Log } from "../log.ts";
 import { checkpointFile, loadCheckpoint, saveCheckpoint } from "./checkpoint.ts";
 import { Journal } from "./journal.ts";
 
-/** A process that has just started folds fewer in about the time that it takes to save a checkpoint. */
+/** Fewer messages than this are read again in about the time that saving a checkpoint takes. */
 const MIN_CHECKPOINT_MESSAGES = 50;
 const MIN_CHECKPOINT_GROWTH = 0.05;
 
@@ -44,7 +44,7 @@ export async function scopeOf(blobs: BlobReader, launch: Launch): Promise<Scope>
 export async function readJournal(store: Store, run: string, kind: LogKind = "main"): Promise<Journal> {
   const log = new Log(store, run, kind);
   if (kind === "grades") {
-    // They have no checkpoint, so that no grade is kept outside the store.
+    // The grades have no checkpoint, so that no grade is kept outside the store.
     const grades = new Journal(log);
     return grades.read().then(() => grades);
   }
