@@ -15,7 +15,11 @@ export function logOfChannel(channel: string): { run: string; kind: LogKind } {
     : { run: channel, kind: "main" };
 }
 
-/** The hash chain that a task's messages are in. Null is the run's own, which in the grades is the only one. */
+export function isOneChain(kind: LogKind): boolean {
+  return kind === "grades";
+}
+
+/** The hash chain that a task's messages are in. Null is the run's own. */
 export function chainOf(kind: LogKind, task: string | null): string | null {
-  return kind === "grades" ? null : task;
+  return isOneChain(kind) ? null : task;
 }

@@ -27,7 +27,10 @@ async function stopLaunch(run: StoredRun, as: StopKind): Promise<void> {
 }
 
 async function stopJudging({ store, journal, record }: StoredRun, as: StopKind): Promise<LaunchStanding | undefined> {
-  const grades = await readOpenJudging(store, record.name);
+  // Grades that cannot be read have no live judging, and must not keep the run from being stopped.
+  const grades = await readOpenJudging(store, record.name).catch(
+    logFailure("warn", "the grades cannot be read", { run: record.name }),
+  );
   if (!grades || !isLive(grades.state.record)) return undefined;
   await stopLaunch(await withLaunch(store, grades), as);
   await chargeJudging(journal, grades.state.record);

@@ -9,8 +9,8 @@ import { coordinate, partsFor } from "../coordinator/coordinator.ts";
 import { missingForAgents } from "../launch/missing.ts";
 import { type Proposal, type Started, startLaunch } from "../launch/start.ts";
 import { saveResults } from "../outputs/results/results-folder.ts";
-import { chainHead, isLive } from "../projections/run-record.ts";
-import { type Summary, summarizeRun } from "../projections/summary.ts";
+import { chainHead, isLive, launchNumber } from "../projections/run-record.ts";
+import { type LaunchStanding, launchStanding, type Summary, summarizeRun } from "../projections/summary.ts";
 import { askForAdoption } from "../store/adoption.ts";
 import type { Store } from "../store/connection.ts";
 import { chargeJudging, settleJudging } from "../store/journal/judging.ts";
@@ -106,6 +106,13 @@ export async function drive(
   const { record } = journal.state;
   const { launch } = started;
   const firstSeq = chainHead(record, null)?.seq ?? 0;
+  // Kept as it comes, since another launch may follow at once.
+  let ending: LaunchStanding | undefined;
+  function keepEnding(): void {
+    if (launchNumber(record) === launch.launch && !isLive(record)) ending = launchStanding(record);
+  }
+  keepEnding();
+  journal.on("message", keepEnding);
   let run: StoredRun;
   try {
     run = { store, journal, record, launch, blobs, scope: await scopeOf(blobs, launch) };
@@ -118,7 +125,8 @@ export async function drive(
   await journal.read();
   await conclude(session, run);
   keepCheckpoint(store, journal, firstSeq);
-  return summarizeRun(record, run.scope, isLive(record) ? because("goes-on-elsewhere") : undefined);
+  const interruption = isLive(record) ? because("goes-on-elsewhere") : undefined;
+  return { ...summarizeRun(record, run.scope, interruption), ...ending };
 }
 
 /** Starts a launch in the run's main log, and drives it. */

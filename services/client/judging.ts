@@ -10,6 +10,7 @@ import { type JudgeSettings, loadJudgeSettings } from "../launch/settings/judge-
 import type { RunOptions } from "../launch/settings/run-options.ts";
 import { BusyError, prepareLog, startLaunch } from "../launch/start.ts";
 import { gradesIn } from "../projections/grade/grades.ts";
+import { spentAtMost } from "../projections/ledger.ts";
 import { outputsToGrade } from "../projections/refine/deliveries.ts";
 import { type Gradebook, gradebookFrom } from "../projections/refine/gradebook.ts";
 import { refined } from "../projections/refine/record.ts";
@@ -58,7 +59,8 @@ async function spentElsewhere({ store, journal, record }: StoredRun, { budgetUsd
   if (budgetUsd !== null && !(await makeWayForBudget(store, journal))) {
     throw refusal(`run "${record.name}"`, "is running, and would share its budget with the judge; wait, or pause it");
   }
-  return roundUsd(record.ledger.total.usd - (record.ledger.byRole.get("judge")?.usd ?? 0));
+  const { ledger } = record;
+  return roundUsd(spentAtMost(ledger).usd - (ledger.byRole.get("judge")?.usd ?? 0));
 }
 
 /** Joins an equal judging, and waits for any other to end. Undefined if `signal` aborts first. */
@@ -77,7 +79,9 @@ async function startInTurn(
     } catch (error) {
       if (!(error instanceof BusyError)) throw error;
     }
-    session.notice("Another process is judging this run; waiting for it.");
+    session.notice(
+      'Another process is judging this run with other settings; waiting for it. "harness2 pause" stops it.',
+    );
     while ((await isBeingDriven(store, grades.state.record)) && (await rest(RECHECK_MS, signal))) await grades.read();
   }
   return undefined;
@@ -118,7 +122,7 @@ export async function judge(session: Session, options: JudgeOptions, hooks: Judg
   try {
     // From now on no launch can start under the budget, but one may have slipped in before.
     const { spentElsewhereUsd } = proposal.pins;
-    if (spentElsewhereUsd !== undefined && spentElsewhereUsd !== (await spentElsewhere(run, settings))) {
+    if (spentElsewhereUsd !== undefined && spentElsewhereUsd < (await spentElsewhere(run, settings))) {
       throw refusal(`run "${record.name}"`, "spent more of its budget while the judge was starting; judge it again");
     }
     await setQuestions(journal, prepared);

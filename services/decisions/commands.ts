@@ -4,7 +4,7 @@ import { because } from "../../events/reasons.ts";
 import { type EngineTaskEvent, isEvent, type TaskEvent } from "../../events/task-events.ts";
 import type { Answer, ClaimCall, ReportCall } from "../../events/work.ts";
 import { allows, decide } from "../../machines/decide.ts";
-import { contextOf, openPass, type Pass } from "../../machines/pass.ts";
+import { briefFor, openPass, type Pass } from "../../machines/pass.ts";
 import type { Lease } from "../projections/ledger.ts";
 import { launchNumber } from "../projections/run-record.ts";
 import type { Scope } from "../projections/scope.ts";
@@ -115,8 +115,9 @@ export function answerTo(state: State, scope: Scope, command: ClaimCall): Answer
   const granted = state.record.ledger.inFlight.get(attemptId(command))?.lease.claim === claim;
   const pass = passOf(state, task);
   const request = granted && pass?.calls.get(call)?.request;
-  if (!pass || !request) return { type: "declined", claim };
-  const [brief, agent] = [pass.charts.briefOf(contextOf(pass), request), agentOfCall(scope, request)];
+  const brief = pass && request && briefFor(pass, call);
+  if (!request || !brief) return { type: "declined", claim };
+  const agent = agentOfCall(scope, request);
   const run = channelOf(state.record.name, state.record.log);
   return { type: "granted", claim, run, task, generation, call, attempt, brief, agent };
 }

@@ -1,7 +1,7 @@
 import { attemptId } from "../../events/call-events.ts";
-import type { LogKind } from "../../events/logs.ts";
+import { isOneChain, type LogKind } from "../../events/logs.ts";
 import type { LoggedMessage, TaskMessage } from "../../events/message.ts";
-import { isEngineRunEvent, type RunEventOf } from "../../events/run-events.ts";
+import { isEngineRunEvent, isLaunch, type RunEventOf } from "../../events/run-events.ts";
 import { isEvent } from "../../events/task-events.ts";
 import { IllegalEventError } from "../../machines/instance.ts";
 import { evolve, openPass, type Pass, type PassWants, wants } from "../../machines/pass.ts";
@@ -32,9 +32,11 @@ export function newState(run: string, log?: LogKind): State {
   return { record: newRunRecord(run, log), open: new Map(), reservations: new Map() };
 }
 
-function applyToReservations({ reservations }: State, message: LoggedMessage): void {
+function applyToReservations({ reservations, record }: State, message: LoggedMessage): void {
   if (message.task === null) {
     for (const event of message.events) {
+      // Where all is one chain, a launch at once keeps older coordinators from claiming on any task.
+      if (isLaunch(event) && isOneChain(record.log)) reservations.clear();
       if (isEngineRunEvent(event) && event.type === "budget.reserved") reservations.set(attemptId(event), event);
     }
     return;

@@ -1,4 +1,5 @@
 import type { PinnedTask } from "../../events/task.ts";
+import { leasesIn } from "../projections/ledger.ts";
 import type { RunRecord } from "../projections/run-record.ts";
 import type { Scope } from "../projections/scope.ts";
 import { policyOf } from "./methods.ts";
@@ -16,12 +17,15 @@ export const MAX_OPEN_CALLS = 256;
 
 /** For a method whose tasks do not depend on each other: they are taken up in order, while there is room. */
 function turnsSideBySide(record: RunRecord, scope: Scope, tasks: PinnedTask[], from: number): Turn[] {
+  // A new pass would refuse what an earlier launch's workers are still bringing, and pay for it again.
+  const awaited = new Set(leasesIn(record.ledger).map(({ task }) => task));
   let room = MAX_OPEN_CALLS;
   for (let index = from; index < tasks.length && room > 0; index++) {
     const task = tasks[index] as PinnedTask;
     const pass = record.tasks.get(task.id)?.pass;
-    if (pass?.launch !== scope.launch) return [{ task }];
-    if (pass.status === null) for (const { outcome } of pass.calls.values()) if (!outcome) room--;
+    if (pass?.launch !== scope.launch && !awaited.has(task.id)) return [{ task }];
+    if (pass?.launch === scope.launch && pass.status === null)
+      for (const { outcome } of pass.calls.values()) if (!outcome) room--;
   }
   return [];
 }

@@ -5,6 +5,7 @@ import type { LogKind } from "../../events/logs.ts";
 import type { Launch } from "../../events/run-events.ts";
 import { refusal } from "../base/refusal.ts";
 import { UserError } from "../base/user-error.ts";
+import { methodOf } from "../decisions/methods.ts";
 import { latestLaunch, launchNumber, type RunRecord } from "../projections/run-record.ts";
 import { lightBeacon } from "../store/beacon.ts";
 import type { BlobStore } from "../store/blob-store.ts";
@@ -56,6 +57,8 @@ export function checkSameMethod(record: RunRecord, { method }: LaunchPins): void
 export async function startLaunch(store: Store, journal: Journal, proposal: Proposal): Promise<Started> {
   const { record } = journal.state;
   const { pins, fields } = proposal;
+  if (methodOf(pins.method).log !== record.log)
+    throw new Error(`${pins.method.name} must not write the ${record.log} log`);
   for (let race = 0; race < MAX_RACES; race++) {
     await journal.read();
     const last = latestLaunch(record);

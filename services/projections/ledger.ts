@@ -1,7 +1,7 @@
 import { type AttemptRef, attemptId } from "../../events/call-events.ts";
 import type { WorkRole } from "../../events/role.ts";
 import { isEngineEvent, type TaskEvent, type TaskEventOf } from "../../events/task-events.ts";
-import { addTo, chargeFor, chargeForLost, emptyTally, type Tally } from "./spend.ts";
+import { addTo, chargeFor, chargeForLost, emptyTally, sumOf, type Tally } from "./spend.ts";
 import type { TaskRecord } from "./task-record.ts";
 
 /** A claim with the task that it was logged on. */
@@ -29,6 +29,11 @@ export function emptyLedger(): Ledger {
 
 export function leasesIn({ inFlight }: Ledger): Lease[] {
   return [...inFlight.values()].map(({ lease }) => lease);
+}
+
+/** The total, with each attempt that has not reported at its maximum. */
+export function spentAtMost(ledger: Ledger): Tally {
+  return sumOf([ledger.total, ...leasesIn(ledger).map(({ limits }) => chargeForLost(limits.maxUsd))]);
 }
 
 function tallyOf<Key>(tallies: Map<Key, Tally>, key: Key): Tally {

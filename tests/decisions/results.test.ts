@@ -32,9 +32,19 @@ test("given a replaced attempt, its report counts once as spend, and its success
   assert.is(run.state.record.ledger.total.usd, 0.75);
 });
 
+test("given a call in flight from the launch before, a new pass waits for its result and reuses it", async () => {
+  const run = await (await given()).answered("a leg1", { outcome: failure() });
+  const claim = run.holding("a leg2");
+  await run.launched();
+  assert.equal(run.offered, []);
+  run.when(run.report(claim));
+  assert.equal(await (await run.settled()).workedOff(), ["a leg1", "a leg3"]);
+});
+
 test("given a new pass, a report for the old one is only spend", async () => {
   const run = await given();
   const claim = run.holding("a leg1");
+  run.lost(claim);
   await run.launched({ prompt: "Walk." });
   assert.equal(typesOf(run.when(run.report(claim))), ["call.refused"]);
 });

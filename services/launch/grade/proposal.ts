@@ -1,10 +1,11 @@
+import { z } from "zod";
 import { type Digest, digestOf } from "../../../events/digest.ts";
-import { type ExamTask, GRADE, type QuestionsSet } from "../../../events/grade/events.ts";
+import { ExamTask, GRADE, type QuestionsSet } from "../../../events/grade/events.ts";
 import type { LaunchPins } from "../../../events/launch.ts";
 import type { PinnedTask } from "../../../events/task.ts";
-import { type Blobs, putValue } from "../../base/blobs/blobs.ts";
+import { type Blobs, getValue, putValue } from "../../base/blobs/blobs.ts";
 import { answerOf, gradesIn } from "../../projections/grade/grades.ts";
-import type { RunRecord } from "../../projections/run-record.ts";
+import { isLive, latestLaunch, type RunRecord } from "../../projections/run-record.ts";
 import type { Journal } from "../../store/journal/journal.ts";
 import type { JudgeSettings } from "../settings/judge-settings.ts";
 import type { Proposal } from "../start.ts";
@@ -19,6 +20,20 @@ export interface GradeProposal extends Proposal {
   questions: number;
 }
 
+/** A live judging's list, if that is these tasks and some that it has graded since. It can then be joined. */
+async function liveListWith(
+  grading: Blobs,
+  grades: RunRecord,
+  tasks: ExamTask[],
+  graded: ExamTask[],
+): Promise<Digest | undefined> {
+  const list = isLive(grades) ? latestLaunch(grades)?.pins.tasks : undefined;
+  if (!list) return undefined;
+  const listed = new Set((await getValue(grading, z.array(ExamTask), list)).map(digestOf));
+  const isListed = (task: ExamTask) => listed.has(digestOf(task));
+  return tasks.every(isListed) && listed.size === tasks.length + graded.filter(isListed).length ? list : undefined;
+}
+
 /** `outputs` holds what each task delivered. Only tasks that lack a verdict are in the launch. */
 export async function proposeGrading(
   grading: Blobs,
@@ -28,7 +43,7 @@ export async function proposeGrading(
   { retry, leaseSeconds, budgetUsd }: JudgeSettings,
   spentElsewhereUsd: number,
 ): Promise<GradeProposal> {
-  const tasks: ExamTask[] = [];
+  const [tasks, graded]: [ExamTask[], ExamTask[]] = [[], []];
   let questions = 0;
   for (const [task, delivered] of outputs) {
     const examination = examinations.get(task.id);
@@ -37,12 +52,12 @@ export async function proposeGrading(
       (output) => exam?.questions.map(({ id }) => answerOf(grades, task.id, output, id)) ?? [],
     );
     const missing = answers.filter((answer) => answer?.kind !== "verdict").length;
-    if (exam && missing > 0) tasks.push({ ...task, domain: ONE_DOMAIN, exam });
+    if (exam) (missing > 0 ? tasks : graded).push({ ...task, domain: ONE_DOMAIN, exam });
     questions += missing;
   }
   const pins: LaunchPins = {
     method: GRADE,
-    tasks: await putValue(grading, tasks),
+    tasks: (await liveListWith(grading, grades, tasks, graded)) ?? (await putValue(grading, tasks)),
     prompts: { judge: prompt },
     agents: { judge: agent },
     retry,

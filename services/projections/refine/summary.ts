@@ -46,6 +46,8 @@ export interface RunSummary extends Summary<TaskSummary> {
   judging?: LaunchStanding;
 }
 
+const EMPTY_LIBRARY = digestOf([]);
+
 function lessonProblemIn({ calls }: ModeRecord): string | null {
   const outcome = calls.find(({ role }) => role === "reflector")?.outcome;
   if (outcome?.kind === "failed") return outcome.message;
@@ -75,7 +77,7 @@ function summarizeMode({ inputs }: RefinePass, mode: Mode, record: ModeRecord): 
     lesson: Boolean(record.ending?.lesson),
     lessonProblem: lessonProblemIn(record),
     promptsDigest: digestOf(promptsOfMode(inputs, mode).map((name) => inputs.prompts[name])),
-    libraryFingerprint: record.library ?? digestOf([]),
+    libraryFingerprint: record.library ?? EMPTY_LIBRARY,
     cost: costOf(record.calls),
   };
 }

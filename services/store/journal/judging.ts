@@ -3,9 +3,8 @@
 import { because } from "../../../events/reasons.ts";
 import { isEngineRunEvent, type RunEvent, StopKind } from "../../../events/run-events.ts";
 import { refusal } from "../../base/refusal.ts";
-import { leasesIn } from "../../projections/ledger.ts";
+import { spentAtMost } from "../../projections/ledger.ts";
 import { chainHead, launchNumber, type RunRecord } from "../../projections/run-record.ts";
-import { chargeForLost, sumOf } from "../../projections/spend.ts";
 import type { Store } from "../connection.ts";
 import { deleteGrades, Log } from "../log.ts";
 import type { Journal } from "./journal.ts";
@@ -29,11 +28,11 @@ export function readOpenJudging(store: Store, run: string): Promise<Journal | un
 /** Carries what judging has cost, and nothing else of it, into the main log's ledger. */
 export async function chargeJudging(main: Journal, grades: RunRecord): Promise<void> {
   const { sealed } = main.state.record;
-  const { ledger } = grades;
+
   const head = chainHead(grades, null);
   if (!head) return;
-  // An attempt that has not reported counts at its maximum, until a later charge replaces this one.
-  const total = sumOf([ledger.total, ...leasesIn(ledger).map(({ limits }) => chargeForLost(limits.maxUsd))]);
+  // A later charge replaces this one, so what is assumed here is corrected then.
+  const total = spentAtMost(grades.ledger);
   await main.appendToRun(() =>
     sealed.grades === head.hash ? [] : [{ type: "judging.charged", total, head: head.hash }],
   );

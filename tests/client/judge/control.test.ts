@@ -7,7 +7,7 @@ import { withStore } from "../../support/damage.ts";
 import { refusalOf, SCRIPTED } from "../../support/project.ts";
 import { allGone, countByRole } from "../../support/scripted-agent.ts";
 import { until } from "../../support/wait.ts";
-import { fruitScript, gradedProject, scoresOf } from "./judging.ts";
+import { fruitScript, gradedProject, RUBRIC, scoresOf } from "./judging.ts";
 
 const SCORES = { base: 0.75, parallel: 1 };
 const judged = (project) => countByRole(project.agent.calls).judge ?? 0;
@@ -63,6 +63,48 @@ test("--detach needs a serve, which finishes the judging with a worker and charg
   assert.equal((await client.verify()).faults, []);
   stop.abort();
   await Promise.all([serving, working]).finally(() => client.close());
+});
+
+test("a judge joins the judging that a serve keeps alive for a killed one, though it has less left to do", async () => {
+  const project = await gradedProject({ tasks: ["tax/a", "tax/b"], settings: { leaseSeconds: 3 } });
+  await project.run();
+  const killed = project.cli(["judge", "--concurrency", "1"]);
+  project.agent.script = (call) => (judged(project) === 5 ? new Promise(() => {}) : fruitScript(call));
+  await until(() => judged(project) === 5);
+  const [stop, notices] = [new AbortController(), []];
+  const serving = project.using((client) => client.serve({ signal: stop.signal }), {
+    onNotice: (line) => notices.push(line),
+  });
+  await until(() => /judge: coordinating/.test(notices.join()));
+  killed.kill("SIGKILL");
+  await killed;
+  const summary = await project.judge();
+  stop.abort();
+  await serving;
+  assert.equal([summary.status, scoresOf(summary, 1), judged(project)], ["done", SCORES, 9]);
+});
+
+test("money that an earlier judging set aside, and that a killed launch may have spent, is counted rightly", async () => {
+  const project = await gradedProject({
+    tasks: ["tax/a", "tax/b"],
+    settings: { agents: { solver: { ...SCRIPTED, maxUsd: 1 } } },
+  });
+  project.agent.usd = 0;
+  await project.run({ onlyTasks: "tax/a" });
+  await project.judge();
+  project.write("tasks/tax/a/grading/rubric.yaml", RUBRIC.replaceAll("names", "counts"));
+  project.agent.script = () => ({ exit: 77 });
+  assert.is((await project.judge({ budgetUsd: 9, concurrency: 1 })).status, "paused");
+  project.write("tasks/tax/a/grading/rubric.yaml", RUBRIC);
+
+  const killed = project.cli(["run", "--extend", "--concurrency", "1"]);
+  project.agent.script = (call) =>
+    call.role === "reflector" ? new Promise(() => killed.kill("SIGKILL")) : fruitScript(call);
+  await killed;
+  project.agent.usd = 1;
+  // The reflector may have spent $1, which leaves two of the four verdicts.
+  const { newCalls, reasonCode } = await project.judge({ budgetUsd: 3 });
+  assert.equal([newCalls, reasonCode.spentUsd], [2, 3]);
 });
 
 test("under a budget, a judging whose coordinator is gone cannot come back beside a launch", async () => {
