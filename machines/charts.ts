@@ -33,6 +33,8 @@ export interface Charts<Context = unknown, Request = CallRequest, Inputs = PassI
   task: AnyStateMachine;
   /** By the type of the event. */
   routes: Record<string, EventRoute<TaskEvent, Inputs>>;
+  /** No machine wants a call once it has ended. The pass then drops it, so that one of thousands of calls stays quick. */
+  dropsEndedCalls?: boolean;
   /** Everything that a call reads, from the context of the task's machine. What is not in it cannot reach the agent. */
   briefOf(context: Context, request: Request): AnyBrief;
   /** Calls with equal keys share a result. */

@@ -40,6 +40,12 @@ function withEntry<Value>(map: ReadonlyMap<string, Value>, id: string, value: Va
   return new Map(map).set(id, value);
 }
 
+function withoutEntry<Value>(map: ReadonlyMap<string, Value>, id: string): Map<string, Value> {
+  const rest = new Map(map);
+  rest.delete(id);
+  return rest;
+}
+
 function need<Value>(value: Value | undefined, event: TaskEvent): Value {
   if (value === undefined) throw new IllegalEventError(`no machine is waiting for this ${event.type}`);
   return value;
@@ -142,7 +148,10 @@ export function evolve(pass: Pass, logged: TaskEvent, time: number): Pass {
     case "call.ended": {
       checkWanted(pass, logged);
       const { owner } = need(pass.calls.get(event.call), event);
-      const next = toCall(pass, event.call, event);
+      const stepped = toCall(pass, event.call, event);
+      const next = pass.charts.dropsEndedCalls
+        ? { ...stepped, calls: withoutEntry(stepped.calls, event.call) }
+        : stepped;
       return owner === null ? toTask(next, event) : toPart(next, owner, event);
     }
     case "task.ended":

@@ -20,6 +20,7 @@ export const NO_READS: Reads = {
 export const gradeCharts: Charts<GradeContext, GradeRequest, GradeInputs> = {
   task: gradeMachine,
   routes: {},
+  dropsEndedCalls: true,
   briefOf: ({ inputs: { task, exam, prompts } }, { output, question }): JudgeBrief => ({
     role: "judge",
     task: task.id,

@@ -5,7 +5,7 @@ import { gradeReason } from "../../events/grade/reasons.ts";
 import { type CallRequest, type Timed, type Wanting, wanting } from "../wants.ts";
 
 /** A large rubric has only this many calls open at once, so that each look at what waits stays quick. */
-export const MAX_OPEN_QUESTIONS = 256;
+export const MAX_OPEN_QUESTIONS = 128;
 
 export interface GradeRequest extends CallRequest {
   output: Digest;
@@ -16,6 +16,8 @@ export interface GradeContext {
   generation: number;
   inputs: GradeInputs;
   requests: GradeRequest[];
+  /** Those that are asked for and have not ended. */
+  open: GradeRequest[];
   ended: number;
   /** Calls that ended with no verdict. */
   gaps: number;
@@ -43,24 +45,26 @@ export const gradeMachine = setup({
   },
   guards: { allEnded: ({ context }) => context.ended === context.requests.length },
   actions: {
-    countAnswer: assign(({ context, event }) => ({
-      ended: context.ended + 1,
-      gaps: context.gaps + Number(event.type === "call.ended" && event.outcome.kind !== "verdict"),
-    })),
+    countAnswer: assign(({ context: { requests, open, ended, gaps }, event }) => {
+      if (event.type !== "call.ended") return {};
+      const next = requests[MAX_OPEN_QUESTIONS + ended] ?? [];
+      return {
+        open: open.filter(({ id }) => id !== event.call).concat(next),
+        ended: ended + 1,
+        gaps: gaps + Number(event.outcome.kind !== "verdict"),
+      };
+    }),
   },
 }).createMachine({
   id: "grade",
-  context: ({ input: { generation, inputs } }) => ({
-    generation,
-    inputs,
-    requests: requestsOf(inputs.exam),
-    ended: 0,
-    gaps: 0,
-  }),
+  context: ({ input: { generation, inputs } }) => {
+    const requests = requestsOf(inputs.exam);
+    return { generation, inputs, requests, open: requests.slice(0, MAX_OPEN_QUESTIONS), ended: 0, gaps: 0 };
+  },
   initial: "asking",
   states: {
     asking: {
-      meta: wantsCalls(({ requests, ended }) => requests.slice(0, ended + MAX_OPEN_QUESTIONS)),
+      meta: wantsCalls(({ open }) => open),
       on: { "call.ended": { actions: "countAnswer" } },
       always: { guard: "allEnded", target: "closing" },
     },

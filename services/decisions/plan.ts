@@ -88,10 +88,11 @@ async function outlookOf(
   const opened = { damaged: [], ...intake, type: "pass.opened" as const, inputs, reasons: [] };
   const { events, pass } = replayOnResults(task, scope, opened, supplier.suppliesFor(pinned));
   const certain = events.filter((event) => !("mode" in event && doubts.has(String(event.mode))));
-  const callsIn = (among: TaskEvent[], type: "call.requested" | "call.reused") =>
-    among.flatMap((event) => (isEvent(event, type) ? (pass.calls.get(event.call)?.request ?? []) : []));
-  const min = callsIn(events, "call.requested");
-  const settled = new Set([...min, ...callsIn(certain, "call.reused")].map(({ id }) => id));
+  const min = events.flatMap(
+    (event) => (isEvent(event, "call.requested") && pass.calls.get(event.call)?.request) || [],
+  );
+  const reused = certain.flatMap((event) => (isEvent(event, "call.reused") ? event.call : []));
+  const settled = new Set([...min.map(({ id }) => id), ...reused]);
   const max = [...min, ...planned.filter(({ id }) => !settled.has(id))];
   if (min.length > 0) {
     const all = distinctReasons([...causeCodes, ...(await supplier.changesSince(last, readers.blobs))]);

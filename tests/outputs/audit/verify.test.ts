@@ -97,6 +97,20 @@ test("a mode that lacks a rollout or a stage is found, even with the hashes mend
   );
 });
 
+test("the grades are held to their machines too, so a verdict that no worker reported is found", async () => {
+  function forged(stored) {
+    const messages = stored.map(({ data }) => readMessage(data, "grades"));
+    const last = messages.findIndex(({ events }) => events.some(({ type }) => type === "call.ended"));
+    const ended = messages[last].events.find(({ type }) => type === "call.ended");
+    ended.outcome = { kind: "verdict", score: 1 - ended.outcome.score };
+    return [...stored.slice(0, last), { data: writeMessage(messages[last]) }];
+  }
+  assert.match(
+    await faultsWith(() => undefined, { grades: forged }),
+    "of the grades: no machine asked for this call.ended",
+  );
+});
+
 test("a removed task and a task's cut-off tail are found against the seal", async () => {
   assert.is(
     await faultsWith((all) => all.filter(({ task }) => task !== "tax/b")),
