@@ -7,11 +7,15 @@ import { refusal } from "../../base/refusal.ts";
 import type { RunRecord } from "../run-record.ts";
 import type { Scope } from "../scope.ts";
 import type { CallRecord, Fold, PassRecord } from "../task-record.ts";
+import { promptsOfMode } from "./shape.ts";
 
 export interface ModeRecord {
   library: Digest | null;
   calls: CallRecord[];
-  stages: Map<string, StageRecord>;
+  /** Of the prompts that it reads. It is worked out here so that a checkpoint holds it, and `status` rehearses no chart. */
+  promptsDigest: Digest;
+  /** In the order of their starts, which unlike that of their ends is the same on every run. Undefined until one ends. */
+  stages: Map<string, StageRecord | undefined>;
   selection?: RefineEventOf<"selection.made">;
   ending?: RefineEventOf<"mode.ended">;
 }
@@ -97,6 +101,11 @@ function stageRecordOf({
   };
 }
 
+function newModeRecord({ inputs }: RefinePass, { mode, library }: RefineEventOf<"library.pinned">): ModeRecord {
+  const promptsDigest = digestOf(promptsOfMode(inputs, mode).map((name) => inputs.prompts[name]));
+  return { library, promptsDigest, calls: [], stages: new Map() };
+}
+
 function markFailedModes(pass: RefinePass): void {
   const failed = (arm: Arm) => !(arm === CONTROL ? pass.control : pass.modes[arm]?.ending)?.ok;
   const failedModes = pass.status === "base-failed" ? Arm.options : armsOf(pass.inputs).filter(failed);
@@ -104,7 +113,8 @@ function markFailedModes(pass: RefinePass): void {
 }
 
 function applyToMode(pass: RefinePass, mode: ModeRecord, event: RefineEvent): void {
-  if (event.type === "stage.ended") mode.stages.set(event.label, stageRecordOf(event));
+  if (event.type === "stage.started") mode.stages.set(event.label, undefined);
+  else if (event.type === "stage.ended") mode.stages.set(event.label, stageRecordOf(event));
   else if (event.type === "selection.made") mode.selection = event;
   else if (event.type === "mode.ended") mode.ending = event;
   else if ("call" in event) mode.calls.push(pass.calls.get(event.call) as CallRecord);
@@ -119,8 +129,7 @@ export const refineFold: Fold<RefinePass> = {
     if (pass?.generation !== event.generation) return;
     if (event.type === "task.ended") markFailedModes(pass);
     if (!("mode" in event) || event.mode === "base") return;
-    if (event.type === "library.pinned")
-      pass.modes[event.mode] = { library: event.library, calls: [], stages: new Map() };
+    if (event.type === "library.pinned") pass.modes[event.mode] = newModeRecord(pass, event);
     else if (event.mode === CONTROL) pass.control = event.type === "selection.made" ? event : pass.control;
     else if (pass.modes[event.mode]) applyToMode(pass, pass.modes[event.mode] as ModeRecord, event);
   },

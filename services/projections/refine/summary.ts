@@ -5,7 +5,6 @@ import { Mode, type TaskStatus } from "../../../events/refine/terms.ts";
 import type { PinnedTask } from "../../../events/task.ts";
 import { type Cost, costOf, type LaunchStanding, type Summary, type TaskStanding } from "../summary.ts";
 import type { ModeRecord, RefinePass, StageRecord } from "./record.ts";
-import { plannedStages, promptsOfMode } from "./shape.ts";
 
 export interface SelectionSummary {
   ok: boolean;
@@ -68,15 +67,15 @@ function summarizeSelection({ id }: PinnedTask, selection: RefineEventOf<"select
   };
 }
 
-function summarizeMode({ inputs }: RefinePass, mode: Mode, record: ModeRecord): ModeSummary {
+function summarizeMode({ inputs }: RefinePass, record: ModeRecord): ModeSummary {
   const { selection } = record;
-  const stages = plannedStages(inputs, mode).flatMap((label) => record.stages.get(label) ?? []);
+  const stages = [...record.stages.values()].filter((stage) => stage !== undefined);
   return {
     stages: stages.map((stage) => ({ ...stage, error: stage.error && sayOfRefine(stage.error) })),
     selection: selection ? summarizeSelection(inputs.task, selection) : null,
     lesson: Boolean(record.ending?.lesson),
     lessonProblem: lessonProblemIn(record),
-    promptsDigest: digestOf(promptsOfMode(inputs, mode).map((name) => inputs.prompts[name])),
+    promptsDigest: record.promptsDigest,
     libraryFingerprint: record.library ?? EMPTY_LIBRARY,
     cost: costOf(record.calls),
   };
@@ -84,7 +83,7 @@ function summarizeMode({ inputs }: RefinePass, mode: Mode, record: ModeRecord): 
 
 export function detailsOf(pass: RefinePass | undefined): Details {
   const modes = Mode.options.flatMap((mode) =>
-    pass?.modes[mode] ? [[mode, summarizeMode(pass, mode, pass.modes[mode])]] : [],
+    pass?.modes[mode] ? [[mode, summarizeMode(pass, pass.modes[mode])]] : [],
   );
   return {
     modes: Object.fromEntries(modes),
