@@ -22,7 +22,7 @@ async function stopLaunch(run: StoredRun, as: StopKind): Promise<void> {
   const { store, journal, record, scope } = run;
   if (!isLive(record)) return;
   const abandoned = !(await isBeingDriven(store, record));
-  await journal.appendToRun(() => [{ type: "launch.stopping", launch: scope.launch, as, reason: because("asked-to") }]);
+  await journal.stopLaunch(scope.launch, as, because("asked-to"));
   await coordinate({ ...partsFor(run), abandoned }, new AbortController().signal);
 }
 

@@ -59,8 +59,7 @@ async function coordinateAndWork(session: Session, { run, started, concurrency, 
     if (leave.signal.aborted) return;
     // The calls have been reported by now, so what they spent is in the log before it is sealed.
     if (started.joined) return leave.abort();
-    const reason = because("interrupted");
-    await journal.appendToRun(() => [{ type: "launch.stopping", launch: scope.launch, as: "interrupted", reason }]);
+    await journal.stopLaunch(scope.launch, "interrupted", because("interrupted"));
   }
 
   chores.add(coordinate(partsFor(run), leave.signal).then(() => leave.abort()));

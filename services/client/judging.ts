@@ -127,13 +127,8 @@ export async function judge(session: Session, options: JudgeOptions, hooks: Judg
     }
     await setQuestions(journal, prepared);
   } catch (error) {
-    const stopping = {
-      type: "launch.stopping",
-      launch: started.launch.launch,
-      as: "interrupted",
-      reason: because("interrupted"),
-    } as const;
-    await journal.appendToRun(() => (started.joined ? [] : [stopping])).finally(started.leave);
+    if (started.joined) started.leave();
+    else await journal.stopLaunch(started.launch.launch, "interrupted", because("interrupted")).finally(started.leave);
     throw error;
   }
   tellOfProgress(journal, started.launch.launch, proposal.questions, hooks);

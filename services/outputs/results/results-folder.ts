@@ -7,7 +7,7 @@ import { mapAtMost } from "../../base/concurrency.ts";
 import { refuseFile } from "../../base/refusal.ts";
 import { standingPass } from "../../projections/changes.ts";
 import { lessonsOf } from "../../projections/refine/library.ts";
-import { isRefined, refined } from "../../projections/refine/record.ts";
+import { isRefined } from "../../projections/refine/record.ts";
 import type { RunRecord } from "../../projections/run-record.ts";
 import type { Scope } from "../../projections/scope.ts";
 import { summarizeTask } from "../../projections/summary.ts";
@@ -33,7 +33,7 @@ export function taskTree({ record, scope }: RunContents, task: PinnedTask): File
 
 export async function librariesTree(run: RunContents): Promise<FileTree> {
   if (!isRefined(run)) return new Map();
-  const { record, scope, blobs } = refined(run);
+  const { record, scope, blobs } = run;
   const libraries = new Map<string, Library>();
   for (const { mode, domain, task, entry, retired } of lessonsOf(record, scope.tasks)) {
     const library = libraries.get(`${mode}/${domain}`) ?? [];

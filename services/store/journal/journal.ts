@@ -2,7 +2,8 @@ import { EventEmitter } from "node:events";
 import { digestOfBytes } from "../../../events/digest.ts";
 import { chainOf } from "../../../events/logs.ts";
 import { FORMAT_VERSION, FormatError, type LoggedMessage, type Message } from "../../../events/message.ts";
-import { type EngineRunEvent, isLaunch, type RunEvent } from "../../../events/run-events.ts";
+import type { Reason } from "../../../events/reason.ts";
+import { type EngineRunEvent, isLaunch, type RunEvent, type StopKind } from "../../../events/run-events.ts";
 import type { TaskEvent } from "../../../events/task-events.ts";
 import { IllegalEventError, takes } from "../../../machines/instance.ts";
 import type { Pass } from "../../../machines/pass.ts";
@@ -72,6 +73,11 @@ export class Journal extends EventEmitter<{ message: [LoggedMessage] }> {
   /** Events that the run machine does not take are dropped. */
   appendToRun(decide: () => EngineRunEvent[]): Promise<boolean> {
     return this.appendForMethod(() => decide().filter((event) => takes(this.state.record.run, event)));
+  }
+
+  /** Nothing is appended if the launch has ended, has been replaced, or may not be stopped in this way any more. */
+  stopLaunch(launch: number, as: StopKind, reason: Reason): Promise<boolean> {
+    return this.appendToRun(() => [{ type: "launch.stopping", launch, as, reason }]);
   }
 
   /** A method's own events about the whole run. No machine is asked. */

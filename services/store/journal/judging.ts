@@ -45,8 +45,7 @@ export async function chargeJudging(main: Journal, grades: RunRecord): Promise<v
 export async function makeWayForBudget(store: Store, other: Journal): Promise<boolean> {
   const { record } = other.state;
   if (await isBeingDriven(store, record)) return false;
-  const reason = because("process-gone");
-  await other.appendToRun(() => [{ type: "launch.stopping", launch: launchNumber(record), as: "interrupted", reason }]);
+  await other.stopLaunch(launchNumber(record), "interrupted", because("process-gone"));
   return true;
 }
 
