@@ -65,8 +65,12 @@ export function isRefined<Run extends { scope: Scope }>(
 /** For what only a run of this method has. */
 export function refined<Run extends { record: RunRecord; scope: Scope }>(run: Run) {
   const { record, scope } = run;
-  if (!isRefined(run))
-    throw refusal(`run "${record.name}"`, `was made by ${scope.pins.method.name}; name a run of "harness2 run"`);
+  const { method, partOf } = scope.pins;
+  if (!isRefined(run) || partOf)
+    throw refusal(
+      `run "${record.name}"`,
+      `was made by ${(partOf?.method ?? method).name}; name a run of "harness2 run"`,
+    );
   return run as Omit<Run, "record" | "scope"> & { record: RefineRecord; scope: RefineScope };
 }
 
