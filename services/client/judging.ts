@@ -163,7 +163,16 @@ export async function judge(
   hooks: JudgeHooks,
   name?: string,
 ): Promise<JudgeSummary> {
-  const run = await openRun(session, name);
+  return judgeLaunch(session, await openRun(session, name), options, hooks);
+}
+
+/** Grades what this very launch delivered, though another process may have started a later one. */
+export async function judgeLaunch(
+  session: Session,
+  run: StoredRun,
+  options: JudgeOptions,
+  hooks: JudgeHooks,
+): Promise<JudgeSummary> {
   const { store } = run;
   checkGradable(run);
   const { record, scope } = run;

@@ -21,12 +21,12 @@ import { BlobStore } from "../store/blob-store.ts";
 import type { Store } from "../store/connection.ts";
 import type { Journal } from "../store/journal/journal.ts";
 import { checkNothingLost } from "../store/journal/losses.ts";
-import { readJournal, type StoredRun } from "../store/journal/stored-run.ts";
+import { readJournal, type StoredRun, withLaunch } from "../store/journal/stored-run.ts";
 import type { TaskRef } from "../tasks/task-source.ts";
 import { checkHands, type Hands, launchAndDrive } from "./drive.ts";
 import { checkEndNeeds } from "./end-needs.ts";
 import { checkJudge, type EvalHooks } from "./evaluating.ts";
-import { type JudgeOptions, judge, judgeOptionsOf } from "./judging.ts";
+import { type JudgeOptions, judgeLaunch, judgeOptionsOf } from "./judging.ts";
 import { openWriters, runSoFar } from "./launch-steps.ts";
 import { copyPractice, learningSoFar } from "./learn-history.ts";
 import { type Forecaster, type LearnPlan, learnPlanOf } from "./learn-plan.ts";
@@ -124,7 +124,7 @@ function crewOf(session: Session, log: OpenLog, options: JudgeOptions, hands: Ha
       });
     },
     async judge() {
-      const standing = await judge(session, judgeOptionsOf(options), { signal, onProgress: onJudging }, record.name);
+      const standing = await judgeLaunch(session, await withLaunch(store, journal), judgeOptionsOf(options), { signal, onProgress: onJudging });
       await journal.read();
       return standing;
     },

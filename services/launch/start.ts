@@ -37,11 +37,15 @@ export interface Started {
 /** The live launch is stopping, or has other settings, so this one can neither start nor join it. */
 export class BusyError extends UserError {}
 
+export function isSameLaunch(a: LaunchPins, b: LaunchPins): boolean {
+  return digestOf({ ...a, benchmark: null }) === digestOf({ ...b, benchmark: null });
+}
+
 function checkJoin({ name, run }: RunRecord, live: Launch, { pins }: Proposal): void {
   const busy = (problem: string) => new BusyError(refusal(`run "${name}"`, problem).message);
   if (!run.snapshot.hasTag("startsCalls"))
     throw busy('is stopping; wait for its calls to end, or end them with "harness2 cancel"');
-  if (digestOf({ ...live.pins, benchmark: null }) !== digestOf({ ...pins, benchmark: null })) {
+  if (!isSameLaunch(live.pins, pins)) {
     throw busy('is running with other settings or files; stop it first with "harness2 pause"');
   }
 }

@@ -10,7 +10,7 @@ import { proposeGrading, setQuestions } from "../../services/launch/grade/propos
 import { type Crew, goingOn } from "../../services/launch/learn/conduct.ts";
 import type { Course } from "../../services/launch/learn/parts.ts";
 import type { Proposal } from "../../services/launch/start.ts";
-import { checkGradable, outputsToGrade } from "../../services/projections/deliveries.ts";
+import { outputsToGrade } from "../../services/projections/deliveries.ts";
 import { gradesIn } from "../../services/projections/grade/grades.ts";
 import { learnLaunchOf } from "../../services/projections/learn/record.ts";
 import { spentAtMost } from "../../services/projections/ledger.ts";
@@ -67,15 +67,15 @@ async function makeWay(other: Journal, budgetUsd: number | null): Promise<void> 
 async function judge(premises: Premises, { pins }: Course): Promise<LaunchStanding> {
   const { main, grades, blobs } = premises;
   const { record } = main.state;
-  await makeWay(main, pins.budgetUsd);
-  await grades.read();
   const scope = await scopeOf(blobs, latestLaunch(record));
-  checkGradable({ record, scope });
+  const outputs = outputsToGrade(record, scope);
+  await grades.read();
+  await makeWay(main, pins.budgetUsd);
   const judge = { agent: pins.agents.selector, prompt: pins.prompts.compare };
   const examinations = new Map();
   for (const { id, rubric } of scope.tasks)
     examinations.set(id, examinationOf(await getValue(blobs, Rubric, rubric), judge));
-  const assignments = assignmentsOf(gradesIn(grades.state.record), outputsToGrade(record, scope), examinations, null);
+  const assignments = assignmentsOf(gradesIn(grades.state.record), outputs, examinations, null);
   const spentElsewhereUsd = roundUsd(spentAtMost(record.ledger).usd - (record.ledger.byRole.get("judge")?.usd ?? 0));
   const ofRun = { ...scope.pins, spentElsewhereUsd };
   const judging = await start(

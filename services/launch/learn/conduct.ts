@@ -7,6 +7,7 @@ import { keyOfPart, type LearningPart, type PartOutcome } from "../../../events/
 import { learnReason, sayOfLearn } from "../../../events/learn/reasons.ts";
 import type { LearnStep } from "../../../events/learn/terms.ts";
 import type { Reason } from "../../../events/reason.ts";
+import { because } from "../../../events/reasons.ts";
 import { OUT_OF_BUDGET } from "../../agents/wallet.ts";
 import { type BlobReader, type CheckedBlobs, putValue } from "../../base/blobs/blobs.ts";
 import { getFiles } from "../../base/blobs/folder.ts";
@@ -19,10 +20,10 @@ import type { CompareRecord } from "../../projections/compare/record.ts";
 import type { Grades } from "../../projections/grade/grades.ts";
 import { learnPassOf } from "../../projections/learn/record.ts";
 import { refineMethod } from "../../projections/refine/method.ts";
-import { chainHead, launchNumber, type RunRecord } from "../../projections/run-record.ts";
+import { chainHead, isLive, latestLaunch, launchNumber, type RunRecord } from "../../projections/run-record.ts";
 import { newScope } from "../../projections/scope.ts";
-import type { LaunchStanding, Summary } from "../../projections/summary.ts";
-import type { Proposal } from "../start.ts";
+import { type LaunchStanding, launchStanding, type Summary } from "../../projections/summary.ts";
+import { isSameLaunch, type Proposal } from "../start.ts";
 import { type Course, comparisonsOf, type PartLaunch, practiceOf } from "./parts.ts";
 import { practisedIn, storePractice } from "./practice.ts";
 import { type Showing, winnerOfFinal, winnerOfHeat } from "./race.ts";
@@ -60,10 +61,21 @@ function stalled(reasonCode: Reason): Stop {
   return new Stop({ status: "paused", reason: sayOfLearn(reasonCode), reasonCode });
 }
 
-function toTheEnd<Standing extends LaunchStanding>(standing: Standing): Standing {
-  const { status, reason, reasonCode } = standing;
+function checkDone({ status, reason, reasonCode }: LaunchStanding): void {
   if (status !== "done") throw new Stop({ status, reason, reasonCode });
-  return standing;
+}
+
+/** Results are read from the latest launch. Where another process has started a later one, they are not this step's. */
+function checkLatest({ record }: Crew, { pins }: Proposal): void {
+  const latest = latestLaunch(record);
+  const isElsewhere = !latest || !isSameLaunch(latest.pins, pins) || isLive(record);
+  checkDone(launchStanding(record, isElsewhere ? because("goes-on-elsewhere") : undefined));
+}
+
+async function launchToTheEnd(crew: Crew, proposal: Proposal, news: StepNews): Promise<Summary> {
+  const summary = await crew.launch(proposal, news);
+  checkLatest(crew, proposal);
+  return summary;
 }
 
 async function sizeOf(blobs: BlobReader, harness: Digest): Promise<Showing["growth"]> {
@@ -78,9 +90,7 @@ async function practise(
 ): Promise<PartOutcome> {
   const { pins, tasks } = practiceOf(course, current);
   await putValue(crew.blobs, tasks);
-  const summary = toTheEnd(
-    await crew.launch({ pins, fields: await sharedOf(crew, course) }, { step: "practise", round }),
-  );
+  const summary = await launchToTheEnd(crew, { pins, fields: await sharedOf(crew, course) }, { step: "practise", round });
   const practice = practisedIn(crew.record, newScope(refineMethod, launchNumber(crew.record), pins, tasks));
   if (practice.tasks === 0)
     throw stalled(
@@ -97,9 +107,13 @@ async function compare(crew: Crew, { pins: plain, tasks }: PartLaunch<ComparePin
     described: sizes.map(([alwaysOnChars], index) => ({ name: names[index] ?? "", alwaysOnChars })),
   };
   await putValue(blobs, tasks);
-  const summary = toTheEnd(await crew.launch({ pins }, news));
+  const summary = await launchToTheEnd(crew, { pins }, news);
   const scope = newScope(compareMethod, launchNumber(record), pins, tasks);
-  if (pins.by === "grades") toTheEnd(await crew.judge());
+  if (pins.by === "grades") {
+    const judged = await crew.judge();
+    checkLatest(crew, { pins });
+    checkDone(judged);
+  }
   const grades = await crew.grades();
   const result = evaluationOf({ record: record as CompareRecord, scope }, grades, summary);
   return { result, sizes, grades: (pins.by === "grades" && chainHead(grades.record, null)?.hash) || null };
@@ -144,7 +158,7 @@ async function sharedOf({ blobs }: Crew, { shared }: Course): Promise<{ shared: 
 
 /** One launch of learn's own. It gives the part that is wanted next, or undefined when learning has ended. */
 async function walk(crew: Crew, course: Course, round: number | null): Promise<LearningPart | undefined> {
-  toTheEnd(await crew.launch({ pins: course.pins, fields: await sharedOf(crew, course) }, { step: "distil", round }));
+  await launchToTheEnd(crew, { pins: course.pins, fields: await sharedOf(crew, course) }, { step: "distil", round });
   const pass = learnPassOf(crew.record);
   if (pass?.status !== "ok") throw stalled(pass?.errors[0] ?? learnReason("between-steps"));
   return pass.wanted;
