@@ -6,7 +6,7 @@ import type { CallRequest } from "../../machines/wants.ts";
 import { mostUsdOf } from "../projections/ledger.ts";
 import type { Scope } from "../projections/scope.ts";
 import { roundUsd } from "../projections/spend.ts";
-import { isOfMethod } from "../projections/task-record.ts";
+import { isOfMethod, type PassRecord } from "../projections/task-record.ts";
 import { typicalUsd } from "./forecast.ts";
 import type { Reservation, State } from "./state.ts";
 import type { Waiting } from "./waiting.ts";
@@ -43,11 +43,17 @@ export function uncommittedUsd(state: State, capUsd: number): number {
   return commitments(state).reduce((left, { usd }) => left - usd, capUsd - state.record.ledger.total.usd);
 }
 
+/** A task's pass, unless it belongs to another step. That one starts no more calls, and may use agents that this launch lacks. */
+function passIn({ record }: State, scope: Scope, task: string): PassRecord | undefined {
+  const pass = record.tasks.get(task)?.pass;
+  return pass && isOfMethod(pass, scope.method) && scope.taskById.has(task) ? pass : undefined;
+}
+
 /** Money that is promised and not yet in the ledger, by task. It covers the slices that attempts have yet to ask for. */
 function promised(state: State, scope: Scope): Map<string, number> {
   const byTask = new Map<string, number>();
   for (const { task, call, usd } of commitments(state)) {
-    const role = state.record.tasks.get(task)?.pass?.calls.get(call)?.role;
+    const role = passIn(state, scope, task)?.calls.get(call)?.role;
     const isSliced = role && agentFor(scope.pins, role).maxUsd === undefined;
     const expected = isSliced ? Math.max(usd, expectedUsdOf(state, scope, { role })) : usd;
     byTask.set(task, (byTask.get(task) ?? 0) + expected);
@@ -57,8 +63,8 @@ function promised(state: State, scope: Scope): Map<string, number> {
 
 /** What the rest of a task's pass may cost, if nothing more has to be repaired or tried again. */
 function stillToPay(state: State, scope: Scope, task: string): number {
-  const pass = state.record.tasks.get(task)?.pass;
-  if (!pass || !isOfMethod(pass, scope.method) || !scope.taskById.has(task)) return 0;
+  const pass = passIn(state, scope, task);
+  if (!pass) return 0;
   const left = outlineOf(scope.method.charts, pass.inputs).calls.filter(({ id }) => !pass.calls.get(id)?.outcome);
   return left.reduce((usd, call) => usd + expectedUsdOf(state, scope, call), 0);
 }

@@ -6,8 +6,9 @@ import type { Answer, ClaimCall, ReportCall } from "../../events/work.ts";
 import { allows, decide } from "../../machines/decide.ts";
 import { briefFor, openPass, type Pass } from "../../machines/pass.ts";
 import type { Lease } from "../projections/ledger.ts";
-import { launchNumber } from "../projections/run-record.ts";
+import { launchNumber, pinsOfLaunch } from "../projections/run-record.ts";
 import type { Scope } from "../projections/scope.ts";
+import { isOfMethod } from "../projections/task-record.ts";
 import { agentOfCall } from "./budget.ts";
 import type { Intake } from "./intake.ts";
 import { policyOf } from "./methods.ts";
@@ -82,6 +83,10 @@ function eventsFor(state: State, scope: Scope, pass: Pass | undefined, command: 
   }
 }
 
+function asLaunched({ record }: State, scope: Scope, launch: number | undefined): Scope {
+  return { ...scope, pins: pinsOfLaunch(record, launch) ?? scope.pins };
+}
+
 interface Decided {
   events: TaskEvent[];
   pass?: Pass;
@@ -106,11 +111,17 @@ export function decideTogether(
   const opened = isEvent(first, "pass.opened") ? first : undefined;
   const pass = opened ? openPass(scope.method.charts, opened) : before;
   if (!pass || (!first && commands[0]?.type !== "continue")) return { events };
-  return decide(pass, events, time, recallFrom(state.record.tasks.get(task), scope, policyOf(scope), opened?.damaged));
+  const record = state.record.tasks.get(task);
+  // What follows a result in another method's pass goes by that method's rules and agents.
+  const isForeign = !opened && record?.pass && !isOfMethod(record.pass, scope.method);
+  const own = isForeign ? asLaunched(state, scope, record.pass?.launch) : scope;
+  return decide(pass, events, time, recallFrom(record, own, policyOf(own), opened?.damaged));
 }
 
 /** Read from state, so that a claim which is delivered twice gets the same answer twice. */
-export function answerTo(state: State, scope: Scope, command: ClaimCall): Answer {
+export function answerTo(state: State, own: Scope, command: ClaimCall): Answer {
+  // A coordinator may hear a claim that another launch granted, with agents that its own lacks.
+  const scope = asLaunched(state, own, command.launch);
   const { task, generation, call, attempt, claim } = command;
   const granted = state.record.ledger.inFlight.get(attemptId(command))?.lease.claim === claim;
   const pass = passOf(state, task);

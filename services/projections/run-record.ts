@@ -1,4 +1,5 @@
 import type { Digest } from "../../events/digest.ts";
+import type { LaunchPins } from "../../events/launch.ts";
 import { chainOf, type LogKind } from "../../events/logs.ts";
 import { FormatError, type Head, type LoggedMessage } from "../../events/message.ts";
 import { isEngineRunEvent, type Launch, type RunEvent, type Seal } from "../../events/run-events.ts";
@@ -40,6 +41,10 @@ export function latestLaunch({ run }: RunRecord): Launch | null {
 /** The latest launch of the run's own method. Any after it are its parts. */
 export function leadingLaunch({ launches }: RunRecord): Launch | undefined {
   return launches.findLast(({ pins }) => !pins.partOf);
+}
+
+export function pinsOfLaunch({ launches }: RunRecord, number: number | undefined): LaunchPins | undefined {
+  return launches.findLast(({ launch }) => launch === number)?.pins;
 }
 
 export function launchNumber(record: RunRecord): number {

@@ -7,13 +7,13 @@ import { answerIn, stockedFor } from "../simulation/learn/scenario.ts";
 import { crewOf, resumed } from "./crew.ts";
 import { QuickRun, type Stored } from "./quick-run.ts";
 
-const learning = { by: "grades", rounds: 1, candidates: 2, borrows: false, failing: null } as const;
+const learning = { by: "grades", rounds: 1, candidates: 2, borrows: false, startsWeak: false, failing: null } as const;
 const { course, blobs } = await stockedFor(learning, { budgetUsd: null, draft: null });
 
 /** Only the first distiller's harness scores, so that there is a winner to test. */
 function agents(brief, made: Map<string, string>) {
   if (brief.role === "judge") return { kind: "verdict", score: Number(made.get(made.get(brief.output)) === "distil1") };
-  const outcome = answerIn({ learning }, brief, blobs);
+  const outcome = answerIn({ learning }, brief, { course, blobs });
   if (outcome.kind === "rollout") made.set(outcome.output, brief.harness);
   if ("batches" in brief) made.set(outcome.harness, brief.label);
   return outcome;

@@ -2,6 +2,7 @@
 // When it stops or dies, the operator starts another, which goes on as `resume` does.
 import { because } from "../../../events/reasons.ts";
 import { StopKind } from "../../../events/run-events.ts";
+import { rest } from "../../../services/base/signals.ts";
 import { conduct } from "../../../services/launch/learn/conduct.ts";
 import { isLive, latestLaunch, launchNumber } from "../../../services/projections/run-record.ts";
 import type { LaunchStanding } from "../../../services/projections/summary.ts";
@@ -16,6 +17,7 @@ import type { World } from "../world.ts";
 import { LearningAudit } from "./audit.ts";
 import { answerIn } from "./scenario.ts";
 
+const SERVE_POLL_MS = 100;
 const MAX_RAISE_CALLS = 30;
 /** A learning has many short launches. An operator as restless as a single launch's would let none of them end. */
 const OPERATOR_ACTS = 0.4;
@@ -24,7 +26,7 @@ export class LearningCluster {
   readonly main: Site;
   readonly grades: Site;
   readonly audit: LearningAudit;
-  readonly #seconds = new Map<Site, { host: Host; launch: number }>();
+  readonly #seconds = new Map<Site, Host>();
   /** The latest is last. Any other that lives was taken for dead. */
   readonly #launchers: { host: Host; standing?: LaunchStanding }[] = [];
   #budgetUsd: number | null;
@@ -38,7 +40,7 @@ export class LearningCluster {
     const { blobs, course } = stocked;
     const answer = (grant) => {
       this.audit.granted(grant);
-      return answerIn(project, grant.brief, blobs);
+      return answerIn(project, grant.brief, stocked);
     };
     this.main = new Site(world, project, "main", blobs, answer);
     this.grades = new Site(world, project, "grades", blobs, answer);
@@ -111,19 +113,24 @@ export class LearningCluster {
     this.#resume();
   }
 
-  #second(site: Site): void {
-    const launch = latestLaunch(site.record);
-    const known = this.#seconds.get(site);
-    if (!isLive(site.record) || (known?.host.alive && known.launch === launch.launch)) return;
-    const host = new Host(this.world);
-    host.run(scopeOf(site.server.blobs, launch).then((scope) => host.coordinate(site, scope)));
-    this.#seconds.set(site, { host, launch: launch.launch });
+  /** It follows the log from launch to launch, so after a stall it may still be in an earlier one. */
+  async #serve(host: Host, site: Site): Promise<void> {
+    const journal = host.journalOf(site);
+    const { record } = journal.state;
+    const { signal } = new AbortController();
+    while (await rest(SERVE_POLL_MS, signal, host.clock)) {
+      await journal.read();
+      if (isLive(record)) await host.coordinate(site, await scopeOf(site.server.blobs, latestLaunch(record)), journal);
+    }
   }
 
   #tend(): void {
     this.#operate();
     for (const site of [this.main, this.grades].filter(({ record }) => launchNumber(record) > 0)) {
-      this.#second(site);
+      if (!this.#seconds.get(site)?.alive) {
+        const host = new Host(this.world);
+        this.#seconds.set(site, host.run(this.#serve(host, site)));
+      }
       site.replaceWorkers();
     }
   }

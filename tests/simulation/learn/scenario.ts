@@ -1,5 +1,5 @@
 // What a seed of `--learn` runs. The agents are scripted, so each race is won or lost by chance.
-import type { DecidedBy } from "../../../events/compare/terms.ts";
+import { BLIND_MODE, type DecidedBy } from "../../../events/compare/terms.ts";
 import { digestOf } from "../../../events/digest.ts";
 import { keyOfPart } from "../../../events/learn/parts.ts";
 import { MAX_BATCH_TASKS } from "../../../events/learn/terms.ts";
@@ -13,7 +13,7 @@ import { isDoomed, MAX_USD, outcomeOf, type Project, type Settings, termsOf } fr
 import type { Random } from "../world.ts";
 
 const SIZES = { train: 3, test: 2 };
-const MAX_FIRST_BUDGET_CALLS = 100;
+const MAX_FIRST_BUDGET_CALLS = 60;
 
 export interface Learning {
   by: DecidedBy;
@@ -21,6 +21,8 @@ export interface Learning {
   candidates: number;
   /** The first round's practice comes from another run, and takes two batches. */
   borrows: boolean;
+  /** The user's own harness delivers nothing in a race, so the first round has a winner. */
+  startsWeak: boolean;
   /** The label of a distiller that never answers. */
   failing: string | null;
 }
@@ -31,6 +33,7 @@ export function learningOf(random: Random): { project: Project; settings: Settin
     rounds: random.pick([1, 2, 2, 3]),
     candidates: random.pick([1, 2, 3]),
     borrows: random.fraction() < 0.4,
+    startsWeak: random.fraction() < 0.5,
     failing: random.pick([null, null, "distil2", "distil3-batch1"]),
   };
   const budgetUsd = random.fraction() < 0.6 ? random.between(1, MAX_FIRST_BUDGET_CALLS) * MAX_USD : null;
@@ -59,8 +62,10 @@ export async function stockedFor({ by, rounds, candidates, borrows }: Learning, 
 }
 
 /** A distiller is often rejected. The first always ends with a harness of its own, so that every round has a race. */
-export function answerIn(project: Project, brief: AnyBrief, blobs: MemoryBlobs): Outcome {
+export function answerIn(project: Project, brief: AnyBrief, { course, blobs }: Stocked): Outcome {
   if (isDoomed(project, brief)) return { kind: "failed", failure: "error", message: "it broke" };
+  if (project.learning.startsWeak && brief.harness === course.pins.harness && brief.mode === BLIND_MODE)
+    return { ...outcomeOf(brief, blobs), delivered: false };
   if (!("batches" in brief)) return outcomeOf(brief, blobs);
   const isFirst = brief.label.startsWith("distil1");
   const { output: own } = outcomeOf({ ...brief, role: "solver" }, blobs);
