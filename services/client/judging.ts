@@ -166,6 +166,16 @@ export async function judge(
   name?: string,
 ): Promise<JudgeSummary> {
   const run = await (name === undefined ? openGraded(session) : openRun(session, name));
+  return judgeLaunch(session, run, options, hooks);
+}
+
+/** Grades what this very launch delivered, though another process may have started a later one. */
+export async function judgeLaunch(
+  session: Session,
+  run: StoredRun,
+  options: JudgeOptions,
+  hooks: JudgeHooks,
+): Promise<JudgeSummary> {
   const { store } = run;
   checkGradable(run);
   const { record, scope } = run;
