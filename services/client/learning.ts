@@ -125,7 +125,10 @@ function crewOf(session: Session, log: OpenLog, options: JudgeOptions, hands: Ha
       });
     },
     async judge() {
-      const standing = await judgeLaunch(session, await withLaunch(store, journal), judgeOptionsOf(options), { signal, onProgress: onJudging });
+      const standing = await judgeLaunch(session, await withLaunch(store, journal), judgeOptionsOf(options), {
+        signal,
+        onProgress: onJudging,
+      });
       await journal.read();
       return standing;
     },

@@ -68,7 +68,9 @@ async function compose({ blobs, random }: Call, { harness, bases, pool }: Editor
 }
 
 async function select({ blobs, random }: Call, { candidates, label }: SelectorBrief): Promise<Outcome> {
-  const graded = await Promise.all(candidates.map(async ({ id, content }) => ({ id, grade: await gradeOf(blobs, content) })));
+  const graded = await Promise.all(
+    candidates.map(async ({ id, content }) => ({ id, grade: await gradeOf(blobs, content) })),
+  );
   const { id, grade } = graded.reduce((a, b) => (choice(a.grade, b.grade, () => random.fraction()) === "A" ? a : b));
   const triage = label === TRIAGE && { refine: random.fraction() < IS_RIGHT === (grade === 0) };
   return { kind: "choice", id, why: "", ...triage };
@@ -86,18 +88,30 @@ async function reflect(call: Call, brief: ReflectorBrief): Promise<Outcome> {
   const { task, mode, harness, baseHarness, pool, adoption } = brief;
   const before = await rulesIn(blobs, baseHarness);
   const tried = new Set((await Promise.all(pool.map(({ harness }) => rulesIn(blobs, harness)))).flat());
-  const verdicts = [...tried].filter((rule) => !before.includes(rule)).map((rule) => [rule, verdictOn(call, rule, task.id)]);
+  const verdicts = [...tried]
+    .filter((rule) => !before.includes(rule))
+    .map((rule) => [rule, verdictOn(call, rule, task.id)]);
   const [lesson] = verdicts.find(([, verdict]) => verdict === "helped") ?? [];
   if (!lesson) return { kind: "no-lesson" };
   const texts = { label: adoption.label, why: "", cue: "", evidence: "", edits: JSON.stringify(verdicts), lesson };
-  return { kind: "lesson", entry: await putValue(blobs, { task: task.id, domain: task.domain, mode, harness, ...texts }) };
+  return {
+    kind: "lesson",
+    entry: await putValue(blobs, { task: task.id, domain: task.domain, mode, harness, ...texts }),
+  };
 }
 
 async function grade({ blobs }: Call, { output }: { output: Digest }): Promise<Outcome> {
   return { kind: "verdict", score: await gradeOf(blobs, output) };
 }
 
-const ROLES = { solver: solve, proposer: propose, composer: compose, selector: select, reflector: reflect, judge: grade };
+const ROLES = {
+  solver: solve,
+  proposer: propose,
+  composer: compose,
+  selector: select,
+  reflector: reflect,
+  judge: grade,
+};
 
 export function agentsOf(truth: Truth, blobs: Blobs): Agents {
   return (brief, key) => {

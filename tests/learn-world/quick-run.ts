@@ -57,7 +57,8 @@ export class QuickRun implements Premises {
         return own.push({ kind, bytes });
       },
       async *read({ from = 1, skip } = {}) {
-        for (let seq = from; seq <= own.length; seq++) if (!skip?.(seq)) yield parseLogged(seq, own[seq - 1].bytes, kind);
+        for (let seq = from; seq <= own.length; seq++)
+          if (!skip?.(seq)) yield parseLogged(seq, own[seq - 1].bytes, kind);
       },
     });
   }
@@ -74,7 +75,8 @@ export class QuickRun implements Premises {
       }
       await journal.appendToRun(() => runEvents);
       for (const command of commands) await carryOut(journal, scope, [command]);
-      for (const turn of turns) await carryOut(journal, scope, [await this.#commandFor(journal, scope, supplier, turn)]);
+      for (const turn of turns)
+        await carryOut(journal, scope, [await this.#commandFor(journal, scope, supplier, turn)]);
       for (const task of new Set(offers.map(({ task }) => task)))
         await this.#answer(
           journal,

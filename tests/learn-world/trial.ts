@@ -31,7 +31,11 @@ function stepOf({ role }: { role: string }, { partOf }: { partOf?: { step: strin
 }
 
 /** A later decider goes on in the same run, where it reuses the practice and the rollouts. Only its new calls count. */
-export async function learnIn(planting: Planting, seed: number, deciders: DecidedBy[] = ["grades"]): Promise<Learned[]> {
+export async function learnIn(
+  planting: Planting,
+  seed: number,
+  deciders: DecidedBy[] = ["grades"],
+): Promise<Learned[]> {
   const { train, test, options = {}, meddle = (agents) => agents } = planting;
   const { course, blobs } = await courseOf(options, { train, test });
   const agents = meddle(agentsOf(new Truth(seed, planting), blobs));

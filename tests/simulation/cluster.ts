@@ -34,7 +34,10 @@ export class Cluster {
   }
 
   async run(): Promise<this> {
-    await this.world.tendUntil(() => this.#isOver, () => this.#tend());
+    await this.world.tendUntil(
+      () => this.#isOver,
+      () => this.#tend(),
+    );
     return this;
   }
 

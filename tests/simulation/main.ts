@@ -25,10 +25,14 @@ if (seed) {
   process.exitCode = failure ? 1 : 0;
 } else {
   let failed = 0;
-  const { failures, reached } = await simulateMany(seeds, (trial) => {
-    if (trial.failure && ++failed <= MAX_FAILURES_SHOWN) console.log(describeFailure(trial, subject));
-    if (trial.seed % SEEDS_PER_PROGRESS_LINE === 0) console.log(`${trial.seed} seeds tried, ${failed} failed`);
-  }, subject);
+  const { failures, reached } = await simulateMany(
+    seeds,
+    (trial) => {
+      if (trial.failure && ++failed <= MAX_FAILURES_SHOWN) console.log(describeFailure(trial, subject));
+      if (trial.seed % SEEDS_PER_PROGRESS_LINE === 0) console.log(`${trial.seed} seeds tried, ${failed} failed`);
+    },
+    subject,
+  );
   console.log("Seeds in which each thing happened:");
   for (const [name, count] of [...reached].sort()) console.log(`${String(count).padStart(8)}  ${name}`);
   console.log(`${seeds - failures.length} of ${seeds} seeds held every invariant`);

@@ -40,4 +40,3 @@ export function checkReplay({ server, journals, record }: Site): void {
   }
   check(isDeepStrictEqual(factsOf(replayed.record), factsOf(record)), REPLAY, "the records differ");
 }
-

@@ -22,7 +22,10 @@ const HARD_CASES = [
 
 test(`${SEEDS} seeds hold every invariant, and between them meet every fault`, async () => {
   const { failures, reached } = await simulateMany(SEEDS);
-  assert.equal(failures.map((trial) => describeFailure(trial)), []);
+  assert.equal(
+    failures.map((trial) => describeFailure(trial)),
+    [],
+  );
   const rare = [...FAULTS, ...HARD_CASES].filter((name) => (reached.get(name) ?? 0) < MIN_SEEDS_REACHING);
   assert.equal(rare, []);
   assert.ok((reached.get("comparedWithUndisturbed") ?? 0) > SEEDS * 0.9, "too many runs gave up a call");

@@ -73,7 +73,9 @@ export class Site {
       world.count(event.type === "launch.ended" ? `launch.${event.status}` : event.type);
       const call = "call" in event ? `${event.generation}:${event.call}:${event.attempt ?? ""}` : "";
       const step = isLaunch(event) ? (event.pins.partOf?.step ?? event.pins.method.name) : "";
-      world.trace?.(`${world.now} ms  ${record.log} #${message.seq} ${message.task ?? "run"} ${event.type} ${call}${step}`);
+      world.trace?.(
+        `${world.now} ms  ${record.log} #${message.seq} ${message.task ?? "run"} ${event.type} ${call}${step}`,
+      );
       if (isLaunch(event)) for (const worker of this.#workers) if (worker.attached) worker.alive = false;
     }
     try {

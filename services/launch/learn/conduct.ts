@@ -90,7 +90,11 @@ async function practise(
 ): Promise<PartOutcome> {
   const { pins, tasks } = practiceOf(course, current);
   await putValue(crew.blobs, tasks);
-  const summary = await launchToTheEnd(crew, { pins, fields: await sharedOf(crew, course) }, { step: "practise", round });
+  const summary = await launchToTheEnd(
+    crew,
+    { pins, fields: await sharedOf(crew, course) },
+    { step: "practise", round },
+  );
   const practice = practisedIn(crew.record, newScope(refineMethod, launchNumber(crew.record), pins, tasks));
   if (practice.tasks === 0)
     throw stalled(

@@ -100,7 +100,8 @@ export function whatNext(result: LearnResult, folder: string): string[] {
   if (verdict === "unchanged") return [whyUnchanged(result).next];
   const apply = `harness2 apply --run ${/^\w[\w.-]*$/.test(run) ? run : quoted(run)} --to DIR`;
   const files = `${folder} holds the harness, its diff and a report for a pull request.`;
-  if (verdict === "better") return [files, `To use it, read the diff and run "${apply}", where DIR holds your harness.`];
+  if (verdict === "better")
+    return [files, `To use it, read the diff and run "${apply}", where DIR holds your harness.`];
   if (verdict === "worse") return [files, "Keep your own harness."];
   return [
     files,

@@ -24,7 +24,10 @@ async function undisturbed(project: Project) {
   const key = JSON.stringify(project);
   if (!undisturbedResults.has(key)) {
     const stocked = await stockedFor(project.learning, { budgetUsd: null, draft: null });
-    undisturbedResults.set(key, resultsOf(await new LearningCluster(new World(new Random(0), 0), project, stocked).run()));
+    undisturbedResults.set(
+      key,
+      resultsOf(await new LearningCluster(new World(new Random(0), 0), project, stocked).run()),
+    );
   }
   return undisturbedResults.get(key);
 }
@@ -58,11 +61,18 @@ export const wholeLearning: Subject = (random, trace) => {
     countCases(world, cluster);
     if (main.audit.gaveUp || grades.audit.gaveUp) return;
     const rounds = learnPassOf(main.record).inputs.lastAffordableRound ?? project.learning.rounds;
-    const [found, calm] = [resultsOf(cluster), await undisturbed({ ...project, learning: { ...project.learning, rounds } })];
+    const [found, calm] = [
+      resultsOf(cluster),
+      await undisturbed({ ...project, learning: { ...project.learning, rounds } }),
+    ];
     check(isDeepStrictEqual(found.learned, calm.learned), "the same results", "they differ from an undisturbed run's");
     // What was begun of a round that the budget cut off, and the test of an earlier round's harness, come on top.
     if (!main.record.launches.some(({ pins }) => pins.lastAffordableRound))
-      check(isDeepStrictEqual(found.answered, calm.answered), "the same calls", "they differ from an undisturbed run's");
+      check(
+        isDeepStrictEqual(found.answered, calm.answered),
+        "the same calls",
+        "they differ from an undisturbed run's",
+      );
     world.count("comparedWithUndisturbed");
   }
   return { world, run };
