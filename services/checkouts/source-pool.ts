@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { logFailure } from "../base/logger.ts";
 import { harnessMatcher } from "../harness/placement.ts";
+import { differences, isAbsent, isSubmodule } from "../tasks/repository/tree.ts";
 import { treeOf } from "./index-file.ts";
 import type { Mirror } from "./mirror.ts";
 import { checkOut } from "./working-copy.ts";
@@ -14,6 +15,8 @@ interface Copy {
   folder: string;
   commit?: string;
   files: number;
+  /** Absent where the files are more than the commit's own tree, as with submodules. */
+  isLeftOut?: (path: string) => boolean;
 }
 
 export interface LentSource {
@@ -37,7 +40,7 @@ export class SourcePool {
     const fitting = this.#idle.findIndex((copy) => copy.commit === commit);
     const [copy = this.#newCopy()] = this.#idle.splice(fitting, 1);
     const top = join(copy.folder, "source");
-    if (copy.commit !== commit) await this.#turnTo(commit, copy, top);
+    if (copy.commit !== commit && !(await this.#stepTo(commit, copy, top))) await this.#turnTo(commit, copy, top);
     renameSync(top, place);
     const lentAt = join(copy.folder, "lent");
     writeFileSync(lentAt, commit);
@@ -56,6 +59,22 @@ export class SourcePool {
     return { folder, files: 0 };
   }
 
+  /** Looks only at the files that differ. False if that is not enough, since they concern a harness or a submodule. */
+  async #stepTo(commit: string, copy: Copy, top: string): Promise<boolean> {
+    const { commit: from, isLeftOut } = copy;
+    if (!from || !isLeftOut) return false;
+    const git = this.mirror.gitOver(top, join(copy.folder, "index"));
+    const [changes] = await Promise.all([
+      differences(git, from, commit),
+      git(["read-tree", "--reset", "-u", from, commit]),
+    ]);
+    const paths = changes.map(([{ path }]) => path);
+    if (changes.flat().some(isSubmodule) || paths.some(isLeftOut) || paths.some(harnessMatcher(paths))) return false;
+    const added = changes.reduce((sum, [before, after]) => sum + Number(isAbsent(before)) - Number(isAbsent(after)), 0);
+    Object.assign(copy, { commit, files: copy.files + added });
+    return true;
+  }
+
   /** The commit's own harness is left out, since no solver worked under it. */
   async #turnTo(commit: string, copy: Copy, top: string): Promise<void> {
     const snapshot = await this.mirror.snapshotOf(commit);
@@ -63,9 +82,14 @@ export class SourcePool {
     const tree = await treeOf(this.mirror.gitOver(top, `${index}-tree`), snapshot);
     const paths = snapshot.files.map(({ path }) => path);
     const isOfHarness = harnessMatcher(paths);
-    const without = paths.filter((path) => isOfHarness(path) || this.mirror.isWithheld(path));
+    const isLeftOut = (path: string) => isOfHarness(path) || this.mirror.isWithheld(path);
+    const without = paths.filter(isLeftOut);
     await checkOut({ top, index, git: this.mirror.gitOver(top, index), snapshot }, tree, without);
-    Object.assign(copy, { commit, files: paths.length - without.length });
+    Object.assign(copy, {
+      commit,
+      files: paths.length - without.length,
+      isLeftOut: tree === commit ? isLeftOut : undefined,
+    });
   }
 }
 

@@ -1,5 +1,6 @@
 // One seed of the planted world: a whole learning, by the product's own `conduct`.
 import type { DecidedBy } from "../../events/compare/terms.ts";
+import type { Blobs } from "../../services/base/blobs/blobs.ts";
 import { conduct } from "../../services/launch/learn/conduct.ts";
 import type { LearnOptions } from "../../services/launch/learn/options.ts";
 import { learnPassOf } from "../../services/projections/learn/record.ts";
@@ -12,7 +13,7 @@ import { type OnOffer, rulesIn, Truth } from "./rules.ts";
 export interface Planting extends OnOffer, Sizes {
   options?: LearnOptions;
   /** Changes how the agents answer. */
-  meddle?(agents: Agents): Agents;
+  meddle?(agents: Agents, blobs: Blobs): Agents;
 }
 
 export interface Learned {
@@ -38,7 +39,7 @@ export async function learnIn(
 ): Promise<Learned[]> {
   const { train, test, options = {}, meddle = (agents) => agents } = planting;
   const { course, blobs } = await courseOf(options, { train, test });
-  const agents = meddle(agentsOf(new Truth(seed, planting), blobs));
+  const agents = meddle(agentsOf(new Truth(seed, planting), blobs), blobs);
   let calls: Learned["calls"];
   const run = new QuickRun(blobs, (brief, key, scope) => {
     const step = stepOf(brief, scope.pins);
