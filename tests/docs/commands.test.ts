@@ -7,6 +7,7 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { parse, stringify } from "yaml";
 import { connect } from "../../services/client/index.ts";
+import { calculator } from "../checkouts/repositories.ts";
 import { start } from "../cli/command-line.ts";
 import { startModelServer } from "../support/model-server.ts";
 import { newProject } from "../support/project.ts";
@@ -21,7 +22,7 @@ const ENVIRONMENT = { PATH: process.env.PATH, HARNESS2_NATS_SERVER: process.env.
 const PROJECTS_AT_ONCE = 3;
 /** These need a second machine, a download, another model or a user's own files. text.test.ts parses them. */
 const ELSEWHERE = new RegExp(
-  `^(serve|worker|setup|read) |--(nats|credentials|detach|substrate|home|follow)\\b|--model (?!${MODEL})`,
+  `^(serve|worker|setup|read|apply --to) |--(nats|credentials|detach|substrate|home|follow)\\b|--model (?!${MODEL})`,
 );
 /** Their blocks go on from a line that cannot run here. */
 const NOT_RUN = ["docs/clusters.md", "docs/mining.md", "docs/original.md"];
@@ -57,6 +58,21 @@ function projectFolder() {
   return folder;
 }
 
+/** These commands need other tasks than the usual project's. */
+const FOLDERS = {
+  "harness2 init": () => calculator({ "AGENTS.md": "Keep it simple.\n" }).top,
+  "harness2 learn --dry-run": () =>
+    writeFiles(scratch("manual"), {
+      "harness2.yaml": withScriptedModel({ tasks: "tasks.csv" }),
+      "tasks.csv": `request,expected\n${Array.from({ length: 12 }, (_, index) => `Double ${index}.,${index * 2}\n`).join("")}`,
+    }),
+};
+
+function useScriptedModel(cwd) {
+  const written = parse(readFileSync(join(cwd, "harness2.yaml"), "utf8"));
+  writeFiles(cwd, { "harness2.yaml": withScriptedModel(written) });
+}
+
 async function openViewer(cwd, args) {
   const { child, output, ended } = start(cwd, [...args, "--port", "0"]);
   try {
@@ -82,12 +98,13 @@ async function follow(page, folder) {
     const [program, ...args] = words.map((word) => word.replace(/^~/, folder));
     if (program === "cd") {
       cwd = join(cwd, args[0]);
-      const written = parse(readFileSync(join(cwd, "harness2.yaml"), "utf8"));
-      writeFiles(cwd, { "harness2.yaml": withScriptedModel(written) });
+      useScriptedModel(cwd);
       continue;
     }
+    cwd = FOLDERS[words.join(" ")]?.() ?? cwd;
     const result = await (args[0] === "ui" ? openViewer(cwd, args) : start(cwd, args, { env: KEY }).ended);
     assert.is(result.code, code, `${page}: ${line}\n${result.stderr}${result.stdout}`);
+    if (args.join() === "init") useScriptedModel(cwd);
   }
   if (page === "docs/audit.md") assert.match(await runProgram(folder, blocksOf(page, "ts")[0]), "tax/refund ok");
 }

@@ -17,7 +17,7 @@ export function play(call) {
   const { role, label, workspace } = call;
   const files = filesIn(workspace);
   if (role === "solver") {
-    const rules = files["harness/guardrails.md"] ?? "";
+    const rules = files["harness/guardrails.md"] ?? files["CLAUDE.md"] ?? "";
     const answer = rules.includes(GOOD) && !rules.includes(HARMFUL) ? "right" : "wrong";
     writeFileSync(join(workspace, "output/answer.txt"), `${answer} ${files["input/numbers.txt"]}`);
     return { reply: `Done: ${answer}.` };

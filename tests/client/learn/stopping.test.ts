@@ -60,7 +60,7 @@ test("killed in every step, it ends with the same harness and repeats only the c
   const { learning } = await project.using((client) => client.resume());
   const lost = (await project.events()).filter(({ type }) => type === "call.lost").length;
   assert.equal([learning.verdict, learning.harnesses, learning.rounds], ["better", calm.harnesses, calm.rounds]);
-  assert.ok(lost > 0 && lost <= 2 * moments.length);
+  assert.ok(lost > 0 && lost <= 2 * moments.length, `${lost} calls were lost`);
   assert.is(learning.spend.calls - lost, calm.calls.length);
   assert.equal((await project.using((client) => client.verify())).faults, []);
 });
