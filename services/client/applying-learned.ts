@@ -1,5 +1,6 @@
 import { getFiles } from "../base/blobs/folder.ts";
 import { refusal } from "../base/refusal.ts";
+import { testedTriggers } from "../harness/layouts/lasting.ts";
 import { detectLayout } from "../harness/layouts/layouts.ts";
 import { planChanges } from "../harness/layouts/plan-changes.ts";
 import { originOf } from "../harness/origin.ts";
@@ -42,7 +43,7 @@ export async function applyLearned(session: Session, options: ApplyLearnedOption
   const learned = await getFiles(blobs, harnessToApply(result, options.unproven ?? false));
   const own = await getFiles(blobs, result.harnesses.own);
   const layout = named ?? (await detectLayout(directory, originOf(own)?.layout));
-  const { changes, kept, diff } = await planChanges(directory, layout, own, learned);
+  const { changes, kept, diff } = await planChanges(directory, layout, own, learned, testedTriggers(learned, layout));
   const { run, verdict } = result;
   const changed = changes.map(({ path }) => path);
   return writeIfAgreed({ run, verdict, directory, layout, changed, kept, diff, written: false }, changes, options);

@@ -53,7 +53,7 @@ async function coordinateAndWork(session: Session, { run, started, concurrency, 
   const leave = following();
   const stopCalls = following(hooks.signal, leave.signal);
   const chores = new Chores(() => leave.abort());
-  const { agentOf, location, warn, repositories } = session;
+  const { agentOf, location, warnOnce: warn, repositories } = session;
   const attachedTo = { run: channelOf(record.name, record.log), launch: scope.launch };
 
   async function workUntilStopped(): Promise<void> {

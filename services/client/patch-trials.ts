@@ -9,7 +9,7 @@ import { shortId } from "../base/git.ts";
 import { UserError } from "../base/user-error.ts";
 import { checkAgent } from "../launch/grade/examination.ts";
 import type { Job } from "../roles/job.ts";
-import { commandJob } from "../roles/judge/command-job.ts";
+import { commandJob, withoutScore } from "../roles/judge/command-job.ts";
 import { checksOutput } from "../roles/judge/reasons.ts";
 import { PATCH_FILE } from "../roles/solver/deliverables.ts";
 import { storedRubric } from "../tasks/pin-rubric.ts";
@@ -86,7 +86,7 @@ export async function withPatchTrials<Result>(
       repository,
     });
     if (outcome.kind === "failed") return { kind: "ungraded", message: outcome.message };
-    const printed = transcript?.trajectory ? await checksOutput(blobs, transcript.trajectory) : "";
+    const printed = transcript?.trajectory ? withoutScore(await checksOutput(blobs, transcript.trajectory)) : "";
     const hasPassed = outcome.kind === "verdict" && outcome.score === 1;
     return { kind: isTimedOut ? "timed-out" : hasPassed ? "passed" : "failed", printed };
   }

@@ -37,8 +37,15 @@ export class Session {
   readonly agentOf: AgentLoader;
   readonly notice: (line: string) => void;
   readonly warn: (line: string) => void;
+  readonly #warned = new Set<string>();
   #store: Promise<Store> | undefined;
   #repositories: Promise<Repositories> | undefined;
+
+  /** For what each launch's worker finds anew, since one command may make many launches. */
+  readonly warnOnce = (line: string): void => {
+    if (!this.#warned.has(line)) this.warn(line);
+    this.#warned.add(line);
+  };
 
   constructor(location: Location, cwd: string, { agents, source, onNotice, onWarning }: ConnectOptions) {
     this.location = location;

@@ -55,7 +55,11 @@ export function checkSameMethod(record: RunRecord, pins: Pick<LaunchPins, "metho
   const before = leadingLaunch(record)?.pins.method ?? method;
   if (before.name === method.name && before.version === method.version) return;
   const [was, is] = [before, method].map(({ name, version }) => `${name} ${version}`);
-  throw refusal(`run "${record.name}"`, `its method was ${was} and is now ${is}; start another run with --run NAME`);
+  const orGoOn = before.name === method.name ? "" : "use the command that made it, or ";
+  throw refusal(
+    `run "${record.name}"`,
+    `its method was ${was} and is now ${is}; ${orGoOn}start another run with --run NAME`,
+  );
 }
 
 /** Appends the launch, or joins an equal one that is live. Of two that race, one appends and the other looks again. */

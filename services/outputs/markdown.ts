@@ -10,6 +10,8 @@ const FORMULA = /\$(?!\d)/;
 const LINKED = /www\.|gh-\d|[\da-f]{7}/i;
 /** What would begin a list or a rule, or underline a heading. */
 const BLOCK_MARK = /^(\d*)([.)](?= |$)|[-+=](?!\d))/;
+/** The sentence's punctuation around a word, which is no part of its code. */
+const PUNCTUATED = /^(\(?)(.*?[\p{L}\p{N}])([),.:;]{0,3})$/u;
 
 function code(word: string): string {
   const longest = (word.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
@@ -19,7 +21,9 @@ function code(word: string): string {
 
 function wordOf(word: string): string {
   const isPlain = PLAIN_WORD.test(word) && !LINKED.test(word) && !FORMULA.test(word);
-  return isPlain ? word.replaceAll("$", "\\$") : code(word);
+  if (isPlain) return word.replaceAll("$", "\\$");
+  const [, opening = "", core = word, closing = ""] = PUNCTUATED.exec(word) ?? [];
+  return opening + code(core) + closing;
 }
 
 /** The text as one line, fit for a paragraph, a heading, a list's item or a table's cell. */

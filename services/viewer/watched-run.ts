@@ -15,6 +15,9 @@ import { Log, type RunListing } from "../store/log.ts";
 const MAX_KEPT_TASKS = 16;
 const MAX_KEPT_SCOPES = 4;
 
+/** The run is sound, but the viewer has no pages for its method. */
+export class OtherMethodError extends UserError {}
+
 /** Changes whenever a run is written to. */
 export function versionOf({ updated, bytes }: RunListing): string {
   return `${updated} ${bytes}`;
@@ -87,7 +90,7 @@ export class WatchedRun {
       if (expected && expected !== message.hash) return false;
       expected = undefined;
       if (message.method.name !== REFINE.name)
-        throw new UserError(
+        throw new OtherMethodError(
           `The viewer shows only runs of "harness2 run". "${this.log.run}" was made by ${message.method.name}; "harness2 status" shows it.`,
         );
       applyToTimeline(this.timeline, message);

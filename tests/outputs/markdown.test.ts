@@ -9,7 +9,7 @@ const test = needs("pandoc");
 const PIECES = [
   ...["@octocat", "#12", "GH-12", "a/b#1", "deadbeef1", "https://x.example", "www.x.example", "a@x.example", ":smile:"],
   ...["<b>", "<!--", "&amp;", "[a](b)", "![a](b)", "[^1]", "*a*", "_a_", "~~a~~", "$x$", "$1", "`", "``", "\\", "|"],
-  ...["#", "-", "---", "+", "=", "1.", "2)", ">", "[ ]", "a", "é", ":", " ", " ", " ", "\n"],
+  ...["#", "-", "---", "+", "=", "1.", "2)", ">", "[ ]", "a", "é", "(", ").", ":", " ", " ", " ", "\n"],
 ];
 const TEXTS = [
   ...PIECES,
@@ -47,6 +47,7 @@ test("plain words are left as they are, and control characters are not", () => {
     markdownText("-8.0 points (90% interval) on tax/q1: 3 won."),
     "-8.0 points (90% interval) on tax/q1: 3 won.",
   );
+  assert.is(markdownText("(a_b, deadbeef1)."), "(`a_b`, `deadbeef1`).");
   assert.is(markdownText("a\x1b[2J\u202e"), "`a\ufffd[2J\ufffd`");
 });
 

@@ -3,6 +3,7 @@ import type { Files } from "../../base/blobs/folder.ts";
 import { isTriggerLine, TRIGGERS_PATH } from "../always-on.ts";
 import { linesOf } from "../saved-text.ts";
 import { isText, sameBytes, savedText } from "../texts.ts";
+import { agentLayout, type LayoutName } from "./layouts.ts";
 
 const LABEL =
   /^(?<indent>[ \t]*)(?<heading>#+ *)?(?<bullet>(?:[-*+]|\d+\.) +)?[*_(["“]*(?:for )?this task only\b(?<rest>[*_"”)\]]*(?:\s*$|\s*[:,.(–—-].*)|(?<=#.*).*)/i;
@@ -73,4 +74,9 @@ export function lasting(harness: Files, own: Files, ownTriggers: string): Files 
     else files.set(path, Buffer.from(text));
   }
   return files;
+}
+
+/** A verdict holds for the harness as it was tested. A portable folder gains these lines when it is read, and a project does not. */
+export function testedTriggers(harness: Files, layout: LayoutName): string {
+  return agentLayout(layout) ? savedText(harness.get(TRIGGERS_PATH)) : "";
 }

@@ -30,19 +30,20 @@ export interface PlannedChanges {
   diff: string;
 }
 
-/** Works out every byte that applying would write, and writes none. */
+/** Works out every byte that applying would write, and writes none. `keptTriggers` holds trigger lines that are written too. */
 export async function planChanges(
   directory: string,
   name: LayoutName,
   base: Files,
   adopted: Files,
+  keptTriggers = "",
 ): Promise<PlannedChanges> {
   const root = (await realpath(directory).catch(ifMissing).catch(refuseFile(directory))) ?? directory;
   const layout = agentLayout(name);
   const present = await presentHarness(root, name);
   // A portable base gained trigger lines as it was read, so only the folder can say which are the user's.
   const ownTriggers = [TRIGGERS_PATH, "system.md"].map((path) => savedText(present.get(path))).join("");
-  const laid = (harness: Files) => forProject(lasting(harness, base, ownTriggers), name, present);
+  const laid = (harness: Files) => forProject(lasting(harness, base, ownTriggers + keptTriggers), name, present);
   const [old, next] = [laid(base), laid(adopted)];
   const isThere = (place: string) => existsSync(join(root, place));
   const isChanged = (place: string) => !sameBytes(old.get(place)?.bytes, next.get(place)?.bytes);

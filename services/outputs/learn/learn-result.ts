@@ -6,7 +6,7 @@ export interface LearnedEdit {
   /** The round and the candidate that brought it. */
   round: number;
   label: string;
-  /** In the distiller's own words. */
+  /** In the distiller's own words, but with the paths that the harness's files have in the user's project. */
   text: string;
   /** The practised tasks that it names as its support. */
   tasks: string[];

@@ -7,8 +7,9 @@ import { sayOfLearn } from "../../../events/learn/reasons.ts";
 import { PinnedTask } from "../../../events/task.ts";
 import { isCandidateOf } from "../../../machines/learn/context.ts";
 import { type BlobReader, getText, getValue } from "../../base/blobs/blobs.ts";
-import { getFiles } from "../../base/blobs/folder.ts";
+import { type Files, getFiles } from "../../base/blobs/folder.ts";
 import { alwaysOnChars } from "../../harness/always-on.ts";
+import { withOwnPaths } from "../../harness/layouts/own-diff.ts";
 import { textsOf } from "../../harness/texts.ts";
 import { compareMethod } from "../../projections/compare/method.ts";
 import type { CompareRecord, CompareScope } from "../../projections/compare/record.ts";
@@ -86,20 +87,23 @@ export function editsIn(notes: string, practised: string[]): Pick<LearnedEdit, "
     });
 }
 
-async function editsOf(blobs: BlobReader, pass: LearnPass | undefined): Promise<LearnedEdit[]> {
+async function editsOf(blobs: BlobReader, own: Files, pass: LearnPass | undefined): Promise<LearnedEdit[]> {
+  if (!pass?.learned) return [];
+  const learned = await getFiles(blobs, pass.learned.harness);
   const edits: LearnedEdit[] = [];
-  for (const { round, label, notes } of pass?.learned?.adopted ?? []) {
-    const batches = (pass?.parts ?? []).flatMap(({ part, outcome }) =>
+  for (const { round, label, notes } of pass.learned.adopted) {
+    const batches = pass.parts.flatMap(({ part, outcome }) =>
       outcome.kind === "practised" && part.step === "practise" && part.round === round ? outcome.batches : [],
     );
     const practised = (await Promise.all(batches.map((batch) => getValue(blobs, Batch, batch))))
       .flat()
       .map(({ task }) => task.id);
     edits.push(
-      ...editsIn(notes ? await getText(blobs, notes) : "", [...new Set(practised)]).map((edit) => ({
+      ...editsIn(notes ? await getText(blobs, notes) : "", [...new Set(practised)]).map(({ text, tasks }) => ({
         round,
         label,
-        ...edit,
+        text: withOwnPaths(text, own, learned),
+        tasks,
       })),
     );
   }
@@ -118,7 +122,8 @@ export async function learningOf(run: LearningRun, grades: Grades, standing: Lau
     spend: summarizeSpend(record, newScope(learnMethod, launch.launch, pins, [])),
     tasks: [],
   };
-  const own = { name: "your harness", alwaysOnChars: alwaysOnChars(textsOf(await getFiles(blobs, pins.harness))) };
+  const ownFiles = await getFiles(blobs, pins.harness);
+  const own = { name: "your harness", alwaysOnChars: alwaysOnChars(textsOf(ownFiles)) };
   const test = scope
     ? evaluationOf({ record: record as CompareRecord, scope }, grades, summary)
     : uncompared({ ...pins, described: [own, own] }, summary);
@@ -132,7 +137,7 @@ export async function learningOf(run: LearningRun, grades: Grades, standing: Lau
     step: pass?.learned ? null : (pass?.wanted?.step ?? (pass?.parts.length ? "distil" : "practise")),
     isCutShort: pins.lastAffordableRound !== undefined,
     harnesses: { own: pins.harness, learned: pass?.learned?.harness ?? null },
-    edits: await editsOf(blobs, pass),
+    edits: await editsOf(blobs, ownFiles, pass),
     harnessesTested: new Set(tested).size,
   };
 }

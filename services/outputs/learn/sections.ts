@@ -36,7 +36,7 @@ function editsSection({ edits, harnesses }: LearnResult): Section {
   };
 }
 
-function candidatesSection({ rounds, split }: LearnResult): Section {
+function candidatesSection({ rounds, split, step }: LearnResult): Section {
   const rows = rounds.flatMap(({ round, candidates }) =>
     candidates.map(({ label, ending, error }) => [
       String(round),
@@ -47,10 +47,14 @@ function candidatesSection({ rounds, split }: LearnResult): Section {
   const gaps = rounds
     .filter(({ practised }) => practised < split.train.length)
     .map(({ round, practised }) => `Round ${round} had the practice of only ${counted(practised, "task")}.`);
+  // The round that is being distilled has no candidate yet. Where no round has one, the headline says so.
+  const barren = (step === "distil" ? rounds.slice(0, -1) : rounds)
+    .filter(({ candidates }) => candidates.length === 0 && rows.length > 0)
+    .map(({ round }) => `Round ${round} had no candidate: its practice found nothing to learn.`);
   return {
     title: `Candidates, from ${counted(split.train.length, "training task")}`,
     rows: rows.length > 0 ? [["Round", "Candidate", "Outcome"], ...rows.slice(0, MAX_CANDIDATE_ROWS)] : undefined,
-    sentences: [...rest(rows, MAX_CANDIDATE_ROWS), ...gaps],
+    sentences: [...rest(rows, MAX_CANDIDATE_ROWS), ...barren, ...gaps],
   };
 }
 

@@ -22,6 +22,11 @@ code=$?
 echo "The command exited with code $code."
 echo $((code == 0))`;
 
+/** What the command printed and how it ended, without the score that was printed for it. */
+export function withoutScore(printed: string): string {
+  return printed.replace(/^(The command exited with code \d+\.)\n[01](?:\n\[stderr\])?$/m, "$1");
+}
+
 /** A shell command on one output. It may quote its answers, so it comes from the rubric and is in no message. */
 export function commandJob(
   brief: Pick<JudgeBrief, "task" | "output" | "rubric">,

@@ -56,7 +56,7 @@ test("its results are the test's tasks and learned/, and replay gives the same b
   const written = results();
   assert.is(written["learned/harness/guardrails.md"], `${GOOD}\n`);
   assert.match(written["learned/harness.diff"], `+++ b/guardrails.md\n@@ -0,0 +1,1 @@\n+${GOOD}\n`);
-  assert.match(written["learned/report.md"], "- Ask `@octocat` `<img` `src=x>` of `#12.` (from 1 task: sums/train2)");
+  assert.match(written["learned/report.md"], "- Ask `@octocat` `<img` `src=x>` of `#12`. (from 1 task: sums/train2)");
   assert.match(written["learned/report.md"], /^## Better.*5 won.*Cost per task.*Learning cost/s);
   assert.equal(
     Object.keys(written).filter((path) => path.endsWith("summary.json")),

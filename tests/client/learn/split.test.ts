@@ -49,7 +49,10 @@ test("a split that could give no honest verdict is refused before any spend", as
     await refusalFor({ train: [train[0], unseen[0]], test: [train[1], ...unseen.slice(1)] }),
     /sums\/train2 .* that this run has trained on/,
   );
-  assert.match(await refusalOf(project.run({ run: "tasks-learn" })), "its method was learn 1");
+  assert.match(
+    await refusalOf(project.run({ run: "tasks-learn" })),
+    /its method was learn 1.*use the command that made it/,
+  );
 });
 
 test("a repository's newest tasks are the test, and a split file that would leak a fix is refused", async () => {

@@ -34,7 +34,7 @@ test("the improver reads each file that its prompt names, and no commit is paid 
     const [message, tests, failure, change] = model.requests.find(({ toolResults }) => toolResults.length).toolResults;
     assert.match(message, "Add b");
     assert.match(tests, "+grep yes src/b");
-    assert.match(failure, "src/b: No such file");
+    assert.match(failure, /^The command exited with code 1\.\nyes\n.*src\/b: No such file/s);
     assert.equal([/\+yes/.test(change), /test\/b/.test(change)], [true, false]);
 
     history.configure({ agents, repo: { checkSeconds: 99 } });
