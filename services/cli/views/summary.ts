@@ -98,7 +98,7 @@ export function summaryLines(summary: RunSummary, results: string): string[] {
 
   return [
     headline(summary),
-    ...(summary.benchmark ? [`Benchmark: ${benchmarkText(summary.benchmark)}`] : []),
+    ...benchmarkLines(summary),
     "",
     ...(rows.length > 0 ? [...table([head, ...rows]), ""] : []),
     ...section("Problems", problemLines(tasks)),
@@ -110,4 +110,8 @@ export function summaryLines(summary: RunSummary, results: string): string[] {
     ...(STOPPED.includes(status) ? ['To continue, repeat the command that started it, or use "harness2 resume".'] : []),
     ...judgingLines(summary),
   ];
+}
+
+export function benchmarkLines({ benchmark }: RunSummary): string[] {
+  return benchmark ? [`Benchmark: ${benchmarkText(benchmark)}`] : [];
 }

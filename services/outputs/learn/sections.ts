@@ -69,12 +69,15 @@ function accountWith(result: LearnResult, reader: Partial<Reader>, closing: stri
   return { headline: learnHeadline(result), sections: sections.filter(isFilled) };
 }
 
-function nextStepsOf(result: LearnResult, { results }: Reader): string[] {
+/** A run that was imported, or made on another machine, has no `learned/` here. */
+type LearnReader = Reader & { isWritten?: boolean };
+
+function nextStepsOf(result: LearnResult, { results, isWritten = true }: LearnReader): string[] {
   if (isUnderWay(result)) return ['"harness2 pause" stops it, and keeps all that is finished.'];
-  return result.verdict === null ? nextSteps(result) : whatNext(result, `${results}/${LEARNED_FOLDER}`);
+  return result.verdict === null ? nextSteps(result) : whatNext(result, `${results}/${LEARNED_FOLDER}`, isWritten);
 }
 
-export function learnAccountOf(result: LearnResult, reader: Reader): EvalAccount {
+export function learnAccountOf(result: LearnResult, reader: LearnReader): EvalAccount {
   return accountWith(result, reader, [
     `Spent on all steps: ${spendText(result.spend)}.`,
     ...nextStepsOf(result, reader),

@@ -95,11 +95,12 @@ export function learnEvidence(result: LearnResult): string[] {
 }
 
 /** For a learning that has ended with a verdict. `folder` is its `learned/`. */
-export function whatNext(result: LearnResult, folder: string): string[] {
+export function whatNext(result: LearnResult, folder: string, isWritten: boolean): string[] {
   const { verdict, run } = result;
   if (verdict === "unchanged") return [whyUnchanged(result).next];
   const apply = `harness2 apply --run ${/^\w[\w.-]*$/.test(run) ? run : quoted(run)} --to DIR`;
-  const files = `${folder} holds the harness, its diff and a report for a pull request.`;
+  const contents = "the harness, its diff and a report for a pull request";
+  const files = isWritten ? `${folder} holds ${contents}.` : `"harness2 replay" writes ${contents} to ${folder}.`;
   if (verdict === "better")
     return [files, `To use it, read the diff and run "${apply}", where DIR holds your harness.`];
   if (verdict === "worse") return [files, "Keep your own harness."];

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as assert from "uvu/assert";
 import { stringify } from "yaml";
+import { standingLines } from "../../../services/cli/views/standing.ts";
 import { connect } from "../../../services/client/index.ts";
 import { newRepository, projectFor } from "../../checkouts/repositories.ts";
 import { inOrder, startModelServer } from "../../support/model-server.ts";
@@ -99,6 +100,9 @@ test("on a benchmark a judge decides, a lack is told once, and a round with noth
     assert.match(warnings[0], "the solver has less than its benchmark gives");
     assert.equal(warnings, [...new Set(warnings)]);
     assert.match(readFileSync(join(cwd, "runs/lab-learn/learned/report.md"), "utf8"), "Round 2 had no candidate");
+    const said = async (results) => (await standingLines(await client.status(), join(cwd, results))).join("\n");
+    assert.match(await said("runs/lab-learn"), /learned holds the harness.*Benchmark: lab at an unknown revision/s);
+    assert.match(await said("not-written"), '"harness2 replay" writes the harness');
   } finally {
     await client.close();
   }
