@@ -27,6 +27,7 @@ test("the plan gives the split, each step and what is held back, and takes only 
   assert.match(stdout, /learn from 2 tasks, and test on 5 others.*For the test.*sums\/unseen5/s);
   assert.match(stdout, /\npractise +2 .*\ndistil +2 +2 .*\nrace: heat .*\nrace: final .*\ntest +5 +20 /);
   assert.match(stdout, /held back for the test.*would show 5 points/s);
+  assert.match((await cli(0, "plan", "--learn", "--budget-usd", "0.5")).stdout, "more than the budget has left");
   assert.match((await cli(1, "plan", "--rounds", "2")).stderr, "--rounds: is a flag of learn; add --learn");
   assert.match((await cli(1, "plan", "--learn", "--extend")).stderr, "--extend: is no flag of learn");
   assert.is(project.agent.calls.length, 0);

@@ -44,13 +44,21 @@ function headline({ run, split }: LearnPlan): string {
   return `Plan for ${run}: learn from ${counted(split.train.length, "task")}, and test on ${counted(split.test.length, "other")}`;
 }
 
+function heldBackLines({ heldBackUsd, budgetUsd, spentUsd }: LearnPlan): string[] {
+  if (heldBackUsd === 0 || budgetUsd === null) return [];
+  const held = dollars(heldBackUsd);
+  return heldBackUsd > budgetUsd - spentUsd
+    ? [`The test alone needs ${held} held back, which is more than the budget has left; raise --budget-usd.`]
+    : [`${held} of the budget is held back for the test.`];
+}
+
 function closingLines(plan: LearnPlan): string[] {
-  const { calls, heldBackUsd, by, resolution } = plan;
+  const { calls, by, resolution } = plan;
   const total = forecast({ ...plan, ceilingUsd: null });
   if (calls.max === 0) return [total];
   return [
     total,
-    ...(heldBackUsd > 0 ? [`${dollars(heldBackUsd)} of the budget is held back for the test.`] : []),
+    ...heldBackLines(plan),
     DECIDERS[by],
     resolutionSentence(resolution, "should be able to show").replace("These tasks", "The test's tasks"),
   ];

@@ -14,7 +14,7 @@ export interface EvalArm {
   usd: number;
   unpricedCalls: number;
   rollouts: number;
-  /** Means. Null with no rollout. */
+  /** Means. Null with no rollout. What is only assumed, as of an attempt that was killed, is no cost of the harness. */
   perRollout: { usd: number; tokens: number; seconds: number } | null;
   alwaysOnChars: number;
   /** How many of its rollouts an earlier launch made, and when the oldest began. */

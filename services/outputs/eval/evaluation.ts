@@ -72,7 +72,7 @@ function armOf(
 ): EvalArm {
   const ended = (pass: ComparePass) => rolloutsOfSide(pass, side).filter(({ outcome }) => outcome);
   const rollouts = passes.flatMap(ended);
-  const { usd, unpricedCalls, inputTokens, outputTokens } = sumOf(rollouts.map(({ cost }) => cost));
+  const { usd, assumedUsd, unpricedCalls, inputTokens, outputTokens } = sumOf(rollouts.map(({ cost }) => cost));
   const count = rollouts.length;
   const seconds = sum(rollouts.map(({ ms = 0 }) => ms)) / 1000;
   const oldest = rollouts.reduce((time, { claimedAt = time }) => Math.min(time, claimedAt), Number.POSITIVE_INFINITY);
@@ -85,7 +85,11 @@ function armOf(
     rollouts: count,
     perRollout:
       count > 0
-        ? { usd: roundUsd(usd / count), tokens: (inputTokens + outputTokens) / count, seconds: seconds / count }
+        ? {
+            usd: roundUsd((usd - assumedUsd) / count),
+            tokens: (inputTokens + outputTokens) / count,
+            seconds: seconds / count,
+          }
         : null,
     alwaysOnChars: described.alwaysOnChars,
     reused: rollouts.filter(({ claimedIn }) => claimedIn !== launch).length,

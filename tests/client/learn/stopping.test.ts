@@ -39,10 +39,11 @@ test("a later round that the budget cannot pay is given up, and what was learned
 });
 
 test("killed in every step, it ends with the same harness and repeats only the calls in flight", async () => {
-  const { project, learn } = await learnProject(TRAIN, TEST, { settings: { concurrency: 2 } });
+  const { project, learn } = await learnProject(TRAIN, TEST, { settings: { ...PRICED, concurrency: 2 } });
   const calm = await learn({ run: "calm" });
   const { calls } = project.agent;
   project.agent.script = play;
+  project.agent.usd = 0.25;
   const env = { ...project.environment(), TMPDIR: scratch("tmp") };
   const moments = [
     () => calls.length > 6,
@@ -62,6 +63,10 @@ test("killed in every step, it ends with the same harness and repeats only the c
   assert.equal([learning.verdict, learning.harnesses, learning.rounds], ["better", calm.harnesses, calm.rounds]);
   assert.ok(lost > 0 && lost <= 2 * moments.length);
   assert.is(learning.spend.calls - lost, calm.calls.length);
+  assert.equal(
+    learning.arms.map(({ perRollout }) => perRollout.usd),
+    [0.25, 0.25],
+  );
   assert.equal((await project.using((client) => client.verify())).faults, []);
 });
 
