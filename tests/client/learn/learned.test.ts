@@ -87,11 +87,13 @@ test("a harness that is not shown to be better is written only when that is aske
 });
 
 test("a later launch replaces learned/, keeps the user's files aside, and says that the test was used before", async () => {
+  world.script = distilling;
+  // The same outputs would keep the verdicts of the judge that passed everything.
+  await using((client) => client.judge({ regrade: true }));
   project.write("runs/tasks-learn/learned/report.md", "my edit");
   project.write("runs/tasks-learn/learned/harness/mine.md", "my file");
   rmSync(project.path("harness"), { recursive: true });
   project.write("harness/CLAUDE.md", "Work well.\n");
-  world.script = distilling;
   const result = await learn();
   assert.match(said(result), "This run has tested 2 different harnesses");
   assert.match(said({ ...result, isCutShort: true }), "no room for the rounds after round 1");

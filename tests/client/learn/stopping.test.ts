@@ -52,7 +52,9 @@ test("killed in every step, it ends with the same harness and repeats only the c
     () => calls.some(({ task }) => TEST.includes(task)),
   ];
   for (const [index, hasCome] of moments.entries()) {
-    const running = project.cli(index % 2 === 0 ? ["learn", "--repeats", "1"] : ["resume"], { env });
+    const running = project.cli(index % 2 === 0 ? ["learn", "--repeats", "1"] : ["resume", "--concurrency", "2"], {
+      env,
+    });
     await until(() => hasCome() || running.exitCode !== null);
     running.kill("SIGKILL");
     assert.is((await running).signal, "SIGKILL");
