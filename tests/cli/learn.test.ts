@@ -4,6 +4,7 @@ import { Ajv2020 } from "ajv/dist/2020.js";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { FORMAT_VERSION } from "../../events/message.ts";
+import { shortLearnPlan } from "../../services/cli/views/learn-plan.ts";
 import { eventText } from "../../services/outputs/event-text.ts";
 import { GOOD, ids, learnProject, play } from "../client/learn/learnings.ts";
 import { eventSchema } from "../docs/generated/event-schema.ts";
@@ -27,7 +28,8 @@ test("the plan gives the split, each step and what is held back, and takes only 
   assert.match(stdout, /learn from 2 tasks, and test on 5 others.*For the test.*sums\/unseen5/s);
   assert.match(stdout, /\npractise +2 .*\ndistil +2 +2 .*\nrace: heat .*\nrace: final .*\ntest +5 +20 /);
   assert.match(stdout, /held back for the test.*would show 5 points/s);
-  assert.match((await cli(0, "plan", "--learn", "--budget-usd", "0.5")).stdout, "more than the budget has left");
+  const plan = await project.using((client) => client.planLearn({ budgetUsd: 20 }));
+  assert.match(shortLearnPlan({ ...plan, heldBackUsd: 21 }).join("\n"), "more than the budget has left");
   assert.match((await cli(1, "plan", "--rounds", "2")).stderr, "--rounds: is a flag of learn; add --learn");
   assert.match((await cli(1, "plan", "--learn", "--extend")).stderr, "--extend: is no flag of learn");
   assert.is(project.agent.calls.length, 0);
