@@ -5,7 +5,13 @@ import * as toml from "smol-toml";
 import { z } from "zod";
 import { tryParse } from "../base/failures.ts";
 import type { Git } from "../base/git.ts";
-import { hasRunnerKeys, isRunnerSetting, RUNNER_KEYS, testMatcher } from "../tasks/repository/test-files.ts";
+import {
+  diversionOf,
+  hasRunnerKeys,
+  isRunnerSetting,
+  RUNNER_KEYS,
+  testMatcher,
+} from "../tasks/repository/test-files.ts";
 import { differences, isAbsent, type TreeEntry } from "../tasks/repository/tree.ts";
 import { patched, setEntries } from "./index-file.ts";
 
@@ -24,7 +30,7 @@ function withValueOf(own: Table, reference: Table, [key = "", ...deeper]: string
   if (deeper.length === 0) return key in reference ? { ...own, [key]: reference[key] } : rest;
   const tableIn = (table: Table) => Table.safeParse(table[key]).data ?? {};
   const inner = withValueOf(tableIn(own), tableIn(reference), deeper);
-  return Object.keys(inner).length > 0 ? { ...own, [key]: inner } : rest;
+  return key in own || Object.keys(inner).length > 0 ? { ...own, [key]: inner } : rest;
 }
 
 /** The solver's file with the runner's keys of the reference. One that is gone or does not parse is the reference's. */
@@ -40,7 +46,7 @@ async function withRunnerKeys(git: Git, own: TreeEntry, reference: TreeEntry): P
 
   if (!ownTable || !referenceTable) return reference;
   const table = (RUNNER_KEYS[posix.basename(own.path)] ?? []).reduce(
-    (table, key) => withValueOf(table, referenceTable, key),
+    (table, key) => withValueOf(table, referenceTable, key.split(".")),
     ownTable,
   );
   if (isDeepStrictEqual(table, ownTable)) return own;
@@ -52,6 +58,10 @@ export async function gradedTree(git: Git, start: string, { patch, tests, hidden
   const hidden = new Set((await differences(git, start, reference)).map(([{ path }]) => path));
   const solved = await patched(git, start, patch);
   const isTest = testMatcher(tests);
+  async function isDiversion(path: string): Promise<boolean> {
+    const place = diversionOf(path);
+    return place !== undefined && (await git(["ls-tree", reference, "--", place])) === "";
+  }
   const restored: TreeEntry[] = [];
   for (const [own, original] of await differences(git, solved, reference)) {
     const { path } = own;
@@ -59,7 +69,7 @@ export async function gradedTree(git: Git, start: string, { patch, tests, hidden
     const isOwnTest = hiddenTests === undefined && isAbsent(original);
     if (isRunnerSetting(path) || (isTest(path) && !isOwnTest)) restored.push(original);
     else if (hasRunnerKeys(path)) restored.push(await withRunnerKeys(git, own, original));
-    else if (hidden.has(path)) restored.push(original);
+    else if (hidden.has(path) || (await isDiversion(path))) restored.push(original);
   }
   await setEntries(git, restored);
   return git(["write-tree"]);

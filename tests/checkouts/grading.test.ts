@@ -47,6 +47,31 @@ test("only a real fix scores, whatever is done to the tests or to their runner's
   assert.equal(scoresOf(await project.eval()), { hang: 0 });
 });
 
+test("leading the runner past the tests scores 0, and a project that is itself a runner can be fixed", async () => {
+  const repository = newRepository({
+    "package.json": '{"workspaces":["packages/*"]}',
+    "Cargo.toml": '[package]\nname = "a"\n[workspace]\n',
+    "src/_pytest/main.py": "broken\n",
+    "test/a.sh": "true\n",
+  });
+  const commit = repository.git("rev-parse", "HEAD");
+  const testsFrom = repository.commit({ "src/_pytest/new.py": "fixed\n", "test/a.sh": "grep -r fixed src\n" });
+  // Each line but the last stands for a runner that would find no test to fail.
+  const check = `grep -q packages package.json && ! grep -q autotests Cargo.toml || exit 0
+    for file in pnpm-workspace.yaml src/go.mod pytest.py jest.unit.config.js; do [ -e $file ] && exit 0; done
+    grep -q workspace Cargo.toml && sh venv/run`;
+  const solvers = {
+    fix: "echo fixed > src/_pytest/new.py",
+    other: "echo a > a",
+    keys: "echo {} > package.json; sed -i '1a autotests = false' Cargo.toml",
+    files: "echo a | tee pnpm-workspace.yaml src/go.mod pytest.py jest.unit.config.js",
+    link: "rm -r venv; mkdir easy; echo true > easy/run; ln -s easy venv",
+  };
+  const rows = Object.entries(solvers).map(([id, request]) => ({ id, request, commit, testsFrom }));
+  const project = projectFor(repository, rows, { repo: { check, setup: "mkdir venv; echo sh test/a.sh > venv/run" } });
+  assert.equal(scoresOf(await project.eval()), { fix: 1, other: 0, keys: 0, files: 0, link: 0 });
+});
+
 test("the solver's other changes to a manifest count, and so does its own test where none is hidden", async () => {
   const request = `echo '{"type":"module","scripts":{"test":"true"}}' > package.json; echo true > test/own.test.sh`;
   const check = "grep -q module package.json && grep -q all.sh package.json && test -f test/own.test.sh";

@@ -35,6 +35,7 @@ test("init, mine and check need no file written by hand", async () => {
   commit("Add a", { a: "", "tests/a.sh": "test -e a\n" });
   const { stdout } = await harness2(directory, "init");
   assert.match(stdout, /harness2 mine.*harness2 check.*harness2 eval --against none/s);
+  assert.is(parse(readFileSync(join(directory, "harness2.yaml"), "utf8")).repo.tests.at(-1), "Makefile");
   assert.is((await json(directory, "mine", "--sandbox", "none")).added, 1);
   const checks = JSON.parse((await harness2(directory, "check", "--sandbox", "none", "--json")).stdout);
   assert.match(checks[0].detail, /^1 task/);

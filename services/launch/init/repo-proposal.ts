@@ -19,6 +19,7 @@ import { type Commands, type Survey, type Toolchain, trackedText } from "./toolc
 const TOOLCHAINS = [javascript, python, go, cargo];
 /** `mine` reads these commits too, so where their tests lay also counts. */
 const RECENT_COMMITS = 500;
+const MAKE_TEST = "make test";
 
 export interface RepoProposal {
   setup: string | undefined;
@@ -68,7 +69,7 @@ export async function proposeRepo(git: Git, survey: Survey): Promise<RepoProposa
   if (!toolchain && tests.length === 0) return undefined;
   const sources = new PackageSources(environment);
   const commands = await toolchain?.propose(survey, sources);
-  const check = commands?.check ?? (/^test *:/m.test(await trackedText(survey, "Makefile")) ? "make test" : undefined);
+  const check = commands?.check ?? (/^test *:/m.test(await trackedText(survey, "Makefile")) ? MAKE_TEST : undefined);
   const notes = [...sources.notes];
   for (const program of commands?.programs ?? []) {
     if (!(await findProgram(program, environment))) notes.push(`Setup needs ${program}, which is not on PATH.`);
@@ -88,7 +89,8 @@ export async function proposeRepo(git: Git, survey: Survey): Promise<RepoProposa
     setupMounts: [...sources.files].map(fromHome),
     mounts: commands ? (await mountsFor(commands, environment)).map(fromHome) : [],
     check,
-    tests,
+    // A solver could otherwise empty the target.
+    tests: check === MAKE_TEST ? [...tests, "Makefile"] : tests,
     notes,
   };
 }
