@@ -1,7 +1,7 @@
 // Takes a solver's patch. Its own `.git` is never used: a setting there could make git run a program outside the sandbox.
 import { accessSync, constants, lstatSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { asItems, asLines, itemsIn } from "../base/git.ts";
+import { asItems, asLines, type Git, itemsIn, linesIn } from "../base/git.ts";
 import { logFailure } from "../base/logger.ts";
 import { figure, oneLine } from "../base/wording.ts";
 import { isAbsent, isSubmodule, type TreeEntry } from "../tasks/repository/tree.ts";
@@ -10,6 +10,7 @@ import { patternOf, type WorkingCopy } from "./working-copy.ts";
 export const MAX_PATCH_FILES = 5_000;
 export const MAX_PATCH_BYTES = 64 * 2 ** 20;
 const MAX_NESTED_REPOSITORIES = 8;
+const LINK_MODE = "120000";
 
 export interface PatchScope {
   /** The tree that the solver started from. */
@@ -26,9 +27,10 @@ async function newFiles({ git, top, index }: WorkingCopy, { added, isJunk }: Pat
   const ignored = `${index}-ignored`;
   writeFileSync(ignored, asLines(added.map(patternOf)));
   // A solver's `.gitignore` outranks that file, which only saves the walk.
-  const before = new Set(added);
+  // A link in the place of such a folder would replace it in the check.
+  const before = new Set(added.map((path) => path.replace(/\/$/, "")));
   const wasThere = (path: string) =>
-    before.has(path) || [...path.matchAll(/\//g)].some(({ index }) => before.has(path.slice(0, index + 1)));
+    before.has(path) || [...path.matchAll(/\//g)].some(({ index }) => before.has(path.slice(0, index)));
   for (let depth = 0; ; depth++) {
     const listed = itemsIn(
       await git(["ls-files", "-z", "--others", "--exclude-standard", `--exclude-from=${ignored}`]),
@@ -69,6 +71,15 @@ function withinLimits(top: string, paths: string[]): { taken: string[]; leftOut:
   return { taken, leftOut };
 }
 
+/** Git counts a file as changed when `.gitattributes` asks for other line ends than it was committed with. */
+async function withoutUntouched(git: Git, paths: string[], committed: Map<string, string>): Promise<string[]> {
+  const files = paths.filter((path) => committed.has(path) && !/^"|[\r\n]/.test(path));
+  if (files.length === 0) return paths;
+  const ids = linesIn(await git(["hash-object", "--no-filters", "--stdin-paths"], { input: asLines(files) }));
+  const untouched = new Set(files.filter((path, index) => ids[index] === committed.get(path)));
+  return paths.filter((path) => !untouched.has(path));
+}
+
 /** Writes all that differs from the start to `file`, and says what could not go in. */
 export async function takePatch(copy: WorkingCopy, scope: PatchScope, file: string): Promise<string[]> {
   const { git, top } = copy;
@@ -77,8 +88,8 @@ export async function takePatch(copy: WorkingCopy, scope: PatchScope, file: stri
   // This notes the files that were only touched, as by a formatter, so that they use up no limit.
   await git(["update-index", "-q", "--refresh"]);
   const status = await git(["diff-files", "-z", "--raw", "--no-renames"]);
-  const changed = [...status.matchAll(/:\d+ (\d+) \w+ \w+ \w\0([^\0]+)\0/g)]
-    .map(([, mode = "", path = ""]) => ({ mode, path, id: "" }))
+  const changed = [...status.matchAll(/:(\d+) (\d+) (\w+) \w+ \w\0([^\0]+)\0/g)]
+    .map(([, oldMode, mode = "", id = "", path = ""]) => ({ mode, path, id, isSameKind: mode === oldMode }))
     .filter(({ path }) => !scope.isApart(path));
   const isGone = (entry: TreeEntry) => isAbsent(entry) || isSubmodule(entry);
   await update(
@@ -90,7 +101,9 @@ export async function takePatch(copy: WorkingCopy, scope: PatchScope, file: stri
     ...changed.filter((entry) => !isGone(entry)).map(({ path }) => path),
     ...created,
   ]);
-  await update(["--add", "--replace"], taken);
+  const edited = changed.filter(({ mode, isSameKind }) => isSameKind && mode !== LINK_MODE);
+  const committed = new Map(edited.map(({ path, id }) => [path, id]));
+  await update(["--add", "--replace"], await withoutUntouched(git, taken, committed));
   await git(["diff-index", "--cached", "--patch", "--binary", "--find-renames", scope.tree], { file });
   return leftOut;
 }

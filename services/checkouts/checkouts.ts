@@ -1,8 +1,11 @@
+import { lstatSync } from "node:fs";
+import { join } from "node:path";
 import type { AgentSettings } from "../../events/agent.ts";
 import type { Checkout } from "../../events/checkout.ts";
 import type { Digest } from "../../events/digest.ts";
 import type { AttemptFolders } from "../agents/attempt-folders.ts";
 import type { BlobReader } from "../base/blobs/blobs.ts";
+import { tryParse } from "../base/failures.ts";
 import { logFailure } from "../base/logger.ts";
 import { aborted, following } from "../base/signals.ts";
 import { harnessMatcher, type PlacedFile } from "../harness/placement.ts";
@@ -23,10 +26,14 @@ export interface RepositoryAccess {
   digest: Digest;
 }
 
+function changedAt({ top }: WorkingCopy, path: string): number | undefined {
+  return tryParse(() => lstatSync(join(top, path))).data?.ctimeMs;
+}
+
 /** What one attempt takes from a repository: a checkout to solve or grade in, or the source to read. */
 export class Checkouts {
   readonly #releases: (() => void | Promise<void>)[] = [];
-  #solving: { copy: WorkingCopy; scope: Omit<PatchScope, "isJunk"> } | undefined;
+  #solving: { copy: WorkingCopy; scope(): Omit<PatchScope, "isJunk"> } | undefined;
 
   constructor(
     private readonly access: RepositoryAccess,
@@ -46,15 +53,21 @@ export class Checkouts {
     const left = await this.#fill(mirror, copy, checkout, tree, tracked.filter(isRemoved));
     const written = writePlaced(copy.top, placed);
     const isApart = (path: string) => written.has(path) || isRemoved(path);
-    const added = [...left, ...written];
-    await addIndex(mirror, copy, { replaced: tracked.filter(isApart), added });
-    this.#solving = { copy, scope: { tree, added, isApart } };
+    await addIndex(mirror, copy, { replaced: tracked.filter(isApart), added: [...left, ...written] });
+    const spares = [...written].filter((path) => placed.get(path)?.isSpare);
+    const stamps = spares.map((path) => changedAt(copy, path));
+    function scope() {
+      // A spare is an ordinary file of the project, and writing it may be the task.
+      for (const [index, path] of spares.entries()) if (changedAt(copy, path) !== stamps[index]) written.delete(path);
+      return { tree, added: [...left, ...written], isApart };
+    }
+    this.#solving = { copy, scope };
   }
 
   /** Writes what the solver changed to `file`, and says what could not go in. */
   takePatch(file: string, isJunk: PatchScope["isJunk"]): Promise<string[]> {
     if (!this.#solving) throw new Error("no solver has worked in this attempt's checkout");
-    return takePatch(this.#solving.copy, { ...this.#solving.scope, isJunk }, file);
+    return takePatch(this.#solving.copy, { ...this.#solving.scope(), isJunk }, file);
   }
 
   /** Makes the workspace a fresh checkout with the solver's patch, and the tests as the task has them. */

@@ -5,8 +5,9 @@ import { keepPrivate } from "../agents/sandbox/private-paths.ts";
 import { putValue } from "../base/blobs/blobs.ts";
 import { putFiles } from "../base/blobs/folder.ts";
 import { MemoryBlobs } from "../base/blobs/memory-blobs.ts";
-import { shortId } from "../base/git.ts";
+import { type Git, shortId } from "../base/git.ts";
 import { UserError } from "../base/user-error.ts";
+import { harnessMatcher } from "../harness/placement.ts";
 import { checkAgent } from "../launch/grade/examination.ts";
 import type { Job } from "../roles/job.ts";
 import { commandJob } from "../roles/judge/command-job.ts";
@@ -17,6 +18,7 @@ import { patchBetween } from "../tasks/repository/patches.ts";
 import type { RepoSettings } from "../tasks/repository/repo-settings.ts";
 import { patchGradingOf } from "../tasks/repository/repository-source.ts";
 import { storeRepository } from "../tasks/repository/store-repository.ts";
+import { entriesOf } from "../tasks/repository/tree.ts";
 import { UserRepository } from "../tasks/repository/user-repository.ts";
 import { perform } from "../worker/attempt.ts";
 import type { Session } from "./session.ts";
@@ -41,6 +43,12 @@ export interface TrialSettings extends Pick<AgentSettings, "sandbox" | "mounts">
   signal?: AbortSignal | undefined;
 }
 
+/** A solver's patch holds none of the harness's files, so a commit that needs them is no task. */
+async function asSolversPatch(git: Git, commit: string, fixed: string): Promise<Uint8Array> {
+  const isOfHarness = harnessMatcher((await entriesOf(git, commit)).map(({ path }) => path));
+  return patchBetween(git, commit, fixed, (path) => !isOfHarness(path));
+}
+
 export async function withPatchTrials<Result>(
   session: Session,
   { repo, sandbox, mounts = repo.mounts, commits, signal = new AbortController().signal }: TrialSettings,
@@ -52,7 +60,7 @@ export async function withPatchTrials<Result>(
   const [lack] = await agent.missing(settings, environment);
   if (lack) throw new UserError(lack);
   const user = await UserRepository.open(repo.path, environment, repo.setup?.files);
-  keepPrivate([user.top]);
+  keepPrivate(await user.folders());
   await user.checkSize(commits);
   const stored = new MemoryBlobs();
   const repository = {
@@ -69,7 +77,7 @@ export async function withPatchTrials<Result>(
       blobs,
       await storedRubric(blobs, { description: "", criteria: [], otherLines: [], command, patched }),
     );
-    const patch = fixFrom && (await patchBetween(user.git, revisions.commit, fixFrom));
+    const patch = fixFrom && (await asSolversPatch(user.git, revisions.commit, fixFrom));
     const output = await putFiles(blobs, new Map(patch ? [[PATCH_FILE, patch]] : []));
     const job = commandJob({ task: "check", output, rubric }, settings, { own: blobs, main: blobs });
     let isTimedOut = false;

@@ -53,7 +53,7 @@ export async function openProject<Name extends string>(
   await source.repository?.check(stream);
   const grading = (await source.grading?.()) ?? new Set<string>();
   const benchmark = await source.benchmark?.();
-  keepPrivate([settings.tasks, ...grading, await source.repository?.top()]);
+  keepPrivate([settings.tasks, ...grading, ...((await source.repository?.folders()) ?? [])]);
   const agentFiles = await mapValues(agents, ({ command = [] }, name) =>
     listAgentFiles(`agents.${name}.command`, command, location.projectDirectory, grading),
   );

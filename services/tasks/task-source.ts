@@ -30,6 +30,8 @@ export interface Revisions {
 /** The repository that a source's tasks work in. */
 export interface TaskRepository {
   top(): Promise<string>;
+  /** All the folders in which it is checked out. */
+  folders(): Promise<string[]>;
   /** These commits and their ancestors, each before its parents. A commit that the repository lacks is passed over. */
   history(commits: string[]): Promise<{ commit: string; parents: string[] }[]>;
   /** Refuses tasks whose commits are too large together. */

@@ -51,6 +51,10 @@ const CASES = {
     () => [calculator(), { testsFrom: "v9" }],
     /tasks\.jsonl:1: testsFrom: .* has no commit "v9"/,
   ],
+  "hidden tests that repo.tests does not match": [
+    () => [newRepository({ "checks/a.sh": "true\n" }), { testsFrom: "HEAD" }],
+    /testsFrom: no file of "HEAD" matches repo\.tests/,
+  ],
   "a test patch that does not fit": [
     () => [calculator(), { testPatch: "--- a/x\n+++ b/x\n@@ -1 +1 @@\n-a\n+b\n" }],
     /testPatch: does not apply/,
@@ -78,6 +82,12 @@ for (const [name, [make, message]] of Object.entries(CASES)) {
     assert.not(existsSync(join(project.directory, ".harness2")));
   });
 }
+
+test("another user's repository is refused with the way to allow it", async () => {
+  const project = projectFor(calculator(), [{ request: FIX }]);
+  project.environment.GIT_TEST_ASSUME_DIFFERENT_OWNER = "1";
+  assert.match(await refusalOf(project.eval()), /another user's.*safe\.directory/);
+});
 
 test("a failing setup stops its own tasks with its last lines and no call, and check says so first", async () => {
   const repository = calculator();

@@ -114,6 +114,39 @@ test("a solver finds nothing of the future: not in git, in what setup built, in 
   assert.ok(Number.parseInt(project.reply("a-later"), 10) > 0);
 });
 
+test("today's copy of a program that the harness runs shows no fix, and the solver may write one", async () => {
+  const hooks = ["sh add.sh", "sh scripts/asked.sh", "sh scripts/other.sh"].map((command) => ({
+    type: "command",
+    command,
+  }));
+  const repository = calculator({
+    "CLAUDE.md": "Be brief.\n",
+    ".claude/settings.json": JSON.stringify({ hooks: { Stop: [{ hooks }] } }),
+  });
+  repository.commit({ "scripts/asked.sh": "true\n", "scripts/other.sh": "true\n" });
+  const request = `grep -rs 'FUTUR[E]' . "$HARNESS2_HARNESS"; ls scripts | xargs; echo mine > scripts/asked.sh`;
+  const rows = [{ id: "a", request, commit: repository.broken }];
+  const project = projectFor(repository, rows, { directory: repository.top, harness: "." });
+  await project.eval();
+  assert.is(project.reply("a"), "asked.sh other.sh\n");
+  assert.equal(project.kept("a", "output/changes.patch").match(/^\+.*/gm), ["+++ b/scripts/asked.sh", "+mine"]);
+});
+
+test("in a work tree with mixed line ends, the main clone is hidden and the patch holds only what was edited", async () => {
+  const repository = newRepository({ "old.txt": "a\r\n", "é x.bat": "a\n" });
+  repository.write({ ".gitattributes": "*.txt text\n*.bat eol=crlf\n" });
+  repository.git("add", ".gitattributes");
+  repository.git("commit", "-qm", "Ask for line ends");
+  const [mounted, top] = [scratch("mounted"), join(scratch(), "work tree")];
+  repository.git("clone", "-q", repository.top, join(mounted, "main"));
+  repository.git("-C", join(mounted, "main"), "worktree", "add", "-q", "--detach", top);
+  const request = `ls -A ${mounted}/main; touch old.txt; cat *.bat; printf 'b\\r\\n' | tee -a *.bat`;
+  const project = projectFor({ top }, [{ id: "a", request }], { repo: { mounts: [mounted] } });
+  await project.eval();
+  assert.is(project.reply("a"), "a\r\nb\r\n");
+  assert.equal(project.kept("a", "output/changes.patch").match(/^[+-]\w[^\n]*/gm), ["+b"]);
+});
+
 test("no setting that a solver leaves in its repository runs when its patch is taken", async () => {
   const witness = join(scratch(), "ran");
   const request = `

@@ -1,10 +1,12 @@
-import { mkdirSync } from "node:fs";
+import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Checkout } from "../../../events/checkout.ts";
 import type { SolverBrief } from "../../../events/roles/briefs.ts";
 import { getFiles, getManifest, writeFolder } from "../../base/blobs/folder.ts";
 import { writePlaced } from "../../checkouts/placing.ts";
+import { originOf } from "../../harness/origin.ts";
 import { isFromProject, placedFiles } from "../../harness/placement.ts";
+import { PROJECT_FOLDER } from "../../harness/surface.ts";
 import { describeFolder, type EvidenceFolder, place } from "../evidence/workspace.ts";
 import { type Preparation, required } from "../job.ts";
 
@@ -31,13 +33,16 @@ async function writeCheckout(
 ): Promise<Workspace> {
   const { blobs, agent } = space;
   const checkouts = required(space.checkouts);
-  const placed = placedFiles(await getFiles(blobs, harness), agent);
+  const files = await getFiles(blobs, harness);
+  const placed = placedFiles(files, agent);
   const inputs = await getManifest(blobs, task.input);
   for (const { path, digest, executable } of inputs)
     placed.set(`input/${path}`, { bytes: await blobs.get(digest), executable, isSpare: false });
   await checkouts.forSolver(checkout, placed);
   const portable = join(checkouts.folders.files, ".harness2-harness");
   await writeFolder(blobs, harness, portable);
+  // A spare is today's copy of a project's file, so it may hold the fix. The checkout has the one to use.
+  for (const spare of originOf(files)?.spares ?? []) rmSync(join(portable, PROJECT_FOLDER, spare), { force: true });
   const contents = [
     `\`./\`: a checkout of the repository${checkout.setup ? ", with its dependencies set up" : ""}`,
     ...(inputs.length > 0

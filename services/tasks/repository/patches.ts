@@ -6,7 +6,7 @@ import type { Git } from "../../base/git.ts";
 import { refusal } from "../../base/refusal.ts";
 import { messageOf } from "../../base/user-error.ts";
 import { hasRunnerKeys, isRunnerSetting, testMatcher } from "./test-files.ts";
-import { differences, isSubmodule } from "./tree.ts";
+import { differences, entriesOf, isSubmodule } from "./tree.ts";
 import type { UserRepository } from "./user-repository.ts";
 
 const PATHS_IN_ONE_COMMAND = 200;
@@ -38,9 +38,16 @@ export async function patchBetween(
   return Buffer.concat(parts);
 }
 
-/** What makes one commit's tests, and their runner's settings, those of another. */
-export function testsBetween(git: Git, from: string, to: string, tests: string[]): Promise<Uint8Array> {
+/** What makes one commit's tests, and their runner's settings, those of another. Undefined if neither has a test. */
+export async function testsBetween(
+  git: Git,
+  from: string,
+  to: string,
+  tests: string[],
+): Promise<Uint8Array | undefined> {
   const isTest = testMatcher(tests);
+  const hasTest = async (commit: string) => (await entriesOf(git, commit)).some(({ path }) => isTest(path));
+  if (!(await hasTest(to)) && !(await hasTest(from))) return undefined;
   return patchBetween(git, from, to, (path) => isTest(path) || isRunnerSetting(path) || hasRunnerKeys(path));
 }
 

@@ -1,5 +1,5 @@
 import { realpathSync } from "node:fs";
-import { relative } from "node:path";
+import { basename, relative } from "node:path";
 import type { Checkout } from "../../../events/checkout.ts";
 import { gradedBy } from "../../../events/rubric.ts";
 import type { Environment } from "../../base/environment.ts";
@@ -41,14 +41,18 @@ export async function patchGradingOf(
     };
   if (!testsFrom) return grading;
   const from = await repository.commitOf(testsFrom, `${place}: testsFrom`);
-  return { ...grading, hiddenTests: await testsBetween(repository.git, checkout.commit, from, repo.tests) };
+  const hiddenTests = await testsBetween(repository.git, checkout.commit, from, repo.tests);
+  if (hiddenTests) return { ...grading, hiddenTests };
+  const fix = "correct its globs, which start at the repository's top";
+  throw refusal(`${place}: testsFrom`, `no file of "${oneLine(testsFrom)}" matches repo.tests; ${fix}`);
 }
 
 async function uncommittedNotice(repository: UserRepository, tasks: string): Promise<string[]> {
-  const own = [relative(repository.top, tasks), "harness2.yaml", "harness", ".gitignore"];
+  const own = [relative(repository.top, tasks), "harness", ".gitignore"];
   const uncommitted = await repository.uncommitted();
   const isOfHarness = harnessMatcher(uncommitted);
-  const paths = uncommitted.filter((path) => !isOfHarness(path) && !own.some((ours) => isAtOrUnder(path, ours)));
+  const isOwn = (path: string) => basename(path) === "harness2.yaml" || own.some((ours) => isAtOrUnder(path, ours));
+  const paths = uncommitted.filter((path) => !isOfHarness(path) && !isOwn(path));
   if (paths.length === 0) return [];
   const names = paths
     .slice(0, MAX_NAMED_FILES)
@@ -113,6 +117,7 @@ export function repositorySource(
     repository: {
       history: async (commits) => (await open()).history(commits),
       top: async () => (await open()).top,
+      folders: async () => (await open()).folders(),
       check: async (tasks) => (await open()).checkSize(await commitsOf(tasks)),
       store: async (blobs, tasks, earlier) =>
         storeRepository(blobs, await open(), {

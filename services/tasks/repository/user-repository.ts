@@ -6,6 +6,7 @@ import type { Environment } from "../../base/environment.ts";
 import { asLines, type Git, gitIn, itemsIn, linesIn, shortId } from "../../base/git.ts";
 import { globMatcher } from "../../base/globs.ts";
 import { refusal } from "../../base/refusal.ts";
+import { messageOf } from "../../base/user-error.ts";
 import { counted, figure, oneLine } from "../../base/wording.ts";
 import { MAX_HISTORY_BYTES, MAX_TRACKED_FILES } from "../limits.ts";
 import { entriesOf, isSubmodule, type TreeEntry } from "./tree.ts";
@@ -45,11 +46,16 @@ export class UserRepository {
   }
 
   static async open(path: string, environment: Environment, setupFiles: string[] = []): Promise<UserRepository> {
-    const { message } = refusal(
-      "repo.path",
-      `${path} is in no git repository that you can read; name a folder of a clone`,
-    );
-    const top = await gitIn(path, environment)(["rev-parse", "--show-toplevel"], { problem: message });
+    const top = await gitIn(
+      path,
+      environment,
+    )(["rev-parse", "--show-toplevel"]).catch((error: unknown) => {
+      if (!messageOf(error).startsWith("git rev-parse")) throw error;
+      const fix = messageOf(error).includes("dubious ownership")
+        ? 'it is another user\'s, so allow it with "git config --global --add safe.directory FOLDER"'
+        : "name a folder of a clone";
+      throw refusal("repo.path", `${path} is in no git repository that you can read; ${fix}`);
+    });
     const repository = new UserRepository(realpathSync(top), environment, setupFiles);
     await repository.#checkWhole(repository.top);
     return repository;
@@ -57,6 +63,12 @@ export class UserRepository {
 
   gitAt(folder: string, variables?: Environment): Git {
     return gitIn(folder, this.#environment, variables);
+  }
+
+  /** Its top, and its other work trees. Any of them may hold a task's future. */
+  async folders(): Promise<string[]> {
+    const listed = await this.git(["worktree", "list", "--porcelain"]);
+    return [this.top, ...(listed.match(/(?<=^worktree ).+/gm) ?? [])];
   }
 
   /** The commit that a name stands for. It is looked up once, so that a `HEAD` that moves cannot split a launch. */

@@ -22,6 +22,7 @@ test("keeps a commit that turns its tests from failing to passing, and says why 
   const onBranch = history.fix("side");
   git("checkout", "-q", "main");
   git("merge", "-q", "--no-ff", "side", "-m", "Merge side");
+  commit("Hook", { ".claude/hook.sh": "true\n", "test/last.sh": "sh .claude/hook.sh\n" });
   commit("Break", { "src/broken": "no\n", "test/last.sh": "grep yes src/broken\n" });
   commit("Pass once", { "src/once": "yes\n", "test/last.sh": `test -e src/once && mkdir ${notes}/once\n` });
   const status = git("status", "--porcelain");
@@ -32,6 +33,7 @@ test("keeps a commit that turns its tests from failing to passing, and says why 
     [
       "Pass once: flaky",
       "Break: fails-after",
+      "Hook: fails-after",
       "Merge side: merge",
       ": no-message",
       "Rewrite: too-large",
@@ -46,7 +48,7 @@ test("keeps a commit that turns its tests from failing to passing, and says why 
     { id: fix.slice(0, 12), request: "Add a fact\n\nIt was missing.", commit: history.first, testsFrom: fix },
   ]);
   assert.equal(mining.kept, history.rows());
-  assert.is(history.checks(), 4 + 2 + 4 + 1 + 4);
+  assert.is(history.checks(), 4 + 2 + 2 + 4 + 1 + 4);
   assert.is(git("status", "--porcelain", "--", ":!tasks.jsonl", ":!.harness2"), status);
 
   const again = await history.mine();
