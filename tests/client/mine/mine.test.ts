@@ -52,7 +52,7 @@ test("keeps a commit that turns its tests from failing to passing, and says why 
   assert.is(git("status", "--porcelain", "--", ":!tasks.jsonl", ":!.harness2"), status);
 
   const again = await history.mine();
-  assert.equal([again.kept, again.dropped, again.added, history.checks()], [mining.kept, mining.dropped, 0, 15]);
+  assert.equal([again.kept, again.dropped, again.added, history.checks()], [mining.kept, mining.dropped, 0, 17]);
 });
 
 test("a drop is remembered until the repository's settings change, or --retry", async () => {
