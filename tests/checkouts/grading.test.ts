@@ -74,7 +74,7 @@ test("leading the runner past the tests scores 0, and a project that is itself a
 
 test("the solver's other changes to a manifest count, and so does its own test where none is hidden", async () => {
   const request = `echo '{"type":"module","scripts":{"test":"true"}}' > package.json; echo true > test/own.test.sh`;
-  const check = "grep -q module package.json && grep -q all.sh package.json && test -f test/own.test.sh";
+  const check = "grep -q module package.json &&\r\ngrep -q all.sh package.json && test -f test/own.test.sh";
   assert.equal(scoresOf(await projectFor(calculator(), [{ id: "a", request, check }]).eval()), { a: 1 });
 });
 

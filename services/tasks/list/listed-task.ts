@@ -74,7 +74,10 @@ const Values = z.object({
     .default(DEFAULT_DOMAIN),
   files: listOf(z.array(FilePath), (text) => text.split(/[\n;,]/).filter((path) => path.trim() !== "")).default([]),
   expected: Text.trim().optional(),
-  check: Text.trim().optional(),
+  // A shell would take a carriage return for part of a word.
+  check: Text.trim()
+    .transform((command) => command.replaceAll("\r\n", "\n"))
+    .optional(),
   commit: Revision.optional(),
   testsFrom: Revision.optional(),
   testPatch: Text.optional(),
