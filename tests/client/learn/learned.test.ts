@@ -56,7 +56,7 @@ test("its results are the test's tasks and learned/, and replay gives the same b
   const written = results();
   assert.is(written["learned/harness/guardrails.md"], `${GOOD}\n`);
   assert.match(written["learned/harness.diff"], `+++ b/guardrails.md\n@@ -0,0 +1,1 @@\n+${GOOD}\n`);
-  assert.match(written["learned/report.md"], "- Ask `@octocat` `<img` `src=x>` of `#12.` (from 1 task: sums/train2)");
+  assert.match(written["learned/report.md"], "- Ask `@octocat` `<img` `src=x>` of `#12`. (from 1 task: sums/train2)");
   assert.match(written["learned/report.md"], /^## Better.*5 won.*Cost per task.*Learning cost/s);
   assert.equal(
     Object.keys(written).filter((path) => path.endsWith("summary.json")),
@@ -87,11 +87,13 @@ test("a harness that is not shown to be better is written only when that is aske
 });
 
 test("a later launch replaces learned/, keeps the user's files aside, and says that the test was used before", async () => {
+  world.script = distilling;
+  // The same outputs would keep the verdicts of the judge that passed everything.
+  await using((client) => client.judge({ regrade: true }));
   project.write("runs/tasks-learn/learned/report.md", "my edit");
   project.write("runs/tasks-learn/learned/harness/mine.md", "my file");
   rmSync(project.path("harness"), { recursive: true });
   project.write("harness/CLAUDE.md", "Work well.\n");
-  world.script = distilling;
   const result = await learn();
   assert.match(said(result), "This run has tested 2 different harnesses");
   assert.match(said({ ...result, isCutShort: true }), "no room for the rounds after round 1");

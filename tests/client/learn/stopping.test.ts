@@ -39,10 +39,11 @@ test("a later round that the budget cannot pay is given up, and what was learned
 });
 
 test("killed in every step, it ends with the same harness and repeats only the calls in flight", async () => {
-  const { project, learn } = await learnProject(TRAIN, TEST, { settings: { concurrency: 2 } });
+  const { project, learn } = await learnProject(TRAIN, TEST, { settings: { ...PRICED, concurrency: 2 } });
   const calm = await learn({ run: "calm" });
   const { calls } = project.agent;
   project.agent.script = play;
+  project.agent.usd = 0.25;
   const env = { ...project.environment(), TMPDIR: scratch("tmp") };
   const moments = [
     () => calls.length > 6,
@@ -51,7 +52,9 @@ test("killed in every step, it ends with the same harness and repeats only the c
     () => calls.some(({ task }) => TEST.includes(task)),
   ];
   for (const [index, hasCome] of moments.entries()) {
-    const running = project.cli(index % 2 === 0 ? ["learn", "--repeats", "1"] : ["resume"], { env });
+    const running = project.cli(index % 2 === 0 ? ["learn", "--repeats", "1"] : ["resume", "--concurrency", "2"], {
+      env,
+    });
     await until(() => hasCome() || running.exitCode !== null);
     running.kill("SIGKILL");
     assert.is((await running).signal, "SIGKILL");
@@ -60,8 +63,12 @@ test("killed in every step, it ends with the same harness and repeats only the c
   const { learning } = await project.using((client) => client.resume());
   const lost = (await project.events()).filter(({ type }) => type === "call.lost").length;
   assert.equal([learning.verdict, learning.harnesses, learning.rounds], ["better", calm.harnesses, calm.rounds]);
-  assert.ok(lost > 0 && lost <= 2 * moments.length);
+  assert.ok(lost > 0 && lost <= 2 * moments.length, `${lost} calls were lost`);
   assert.is(learning.spend.calls - lost, calm.calls.length);
+  assert.equal(
+    learning.arms.map(({ perRollout }) => perRollout.usd),
+    [0.25, 0.25],
+  );
   assert.equal((await project.using((client) => client.verify())).faults, []);
 });
 
