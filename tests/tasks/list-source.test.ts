@@ -143,7 +143,7 @@ test("a bad row is an error that gives its line", async () => {
     [second({ request: "b", rubric: '["c" "d"]' }), /:2: rubric: is a broken list/],
     ...["base_commit", "testsFrom", "test_patch"].map((field) => [
       second({ request: "b", [field]: "c" }),
-      /:2: \w+: tasks that work in a repository are not supported/,
+      /:2: names a commit or hidden tests, but the settings name no repository/,
     ]),
     [second("text"), /:2: is not a task/],
     [["t.jsonl", "[".repeat(100_000)], /:1: is nested too deeply/],
