@@ -63,6 +63,28 @@ test("the other roles read the patch and their own commit's source, which is one
   assert.equal(project.calls, []);
 });
 
+test("a lent source follows removed files, and never gains a later commit's harness", async () => {
+  const repository = calculator({ "AGENTS.md": "The first.\n" });
+  const commits = [
+    repository.fixed,
+    repository.commit({ "test/sum.test.sh": null, "new.sh": "true\n" }),
+    repository.commit({ "AGENTS.md": "The second.\n", "new.sh": null }),
+    repository.commit({ "harness/system.md": "The third.\n", "harness/memory.md": "Also.\n" }),
+  ];
+  const project = await projectAt(repository, commits);
+  const sources = {};
+  project.agent.script = (call) => {
+    if (call.role === "solver") return solve(call);
+    sources[call.task] = Object.keys(filesIn(join(call.workspace, "context/source"))).sort();
+  };
+  await project.run();
+  const always = [".gitignore", "add.sh", "package.json", "test/all.sh", "test/zero.test.sh"];
+  assert.equal(
+    Object.values(sources),
+    [["test/sum.test.sh"], ["new.sh"], [], []].map((own) => [...always, ...own].sort()),
+  );
+});
+
 test("what one call does to the source, no other sees, on a worker that has no repository of its own", async () => {
   const repository = calculator();
   const project = await projectAt(repository, [repository.broken]);
