@@ -60,7 +60,7 @@ function projectFolder() {
 
 /** These commands need other tasks than the usual project's. */
 const FOLDERS = {
-  "harness2 init": () => calculator({ "AGENTS.md": "Keep it simple.\n" }).top,
+  "harness2 init": () => calculator().top,
   "harness2 learn --dry-run": () =>
     writeFiles(scratch("manual"), {
       "harness2.yaml": withScriptedModel({ tasks: "tasks.csv" }),

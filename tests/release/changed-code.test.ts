@@ -48,9 +48,9 @@ async function changedRelease() {
 
   const sources = CORE.flatMap((folder) => readdirSync(folder, { recursive: true }).map((name) => join(folder, name)));
   for (const file of sources) if (file.endsWith(".ts") && file !== TOLD) edit(file, reworded);
-  writeFileSync(join(root, "prompts/triage.md"), "Say whether this is worth refining.\n");
-  insert("events/refine/terms.ts", '"reflect"', '"triage", ');
-  insert("services/roles/prompts/templates.ts", "select:", "triage: selectorPrompt, ");
+  writeFileSync(join(root, "prompts/hunch.md"), "Say whether this is worth refining.\n");
+  insert("events/refine/terms.ts", '"reflect"', '"hunch", ');
+  insert("services/roles/prompts/templates.ts", "select:", "hunch: selectorPrompt, ");
   insert("events/agent.ts", '"builtin"', '"robot", ');
   insert("services/agents/registry.ts", "builtin:", "robot: () => loadAgent('command'), ");
   await execa(process.execPath, [join(root, "deploy/build.mjs")]);
@@ -80,7 +80,7 @@ test("the archive verifies, replays to the same files, and goes on with no call"
     ];
     assert.equal(calls, [0, 0, 0]);
     const { data } = (await collect(client.events({ type: "launch.started" }))).at(-1);
-    assert.ok(data.pins.prompts.triage, "the new prompt was pinned");
+    assert.ok(data.pins.prompts.hunch, "the new prompt was pinned");
   });
 });
 

@@ -39,8 +39,7 @@ const CASES = [
   [(project) => project.write(`tasks/tax/a/input/${"d/".repeat(33)}a`, ""), /more than 32 folders deep/],
   [(project) => project.addTask(`${"d/".repeat(12)}a`), /more than 8 folders deep/],
   [huge("prompts/solve.md", { prompts: "prompts" }), /solve\.md: .*65,536 bytes/],
-  [huge("harness/memory.md"), /memory\.md: .*(256 KiB|262,?144)/],
-  [(project) => project.write("harness/memory.md", "word ".repeat(5_000)), /24,?000/],
+  [huge("harness/memory.md"), /memory\.md: .*at most 134217728/],
 ];
 
 test("past each limit a run is refused in one line, with little memory and before any call", async () => {

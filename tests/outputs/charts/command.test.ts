@@ -21,7 +21,7 @@ test("each format is printed in an empty folder, which stays empty", async () =>
   assert.match(mermaid.stdout, "stage_editing --> stage_repairing : call.ended [rejected]");
   assert.match(
     dot.stdout,
-    '"stage.edited.fallenBack" -> "stage.closing" [label="[unprobed]", ltail="cluster_stage.edited"]',
+    '"stage.edited.fallenBack" -> "stage.closing" [label="[unprobed]", style=dashed, ltail="cluster_stage.edited"]',
   );
   assert.is(svg.stdout, readFileSync("docs/charts/stage.svg", "utf8").trimEnd());
   assert.equal(JSON.parse(json.stdout), machineChart("stage"));
@@ -37,7 +37,7 @@ test("a wrong machine or format is refused with the choices", async () => {
   assert.equal(
     refusals.map(({ exitCode, stdout, stderr }) => `${exitCode} ${stdout}${stderr}`),
     [
-      '1 harness2: unknown machine "constructor"; choose from run, task, stage, selection, grade, compare, call',
+      '1 harness2: unknown machine "constructor"; choose from run, task, stage, selection, grade, compare, learn, call',
       '1 harness2: unknown format "png"; choose from mermaid, dot, svg, json',
       "1 harness2: --json: does not go with --format dot; give one of them",
     ],
