@@ -50,6 +50,11 @@ export class Site {
     return this.#workers.some(({ isBusy }) => isBusy);
   }
 
+  /** Whether a worker has a call, and is not only waiting for an answer to its claim. */
+  get isWorking(): boolean {
+    return this.#workers.some(({ isWorking }) => isWorking);
+  }
+
   /** The operator's own appends meet no fault. */
   appendToRun(event: RunEvent): void {
     if (!takes(this.record.run, event)) return;

@@ -56,6 +56,10 @@ export class Worker {
     return this.alive && this.#job !== undefined;
   }
 
+  get isWorking(): boolean {
+    return this.alive && this.#job?.answer !== undefined;
+  }
+
   #step(): void {
     const { world, name } = this;
     const { server } = this.site;

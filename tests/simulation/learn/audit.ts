@@ -1,7 +1,9 @@
 // What must hold of a learning, beyond what holds of each of its logs.
 import { attemptId } from "../../../events/call-events.ts";
+import type { LaunchPins } from "../../../events/launch.ts";
 import type { LoggedMessage } from "../../../events/message.ts";
 import type { Grant } from "../../../events/work.ts";
+import { launchNumber, pinsOfLaunch } from "../../../services/projections/run-record.ts";
 import type { Stocked } from "../../learn-world/course.ts";
 import { check } from "../audit.ts";
 import type { Site } from "../site.ts";
@@ -54,15 +56,16 @@ export class LearningAudit {
       if (event.type === "call.claimed") check(!this.answered.has(key), "only calls in flight are repeated", id);
       if (event.type === "call.reported" && event.outcome.kind !== "failed") this.answered.add(key);
     }
-    this.#checkMoney();
+    const claim = site === this.main ? events.find(({ type }) => type === "call.claimed") : undefined;
+    this.#checkMoney(pinsOfLaunch(this.main.record, claim?.launch ?? launchNumber(this.main.record)));
   }
 
-  /** What is held back is worked out anew for each step, so it binds only what is granted from then on. */
-  #checkMoney(): void {
+  /** What is held back is worked out anew for each step, so it binds only what that launch grants. A claim may land after the next has begun. */
+  #checkMoney(pins: LaunchPins | undefined): void {
     const { main, grades } = this;
     const before = this.#atRiskUsd;
     this.#atRiskUsd = main.audit.atRiskUsd + grades.audit.atRiskUsd;
-    const { budgetUsd = null, heldBackUsd = 0 } = main.record.launches.at(-1)?.pins ?? {};
+    const { budgetUsd = null, heldBackUsd = 0 } = pins ?? {};
     if (budgetUsd === null || this.#atRiskUsd <= before) return;
     const detail = `$${this.#atRiskUsd} of $${budgetUsd} may be spent, and $${heldBackUsd} is held back`;
     check(this.#atRiskUsd <= budgetUsd - heldBackUsd, "the test's money is left", detail);

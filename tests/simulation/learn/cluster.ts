@@ -103,7 +103,8 @@ export class LearningCluster {
     const { standing } = this.#launchers.at(-1) ?? {};
     // A result that comes after the end waits in the inbox for another launch.
     if (standing?.status === "done" && !isLive(main.record) && main.server.inbox.size === 0) {
-      this.#isOver = !main.isBusy && !grades.isBusy;
+      // After the last judging nobody answers a claim on a stale offer.
+      this.#isOver = !main.isBusy && !grades.isWorking;
       return;
     }
     if (this.#budgetUsd !== null && lacksMoney(standing?.reasonCode)) {
