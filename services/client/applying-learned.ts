@@ -8,7 +8,7 @@ import type { LearnResult } from "../outputs/learn/learn-result.ts";
 import { whyUnchanged } from "../outputs/learn/wording.ts";
 import { learnLaunchOf } from "../projections/learn/record.ts";
 import { type Application, type ApplyOptions, destinationOf, writeIfAgreed } from "./applying.ts";
-import { learning } from "./learn-reading.ts";
+import { learningIn } from "./learn-reading.ts";
 import { openRun } from "./reading.ts";
 import type { Session } from "./session.ts";
 
@@ -36,10 +36,11 @@ function harnessToApply(result: LearnResult, unproven: boolean) {
 
 export async function applyLearned(session: Session, options: ApplyLearnedOptions): Promise<LearnedApplication> {
   const { directory, named } = destinationOf(session, options);
-  const { record, blobs } = await openRun(session);
+  const opened = await openRun(session);
+  const { record, blobs } = opened;
   if (!learnLaunchOf(record))
     throw refusal("apply", `run "${record.name}" was not made by learn; name a task, or a run of learn with --run`);
-  const result = await learning(session, record.name);
+  const result = await learningIn(opened);
   const learned = await getFiles(blobs, harnessToApply(result, options.unproven ?? false));
   const own = await getFiles(blobs, result.harnesses.own);
   const layout = named ?? (await detectLayout(directory, originOf(own)?.layout));

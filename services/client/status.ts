@@ -40,9 +40,12 @@ async function ofEval(session: Session, name: string): Promise<Partial<Status>> 
   return { status, reason, reasonCode, evaluation };
 }
 
-async function ofLearning(session: Session, { run, status, reason, reasonCode }: RunSummary): Promise<Partial<Status>> {
+async function ofLearning(
+  opened: StoredRun,
+  { run, status, reason, reasonCode }: RunSummary,
+): Promise<Partial<Status>> {
   const learning = await (await import("./learn-reading.ts"))
-    .learning(session, run, { status, reason, reasonCode })
+    .learningIn(opened, { status, reason, reasonCode })
     .catch(logFailure("warn", "the result of the learning cannot be read", { run }));
   return learning ? { learning } : {};
 }
@@ -56,7 +59,7 @@ export async function status(session: Session): Promise<Status> {
   ]);
   const waiting = [...(summary.status === "running" ? unserved : []), ...ofJudging];
   const own = learnLaunchOf(run.record)
-    ? await ofLearning(session, summary)
+    ? await ofLearning(run, summary)
     : isCompared(run) && (await ofEval(session, summary.run));
   return { ...summary, ...own, ...(judging && { judging }), workers, unserved: waiting };
 }
