@@ -53,3 +53,8 @@ export function agentFor({ agents }: Pick<LaunchPins, "agents">, role: WorkRole)
   if (!agent) throw new Error(`the launch has no agent for the ${role}`);
   return agent;
 }
+
+/** The method of the whole run, also where this launch is one of its parts. */
+export function leadingMethod({ method, partOf }: Pick<LaunchPins, "method" | "partOf">): MethodId {
+  return partOf?.method ?? method;
+}

@@ -29,6 +29,8 @@ const settings = {
   outcomes: z.record(Digest, PartOutcome),
 };
 
+export const LearnSettings = z.object(settings);
+
 /** It holds all that its parts pin, so a run goes on from the log alone. */
 export const LearnPins = RefinePins.extend({
   ...settings,

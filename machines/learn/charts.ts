@@ -1,11 +1,11 @@
 import { type Digest, digestOfBytes } from "../../events/digest.ts";
-import type { DistillingEnded, DistillingStarted, LearnInputs } from "../../events/learn/events.ts";
+import type { LearnInputs } from "../../events/learn/events.ts";
 import { LEARN } from "../../events/learn/terms.ts";
 import type { DistilBrief } from "../../events/roles/distil-brief.ts";
 import { keyOfBrief } from "../call-key.ts";
 import type { Charts } from "../charts.ts";
 import { withoutLimits } from "../refine/brief.ts";
-import { stageMachine } from "../refine/stage.ts";
+import { stageId, stageMachine } from "../refine/stage.ts";
 import type { CallRequest } from "../wants.ts";
 import { draftsOf, type LearnContext, mergings, readings } from "./context.ts";
 import { learnMachine } from "./learning.ts";
@@ -38,8 +38,6 @@ function briefOf(context: LearnContext, { label, harness, problems }: DistilRequ
     ...{ start: current, own: inputs.harness, maxGrowth, inRepository },
   };
 }
-
-const stageId = ({ mode, label }: DistillingStarted | DistillingEnded) => `${mode}/${label}`;
 
 export const learnCharts: Charts<LearnContext, DistilRequest, LearnInputs> = {
   task: learnMachine,

@@ -10,7 +10,7 @@ import { briefOf, withoutLimits } from "./brief.ts";
 import { candidateId } from "./candidates.ts";
 import type { RefineRequest } from "./requests.ts";
 import { selectionMachine } from "./selection.ts";
-import { stageMachine } from "./stage.ts";
+import { stageId, stageMachine } from "./stage.ts";
 import { taskMachine } from "./task.ts";
 import type { TaskContext } from "./task-context.ts";
 import { isAudited } from "./triage.ts";
@@ -34,8 +34,6 @@ function leanest(request: RefineRequest): Outcome {
   return "sees" in request ? edit(request.harness) : expected(request);
 }
 
-const stageId = ({ mode, label }: RefineEventOf<`stage.${"started" | "edited" | "directed" | "ended"}`>) =>
-  `${mode}/${label}`;
 const selectionId = ({ mode }: RefineEventOf<"selection.started" | "selection.made">) => `${mode}/select`;
 
 type OwnType = Exclude<RefineEvent["type"], EngineTaskEvent["type"]>;

@@ -4,6 +4,7 @@ import type { EditOutcome, Outcome, Rollout } from "../../events/outcome.ts";
 import type { Reason } from "../../events/reason.ts";
 import type { RefineEvent, RefineEventOf } from "../../events/refine/events.ts";
 import { refineReason } from "../../events/refine/reasons.ts";
+import type { TaskEvent } from "../../events/task-events.ts";
 import type { Timed, Wanting } from "../wants.ts";
 import { wantsCalls, wantsEvent } from "./requests.ts";
 import { asRollout } from "./rollouts.ts";
@@ -14,6 +15,9 @@ export type StageInput = RefineEventOf<"stage.started"> & {
   /** It asks the task's machine before it rolls out. */
   mayShare?: boolean;
 };
+
+/** Names a stage among the parts of its pass. */
+export const stageId = ({ mode, label }: TaskEvent & { mode: string; label: string }) => `${mode}/${label}`;
 
 interface StageContext {
   stage: StageInput;

@@ -1,4 +1,5 @@
 import { compareReason, sayOfCompare } from "../../events/compare/reasons.ts";
+import { leadingMethod } from "../../events/launch.ts";
 import { refusal } from "../base/refusal.ts";
 import type { EvalResult } from "../outputs/eval/eval-result.ts";
 import { evaluationOf } from "../outputs/eval/evaluation.ts";
@@ -12,13 +13,10 @@ import type { Session } from "./session.ts";
 
 export async function openEval(session: Session, name?: string) {
   const run = await openRun(session, name);
-  const { method, partOf } = run.scope.pins;
-  if (isCompared(run) && !partOf)
+  const { pins } = run.scope;
+  if (isCompared(run) && !pins.partOf)
     return run as Omit<StoredRun, "record" | "scope"> & { record: CompareRecord; scope: CompareScope };
-  throw refusal(
-    `run "${run.record.name}"`,
-    `was made by ${(partOf?.method ?? method).name}; name a run of "harness2 eval"`,
-  );
+  throw refusal(`run "${run.record.name}"`, `was made by ${leadingMethod(pins).name}; name a run of "harness2 eval"`);
 }
 
 /** An eval as it stands. It calls no agent. One that has outputs yet to be judged is not done. */

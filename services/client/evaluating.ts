@@ -22,7 +22,7 @@ import type { CompareScope } from "../projections/compare/record.ts";
 import { launchNumber } from "../projections/run-record.ts";
 import { newScope } from "../projections/scope.ts";
 import { emptyTally, roundUsd } from "../projections/spend.ts";
-import { type Summary, summarizeSpend } from "../projections/summary.ts";
+import { DONE, type Summary, summarizeSpend } from "../projections/summary.ts";
 import { noteUntaken } from "./check-harness.ts";
 import { checkHands } from "./drive.ts";
 import { evaluation, openEval } from "./eval-reading.ts";
@@ -105,7 +105,7 @@ export async function planEval(session: Session, options: EvalOptions): Promise<
 function unchangedResult({ prepared: { run, by, contenders }, choice, settings }: Comparison): EvalResult {
   const spend = { ...emptyTally(), newUsd: 0, newCalls: 0, budgetUsd: settings.budgetUsd ?? null, byRole: {} };
   const terms = { ...choice, by, failOn: choice.failOn ?? null, described: contenders.map(describeContender) };
-  return uncompared(terms, { run, status: "done", reason: null, reasonCode: null, spend });
+  return uncompared(terms, { run, ...DONE, spend });
 }
 
 /** The judge is needed only at the end, so it is looked at before the rollouts are paid for. */

@@ -6,7 +6,15 @@ import type { LearnStep } from "../../events/learn/terms.ts";
 import { WorkRole } from "../../events/role.ts";
 import type { Rubric } from "../../events/rubric.ts";
 import type { PinnedTask } from "../../events/task.ts";
-import { type Basis, basisOf, type CostsElsewhere, costsIn, type Range, usdOf } from "../decisions/forecast.ts";
+import {
+  type Basis,
+  basisOf,
+  type CostsElsewhere,
+  costsIn,
+  type Range,
+  totalOf,
+  usdOf,
+} from "../decisions/forecast.ts";
 import { methodOf } from "../decisions/methods.ts";
 import { type Plan, planOf } from "../decisions/plan.ts";
 import type { Course, PartLaunch } from "../launch/learn/parts.ts";
@@ -54,10 +62,6 @@ export interface Forecaster extends RunSoFar {
 }
 
 const times = (calls: number): Range => ({ min: calls, max: calls });
-const total = (ranges: Range[]): Range => ({
-  min: sum(ranges.map(({ min }) => min)),
-  max: sum(ranges.map(({ max }) => max)),
-});
 
 async function judgingOf(forecaster: Forecaster, launches: PartLaunch<ComparePins>[]): Promise<Basis[]> {
   const [first] = launches;
@@ -124,7 +128,7 @@ export async function learnPlanOf(forecaster: Forecaster, course: Course): Promi
     const { step, round } = rehearsed;
     const bases = await basesOf(forecaster, elsewhere, course, rehearsed);
     const callsOf = (isWanted: (role: WorkRole) => boolean) =>
-      total(bases.filter(({ role }) => isWanted(role)).map(({ calls }) => calls));
+      totalOf(bases.filter(({ role }) => isWanted(role)).map(({ calls }) => calls));
     steps.push({
       ...{ step, round, tasks: step === "distil" ? train.length : (rehearsed.launches[0]?.tasks.length ?? 0) },
       calls: callsOf((role) => role !== "judge"),
@@ -137,9 +141,9 @@ export async function learnPlanOf(forecaster: Forecaster, course: Course): Promi
   }
   const basis = WorkRole.options.flatMap((role) => {
     const own = all.filter((each) => each.role === role);
-    return own.slice(0, 1).map((first) => ({ ...first, calls: total(own.map(({ calls }) => calls)) }));
+    return own.slice(0, 1).map((first) => ({ ...first, calls: totalOf(own.map(({ calls }) => calls)) }));
   });
-  const calls = total(steps.map(({ calls }) => calls));
+  const calls = totalOf(steps.map(({ calls }) => calls));
   const share = (steps.find(({ step }) => step === "test")?.calls.max ?? 0) / Math.max(calls.max, 1);
   return {
     ...{ run: record.name, by: pins.by, split: { train: train.map(({ id }) => id), test: test.map(({ id }) => id) } },

@@ -2,7 +2,7 @@ import type { Part } from "../../events/refine/terms.ts";
 import { digestsOnly } from "../base/blobs/digests.ts";
 import { MemoryBlobs } from "../base/blobs/memory-blobs.ts";
 import { confidenceLevel, parseOrRefuse } from "../base/parsing/fields.ts";
-import { type Range, usdOf } from "../decisions/forecast.ts";
+import { type Range, totalOf, usdOf } from "../decisions/forecast.ts";
 import type { Plan } from "../decisions/plan.ts";
 import { agentNeeded, type Examination, examinationOf } from "../launch/grade/examination.ts";
 import { pinJudge } from "../launch/grade/prepare.ts";
@@ -76,11 +76,6 @@ export async function prepareSweep(session: Session, given: SweepOptions): Promi
     runs.push({ swept: { run, ...variant, seed: variant.seed ?? null }, options, launchable });
   }
   return { sweep, budgetUsd: settings.budgetUsd ?? null, confidence, runs };
-}
-
-function totalOf(ranges: Range[]): Range {
-  const sum = (end: keyof Range) => roundUsd(ranges.reduce((total, range) => total + range[end], 0));
-  return { min: sum("min"), max: sum("max") };
 }
 
 /** Planning a run also holds it against its last launch. With `toLaunch`, this machine must be able to do it all. */

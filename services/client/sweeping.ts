@@ -1,9 +1,9 @@
 // A sweep is runs, one after another, each followed by its judging. It keeps no state of its own.
-import type { Reason } from "../../events/reason.ts";
+
 import type { SweepOptions } from "../launch/sweep/grid.ts";
 import type { Report } from "../outputs/report/report.ts";
-import type { RunSummary } from "../projections/refine/summary.ts";
 import { roundUsd } from "../projections/spend.ts";
+import { DONE, type LaunchStanding } from "../projections/summary.ts";
 import { type JudgeHooks, judge, judgeOptionsOf } from "./judging.ts";
 import { type Launchable, launch } from "./launch-steps.ts";
 import type { RunHooks } from "./onlookers.ts";
@@ -20,21 +20,15 @@ export interface SweepHooks extends Omit<RunHooks, "onPlan"> {
   onJudging?: JudgeHooks["onProgress"];
 }
 
-interface Standing {
-  status: RunSummary["status"];
-  reason: string | null;
-  reasonCode: Reason | null;
-}
-
 export interface SweptResult extends SweptRun {
   /** That of its judging, once it is done itself. `pending` if this launch of the sweep did not reach it. */
-  status: Standing["status"] | "pending";
+  status: LaunchStanding["status"] | "pending";
   /** The ids of its tasks that did not end ok. */
   notOk: string[];
 }
 
 /** Its status and reason are those of the run that stopped it, if one did. */
-export interface SweepResult extends Standing {
+export interface SweepResult extends LaunchStanding {
   sweep: string;
   runs: SweptResult[];
   /** `usd` is of every run of this name, with their judging. */
@@ -42,8 +36,6 @@ export interface SweepResult extends Standing {
   /** On those of its runs that have begun. */
   report: Report;
 }
-
-const DONE: Standing = { status: "done", reason: null, reasonCode: null };
 
 function sharingBudget(launchable: Launchable, sweep: string, onLeft: (usd: number) => void): Launchable {
   return {

@@ -120,6 +120,11 @@ export async function basisOf(
   return { ...common, usdPerCall: rangeOfTokens(tokens, price, maxUsd), from: "assumed tokens", tokens, price };
 }
 
+export function totalOf(ranges: Range[]): Range {
+  const sum = (end: keyof Range) => roundUsd(ranges.reduce((total, range) => total + range[end], 0));
+  return { min: sum("min"), max: sum("max") };
+}
+
 /** Null if any role that may be called has no forecast. */
 export function usdOf(bases: Pick<Basis, "calls" | "usdPerCall">[]): Range | null {
   if (bases.some(({ calls, usdPerCall }) => calls.max > 0 && !usdPerCall)) return null;

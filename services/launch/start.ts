@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { digestOf } from "../../events/digest.ts";
-import type { LaunchPins } from "../../events/launch.ts";
+import { type LaunchPins, leadingMethod } from "../../events/launch.ts";
 import type { LogKind } from "../../events/logs.ts";
 import type { Launch } from "../../events/run-events.ts";
 import { refusal } from "../base/refusal.ts";
@@ -51,7 +51,7 @@ function checkJoin({ name, run }: RunRecord, live: Launch, { pins }: Proposal): 
 }
 
 export function checkSameMethod(record: RunRecord, pins: Pick<LaunchPins, "method" | "partOf">): void {
-  const method = pins.partOf?.method ?? pins.method;
+  const method = leadingMethod(pins);
   const before = leadingLaunch(record)?.pins.method ?? method;
   if (before.name === method.name && before.version === method.version) return;
   const [was, is] = [before, method].map(({ name, version }) => `${name} ${version}`);

@@ -40,6 +40,8 @@ export interface LaunchStanding {
   reasonCode: Reason | null;
 }
 
+export const DONE: LaunchStanding = { status: "done", reason: null, reasonCode: null };
+
 export interface Summary<Task = TaskStanding> extends LaunchStanding {
   run: string;
   benchmark?: BenchmarkData;

@@ -22,7 +22,7 @@ import { learnPassOf } from "../../projections/learn/record.ts";
 import { refineMethod } from "../../projections/refine/method.ts";
 import { chainHead, isLive, latestLaunch, launchNumber, type RunRecord } from "../../projections/run-record.ts";
 import { newScope } from "../../projections/scope.ts";
-import { type LaunchStanding, launchStanding, type Summary } from "../../projections/summary.ts";
+import { DONE, type LaunchStanding, launchStanding, type Summary } from "../../projections/summary.ts";
 import { isSameLaunch, type Proposal } from "../start.ts";
 import { type Course, comparisonsOf, type PartLaunch, practiceOf } from "./parts.ts";
 import { practisedIn, storePractice } from "./practice.ts";
@@ -54,8 +54,6 @@ class Stop extends Error {
     super(standing.status);
   }
 }
-
-const DONE: LaunchStanding = { status: "done", reason: null, reasonCode: null };
 
 function stalled(reasonCode: Reason): Stop {
   return new Stop({ status: "paused", reason: sayOfLearn(reasonCode), reasonCode });

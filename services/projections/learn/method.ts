@@ -1,10 +1,10 @@
 import { digestOf } from "../../../events/digest.ts";
-import type { LearnInputs, LearnPins } from "../../../events/learn/events.ts";
+import { type LearnInputs, type LearnPins, LearnSettings } from "../../../events/learn/events.ts";
 import { Batch } from "../../../events/learn/practice.ts";
 import { learnReason } from "../../../events/learn/reasons.ts";
 import { learnVocabulary } from "../../../events/learn/vocabulary.ts";
 import { isLaunch } from "../../../events/run-events.ts";
-import type { PassInputs } from "../../../events/task-events.ts";
+
 import { learnCharts } from "../../../machines/learn/charts.ts";
 import { BYTES, blobKind, type Citation, type Citations, cite, ENGINE_CITATIONS, FOLDER, TASKS } from "../citations.ts";
 import { citationsOf, type Method, type Projection } from "../method.ts";
@@ -37,31 +37,7 @@ const citations: Citations = {
   ],
 };
 
-function ownInputs({
-  rules,
-  harness,
-  solver,
-  editRules,
-  inRepository,
-  rounds,
-  lastAffordableRound,
-  candidates,
-  maxGrowth,
-  outcomes,
-}: Omit<LearnInputs, keyof PassInputs>) {
-  return {
-    rules,
-    harness,
-    solver,
-    editRules,
-    inRepository,
-    rounds,
-    lastAffordableRound,
-    candidates,
-    maxGrowth,
-    outcomes,
-  };
-}
+const ownInputs = (inputs: LearnInputs | LearnPins) => LearnSettings.parse(inputs);
 
 const essence = (inputs: LearnInputs) => digestOf({ ...ownInputs(inputs), solver: inputs.solver.components });
 

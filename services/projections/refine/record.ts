@@ -1,4 +1,5 @@
 import { type Digest, digestOf } from "../../../events/digest.ts";
+import { leadingMethod } from "../../../events/launch.ts";
 import type { RolloutOutcome } from "../../../events/outcome.ts";
 import type { Reason } from "../../../events/reason.ts";
 import type { RefineEvent, RefineEventOf, RefineInputs, RefinePins } from "../../../events/refine/events.ts";
@@ -65,11 +66,10 @@ export function isRefined<Run extends { scope: Scope }>(
 /** For what only a run of this method has. */
 export function refined<Run extends { record: RunRecord; scope: Scope }>(run: Run) {
   const { record, scope } = run;
-  const { method, partOf } = scope.pins;
-  if (!isRefined(run) || partOf)
+  if (!isRefined(run) || scope.pins.partOf)
     throw refusal(
       `run "${record.name}"`,
-      `was made by ${(partOf?.method ?? method).name}; name a run of "harness2 run"`,
+      `was made by ${leadingMethod(scope.pins).name}; name a run of "harness2 run"`,
     );
   return run as Omit<Run, "record" | "scope"> & { record: RefineRecord; scope: RefineScope };
 }
