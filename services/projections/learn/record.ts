@@ -11,9 +11,15 @@ import type { LearningPart } from "../../../events/learn/parts.ts";
 import { LEARN, LEARNING } from "../../../events/learn/terms.ts";
 import type { Launch } from "../../../events/run-events.ts";
 import { leadingLaunch, type RunRecord } from "../run-record.ts";
-import type { Fold, PassRecord } from "../task-record.ts";
+import type { CallRecord, Fold, PassRecord } from "../task-record.ts";
+
+export interface LearnCall extends CallRecord {
+  /** Learning has gone on from its result, whatever that was. */
+  isSettled?: boolean;
+}
 
 export interface LearnPass extends PassRecord {
+  calls: Map<string, LearnCall>;
   inputs: LearnInputs;
   parts: PartEnded[];
   stages: DistillingEnded[];
@@ -31,7 +37,7 @@ export const learnFold: Fold<LearnPass> = {
     if (event.type === "part.wanted") pass.wanted = event.part;
     if (event.type === "learning.ended") pass.learned = event;
     if (event.type === "task.ended" && event.status === "ok")
-      for (const call of pass.calls.values()) call.failedModes = [];
+      for (const call of pass.calls.values()) call.isSettled = true;
   },
 };
 
