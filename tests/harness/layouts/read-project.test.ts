@@ -112,12 +112,12 @@ test("a plugin and a marketplace's plugins arrive, and Claude Code is told their
 });
 
 test("modes are kept, and links inside the project are followed", async () => {
-  const directory = folderWith({ "AGENTS.md": "Hello.\n", "shared/tax/SKILL.md": "Tax.", "shared/tax/run": LOGO });
-  chmodSync(join(directory, "shared/tax/run"), 0o755);
+  const directory = folderWith({ "AGENTS.md": "Hello.\n", "common/tax/SKILL.md": "Tax.", "common/tax/run": LOGO });
+  chmodSync(join(directory, "common/tax/run"), 0o755);
   mkdirSync(join(directory, ".claude"));
   symlinkSync("AGENTS.md", join(directory, "CLAUDE.md"));
-  symlinkSync("../shared", join(directory, ".claude/skills"));
-  symlinkSync("..", join(directory, "shared/tax/up"));
+  symlinkSync("../common", join(directory, ".claude/skills"));
+  symlinkSync("..", join(directory, "common/tax/up"));
   const { harness } = await read(directory, { solver: "claude-code" });
   assert.equal(placedFiles(harness, "claude-code").get(".claude/skills/tax/run"), {
     bytes: LOGO,
