@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import type { Files } from "../base/blobs/folder.ts";
+import { plain } from "./saved-text.ts";
 
 /** A harness as text, by path and in the order of its paths. */
 export type Texts = Map<string, string>;
@@ -11,6 +12,11 @@ export function isText(bytes: Uint8Array): boolean {
 /** Exactly as saved, with any byte-order mark. No file gives the empty text. */
 export function savedText(bytes: Uint8Array | undefined): string {
   return bytes ? Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString() : "";
+}
+
+/** With no byte-order mark, and with "\n" for every line break. */
+export function textAt(files: Files, path: string): string {
+  return plain(savedText(files.get(path)));
 }
 
 /** Binary files are left out. */

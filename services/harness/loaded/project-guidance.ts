@@ -7,8 +7,9 @@ import { AGENT_LAYOUTS } from "../layouts/layouts.ts";
 import { placeOf } from "../layouts/places.ts";
 import { openCodeInstructions, withoutBraces } from "../layouts/settings-files.ts";
 import type { Origin } from "../origin.ts";
+import { textAt } from "../texts.ts";
 import type { Guidance } from "./loaded-harness.ts";
-import { CODEX_SETTINGS, settingsOf, textAt } from "./settings-files.ts";
+import { CODEX_SETTINGS, settingsOf } from "./settings-files.ts";
 
 const RULE = /^(?:(.+)\/)?\.claude\/rules\/.+\.md$/;
 const LOCAL_INSTRUCTIONS = "CLAUDE.local.md";

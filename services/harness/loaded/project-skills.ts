@@ -7,10 +7,11 @@ import { readFrontMatter } from "../front-matter.ts";
 import { isWithin } from "../layouts/harness-paths.ts";
 import { placeOf } from "../layouts/places.ts";
 import type { Origin } from "../origin.ts";
+import { textAt } from "../texts.ts";
 import { hookEntries } from "./hook-entries.ts";
 import type { Guidance, Skill, Subagent } from "./loaded-harness.ts";
 import { scopeOf } from "./project-guidance.ts";
-import { declaredBy, Flag, textAt } from "./settings-files.ts";
+import { declaredBy, Flag } from "./settings-files.ts";
 import { subagentRules } from "./tool-rules.ts";
 
 const NESTED_SKILL = /^(.+)\/\.claude\/skills\/([^/]+)\/SKILL\.md$/;

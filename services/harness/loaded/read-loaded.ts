@@ -6,12 +6,13 @@ import { hooksIn } from "../hooks.ts";
 import { AGENT_LAYOUTS } from "../layouts/layouts.ts";
 import { type Origin, originOf } from "../origin.ts";
 import { placedFiles, placedPath } from "../placement.ts";
+import { textAt } from "../texts.ts";
 import { portableHooks, projectHooks } from "./hook-entries.ts";
 import type { LoadedHarness } from "./loaded-harness.ts";
 import { mcpServersOf } from "./mcp-servers.ts";
 import { projectGuidance } from "./project-guidance.ts";
 import { nestedSkills, projectSkills, projectSubagents } from "./project-skills.ts";
-import { CLAUDE_SETTINGS, CODEX_SETTINGS, settingsOf, textAt } from "./settings-files.ts";
+import { CLAUDE_SETTINGS, CODEX_SETTINGS, settingsOf } from "./settings-files.ts";
 import { projectRules } from "./tool-rules.ts";
 
 const Variables = z.record(z.string(), z.coerce.string());

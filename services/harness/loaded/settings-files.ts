@@ -4,8 +4,7 @@ import { z } from "zod";
 import type { Files } from "../../base/blobs/folder.ts";
 import { MARKETPLACE, PLUGIN_MANIFEST } from "../layouts/harness-paths.ts";
 import { settingsValue } from "../layouts/settings-files.ts";
-import { plain } from "../saved-text.ts";
-import { savedText } from "../texts.ts";
+import { textAt } from "../texts.ts";
 
 /** The later one wins. */
 export const CLAUDE_SETTINGS = [".claude/settings.json", ".claude/settings.local.json"];
@@ -22,10 +21,6 @@ export interface Setting<Value> {
 export const Mapping = z.record(z.string(), z.unknown());
 /** Front matter may spell it as text, such as `yes`. */
 export const Flag = z.union([z.boolean(), z.coerce.string().pipe(z.stringbool())]);
-
-export function textAt(project: Files, path: string): string {
-  return plain(savedText(project.get(path)));
-}
 
 /** Empty for a file that is missing or cannot be parsed. */
 export function settingsAt(project: Files, path: string): Record<string, unknown> {

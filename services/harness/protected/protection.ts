@@ -10,7 +10,7 @@ import { placeOf } from "../layouts/places.ts";
 import { originOf } from "../origin.ts";
 import { plain } from "../saved-text.ts";
 import { ALWAYS_ON_PATHS, ORIGIN_PATH } from "../surface.ts";
-import { savedText, textsOf } from "../texts.ts";
+import { textsOf } from "../texts.ts";
 import { passagesIn } from "./passages.ts";
 
 /** Every name that a user may know a file by. The first is the one in their own folder. */
@@ -64,5 +64,3 @@ export function checkProtection(harness: Files, globs: string[]): void {
     throw refusal(place, passagesIn(plain(marked)).fault ?? across);
   }
 }
-
-export const plainText = (harness: Files, path: string): string => plain(savedText(harness.get(path)));

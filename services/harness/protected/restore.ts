@@ -8,9 +8,9 @@ import { originOf } from "../origin.ts";
 import { brief } from "../problems.ts";
 import { savedLike } from "../saved-text.ts";
 import { ALWAYS_ON_PATHS, PROJECT_FOLDER } from "../surface.ts";
-import { sameBytes, savedText } from "../texts.ts";
+import { sameBytes, savedText, textAt } from "../texts.ts";
 import { type Passage, passagesIn, standingsIn } from "./passages.ts";
-import { plainText, protectedMatcher, protectedPaths } from "./protection.ts";
+import { protectedMatcher, protectedPaths } from "./protection.ts";
 
 /** Fewer may be written again by chance. */
 const MIN_COPIED_CHARS = 40;
@@ -29,7 +29,7 @@ const standsAlike = (path: string, was: string, is: string) =>
 export function restoreProtected(edit: Files, start: Files, globs: string[]): { files: Files; problems: string[] } {
   const isProtected = protectedMatcher(start, globs);
   const { whole, inPart } = protectedPaths(start, globs);
-  const passages = [...whole, ...inPart].flatMap((path) => passagesIn(plainText(start, path)).passages);
+  const passages = [...whole, ...inPart].flatMap((path) => passagesIn(textAt(start, path)).passages);
   const lostImport = importGuard(start, [...whole, ...inPart]);
   const files = new Map(edit);
   const problems: string[] = [];
@@ -46,7 +46,7 @@ export function restoreProtected(edit: Files, start: Files, globs: string[]): { 
       undo(path, "is protected by its owner, so an edit may not add, change or remove it");
       continue;
     }
-    const [was, is] = [plainText(start, path), plainText(edit, path)];
+    const [was, is] = [textAt(start, path), textAt(edit, path)];
     const faultIn = (text: string) => passageFault(path, was, text, passages) ?? lostImport(path, was, text);
     const fault = faultIn(is);
     if (!fault) continue;
@@ -60,7 +60,7 @@ export function restoreProtected(edit: Files, start: Files, globs: string[]): { 
   // The solver reads these as one text, so a code block that one of them leaves open takes in the next.
   const marked = originOf(start)?.marked;
   const joined = (harness: Files) =>
-    joinInstructions(new Map(ALWAYS_ON_PATHS.map((path) => [path, plainText(harness, path)])), marked);
+    joinInstructions(new Map(ALWAYS_ON_PATHS.map((path) => [path, textAt(harness, path)])), marked);
   if (passages.length > 0 && !standsAlike("system.md", joined(start), joined(files))) {
     for (const path of ALWAYS_ON_PATHS.filter(isChanged))
       undo(path, "the always-on files are read as one text, in which a protected passage is changed or out of force");
@@ -108,7 +108,7 @@ function importGuard(start: Files, guarded: string[]): (path: string, was: strin
     importsIn(placeOf(origin, path), text.replace(/<!--[\s\S]*?(?:-->|$)/g, ""));
   const importers = [...start.keys()]
     .filter((path) => path.endsWith(".md") && (ALWAYS_ON_PATHS.includes(path) || path.startsWith(PROJECT_FOLDER)))
-    .map((path) => ({ place: placeOf(origin, path), imported: imports(path, plainText(start, path)) }));
+    .map((path) => ({ place: placeOf(origin, path), imported: imports(path, textAt(start, path)) }));
   const needed = new Set(guarded.map((path) => placeOf(origin, path)));
   // A set's loop also visits what it adds.
   for (const place of needed) for (const each of importers) if (each.imported.includes(place)) needed.add(each.place);
