@@ -6,7 +6,7 @@ import { originOf } from "./origin.ts";
 import { brief } from "./problems.ts";
 import { savedLike } from "./saved-text.ts";
 import { ORIGIN_PATH, PROJECT_FOLDER, subagentName } from "./surface.ts";
-import { isText, sameBytes, savedText } from "./texts.ts";
+import { changedPaths, isText, savedText } from "./texts.ts";
 
 /** Any other field may give tools, rights, hooks or another model, in this version of an agent or the next. */
 export const EDITABLE_FIELDS = ["name", "description", "when_to_use", "argument-hint", "paths"];
@@ -47,9 +47,8 @@ export function restoreCarried(edit: Files, start: Files): { files: Files; probl
     else files.delete(path);
     problems.push(`${brief(path)}: ${problem}`);
   };
-  for (const path of new Set([...start.keys(), ...edit.keys()])) {
+  for (const path of changedPaths(start, edit)) {
     const [was, is] = [start.get(path), edit.get(path)];
-    if (sameBytes(was, is)) continue;
     const reason = whyCarried(path);
     const changed = hasAgentFields(path) ? changedFields(savedText(was), savedText(is)) : [];
     if (reason) {

@@ -1,6 +1,6 @@
 import { structuredPatch } from "diff";
 import type { Files } from "../base/blobs/folder.ts";
-import { isText, sameBytes } from "./texts.ts";
+import { changedPaths, isText } from "./texts.ts";
 
 /**
  * The work (lines times edits) allowed for all files together. It is no time limit, so that every machine gives the
@@ -11,9 +11,7 @@ const CONTEXT_LINES = 3;
 
 /** A unified diff whose headers name both sides. It is empty when the harnesses are equal. */
 export function diffHarness(before: Files, after: Files, labels: { before: string; after: string }): string {
-  const changed = [...new Set([...before.keys(), ...after.keys()])]
-    .filter((path) => !sameBytes(before.get(path), after.get(path)))
-    .sort();
+  const changed = changedPaths(before, after).sort();
   return changed
     .flatMap((path) => [
       `--- ${labels.before}/${path}${before.has(path) ? "" : "\t(absent)"}`,

@@ -34,6 +34,17 @@ export function sameBytes(one: Uint8Array | undefined, other: Uint8Array | undef
   return one && other ? Buffer.compare(one, other) === 0 : one === other;
 }
 
+/** The files that were added, changed or removed. Those of `before` come first. */
+export function changedPaths(before: Files, after: Files): string[] {
+  const paths = new Set([...before.keys(), ...after.keys()]);
+  return [...paths].filter((path) => !sameBytes(before.get(path), after.get(path)));
+}
+
+/** The files of `after` that are new or changed. */
+export function changedFiles(before: Files, after: Files): Files {
+  return new Map([...after].filter(([path, bytes]) => !sameBytes(before.get(path), bytes)));
+}
+
 export function hasShebang(bytes: Uint8Array): boolean {
   return savedText(bytes.subarray(0, 2)) === "#!";
 }

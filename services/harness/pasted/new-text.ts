@@ -1,6 +1,6 @@
 import type { Files } from "../../base/blobs/folder.ts";
 import { plain } from "../saved-text.ts";
-import { sameBytes, textsOf } from "../texts.ts";
+import { changedFiles, textsOf } from "../texts.ts";
 
 export interface NewText {
   path: string;
@@ -11,7 +11,7 @@ export interface NewText {
 }
 
 export function newTextOf(start: Files, edit: Files): NewText[] {
-  const changed = new Map([...edit].filter(([path, bytes]) => !sameBytes(start.get(path), bytes)));
+  const changed = changedFiles(start, edit);
   const before = textsOf(new Map([...start].filter(([path]) => changed.has(path))));
   const linesIn = (text = "") => plain(text).split("\n");
   return [...textsOf(changed)].map(([path, text]) => {

@@ -2,7 +2,7 @@ import type { Files } from "../../base/blobs/folder.ts";
 import { figure, oneLine } from "../../base/wording.ts";
 import { firstTaskNote } from "../layouts/lasting.ts";
 import { brief } from "../problems.ts";
-import { sameBytes, savedText, textsOf } from "../texts.ts";
+import { changedFiles, savedText, textsOf } from "../texts.ts";
 import { type TaskText, takenFromTasks } from "./search.ts";
 
 /** One or two may be chance, or an example. */
@@ -23,7 +23,7 @@ export async function pastedProblems(start: Files, edit: Files, tasks: AsyncIter
   const taken = await takenFromTasks(start, edit, tasks);
   const values = taken.filter(({ kind }) => kind === "value");
   const areSeveral = new Set(values.map(({ text }) => text)).size >= MIN_PASTED_VALUES;
-  const changed = textsOf(new Map([...edit].filter(([path, bytes]) => !sameBytes(start.get(path), bytes))));
+  const changed = textsOf(changedFiles(start, edit));
   return [...changed].flatMap(([path, text]) => {
     const own = areSeveral ? values.filter((value) => value.path === path).map((value) => value.text) : [];
     const quotations = taken.filter((each) => each.path === path && each.kind === "quotation");

@@ -8,7 +8,7 @@ import { originOf } from "../origin.ts";
 import { brief } from "../problems.ts";
 import { savedLike } from "../saved-text.ts";
 import { ALWAYS_ON_PATHS, PROJECT_FOLDER } from "../surface.ts";
-import { sameBytes, savedText, textAt } from "../texts.ts";
+import { changedPaths, sameBytes, savedText, textAt } from "../texts.ts";
 import { type Passage, passagesIn, standingsIn } from "./passages.ts";
 import { protectedMatcher, protectedPaths } from "./protection.ts";
 
@@ -41,7 +41,7 @@ export function restoreProtected(edit: Files, start: Files, globs: string[]): { 
   };
   const isChanged = (path: string) => !sameBytes(start.get(path), files.get(path));
 
-  for (const path of [...new Set([...start.keys(), ...edit.keys()])].filter(isChanged)) {
+  for (const path of changedPaths(start, edit)) {
     if (isProtected(path)) {
       undo(path, "is protected by its owner, so an edit may not add, change or remove it");
       continue;
