@@ -2,13 +2,12 @@
 import type { AgentKind } from "../../events/agent.ts";
 import type { Files } from "../base/blobs/folder.ts";
 import { isHarnessPath, MARKETPLACE, PLUGIN_MANIFEST } from "./layouts/harness-paths.ts";
-import { type LaidOut, layOut, type PlacedFile } from "./layouts/lay-out.ts";
+import { layOut, layOutPortable, type PlacedFile } from "./layouts/lay-out.ts";
 import { agentLayout } from "./layouts/layouts.ts";
 import { placeOf } from "./layouts/places.ts";
 import { layOutFor } from "./layouts/translate.ts";
 import { originOf } from "./origin.ts";
 import { isScript, ORIGIN_PATH } from "./surface.ts";
-import { hasShebang } from "./texts.ts";
 
 export type { PlacedFile };
 
@@ -20,13 +19,7 @@ export function isFromProject(harness: Files): boolean {
 /** The harness as this kind of agent looks for it, by path from the project's top. */
 export function placedFiles(harness: Files, solver: AgentKind): Map<string, PlacedFile> {
   const [origin, layout] = [originOf(harness), agentLayout(solver)];
-  const portable = (): LaidOut =>
-    new Map(
-      [...harness].map(([from, bytes]) => [
-        `harness/${from}`,
-        { from, bytes, executable: hasShebang(bytes), isSpare: false },
-      ]),
-    );
+  const portable = () => layOutPortable(harness, (path) => `harness/${path}`);
   const laid = layout ? layOutFor(harness, origin, layout) : origin ? layOut(harness, origin) : portable();
   return new Map(
     [...laid].map(([place, { from, executable, ...file }]) => [

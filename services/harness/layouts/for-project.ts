@@ -2,8 +2,8 @@
 import type { Files } from "../../base/blobs/folder.ts";
 import { Origin, originOf } from "../origin.ts";
 import { isScript, PROJECT_FOLDER } from "../surface.ts";
-import { filesOf, hasShebang, textsOf } from "../texts.ts";
-import { type LaidOut, layOut } from "./lay-out.ts";
+import { filesOf, textsOf } from "../texts.ts";
+import { type LaidOut, layOut, layOutPortable } from "./lay-out.ts";
 import { agentLayout, type LayoutName } from "./layouts.ts";
 import { layOutFor } from "./translate.ts";
 
@@ -19,15 +19,7 @@ const OWN_SCRIPT = /(?<![\p{L}\p{N}_./\\~$-])project\/(?=(?:skills\/[\w-]+\/)?sc
 /** `present` is the harness that the folder holds now, which says where a portable harness's files belong. */
 export function forProject(harness: Files, name: LayoutName, present: Files): LaidOut {
   const [layout, origin] = [agentLayout(name), originOf(harness)];
-  if (!layout) {
-    const placeOf = (path: string) => (name === "original" && IN_ORIGINAL.get(path)) || path;
-    return new Map(
-      [...harness].map(([from, bytes]) => [
-        placeOf(from),
-        { from, bytes, executable: hasShebang(bytes), isSpare: false },
-      ]),
-    );
-  }
+  if (!layout) return layOutPortable(harness, (path) => (name === "original" && IN_ORIGINAL.get(path)) || path);
   if (origin) return origin.layout === name ? layOut(harness, origin) : layOutFor(harness, origin, layout);
   const { places = {}, marked } = originOf(present) ?? {};
   for (const path of present.keys()) {

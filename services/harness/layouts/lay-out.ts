@@ -74,6 +74,16 @@ export function layOut(harness: Files, origin: Origin): LaidOut {
   return laid;
 }
 
+/** For a layout that belongs to no agent, in which every file keeps its bytes. */
+export function layOutPortable(harness: Files, placeFor: (path: string) => string): LaidOut {
+  return new Map(
+    [...harness].map(([from, bytes]) => [
+      placeFor(from),
+      { from, bytes, executable: hasShebang(bytes), isSpare: false },
+    ]),
+  );
+}
+
 /** Why an edit could not be put into its project. */
 export function placementProblems(harness: Files): string[] {
   const origin = originOf(harness);
