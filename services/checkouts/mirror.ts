@@ -6,7 +6,8 @@ import type { StoredRepository } from "../../events/checkout.ts";
 import type { BlobReader } from "../base/blobs/blobs.ts";
 import type { Environment } from "../base/environment.ts";
 import { asLines, type Git, gitIn } from "../base/git.ts";
-import { entriesOf, isAtOrUnder, isSubmodule, type TreeEntry } from "../tasks/repository/tree.ts";
+import { isWithin } from "../base/paths.ts";
+import { entriesOf, isSubmodule, type TreeEntry } from "../tasks/repository/tree.ts";
 
 const SHA1_CHARS = 40;
 const WITHHELD_TEXT = "harness2 withholds this file, which holds the tasks and their grading.\n";
@@ -67,7 +68,7 @@ export class Mirror {
   }
 
   isWithheld(path: string): boolean {
-    return this.stored.withheld !== null && isAtOrUnder(path, this.stored.withheld.path);
+    return this.stored.withheld !== null && isWithin(path, this.stored.withheld.path);
   }
 
   async snapshotOf(commit: string): Promise<Snapshot> {

@@ -16,10 +16,6 @@ export interface Trace {
   links: Symlink[];
 }
 
-export function isWithin(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(folder === "/" ? folder : `${folder}/`);
-}
-
 /** Follows an absolute path as the kernel would. Undefined when it leads to nothing that we may see. */
 export function trace(path: string): Trace | undefined {
   const links: Symlink[] = [];

@@ -6,6 +6,7 @@ import { text } from "node:stream/consumers";
 import type { Environment } from "../../base/environment.ts";
 import { hasCode } from "../../base/failures.ts";
 import { logFailure } from "../../base/logger.ts";
+import { isWithin } from "../../base/paths.ts";
 import type { AgentCall } from "../agent.ts";
 import { findProgram } from "../process/environment.ts";
 import { readerInstallation } from "../process/reader-command.ts";
@@ -15,7 +16,6 @@ import { withoutInherited } from "./descriptors.ts";
 import { installationOf } from "./installation.ts";
 import { overfills } from "./memory-folders.ts";
 import { networkOf } from "./network.ts";
-import { isWithin } from "./paths.ts";
 import { mountSource, privatePaths } from "./private-paths.ts";
 import { callView, readOnlyView, systemPaths } from "./view.ts";
 

@@ -1,7 +1,8 @@
 import { readdirSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
+import { isWithin } from "../../base/paths.ts";
 import type { AgentCall } from "../agent.ts";
-import { isWithin, trace } from "./paths.ts";
+import { trace } from "./paths.ts";
 import { mountSource, userHome } from "./private-paths.ts";
 
 const SYSTEM_FOLDERS = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/var/cache/fontconfig"];

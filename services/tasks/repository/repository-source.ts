@@ -3,6 +3,7 @@ import { basename, relative } from "node:path";
 import type { Checkout } from "../../../events/checkout.ts";
 import { gradedBy } from "../../../events/rubric.ts";
 import type { Environment } from "../../base/environment.ts";
+import { isWithin } from "../../base/paths.ts";
 import { refusal } from "../../base/refusal.ts";
 import { counted, oneLine } from "../../base/wording.ts";
 import { harnessMatcher } from "../../harness/placement.ts";
@@ -10,7 +11,6 @@ import type { Revisions, TaskRef, TaskRubric, TaskSource } from "../task-source.
 import { fittingPatch, testsBetween } from "./patches.ts";
 import type { RepoSettings } from "./repo-settings.ts";
 import { storeRepository } from "./store-repository.ts";
-import { isAtOrUnder } from "./tree.ts";
 import { UserRepository } from "./user-repository.ts";
 
 const MAX_NAMED_FILES = 3;
@@ -51,7 +51,7 @@ async function uncommittedNotice(repository: UserRepository, tasks: string): Pro
   const own = [relative(repository.top, tasks), "harness", ".gitignore"];
   const uncommitted = await repository.uncommitted();
   const isOfHarness = harnessMatcher(uncommitted);
-  const isOwn = (path: string) => basename(path) === "harness2.yaml" || own.some((ours) => isAtOrUnder(path, ours));
+  const isOwn = (path: string) => basename(path) === "harness2.yaml" || own.some((ours) => isWithin(path, ours));
   const paths = uncommitted.filter((path) => !isOfHarness(path) && !isOwn(path));
   if (paths.length === 0) return [];
   const names = paths

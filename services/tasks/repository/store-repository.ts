@@ -6,7 +6,8 @@ import type { Digest } from "../../../events/digest.ts";
 import { RelativePath } from "../../../events/relative-path.ts";
 import { type BlobWriter, type CheckedBlobs, getValue, putValue } from "../../base/blobs/blobs.ts";
 import { asLines, type Git, linesIn } from "../../base/git.ts";
-import { entriesOf, isAtOrUnder } from "./tree.ts";
+import { isWithin } from "../../base/paths.ts";
+import { entriesOf } from "./tree.ts";
 import type { UserRepository } from "./user-repository.ts";
 
 const NOTHING = { packs: [], tips: [], withheld: null };
@@ -42,7 +43,7 @@ async function filesEverUnder({ git }: UserRepository, path: string, commits: st
     ),
   );
   for (const commit of files.size > 0 ? commits : []) {
-    for (const entry of await entriesOf(git, commit)) if (!isAtOrUnder(entry.path, path)) files.delete(entry.id);
+    for (const entry of await entriesOf(git, commit)) if (!isWithin(entry.path, path)) files.delete(entry.id);
   }
   return files;
 }

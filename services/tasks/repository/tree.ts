@@ -34,7 +34,3 @@ export async function differences(git: Git, from: string, to: string): Promise<[
     ],
   );
 }
-
-export function isAtOrUnder(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(`${folder}/`);
-}
