@@ -11,7 +11,6 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { execa } from "execa";
 import { SYSTEM_PATH } from "../agents/process/watcher.ts";
 import { itemsIn } from "../base/git.ts";
 import type { WorkingCopy } from "./working-copy.ts";
@@ -30,6 +29,8 @@ export interface Leftovers {
 }
 
 async function run(cwd: string, program: string, args: string[], alsoFine?: number): Promise<string[]> {
+  // It is slow to import, and every worker loads this file.
+  const { execa } = await import("execa");
   const env = { PATH: `${SYSTEM_PATH}:${process.env.PATH}`, LC_ALL: "C" };
   const { failed, exitCode, stdout, stderr, shortMessage } = await execa(program, args, {
     cwd,
