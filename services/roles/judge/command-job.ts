@@ -35,15 +35,20 @@ export function commandJob(
 ): Job {
   const check = checkJob(brief, { ...settings, command: [] }, blobs);
 
+  /** Saves the command in `folder`, and gives the settings that run it on `output`. */
+  async function running(command: string, folder: string, output: string[]): Promise<AgentSettings> {
+    const script = join(folder, "check");
+    await writeFile(script, `${command}\n`);
+    return { ...settings, command: ["sh", "-c", AS_A_CHECK, "sh", script, ...output] };
+  }
+
   async function prepare(workspace: string, checkouts?: Checkouts): Promise<Preparation> {
     const { command, patched } = await getValue(blobs.own, Rubric, brief.rubric);
     if (command === undefined) throw new Error("the rubric has no command");
     if (patched) return inCheckout(command, patched, required(checkouts));
     const preparation = await check.prepare(workspace);
-    const script = join(workspace, "check");
-    await writeFile(script, `${command}\n`);
     const output = preparation.settings?.command ?? [];
-    return { ...preparation, settings: { ...settings, command: ["sh", "-c", AS_A_CHECK, "sh", script, ...output] } };
+    return { ...preparation, settings: await running(command, workspace, output) };
   }
 
   async function inCheckout(
@@ -57,13 +62,8 @@ export function commandJob(
       tests,
       hiddenTests: hiddenTests === undefined ? undefined : await blobs.own.get(hiddenTests),
     });
-    const script = join(checkouts.folders.files, "check");
-    await writeFile(script, `${command}\n`);
-    return {
-      prompt: "",
-      recordsStderr: true,
-      settings: { ...settings, command: ["sh", "-c", AS_A_CHECK, "sh", script, checkouts.folders.workspace] },
-    };
+    const { files, workspace } = checkouts.folders;
+    return { prompt: "", recordsStderr: true, settings: await running(command, files, [workspace]) };
   }
 
   async function conclude(aftermath: Aftermath): Promise<Outcome> {
