@@ -1,24 +1,18 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Digest } from "../../../events/digest.ts";
 import { Batch, type Practised } from "../../../events/learn/practice.ts";
 import { LibraryEntry } from "../../../events/refine/library.ts";
 import type { DistilBrief } from "../../../events/roles/distil-brief.ts";
 import { type BlobReader, getText, getValue } from "../../base/blobs/blobs.ts";
-import { getFiles } from "../../base/blobs/folder.ts";
 import { counted, oneLine } from "../../base/wording.ts";
-import { diffHarness } from "../../harness/diff.ts";
 import { protectedItems } from "../editor/protected-files.ts";
 import { renderLesson } from "../evidence/library-folder.ts";
+import { diffFromStart } from "../evidence/rollout-evidence.ts";
 import { type EvidenceFolder, place } from "../evidence/workspace.ts";
 
 function write({ context }: EvidenceFolder, path: string, text: string): void {
   mkdirSync(dirname(join(context, path)), { recursive: true });
   writeFileSync(join(context, path), text);
-}
-
-async function diffOf(blobs: BlobReader, start: Digest, harness: Digest, label: string): Promise<string> {
-  return diffHarness(await getFiles(blobs, start), await getFiles(blobs, harness), { before: "start", after: label });
 }
 
 export async function practisedOf(blobs: BlobReader, { batches }: DistilBrief): Promise<Practised[]> {
@@ -33,7 +27,7 @@ async function writePractised(
 ): Promise<string> {
   const { blobs } = space;
   const files = new Map([["task.md", await getText(blobs, task.request)]]);
-  if (adopted !== start) files.set("harness.diff", await diffOf(blobs, start, adopted, "adopted"));
+  if (adopted !== start) files.set("harness.diff", await diffFromStart(blobs, start, adopted, "adopted"));
   const lesson = entry && (await getValue(blobs, LibraryEntry, entry));
   if (lesson && lesson.edits.trim() !== "") files.set("edits.md", `${lesson.edits.trim()}\n`);
   if (lesson) files.set("lesson.md", renderLesson({ ...lesson, edits: "" }));
@@ -54,7 +48,7 @@ async function writePractice(space: EvidenceFolder, all: Practised[]): Promise<s
 async function writeDrafts(space: EvidenceFolder, { drafts }: DistilBrief): Promise<string[]> {
   const contents: string[] = [];
   for (const { label, start, harness, notes } of drafts) {
-    write(space, `drafts/${label}/harness.diff`, await diffOf(space.blobs, start, harness, label));
+    write(space, `drafts/${label}/harness.diff`, await diffFromStart(space.blobs, start, harness, label));
     write(space, `drafts/${label}/notes.md`, notes ? await getText(space.blobs, notes) : "");
     contents.push(`\`context/drafts/${label}/\`: harness.diff, notes.md`);
   }
@@ -69,7 +63,7 @@ export async function writeForDistiller(
   // A program that was written to compose for one task may expect this file.
   write(space, "task.md", await getText(space.blobs, brief.task.request));
   for (const { label, start, harness } of brief.lost)
-    write(space, `lost/${label}.diff`, await diffOf(space.blobs, start, harness, label));
+    write(space, `lost/${label}.diff`, await diffFromStart(space.blobs, start, harness, label));
   return [
     await place(space, brief.harness, "context/harness/", "the harness to edit"),
     ...(await protectedItems(space.blobs, brief)),

@@ -1,8 +1,9 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Digest } from "../../../events/digest.ts";
 import type { Rollout } from "../../../events/outcome.ts";
 import type { BaseEvidence, StageEvidence } from "../../../events/roles/briefs.ts";
-import { type Blobs, getText } from "../../base/blobs/blobs.ts";
+import { type BlobReader, type Blobs, getText } from "../../base/blobs/blobs.ts";
 import { getFiles, getManifest, writeFolder } from "../../base/blobs/folder.ts";
 import { counted } from "../../base/wording.ts";
 import { diffHarness } from "../../harness/diff.ts";
@@ -22,13 +23,17 @@ export async function writeBase(blobs: Blobs, { label, rollout }: BaseEvidence, 
   return `${label}: ${await writeRollout(blobs, rollout, context, place)}`;
 }
 
+export async function diffFromStart(blobs: BlobReader, start: Digest, harness: Digest, label: string): Promise<string> {
+  const [before, after] = await Promise.all([getFiles(blobs, start), getFiles(blobs, harness)]);
+  return diffHarness(before, after, { before: "start", after: label });
+}
+
 /** Writes one finished stage, and returns its item in the prompt's list. */
 export async function writeStage(blobs: Blobs, stage: StageEvidence, context: string): Promise<string> {
   const { label, start, harness } = stage;
   const folder = `pool/${label}/`;
   await writeFolder(blobs, harness, join(context, folder, "harness"));
-  const [before, after] = await Promise.all([getFiles(blobs, start), getFiles(blobs, harness)]);
-  writeFileSync(join(context, folder, "harness.diff"), diffHarness(before, after, { before: "start", after: label }));
+  writeFileSync(join(context, folder, "harness.diff"), await diffFromStart(blobs, start, harness, label));
   mkdirSync(join(context, "decisions"), { recursive: true });
   writeFileSync(join(context, "decisions", `${label}.md`), await renderDecision(blobs, stage));
 
