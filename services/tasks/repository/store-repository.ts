@@ -16,7 +16,7 @@ const NOTHING = { packs: [], tips: [], withheld: null };
  * What setup builds at a later commit would hold the fix. So commits that share a state of its files share the setup of
  * the oldest among them that is their ancestor.
  */
-export async function setupCommitsOf(repository: UserRepository, commits: string[]): Promise<Record<string, string>> {
+async function setupCommitsOf(repository: UserRepository, commits: string[]): Promise<Record<string, string>> {
   const wanted = new Set(commits);
   const setupCommits: Record<string, string> = {};
   /** For each commit, where each state was first set up among its ancestors. */
