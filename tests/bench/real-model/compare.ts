@@ -9,9 +9,8 @@ import { stringify } from "yaml";
 import { z } from "zod";
 import { parseOrRefuse } from "../../../services/base/parsing/fields.ts";
 import { readTextFile } from "../../../services/base/parsing/text-file.ts";
-import { UserError } from "../../../services/base/user-error.ts";
 import { parseJson } from "../../../services/tasks/json-file.ts";
-import { startLlamaServer } from "./llama-server.ts";
+import { runWithLlama } from "./program.ts";
 
 const TASKS = 40;
 const MAX_FILE_BYTES = 1_000_000;
@@ -51,10 +50,7 @@ async function writeProject() {
   copyFileSync(new URL(AGENT, import.meta.url), join(options.out, AGENT));
 }
 
-let llama: Awaited<ReturnType<typeof startLlamaServer>> | undefined;
-try {
-  await writeProject();
-  llama = await startLlamaServer(options);
+async function compare(llama) {
   // At temperature 0 a second rollout would repeat the first.
   const args = ["eval", "--harness", "candidate", "--against", "baseline", "--repeats", "1"];
   const { exitCode } = await execa(process.execPath, [resolve("dist/services/cli/main.js"), ...args], {
@@ -63,11 +59,7 @@ try {
     stdio: "inherit",
     reject: false,
   });
-  process.exitCode = exitCode ?? 1;
-} catch (error) {
-  if (!(error instanceof UserError)) throw error;
-  console.error(error.message);
-  process.exitCode = 2;
-} finally {
-  await llama?.close();
+  return exitCode ?? 1;
 }
+
+await runWithLlama(options, compare, { prepare: writeProject });

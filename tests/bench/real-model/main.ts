@@ -2,10 +2,9 @@
 import { cpSync } from "node:fs";
 import { basename } from "node:path";
 import { Command, InvalidArgumentError } from "commander";
-import { UserError } from "../../../services/base/user-error.ts";
 import { newProject } from "../../support/project.ts";
-import { startLlamaServer } from "./llama-server.ts";
 import { problemsOf } from "./problems.ts";
+import { runWithLlama } from "./program.ts";
 
 const MAX_PROGRESS_CHARS = 300;
 
@@ -73,18 +72,10 @@ function show({ status, spend, tasks: [task] }, results, servedTokens) {
   for (const error of task.errors) console.log(`Recorded: ${JSON.stringify(error)}`);
 }
 
-let llama: Awaited<ReturnType<typeof startLlamaServer>> | undefined;
-try {
-  llama = await startLlamaServer(options);
+await runWithLlama(options, async (llama) => {
   const { summary, results } = await runTask(llama);
   show(summary, results, await llama.outputTokens());
   const problems = problemsOf(summary, results, llama.key);
   console.log(problems.map((problem) => `FAIL ${problem}`).join("\n") || "The run ended cleanly.");
-  process.exitCode = problems.length > 0 ? 1 : 0;
-} catch (error) {
-  if (!(error instanceof UserError)) throw error;
-  console.error(error.message);
-  process.exitCode = 2;
-} finally {
-  await llama?.close();
-}
+  return problems.length > 0 ? 1 : 0;
+});
