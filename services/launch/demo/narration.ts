@@ -1,6 +1,7 @@
 import { basename, dirname, isAbsolute, join, relative } from "node:path";
 import { packagePath } from "../../base/package-path.ts";
 import { counted, oneLine } from "../../base/wording.ts";
+import { quoted } from "../../harness/loaded/shell-words.ts";
 import type { LearnResult } from "../../outputs/learn/learn-result.ts";
 import { learnEvidence, learnHeadline } from "../../outputs/learn/wording.ts";
 import type { Demo } from "./open-demo.ts";
@@ -79,7 +80,7 @@ function invocation(): string {
 /** A path as one word of a shell command. */
 function typed(path: string): string {
   const text = nearby(path);
-  return /^[\w./][\w./-]*$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+  return /^[\w./][\w./-]*$/.test(text) ? text : quoted(text);
 }
 
 /** Relative to where the user stands, which under `npm start` may not be the working directory. */

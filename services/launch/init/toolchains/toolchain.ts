@@ -3,6 +3,7 @@ import { execa } from "execa";
 import type { Environment } from "../../../base/environment.ts";
 import { logFailure } from "../../../base/logger.ts";
 import { readTextFile } from "../../../base/parsing/text-file.ts";
+import { quoted } from "../../../harness/loaded/shell-words.ts";
 import type { PackageSources } from "./package-sources.ts";
 
 const MAX_READ_BYTES = 64 * 1024 * 1024;
@@ -52,5 +53,5 @@ export async function answerOf([program = "", ...args]: string[], cwd: string, e
 }
 
 export function shellWord(text: string): string {
-  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : quoted(text);
 }
