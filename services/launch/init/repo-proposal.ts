@@ -7,7 +7,7 @@ import { isWithin } from "../../agents/sandbox/paths.ts";
 import { privatePaths, userHome } from "../../agents/sandbox/private-paths.ts";
 import { systemPaths } from "../../agents/sandbox/view.ts";
 import type { Environment } from "../../base/environment.ts";
-import type { Git } from "../../base/git.ts";
+import { type Git, itemsIn } from "../../base/git.ts";
 import { DEFAULT_TESTS, testMatcher } from "../../tasks/repository/test-files.ts";
 import { cargo } from "./toolchains/cargo.ts";
 import { go } from "./toolchains/go.ts";
@@ -43,7 +43,7 @@ function mainToolchain({ tracked }: Survey): Toolchain | undefined {
 
 async function testGlobs(git: Git, { tracked }: Survey): Promise<string[]> {
   const recent = await git(["log", `-${RECENT_COMMITS}`, "-z", "--format=", "--name-only", "--no-renames"]);
-  const paths = [...new Set([...tracked, ...recent.split("\0")])];
+  const paths = [...new Set([...tracked, ...itemsIn(recent)])];
   return DEFAULT_TESTS.filter((glob) => paths.some(testMatcher([glob])));
 }
 

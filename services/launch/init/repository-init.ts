@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { parseDocument, stringify } from "yaml";
 import type { Environment } from "../../base/environment.ts";
-import { type Git, gitIn } from "../../base/git.ts";
+import { type Git, gitIn, itemsIn } from "../../base/git.ts";
 import { logFailure } from "../../base/logger.ts";
 import { defaultHarness } from "../../harness/base-harness.ts";
 import { CONFIG_NAME, type Location } from "../settings/location.ts";
@@ -92,7 +92,7 @@ export async function initRepository(location: Location, writer: ProjectWriter):
   const { projectDirectory: directory, configFile, environment } = location;
   const git = await gitAtTop(directory, environment);
   if (!git || (configFile && !parseDocument(await textOrNothing(configFile)).has("repo"))) return undefined;
-  const tracked = (await git(["ls-files", "-z"])).split("\0");
+  const tracked = itemsIn(await git(["ls-files", "-z"]));
   if (configFile) return ignoreOwnFiles(git, tracked, writer);
   const repo = await proposeRepo(git, { directory, tracked: new Set(tracked), environment });
   if (!repo) return undefined;
