@@ -60,7 +60,7 @@ function closingLines(plan: LearnPlan): string[] {
     total,
     ...heldBackLines(plan),
     DECIDERS[by],
-    resolutionSentence(resolution, "should be able to show").replace("These tasks", "The test's tasks"),
+    resolutionSentence(resolution, "should be able to show", "The test's tasks"),
   ];
 }
 

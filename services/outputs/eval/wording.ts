@@ -43,12 +43,16 @@ function gapSentence(difference: Difference, confidence: number): string {
   return `Difference: ${points(mean)} points${range} on ${counted(pairs, "task")}: ${tally}.`;
 }
 
-/** `show` is the verb, in the tense of a plan or of a result. */
-export function resolutionSentence({ detectable, tasksForFivePoints }: Resolution, show: string): string {
+/** `show` is the verb, in the tense of a plan or of a result, and `tasks` its subject. */
+export function resolutionSentence(
+  { detectable, tasksForFivePoints }: Resolution,
+  show: string,
+  tasks = "These tasks",
+): string {
   const claim =
     detectable === null
-      ? "These tasks are too few to show any difference reliably."
-      : `These tasks ${show} a difference of about ${Math.round(detectable * 100)} points or more.`;
+      ? `${tasks} are too few to show any difference reliably.`
+      : `${tasks} ${show} a difference of about ${Math.round(detectable * 100)} points or more.`;
   // The estimate is rough, and more digits would hide that.
   const needed = tasksForFivePoints && figure(Number(tasksForFivePoints.toPrecision(2)));
   return `${claim}${needed ? ` About ${needed} such tasks would show 5 points.` : ""}`;
