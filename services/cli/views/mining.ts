@@ -4,6 +4,7 @@ import { counted, figure, oneLine } from "../../base/wording.ts";
 import type { DroppedCommit, DropReason, MinedTask, Mining, MiningProgress } from "../../client/index.ts";
 import { BROKEN } from "../../launch/mine/drops.ts";
 import { MAX_BROKEN_IN_A_ROW, MAX_FIX_FILES, MAX_FIX_LINES } from "../../launch/mine/limits.ts";
+import { grouped } from "../../outputs/report/figures.ts";
 import { table } from "./table.ts";
 
 const SHOWN_LINES = 15;
@@ -58,10 +59,7 @@ export function miningProgressLine({ commit, step, settled, total, kept }: Minin
 
 /** The most common first. */
 function byReason(dropped: DroppedCommit[]): [DropReason, DroppedCommit[]][] {
-  const reasons = [...new Set(dropped.map(({ reason }) => reason))];
-  return reasons
-    .map((reason): [DropReason, DroppedCommit[]] => [reason, dropped.filter((commit) => commit.reason === reason)])
-    .sort(([, a], [, b]) => b.length - a.length);
+  return grouped(dropped, ({ reason }) => reason).sort(([, a], [, b]) => b.length - a.length);
 }
 
 function likeliestCause(dropped: DroppedCommit[]): string[] {

@@ -68,8 +68,8 @@ function armFigures(tasks: Task[], name: ArmName): ArmFigures {
   };
 }
 
-export function grouped<Item>(items: Item[], labelOf: (item: Item) => string): [string, Item[]][] {
-  const groups = new Map<string, Item[]>();
+export function grouped<Item, Label extends string>(items: Item[], labelOf: (item: Item) => Label): [Label, Item[]][] {
+  const groups = new Map<Label, Item[]>();
   for (const item of items) {
     const members = groups.get(labelOf(item)) ?? [];
     members.push(item);
