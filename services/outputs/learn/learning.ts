@@ -70,7 +70,7 @@ function roundOf({ inputs, parts, stages, wanted }: LearnPass, round: number, pr
 }
 
 /** A line of the notes is an edit. Only tasks that were really practised count as its support. */
-export function editsIn(notes: string, practised: string[]): Pick<LearnedEdit, "text" | "tasks">[] {
+function editsIn(notes: string, practised: string[]): Pick<LearnedEdit, "text" | "tasks">[] {
   const lines = notes.split("\n").map((line) => line.replace(/^\s*(?:[-*•]|\d+[.)])\s+/, "").trim());
   return lines
     .filter((line) => /[\p{L}\p{N}]/u.test(line))
