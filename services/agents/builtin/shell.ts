@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Environment } from "../../base/environment.ts";
-import { quoted } from "../../harness/loaded/shell-words.ts";
+import { quoted } from "../../base/shell-quoting.ts";
 import type { AgentCall } from "../agent.ts";
 import { Excerpt } from "../process/excerpt.ts";
 import { type ProcessEnd, type ProcessRequest, runProcess } from "../process/run-process.ts";

@@ -1,4 +1,5 @@
 import { stringify } from "yaml";
+import { quoted } from "../../base/shell-quoting.ts";
 import type { DescribedComponent } from "../../harness/components.ts";
 import { MAX_HOOK_SECONDS, MAX_HOOKS } from "../../harness/limits.ts";
 import { loadHarness } from "../../harness/load.ts";
@@ -48,7 +49,7 @@ export function skillFiles(folder: string, skills: DescribedComponent[]): Record
 /** The hook settings that Claude Code and Codex share. The runner does the matching and keeps each hook's time limit. */
 export function hookSettings(hookRunner: string[] | undefined): string {
   if (!hookRunner) return JSON.stringify({ hooks: {} });
-  const command = hookRunner.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");
+  const command = hookRunner.map(quoted).join(" ");
   const everyTool = [{ matcher: ".*", hooks: [{ type: "command", command, timeout: MAX_HOOKS * MAX_HOOK_SECONDS }] }];
   return JSON.stringify({ hooks: { PreToolUse: everyTool, PostToolUse: everyTool } });
 }

@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { z } from "zod";
 import { packagePath } from "../../base/package-path.ts";
+import { quoted } from "../../base/shell-quoting.ts";
 import type { CallFolders } from "../agent.ts";
 
 /** All of our own files that `read-doc` loads. One that is missing here cannot be imported inside a sandbox. */
@@ -43,9 +44,8 @@ export function installReader(folders: CallFolders): void {
   const script = join(commandFolder(folders), "read-doc");
   if (existsSync(script)) return;
   const words = [process.execPath, packagePath("dist/services/documents/read-doc.js")];
-  const quoted = words.map((word) => `'${word.replaceAll("'", "'\\''")}'`);
   mkdirSync(commandFolder(folders), { recursive: true });
-  writeFileSync(script, `#!/bin/sh\nexec ${quoted.join(" ")} "$@"\n`, { mode: 0o755 });
+  writeFileSync(script, `#!/bin/sh\nexec ${words.map(quoted).join(" ")} "$@"\n`, { mode: 0o755 });
 }
 
 let installation: string[] | undefined;

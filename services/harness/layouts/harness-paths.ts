@@ -13,11 +13,11 @@ const AT_THE_TOP = /^(?:\.mcp\.json$|opencode\.jsonc?$|harness\/(?:scripts\/|hoo
 export function isHarnessPath(path: string, plugins: string[]): boolean {
   return (
     [INSTRUCTIONS, AGENT_FOLDER, AT_THE_TOP].some((pattern) => pattern.test(path)) ||
-    plugins.some((plugin) => PLUGIN_PARTS.some((part) => isWithin(posix.join(plugin, part), path)))
+    plugins.some((plugin) => PLUGIN_PARTS.some((part) => encloses(posix.join(plugin, part), path)))
   );
 }
 
 /** The path is the folder, or lies below it. */
-export function isWithin(folder: string, path: string): boolean {
+export function encloses(folder: string, path: string): boolean {
   return folder === "." || `${path}/`.startsWith(`${folder}/`);
 }

@@ -14,7 +14,7 @@ import { HOOKS_PATH, PROJECT_FOLDER, skillFolder, skillName } from "../surface.t
 import { isText, sameBytes, savedText } from "../texts.ts";
 import { withNeededFields } from "./described-files.ts";
 import { forProject } from "./for-project.ts";
-import { isWithin } from "./harness-paths.ts";
+import { encloses } from "./harness-paths.ts";
 import { lasting } from "./lasting.ts";
 import { agentLayout, type LayoutName, ORIGINAL_NAMES } from "./layouts.ts";
 import { mergeFile } from "./merge.ts";
@@ -107,7 +107,7 @@ async function pathOnDisk(root: string, place: string): Promise<string> {
     path = posix.join(path, name ?? part);
     if (!(await lstatIfThere(join(root, path)))?.isSymbolicLink()) continue;
     const real = relative(root, await realpath(join(root, path)).catch(refuseFile(join(root, path))));
-    if (isWithin("..", real)) throw refusal(join(root, path), `is a link that leaves the project; ${ELSEWHERE}`);
+    if (encloses("..", real)) throw refusal(join(root, path), `is a link that leaves the project; ${ELSEWHERE}`);
     path = real;
   }
   return path;

@@ -4,7 +4,7 @@ import ignore, { type Ignore } from "ignore";
 import { expecting, NO_SUCH_PATH, NOT_PERMITTED } from "../../base/failures.ts";
 import { onFile, refusal } from "../../base/refusal.ts";
 import { LITTER, SECRETS } from "../read-folder.ts";
-import { isWithin } from "./harness-paths.ts";
+import { encloses } from "./harness-paths.ts";
 
 /** Files and folders looked at in one project, less those that git ignores. */
 export const MAX_PROJECT_ENTRIES = 1_000_000;
@@ -146,7 +146,7 @@ export class ProjectTree {
     const target = lookingAt(() => realpathSync(onDisk));
     if (!target) return "a link that leads nowhere";
     const real = relative(this.root, target);
-    if (isWithin("..", real) || isWithin(".git", real)) return "a link that leaves the project";
+    if (encloses("..", real) || encloses(".git", real)) return "a link that leaves the project";
     if (SECRETS.test(path) || SECRETS.test(real)) return "may hold secrets";
     if ([real, ...foldersAbove(real)].some((place) => this.#offLimits.has(place))) return NOT_FOR_AGENTS;
     const stats = statSync(target);

@@ -8,7 +8,7 @@ import { plain } from "../saved-text.ts";
 import { ALWAYS_ON_PATHS, HOOKS_PATH, PROJECT_FOLDER, skillFolder, skillName } from "../surface.ts";
 import { isText, savedText } from "../texts.ts";
 import { withFrontMatter } from "./described-files.ts";
-import { isWithin } from "./harness-paths.ts";
+import { encloses } from "./harness-paths.ts";
 import { hooksText, mapHooks, readHookSettings } from "./hook-settings.ts";
 import { type LaidOut, layOut } from "./lay-out.ts";
 import { AGENT_LAYOUTS, type AgentLayout } from "./layouts.ts";
@@ -72,10 +72,10 @@ export function layOutFor(harness: Files, origin: Origin | undefined, layout: Ag
 }
 
 function isWhereItLooks(layout: AgentLayout, place: string, origin: Origin | undefined): boolean {
-  if (layout.skills.some((folder) => isWithin(folder, place))) return true;
+  if (layout.skills.some((folder) => encloses(folder, place))) return true;
   if (origin?.layout !== layout.name) return false;
   // OpenCode's settings may name more folders. Only Claude Code loads a plugin's.
-  const isOfPlugin = origin.plugins.some((plugin) => isWithin(posix.join(plugin, "skills"), place));
+  const isOfPlugin = origin.plugins.some((plugin) => encloses(posix.join(plugin, "skills"), place));
   return layout.name === "claude-code" ? isOfPlugin : layout.name === "opencode" && !isOfPlugin;
 }
 

@@ -1,6 +1,7 @@
 // Hooks of every event, as Claude Code and Codex declare them.
 import { z } from "zod";
 import type { Files } from "../../base/blobs/folder.ts";
+import { quoted } from "../../base/shell-quoting.ts";
 import type { Hooks } from "../hooks.ts";
 import { AGENT_LAYOUTS } from "../layouts/layouts.ts";
 import { HOOKS_PATH } from "../surface.ts";
@@ -13,7 +14,6 @@ import {
   type Setting,
   settingsOf,
 } from "./settings-files.ts";
-import { quoted } from "./shell-words.ts";
 
 export interface HookEntry {
   event: string;

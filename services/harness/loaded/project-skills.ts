@@ -4,7 +4,7 @@ import { z } from "zod";
 import type { Files } from "../../base/blobs/folder.ts";
 import { type Components, type DescribedComponent, describe } from "../components.ts";
 import { readFrontMatter } from "../front-matter.ts";
-import { isWithin } from "../layouts/harness-paths.ts";
+import { encloses } from "../layouts/harness-paths.ts";
 import { placeOf } from "../layouts/places.ts";
 import type { Origin } from "../origin.ts";
 import { textAt } from "../texts.ts";
@@ -20,7 +20,7 @@ const SkillNames = z.array(z.string()).or(z.string().transform((text) => text.sp
 const isForModels = ({ fields }: DescribedComponent) => !Flag.safeParse(fields["disable-model-invocation"]).data;
 
 function skillOf({ name, description, body, fields }: DescribedComponent, place: string, origin: Origin): Skill {
-  const plugin = origin.plugins.toSorted().findLast((folder) => isWithin(folder, place));
+  const plugin = origin.plugins.toSorted().findLast((folder) => encloses(folder, place));
   const hint = fields["argument-hint"];
   return {
     name,
@@ -52,7 +52,7 @@ export function slashCommands(project: Files, origin: Origin): Skill[] {
     ),
   );
   return [...project.keys()].sort().flatMap((place) => {
-    const root = [".claude/commands", ...ofPlugins].find((folder) => isWithin(folder, place));
+    const root = [".claude/commands", ...ofPlugins].find((folder) => encloses(folder, place));
     if (!root || !place.endsWith(".md")) return [];
     const name = (posix.relative(root, place) || posix.basename(place)).replace(/\.md$/, "").replaceAll("/", ":");
     const command = { ...describe(place, name, textAt(project, place), origin), name };

@@ -42,11 +42,6 @@ export function wordsIn(text: string): string[] {
   return (text.match(/"[^"]*"|'[^']*'|\S+/g) ?? []).map((word) => word.replace(/^(["'])(.*)\1$/s, "$2"));
 }
 
-/** One word, which the shell passes on as it is. */
-export function quoted(text: string): string {
-  return `'${text.replaceAll("'", "'\\''")}'`;
-}
-
 function unquoted(token: string): string {
   if (token.startsWith("\\")) return token.slice(1);
   if (token.startsWith("'")) return token.replace(/^'|'$/g, "");

@@ -1,7 +1,7 @@
 import { basename, dirname, isAbsolute, join, relative } from "node:path";
 import { packagePath } from "../../base/package-path.ts";
+import { quoted } from "../../base/shell-quoting.ts";
 import { counted, oneLine } from "../../base/wording.ts";
-import { quoted } from "../../harness/loaded/shell-words.ts";
 import type { LearnResult } from "../../outputs/learn/learn-result.ts";
 import { learnEvidence, learnHeadline } from "../../outputs/learn/wording.ts";
 import type { Demo } from "./open-demo.ts";

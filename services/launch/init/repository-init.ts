@@ -4,6 +4,7 @@ import { parseDocument, stringify } from "yaml";
 import type { Environment } from "../../base/environment.ts";
 import { type Git, gitIn, itemsIn } from "../../base/git.ts";
 import { logFailure } from "../../base/logger.ts";
+import { isWithin } from "../../base/paths.ts";
 import { defaultHarness } from "../../harness/base-harness.ts";
 import { CONFIG_NAME, type Location } from "../settings/location.ts";
 import type { ProjectWriter } from "./project-writer.ts";
@@ -75,7 +76,7 @@ async function ignoreOwnFiles(git: Git, tracked: string[], writer: ProjectWriter
   const folders: string[] = [];
   const notes: string[] = [];
   for (const folder of OWN_FOLDERS) {
-    if (tracked.some((path) => path === folder || path.startsWith(`${folder}/`))) {
+    if (tracked.some((path) => isWithin(path, folder))) {
       const variable = folder === "runs" ? "HARNESS2_RUNS_DIR" : "HARNESS2_HOME";
       notes.push(`The repository has its own "${folder}": name another folder in ${variable}.`);
     } else if (!(await isIgnored(`${folder}/any`))) folders.push(folder);

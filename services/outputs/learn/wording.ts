@@ -1,8 +1,8 @@
 // What a learning's result says beyond an eval's, the same in the terminal, in Markdown and in JUnit XML.
 import type { LearnStep } from "../../../events/learn/terms.ts";
 import { costText, dollars } from "../../base/money.ts";
+import { quoted } from "../../base/shell-quoting.ts";
 import { counted, figure } from "../../base/wording.ts";
-import { quoted } from "../../harness/loaded/shell-words.ts";
 import { evidence, gateSentences, headline } from "../eval/wording.ts";
 import type { LearnCandidate, LearnResult } from "./learn-result.ts";
 

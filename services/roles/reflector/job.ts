@@ -8,7 +8,7 @@ import { getFiles, getManifest, putFiles } from "../../base/blobs/folder.ts";
 import { oneLine } from "../../base/wording.ts";
 import { MAX_HARNESS_BYTES, MAX_HARNESS_FILES } from "../../harness/limits.ts";
 import { isFromProject } from "../../harness/placement.ts";
-import { sameBytes } from "../../harness/texts.ts";
+import { changedFiles } from "../../harness/texts.ts";
 import { type EvidenceFolder, place, writeContext, writeLibrary, writeRollouts } from "../evidence/workspace.ts";
 import type { Aftermath } from "../job.ts";
 import { readTag } from "../tags.ts";
@@ -47,8 +47,7 @@ async function editedPart(blobs: Blobs, { harness, baseHarness }: ReflectorBrief
   const [adopted, base] = await Promise.all([getFiles(blobs, harness), getFiles(blobs, baseHarness)]);
   const bytes = [...base.values()].reduce((sum, { length }) => sum + length, 0);
   if (!isFromProject(base) && base.size <= MAX_HARNESS_FILES && bytes <= MAX_HARNESS_BYTES) return {};
-  const edited = new Map([...adopted].filter(([path, file]) => !sameBytes(file, base.get(path))));
-  return { harness: await putFiles(blobs, edited), onlyEdited: true };
+  return { harness: await putFiles(blobs, changedFiles(base, adopted)), onlyEdited: true };
 }
 
 async function lessonOf(brief: ReflectorBrief, { blobs, reply }: Aftermath): Promise<Outcome> {

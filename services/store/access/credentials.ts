@@ -4,6 +4,7 @@ import { z } from "zod";
 import { jsonIn } from "../../base/failures.ts";
 import { readTextFile } from "../../base/parsing/text-file.ts";
 import { refusal } from "../../base/refusal.ts";
+import { quoted } from "../../base/shell-quoting.ts";
 import { ACCESS_ROLES } from "./permissions.ts";
 import { writePrivateFile } from "./private-file.ts";
 import { passwordOf } from "./server-access.ts";
@@ -35,7 +36,7 @@ export function writeCredentials(folder: string, secret: string, address: string
 export async function readCredentials(path: string): Promise<Credentials> {
   const text = await readTextFile(path, MAX_CREDENTIALS_BYTES);
   if (statSync(path).mode & GROUP_AND_OTHERS) {
-    throw refusal(path, `is open to other users of this machine; run chmod 600 '${path.replaceAll("'", "'\\''")}'`);
+    throw refusal(path, `is open to other users of this machine; run chmod 600 ${quoted(path)}`);
   }
   if (text.includes("BEGIN NATS USER JWT")) return { creds: `${text}\n` };
   const seed = /^\s*(SU[A-Z2-7]{56})\s*$/m.exec(text)?.[1];

@@ -2,10 +2,10 @@
 import type { JSONSchema7 } from "ai";
 import { z } from "zod";
 import { digestOf } from "../../../../events/digest.ts";
+import { quoted } from "../../../base/shell-quoting.ts";
 import { messageOf } from "../../../base/user-error.ts";
 import { oneLine, startOf } from "../../../base/wording.ts";
 import { type McpServer, withVariables } from "../../../harness/loaded/mcp-servers.ts";
-import { quoted } from "../../../harness/loaded/shell-words.ts";
 import type { AgentCall } from "../../agent.ts";
 import { processEnvironment } from "../../process/environment.ts";
 import { folderVariables, type Surroundings } from "../shell.ts";

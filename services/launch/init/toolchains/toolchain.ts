@@ -3,7 +3,7 @@ import { execa } from "execa";
 import type { Environment } from "../../../base/environment.ts";
 import { logFailure } from "../../../base/logger.ts";
 import { readTextFile } from "../../../base/parsing/text-file.ts";
-import { quoted } from "../../../harness/loaded/shell-words.ts";
+import { quoted } from "../../../base/shell-quoting.ts";
 import type { PackageSources } from "./package-sources.ts";
 
 const MAX_READ_BYTES = 64 * 1024 * 1024;
