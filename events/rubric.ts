@@ -30,6 +30,8 @@ export const Rubric = z.object({
   patched: PatchGrading.optional(),
   /** The reply must equal this, but for letter case and outer space. It is no sign of a leak either. */
   expected: z.string().optional(),
+  /** The task's verifier ran in the rollout. `reward` names the one of its rewards that is the score. */
+  verified: z.object({ reward: z.string().optional() }).optional(),
   /** Why it cannot be used to grade. That stops `judge`, and never a run. */
   problem: z.string().optional(),
   /** Grading text that is in no criterion: a check's source, or a file that does not parse. */
@@ -38,13 +40,15 @@ export const Rubric = z.object({
 export type Rubric = z.infer<typeof Rubric>;
 
 /** Only a `rubric` needs a judge. */
-export type GradedBy = "rubric" | "check" | "expected";
+export type GradedBy = "rubric" | "check" | "expected" | "verifier";
 
 export function gradedBy({
   check,
   command,
   expected,
-}: Pick<Rubric, "command" | "expected"> & { check?: unknown }): GradedBy {
+  verified,
+}: Pick<Rubric, "command" | "expected" | "verified"> & { check?: unknown }): GradedBy {
+  if (verified) return "verifier";
   if (expected !== undefined) return "expected";
   return check || command !== undefined ? "check" : "rubric";
 }

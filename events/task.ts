@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Checkout, essenceOf } from "./checkout.ts";
+import { TaskContainer } from "./container.ts";
 import { Digest, digestOf } from "./digest.ts";
 import { RelativePath } from "./relative-path.ts";
 
@@ -24,12 +25,15 @@ export const PinnedTask = z.object({
   input: Digest,
   /** Set for a task in a repository. */
   checkout: Checkout.optional(),
+  /** Set for a task that brings its own container. */
+  container: TaskContainer.optional(),
   /** Names its grading material, which is stored apart and is in no call's key. */
   rubric: Digest.optional(),
 });
 export type PinnedTask = z.infer<typeof PinnedTask>;
 
 /** All the files that a task starts from. */
-export function sourceDigest({ input, checkout }: PinnedTask): Digest {
+export function sourceDigest({ input, checkout, container }: PinnedTask): Digest {
+  if (container) return digestOf([input, container]);
   return checkout ? digestOf([input, essenceOf(checkout)]) : input;
 }

@@ -7,6 +7,7 @@ import { type BlobWriter, putText, putValue } from "../base/blobs/blobs.ts";
 import { putFolder } from "../base/blobs/folder.ts";
 import { maskedWriter } from "../base/secrets/masked-blobs.ts";
 import { Secrets } from "../base/secrets/secrets.ts";
+import { pinContainer } from "../tasks/pin-container.ts";
 import { pinRubric } from "../tasks/pin-rubric.ts";
 import { taskStream } from "../tasks/stream.ts";
 import type { TaskRef, TaskSource } from "../tasks/task-source.ts";
@@ -98,11 +99,12 @@ function pinTasks(
   const pinned = limit.map(stream, async (task) => {
     const known = storedById.get(task.id);
     if (known) return known;
-    const { request, input, checkout } = await source.read(task);
+    const { request, input, checkout, container } = await source.read(task);
     const content = {
       request: await putText(blobs, request),
       input: await putFolder(blobs, input),
       ...(checkout && { checkout }),
+      ...(container && { container: await pinContainer(grading, container) }),
     };
     return { id: task.id, domain: task.domain, ...content, rubric: await pinRubric(grading, source, task) };
   });

@@ -1,4 +1,5 @@
 import type { Checkout, PatchGrading } from "../../events/checkout.ts";
+import type { Solution, TaskContainer, Verifier } from "../../events/container.ts";
 import type { Digest } from "../../events/digest.ts";
 import type { BenchmarkData } from "../../events/launch.ts";
 import type { Rubric } from "../../events/rubric.ts";
@@ -17,7 +18,18 @@ export interface TaskContent {
   request: string;
   input: SourceFile[];
   checkout?: Checkout;
+  /** No agent is shown its files. */
+  container?: ContainerContent;
 }
+
+type WithFiles<Stored> = Omit<Stored, "files"> & { files: SourceFile[] };
+
+/** A task's container whose files are not stored yet. */
+export type ContainerContent = Omit<TaskContainer, "image" | "verifier" | "solution"> & {
+  image: { name: string } | { context: SourceFile[]; buildSeconds: number };
+  verifier: WithFiles<Verifier>;
+  solution?: WithFiles<Solution>;
+};
 
 /** What a task says of a repository, as the user wrote it. `place` is where. */
 export interface Revisions {
