@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Caps, Image } from "./container.ts";
 import { Digest } from "./digest.ts";
 
 export const Usd = z.number().nonnegative();
@@ -22,7 +23,7 @@ export const Price = Rates.extend({
 });
 export type Price = z.infer<typeof Price>;
 
-export const AgentKind = z.enum(["builtin", "command", "opencode", "codex", "claude-code"]);
+export const AgentKind = z.enum(["builtin", "command", "opencode", "codex", "claude-code", "oracle", "nop"]);
 export type AgentKind = z.infer<typeof AgentKind>;
 
 /** The kind of a call whose role needs no model and no process. No settings can name it. */
@@ -61,7 +62,12 @@ export const AgentSettings = z.object({
   maxUsd: Usd.optional(),
   price: Price.optional(),
   /** `none` runs its processes with the worker's own access to files and the network. */
-  sandbox: z.enum(["auto", "none"]),
+  sandbox: z.enum(["auto", "none", "bubblewrap", "container"]),
+  /** What its container starts from. */
+  image: Image.optional(),
+  caps: Caps.optional(),
+  /** Its tasks bring their own containers and verifiers, so its worker must be able to read grading material. */
+  verifies: z.literal(true).optional(),
   /** Hosts that its processes may reach, beyond the model. */
   allowHosts: z.array(z.string()).optional(),
   /** Paths of the worker's machine that its processes may read. */
@@ -74,6 +80,13 @@ export const AgentSettings = z.object({
   gateway: z.boolean().optional(),
 });
 export type AgentSettings = z.infer<typeof AgentSettings>;
+
+/** What confines an agent's processes. */
+export type Confinement = Pick<AgentSettings, "sandbox" | "image" | "caps">;
+
+export function confinementOf({ sandbox, image, caps }: Confinement): Confinement {
+  return { sandbox, ...(image && { image }), ...(caps && { caps }) };
+}
 
 /** What one attempt cost. Free is `usd: 0` and not `unknown`. */
 export const Spend = z.object({
@@ -129,7 +142,7 @@ export const FailureKind = z.enum([
   "withheld",
   /** The run's budget had no more for a call under way. */
   "budget",
-  /** The repository's `setup` failed, so no agent was called. */
+  /** The repository's `setup` failed, or the container could not be made, so no agent was called. */
   "setup",
 ]);
 export type FailureKind = z.infer<typeof FailureKind>;

@@ -15,6 +15,8 @@ export const RolloutOutcome = z.object({
   stoppedAt: Limit.optional(),
   /** What the solver left that could not be stored: how many things, and the first few with their causes. */
   leftOut: z.object({ count: z.int(), first: z.array(z.string()) }).optional(),
+  /** Names what the task's verifier found, which is grading material. */
+  verification: Digest.optional(),
 });
 export type RolloutOutcome = z.infer<typeof RolloutOutcome>;
 
@@ -40,7 +42,11 @@ const LessonOutcome = z.object({ kind: z.literal("lesson"), entry: Digest });
 const NoLessonOutcome = z.object({ kind: z.literal("no-lesson"), problem: z.string().optional() });
 
 /** A judge's answer to one question. It is only ever in the grade log. */
-const VerdictOutcome = z.object({ kind: z.literal("verdict"), score: z.number().min(0).max(1) });
+const VerdictOutcome = z.object({
+  kind: z.literal("verdict"),
+  score: z.number().min(0).max(1),
+  rewards: z.record(z.string(), z.number()).optional(),
+});
 
 export const FailedOutcome = z.object({
   kind: z.literal("failed"),
@@ -70,4 +76,9 @@ export type Rollout = z.infer<typeof Rollout>;
 
 export function isOk(rollout: Rollout): rollout is RolloutOutcome & { trajectory: Digest } {
   return rollout.kind === "rollout" && rollout.trajectory !== null;
+}
+
+/** Set where a rollout is graded by this, whatever it delivered, and not by its output. */
+export function verificationOf(outcome: Outcome | undefined): Digest | undefined {
+  return outcome?.kind === "rollout" ? outcome.verification : undefined;
 }

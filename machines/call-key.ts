@@ -12,7 +12,7 @@ const LOOPBACK_PORT = /^(https?:\/\/(?:127\.0\.0\.1|localhost|\[::1\])):\d+/;
 /** Limits, prices, where the key is kept and what surrounds the agent's processes. */
 const NOT_SHAPING: string[] = [
   ...["timeoutSeconds", "idleSeconds", "maxTurns", "maxUsd", "contextWindow", "price", "apiKeyEnv"],
-  ...["sandbox", "mounts", "toolkit", "needs", "gateway"],
+  ...["sandbox", "caps", "verifies", "mounts", "toolkit", "needs", "gateway"],
 ];
 
 /** The settings that shape an agent's answers. The port that a local model server happened to get is not one. */

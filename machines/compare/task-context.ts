@@ -2,7 +2,7 @@ import type { CompareInputs, Entrant, SidesCompared, Sign } from "../../events/c
 import { compareReason } from "../../events/compare/reasons.ts";
 import { BLIND_MODE, type ComparePrompt, type Side } from "../../events/compare/terms.ts";
 import type { Digest } from "../../events/digest.ts";
-import type { Outcome } from "../../events/outcome.ts";
+import { type Outcome, verificationOf } from "../../events/outcome.ts";
 import type { Reason } from "../../events/reason.ts";
 import type { SelectorBrief } from "../../events/roles/briefs.ts";
 import type { CallRequest } from "../wants.ts";
@@ -101,7 +101,9 @@ function settledPairs(context: CompareContext) {
 export function comparisonOf(context: CompareContext): { compared: SidesCompared; errors: Reason[] } {
   const { generation, inputs, outcomes } = context;
   const outputs = inputs.entrants.map(({ side }) =>
-    repeatLabels(inputs).map((label) => outputOf(outcomes[rolloutId(side, label)])),
+    repeatLabels(inputs)
+      .map((label) => outcomes[rolloutId(side, label)])
+      .map((rollout) => verificationOf(rollout) ?? outputOf(rollout)),
   );
   const common = { type: "sides.compared", generation, outputs } as const;
   const reason = whyUncomparable(context);

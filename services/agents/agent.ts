@@ -3,6 +3,7 @@ import type { WorkRole } from "../../events/role.ts";
 import type { SliceNeed } from "../../events/slice.ts";
 import type { Step } from "../../events/trajectory.ts";
 import type { Environment } from "../base/environment.ts";
+import type { Sandbox } from "./sandbox/sandbox.ts";
 
 /** The folders of one attempt. All exist, all are private to it, and all are removed afterwards. */
 export interface CallFolders {
@@ -35,6 +36,8 @@ export interface AgentCall {
   project?: { harness: string; isCheckout: boolean; hasInput?: boolean };
   settings: AgentSettings;
   folders: CallFolders;
+  /** @internal Open for as long as the attempt. Without it, each process gets one of its own. */
+  sandbox?: Sandbox;
   /** The worker's own environment, keys included. Only what the settings name may be passed on. */
   environment: Environment;
   /** Stops the call, which then ends as `interrupted`. */
@@ -49,6 +52,9 @@ export interface AgentCall {
    */
   askForSlice?(need: SliceNeed): Promise<number | undefined>;
 }
+
+/** What a sandbox is made from. */
+export type CallSite = Pick<AgentCall, "settings" | "folders" | "environment" | "signal">;
 
 export type Ending =
   | { kind: "finished" }
@@ -73,6 +79,8 @@ export interface Agent {
   missing(settings: AgentSettings, environment: Environment): Promise<string[]>;
   /** The version of a program that the user installed, beside the one tested. A `UserError` if it does not start. */
   version?(settings: AgentSettings, environment: Environment): Promise<string>;
+  /** The programs from PATH that it starts, which a container is lent. */
+  programs?(settings: AgentSettings): string[];
   /** Returns once every process it started has ended. A failure is a result, with its spend. */
   run(call: AgentCall): Promise<AgentResult>;
 }

@@ -9,6 +9,8 @@ const LOADERS: Record<AgentKind, () => Promise<Agent>> = {
   opencode: async () => (await import("./cli/cli-agent.ts")).cliAgent("opencode"),
   codex: async () => (await import("./cli/cli-agent.ts")).cliAgent("codex"),
   "claude-code": async () => (await import("./cli/cli-agent.ts")).cliAgent("claude-code"),
+  oracle: async () => (await import("./command/stand-ins.ts")).oracleAgent,
+  nop: async () => (await import("./command/stand-ins.ts")).nopAgent,
 };
 
 const noAgent: Agent = {

@@ -1,6 +1,6 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
-import type { AgentSettings } from "../../events/agent.ts";
+import type { Confinement } from "../../events/agent.ts";
 import type { Checkout } from "../../events/checkout.ts";
 import type { Digest } from "../../events/digest.ts";
 import type { AttemptFolders } from "../agents/attempt-folders.ts";
@@ -38,7 +38,7 @@ export class Checkouts {
   constructor(
     private readonly access: RepositoryAccess,
     readonly folders: AttemptFolders,
-    private readonly sandbox: AgentSettings["sandbox"],
+    private readonly confinement: Confinement,
     private readonly signal: AbortSignal,
   ) {}
 
@@ -105,7 +105,8 @@ export class Checkouts {
     tree: string,
     without: string[],
   ): Promise<string[]> {
-    const left = setup && (await this.#hold(this.access.repositories.leftovers(mirror, commit, setup, this.sandbox)));
+    const left =
+      setup && (await this.#hold(this.access.repositories.leftovers(mirror, commit, setup, this.confinement)));
     async function writeFiles(root: string): Promise<void> {
       if (left) await copyLeftovers(left, root);
       await checkOut(copy, tree, without);

@@ -1,6 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import type { AgentSettings } from "../../events/agent.ts";
+import type { Confinement } from "../../events/agent.ts";
 import { type Checkout, type Setup, StoredRepository } from "../../events/checkout.ts";
 import { type Digest, digestOf } from "../../events/digest.ts";
 import { FolderLender } from "../agents/attempt-folders.ts";
@@ -47,14 +47,9 @@ export class Repositories {
     });
   }
 
-  leftovers(
-    mirror: Mirror,
-    commit: Checkout["commit"],
-    setup: Setup,
-    sandbox: AgentSettings["sandbox"],
-  ): Held<Leftovers> {
+  leftovers(mirror: Mirror, commit: Checkout["commit"], setup: Setup, confinement: Confinement): Held<Leftovers> {
     const at = mirror.stored.setupCommits[commit] ?? commit;
-    return this.#setups.hold(digestOf([at, setup, sandbox, mirror.stored.withheld?.path ?? null]), (folder) =>
+    return this.#setups.hold(digestOf([at, setup, confinement, mirror.stored.withheld?.path ?? null]), (folder) =>
       this.#lender.lend(async (folders) => {
         this.notice(`Running setup at ${shortId(at)}: ${oneLine(setup.command)}`);
         const copy = await workingCopy(mirror, folders, at);
@@ -62,7 +57,7 @@ export class Repositories {
         await checkOut(copy, await treeOf(copy.git, copy.snapshot), withheld);
         await addHistory(mirror, copy);
         await addIndex(mirror, copy, { replaced: withheld, added: [] });
-        await runSetup(setup, { sandbox, folders, environment: this.environment, signal: this.#closed.signal });
+        await runSetup(setup, { confinement, folders, environment: this.environment, signal: this.#closed.signal });
         return keepLeftovers(copy, folders.root, folder);
       }),
     );

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { AgentSettings } from "../../events/agent.ts";
+import type { AgentSettings, Confinement } from "../../events/agent.ts";
 import type { Setup } from "../../events/checkout.ts";
 import type { AgentCall } from "../agents/agent.ts";
 import type { AttemptFolders } from "../agents/attempt-folders.ts";
@@ -23,7 +23,8 @@ const CACHES = ["npm_config_cache", "PIP_CACHE_DIR", "UV_CACHE_DIR", "POETRY_CAC
 
 export class SetupError extends Error {}
 
-export interface SetupPlace extends Pick<AgentSettings, "sandbox"> {
+export interface SetupPlace {
+  confinement: Confinement;
   folders: AttemptFolders;
   environment: Environment;
   signal: AbortSignal;
@@ -38,12 +39,12 @@ function failureOf(end: ProcessEnd): string | undefined {
 /** Runs the command at the top of the checkout in `folders`, as an agent's process would run. */
 export async function runSetup(
   { command, access }: Setup,
-  { sandbox, folders, environment, signal }: SetupPlace,
+  { confinement, folders, environment, signal }: SetupPlace,
 ): Promise<void> {
   const timeoutSeconds = MAX_SETUP_MINUTES * 60;
   const settings: AgentSettings = {
     kind: "command",
-    sandbox,
+    ...confinement,
     env: access.env,
     allowHosts: access.hosts,
     mounts: access.mounts,
@@ -67,6 +68,8 @@ export async function runSetup(
   const said = new Secrets(environment, access.env).maskText(printed.text.replaceAll(folders.root, ""));
   const last = said.trim().split("\n").slice(-LAST_LINES).join("\n").slice(-SHOWN_CHARS);
   const closed =
-    sandbox !== "none" && access.hosts.length === 0 ? " (it has no network unless repo.setupHosts names hosts)" : "";
+    confinement.sandbox !== "none" && access.hosts.length === 0
+      ? " (it has no network unless repo.setupHosts names hosts)"
+      : "";
   throw new SetupError(`${failure}${closed}${last && `; its last lines:\n${last}`}`);
 }

@@ -3,7 +3,7 @@ import type { LaunchPins } from "../../events/launch.ts";
 import type { CallRecord, PassRecord } from "./task-record.ts";
 
 export interface Delivery {
-  /** One for each rollout that counts. Null is a rollout that delivered nothing. */
+  /** One for each rollout that counts. That is its output, or its verification where it has one. Null is a rollout that delivered nothing. */
   outputs: (Digest | null)[];
   /** Why there is nothing to grade. An outage says nothing of an agent's skill, so it is not a zero. */
   problem: string | null;

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { StoredRepository } from "../../events/checkout.ts";
 import { decode } from "../../events/codec.ts";
-import type { Digest } from "../../events/digest.ts";
+import { Digest } from "../../events/digest.ts";
 import type { LaunchPins } from "../../events/launch.ts";
 import type { Outcome } from "../../events/outcome.ts";
 import { Rubric } from "../../events/rubric.ts";
@@ -50,16 +50,29 @@ export const RUBRIC: BlobKind = {
   ]),
   isGrading: true,
 };
+const asGrading = (kind: BlobKind): BlobKind => ({ ...kind, isGrading: true });
+const GRADING_FOLDER = asGrading(FOLDER);
+/** A verifier, a solution or a verification. */
+const WITH_FILES = asGrading(
+  blobKind("with files", z.object({ files: Digest }), ({ files }, as) => cite(FOLDER, files, `the files of ${as}`)),
+);
 const REPOSITORY = blobKind("repository", StoredRepository, ({ packs }, as) =>
   packs.flatMap((pack) => cite(BYTES, pack, `a pack of ${as}`)),
 );
 
 const SEAL = blobKind("seal", Seal, () => []);
 export const TASKS = blobKind("tasks", z.array(PinnedTask), (tasks) =>
-  tasks.flatMap(({ id, request, input, rubric }) => [
+  tasks.flatMap(({ id, request, input, rubric, container }) => [
     ...cite(BYTES, request, `the request of ${id}`),
     ...cite(FOLDER, input, `the input of ${id}`),
     ...cite(RUBRIC, rubric, `the rubric of ${id}`),
+    ...cite(
+      GRADING_FOLDER,
+      container && "context" in container.image ? container.image.context : null,
+      `the environment of ${id}`,
+    ),
+    ...cite(WITH_FILES, container?.verifier, `the verifier of ${id}`),
+    ...cite(WITH_FILES, container?.solution, `the solution of ${id}`),
   ]),
 );
 
@@ -101,6 +114,7 @@ function ofOutcome(outcome: Outcome, call: string): Citation[] {
       return [
         ...cite(FOLDER, outcome.output, `the output of ${call}`),
         ...cite(BYTES, outcome.trajectory, `the trajectory of ${call}`),
+        ...cite(WITH_FILES, outcome.verification, `the verification of ${call}`),
       ];
     case "edit":
       return [

@@ -2,7 +2,9 @@ import type { AgentSettings } from "../../events/agent.ts";
 import type { Outcome } from "../../events/outcome.ts";
 import type { WorkRole } from "../../events/role.ts";
 import type { AnyBrief } from "../../events/work.ts";
-import type { AgentCall, AgentResult, Ending } from "../agents/agent.ts";
+import type { AgentCall, AgentResult, CallSite, Ending } from "../agents/agent.ts";
+import type { AttemptFolders } from "../agents/attempt-folders.ts";
+import type { Sandbox } from "../agents/sandbox/sandbox.ts";
 import type { Blobs } from "../base/blobs/blobs.ts";
 import type { Checkouts } from "../checkouts/checkouts.ts";
 import type { TrajectoryFile } from "./trajectory-file.ts";
@@ -10,6 +12,8 @@ import type { TrajectoryFile } from "./trajectory-file.ts";
 export type Preparation = Pick<AgentCall, "prompt" | "images" | "sharedChars" | "recordsStderr" | "project"> & {
   settings?: AgentSettings;
 };
+
+export type AttemptSite = CallSite & { folders: AttemptFolders };
 
 export interface Aftermath extends AgentResult {
   blobs: Blobs;
@@ -29,6 +33,8 @@ export interface Job extends Pick<AgentCall, "role" | "task" | "mode" | "label">
   addsSteps?: boolean;
   /** `checkouts` is given in a launch whose tasks work in a repository. */
   prepare(workspace: string, checkouts?: Checkouts): Promise<Preparation>;
+  /** In place of the sandbox that the settings name. It is open until `conclude` has ended. */
+  openSandbox?(site: AttemptSite, programs: string[]): Promise<Sandbox>;
   conclude(aftermath: Aftermath): Promise<Outcome>;
 }
 
@@ -37,6 +43,8 @@ export interface JobBlobs {
   own: Blobs;
   /** Those of the run's main log. */
   main: Blobs;
+  /** Only a worker with a judge's credentials can use these. */
+  grading?: Blobs;
 }
 
 /** Parses a role's brief, and makes its job. */

@@ -1,12 +1,14 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { NO_SPEND, UNKNOWN_SPEND } from "../../events/agent.ts";
+import { confinementOf, NO_AGENT, NO_SPEND, UNKNOWN_SPEND } from "../../events/agent.ts";
 import type { Outcome } from "../../events/outcome.ts";
 import type { Step } from "../../events/trajectory.ts";
 import type { ReportCall } from "../../events/work.ts";
-import type { Agent, AgentResult } from "../agents/agent.ts";
+import type { Agent, AgentCall, AgentResult } from "../agents/agent.ts";
 import type { AttemptFolders, FolderLender } from "../agents/attempt-folders.ts";
+import { SandboxError } from "../agents/container/engine.ts";
 import { failed, INTERRUPTED } from "../agents/ending.ts";
+import { openSandbox, type Sandbox } from "../agents/sandbox/sandbox.ts";
 import { putText } from "../base/blobs/blobs.ts";
 import { writeFolder } from "../base/blobs/folder.ts";
 import { isOutOfRoom } from "../base/disk.ts";
@@ -50,9 +52,14 @@ function failureOf(error: unknown): Outcome {
   const failure = failed("error", messageOf(error));
   if (error instanceof StoreFullError) return { ...failure, failure: "disk-full" };
   if (error instanceof OutageError) return { ...failure, failure: "interrupted" };
-  if (error instanceof SetupError) return { ...failure, failure: "setup" };
+  if (error instanceof SetupError || error instanceof SandboxError) return { ...failure, failure: "setup" };
   if (error instanceof EvidenceError) return { ...failure, failure: "evidence" };
   return isOutOfRoom(error) || isDiskFull(tmpdir()) ? fullDisk() : failure;
+}
+
+/** A container that ends under its agent is that agent's failure, and no fault of the setup. */
+function failureAfterCall(error: unknown): Outcome {
+  return error instanceof SandboxError ? failed("error", error.message) : failureOf(error);
 }
 
 /** Problems and messages quote the agent's files and its last words. */
@@ -66,15 +73,22 @@ function cleaned(outcome: Outcome, clean: (text: string) => string): Outcome {
 
 /** Builds the workspace, runs the agent and stores what it left. Whatever goes wrong is a result, with its spend. */
 export function perform(attempt: Attempt): Promise<AttemptResult> {
-  const { job, signal, repository } = attempt;
+  const { job, agent, environment, signal, repository } = attempt;
   return attempt.lender
     .lend(async (folders) => {
-      const checkouts = repository && new Checkouts(repository, folders, job.settings.sandbox, signal);
+      const checkouts = repository && new Checkouts(repository, folders, confinementOf(job.settings), signal);
+      let sandbox: Sandbox | undefined;
       try {
         if (job.settings.files) await writeFolder(job.blobs, job.settings.files, folders.files);
         const preparation = await job.prepare(folders.workspace, checkouts);
-        return signal.aborted ? withoutCall(INTERRUPTED) : await callAgent(attempt, folders, preparation, checkouts);
+        if (signal.aborted) return withoutCall(INTERRUPTED);
+        const site = { settings: preparation.settings ?? job.settings, folders, environment, signal };
+        const startsProcesses = job.settings.kind !== NO_AGENT;
+        if (startsProcesses)
+          sandbox = await (job.openSandbox ?? openSandbox)(site, agent.programs?.(site.settings) ?? []);
+        return await callAgent(attempt, folders, { ...preparation, sandbox }, checkouts);
       } finally {
+        await sandbox?.close();
         await checkouts?.release();
       }
     })
@@ -84,7 +98,7 @@ export function perform(attempt: Attempt): Promise<AttemptResult> {
 async function callAgent(
   attempt: Attempt,
   folders: AttemptFolders,
-  preparation: Preparation,
+  preparation: Preparation & Pick<AgentCall, "sandbox">,
   checkouts?: Checkouts,
 ): Promise<AttemptResult> {
   const { job, agent, environment, signal, slices } = attempt;
@@ -116,7 +130,9 @@ async function callAgent(
   const storeSteps = () => trajectory.store(blobs).catch(unstored("trajectory"));
   const [outcome, promptDigest, steps] = await Promise.all([
     // On a full disk even an agent that says it finished may have left half a file.
-    isDiskFull(tmpdir()) ? fullDisk() : job.conclude(aftermath).catch(failureOf),
+    isDiskFull(tmpdir())
+      ? fullDisk()
+      : job.conclude(aftermath).catch((error) => (signal.aborted ? INTERRUPTED : failureAfterCall(error))),
     promptStored.then((digest) => digest ?? storePrompt()),
     job.addsSteps ? null : storeSteps(),
   ]);

@@ -30,6 +30,7 @@ export class RunBlobs {
   #open(channel: string): JobBlobs {
     const { run, kind } = logOfChannel(channel);
     const main = new BlobStore(this.#store, run);
-    return { main, own: kind === "grades" ? new BlobStore(this.#store, run, { grading: true }) : main };
+    const grading = new BlobStore(this.#store, run, { grading: true });
+    return { main, grading, own: kind === "grades" ? grading : main };
   }
 }

@@ -129,7 +129,8 @@ class Worker {
   }
 
   async #lackFor({ run, agent }: Queue): Promise<string | undefined> {
-    if (isGrading(run) && !(await mayReadGrading(this.#store))) return "it needs a judge's credentials (judge.json)";
+    if ((isGrading(run) || agent.verifies) && !(await mayReadGrading(this.#store)))
+      return "it needs a judge's credentials (judge.json)";
     const { agentOf, environment } = this.#options;
     return (await (await agentOf(agent.kind)).missing(agent, environment))[0];
   }

@@ -1,6 +1,4 @@
 import { isUtf8 } from "node:buffer";
-import { lstat } from "node:fs/promises";
-import { join } from "node:path";
 import { read } from "./read.ts";
 import { search } from "./search.ts";
 import type { ToolInput } from "./tool-inputs.ts";
@@ -47,7 +45,7 @@ async function list(workspace: Workspace, folder: string): Promise<string> {
   const { entries, complete } = await workspace.walk(folder, MAX_LISTED_ENTRIES);
   const describe = async ({ path, kind, isIgnored }: WorkspaceEntry) => {
     if (kind === "folder" && isIgnored) return `${path}/ (ignored: name it to list or search it)`;
-    if (kind === "file") return `${path} (${(await lstat(join(workspace.root, path))).size} bytes)`;
+    if (kind === "file") return `${path} (${await workspace.sizeOf(path)} bytes)`;
     return kind === "folder" ? `${path}/` : `${path} (a link or a special file)`;
   };
   const lines = (await Promise.all(entries.map(describe))).sort();

@@ -5,6 +5,7 @@ import type { AgentCall } from "../agent.ts";
 import { Excerpt } from "../process/excerpt.ts";
 import { type ProcessEnd, type ProcessRequest, runProcess } from "../process/run-process.ts";
 import { OVERFILLED } from "../sandbox/memory-folders.ts";
+import { workdirOf } from "../sandbox/sandbox.ts";
 import { defineTool, type Tool } from "./tools.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 300;
@@ -26,10 +27,10 @@ export interface Surroundings {
 }
 
 /** How Claude Code tells a hook or a server where the project is, and its own plugin. */
-export function folderVariables({ folders }: AgentCall, plugin?: string): Environment {
+export function folderVariables(call: AgentCall, plugin?: string): Environment {
   return {
-    CLAUDE_PROJECT_DIR: folders.workspace,
-    ...(plugin && { CLAUDE_PLUGIN_ROOT: join(folders.workspace, plugin), CLAUDE_PLUGIN_DATA: folders.home }),
+    CLAUDE_PROJECT_DIR: workdirOf(call),
+    ...(plugin && { CLAUDE_PLUGIN_ROOT: join(workdirOf(call), plugin), CLAUDE_PLUGIN_DATA: call.folders.home }),
   };
 }
 
@@ -91,6 +92,8 @@ export function howItEnded(end: ProcessEnd, timeoutSeconds?: number): string {
       return `exited with code ${end.code}`;
     case "killed":
       return `was ended by ${end.signal}`;
+    case "lost":
+      return `was cut off: ${end.reason}`;
     case "unstarted":
       return `could not start: ${end.reason}`;
     case "timed-out":

@@ -4,6 +4,7 @@ import { loadHarnessFiles } from "../../harness/load.ts";
 import type { Described, LoadedHarness, Subagent } from "../../harness/loaded/loaded-harness.ts";
 import { readLoaded } from "../../harness/loaded/read-loaded.ts";
 import type { AgentCall } from "../agent.ts";
+import { workdirOf } from "../sandbox/sandbox.ts";
 import { readingTools, writingTools } from "./file-tools.ts";
 import { Guide } from "./guidance.ts";
 import { Hooks } from "./hooks/hooks.ts";
@@ -66,7 +67,10 @@ async function actorOf(outfit: Outfit, subagent?: Subagent): Promise<Actor> {
   const { call } = context;
   const [ofAll, own] = [new Permissions(harness.rules), new Permissions(subagent?.rules ?? [])];
   const hides = (path: string) => ofAll.hides(path) || own.hides(path);
-  const workspace = await Workspace.open(call.folders.workspace, ".", call.project && { hides });
+  const [disk, view] = [call.sandbox?.disk, call.project && { hides }];
+  const workspace = await (disk
+    ? Workspace.ofContainer(disk, workdirOf(call), view)
+    : Workspace.open(workdirOf(call), ".", view));
   const permitted = (tools: Tool[]) => own.restrict(ofAll.restrict(tools, workspace), workspace);
   const guide = new Guide(harness, workspace);
   const bash = permitted([bashTool(call, outfit.surroundings)]);

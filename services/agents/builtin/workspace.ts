@@ -1,14 +1,13 @@
 import { isUtf8 } from "node:buffer";
-import { closeSync, constants, fstatSync, openSync, readSync, realpathSync } from "node:fs";
-import { type FileHandle, mkdir, open, readdir, realpath, rm, stat } from "node:fs/promises";
-import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { type FileHandle, realpath, rm } from "node:fs/promises";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import { expecting, NO_SUCH_PATH, NOT_PERMITTED } from "../../base/failures.ts";
 import { logFailure } from "../../base/logger.ts";
+import { isWithin } from "../../base/paths.ts";
+import { type Disk, type EntryKind, workersDisk } from "./disk.ts";
 import { IGNORE_FILE, IgnoredPaths } from "./ignored-paths.ts";
 import type { TextSource } from "./pages.ts";
 
-/** With these, a link at the end of a path is refused and a FIFO cannot block. */
-const SAFE_OPEN = constants.O_NOFOLLOW | constants.O_NONBLOCK;
 const MAX_WALKED_ENTRIES = 20_000;
 export const MAX_SEARCHED_ENTRIES = 200_000;
 const MAX_IGNORE_BYTES = 2 ** 20;
@@ -16,7 +15,7 @@ const MAX_IGNORE_BYTES = 2 ** 20;
 export interface WorkspaceEntry {
   /** Relative to the workspace. */
   path: string;
-  kind: "file" | "folder" | "other";
+  kind: EntryKind;
   /** Such a folder is not entered. */
   isIgnored?: boolean;
 }
@@ -38,6 +37,8 @@ export class Workspace {
     readonly root: string,
     private readonly writable: string,
     private readonly project: ProjectView | undefined,
+    private readonly disk: Disk = workersDisk,
+    private readonly readable = ".",
   ) {}
 
   /** `writable` is the one folder, relative to the workspace, in which files may change. */
@@ -45,21 +46,29 @@ export class Workspace {
     return new Workspace(await realpath(folder), writable, project);
   }
 
-  async reading<Result>(path: string, use: (file: FileHandle, size: number) => Promise<Result>): Promise<Result> {
-    return withFile(path, await this.#confine(path, "."), constants.O_RDONLY, use);
+  /** In a task's own container the tools reach all that its shell does. */
+  static async ofContainer(disk: Disk, folder: string, project?: ProjectView): Promise<Workspace> {
+    return new Workspace(await disk.realpath(folder), "/", project, disk, "/");
   }
 
-  /** For a file that a walk found. A trip to the thread pool would cost more than reading it. */
+  async reading<Result>(path: string, use: (file: FileHandle, size: number) => Promise<Result>): Promise<Result> {
+    const { file, size } = await this.disk.open(await this.#confine(path, this.readable), path);
+    return use(file, size).finally(() => file.close());
+  }
+
+  /** For a file that a walk found. */
   async *eachOf<Item>(path: string, use: (source: TextSource) => AsyncIterable<Item>): AsyncIterable<Item> {
-    const file = openSync(this.#confined(path, ".", realpathSync.native(join(this.root, path))), SAFE_OPEN);
+    const source = await this.disk.glance(await this.#confine(path, this.readable));
     try {
-      yield* use({
-        size: fstatSync(file).size,
-        readAt: async (span, start) => readSync(file, span, 0, span.length, start),
-      });
+      yield* use(source);
     } finally {
-      closeSync(file);
+      await source.close();
     }
+  }
+
+  /** Of a file that a walk found. */
+  sizeOf(path: string): Promise<number> {
+    return this.disk.sizeOf(resolve(this.root, path));
   }
 
   /** Undefined for anything but a file of UTF-8 text inside the workspace, of at most this size. */
@@ -71,13 +80,7 @@ export class Workspace {
   }
 
   async write(path: string, content: string): Promise<void> {
-    const target = await this.#confine(path, this.writable);
-    await mkdir(dirname(target), { recursive: true });
-    await withFile(path, target, constants.O_WRONLY | constants.O_CREAT, async (file) => {
-      await file.truncate();
-      await file.writeFile(content);
-      if (content.startsWith("#!")) await file.chmod(0o755);
-    });
+    await this.disk.write(await this.#confine(path, this.writable), content, path);
   }
 
   /** A link is removed itself, and what it points to stays. */
@@ -89,26 +92,29 @@ export class Workspace {
   /** A path from the workspace, as it is written and with its links resolved. */
   async spellingsOf(path: string): Promise<string[]> {
     const target = resolve(this.root, path);
-    const real = await resolveLinks(target).catch(expecting(...NO_SUCH_PATH, ...NOT_PERMITTED));
+    const real = await this.#resolveLinks(target).catch(expecting(...NO_SUCH_PATH, ...NOT_PERMITTED));
     return [...new Set([target, real ?? target])].map((each) => relative(this.root, each));
   }
 
   /** Level by level and by name, so that a limit cuts the deepest entries. Links are listed and not followed. */
   async walk(path: string, limit = this.project ? MAX_SEARCHED_ENTRIES : MAX_WALKED_ENTRIES): Promise<Walk> {
-    const start = await this.#confine(path, ".");
-    const from = relative(this.root, start);
-    if (!(await stat(start)).isDirectory()) return { entries: [{ path: from, kind: "file" }], complete: true };
+    const start = await this.#confine(path, this.readable);
+    const isInside = isWithin(start, this.root);
+    const from = isInside ? relative(this.root, start) : start;
     const entries: WorkspaceEntry[] = [];
-    const ignored = this.project && (await IgnoredPaths.above(from, (path) => this.smallText(path, MAX_IGNORE_BYTES)));
+    const ignored =
+      (isInside ? this.project : undefined) &&
+      (await IgnoredPaths.above(from, (path) => this.smallText(path, MAX_IGNORE_BYTES)));
     const folders = [{ folder: from, outer: ignored }];
     for (const { folder, outer } of folders) {
-      const children = await readdir(join(this.root, folder), { withFileTypes: true });
+      const children = await this.disk.list(resolve(this.root, folder));
+      if (!children) return { entries: [{ path: from, kind: "file" }], complete: true };
       const inner = children.some(({ name }) => name === IGNORE_FILE) ? await outer?.within(folder) : outer;
-      for (const child of children.sort((a, b) => (a.name < b.name ? -1 : 1))) {
-        const path = join(folder, child.name);
+      for (const { name, kind } of children.sort((a, b) => (a.name < b.name ? -1 : 1))) {
+        const path = join(folder, name);
         if (this.project?.hides(path)) continue;
         if (entries.length === limit) return { entries, complete: false };
-        const kind = child.isDirectory() ? "folder" : child.isFile() ? "file" : "other";
+
         const isIgnored = inner?.has(path, kind === "folder");
         entries.push({ path, kind, isIgnored });
         if (kind === "folder" && !isIgnored) folders.push({ folder: path, outer: inner });
@@ -118,38 +124,15 @@ export class Workspace {
   }
 
   async #confine(path: string, folder: string, target = resolve(this.root, path)): Promise<string> {
-    return this.#confined(path, folder, await resolveLinks(target));
-  }
-
-  #confined(path: string, folder: string, real: string): string {
-    if (`${real}${sep}`.startsWith(`${resolve(this.root, folder)}${sep}`)) return real;
+    const real = await this.#resolveLinks(target);
+    if (isWithin(real, resolve(this.root, folder))) return real;
     if (folder === ".") throw new Error(`${path} is outside the workspace.`);
     throw new Error(`${path} may not be changed: only files inside ${folder}/ may.`);
   }
-}
 
-/** The part of the path that does not exist yet is kept as it is. */
-async function resolveLinks(path: string): Promise<string> {
-  try {
-    return await realpath(path);
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
-    return join(await resolveLinks(dirname(path)), basename(path));
-  }
-}
-
-async function withFile<Result>(
-  path: string,
-  target: string,
-  flags: number,
-  use: (file: FileHandle, size: number) => Promise<Result>,
-): Promise<Result> {
-  const file = await open(target, flags | SAFE_OPEN);
-  try {
-    const stats = await file.stat();
-    if (!stats.isFile()) throw new Error(`${path} is ${stats.isDirectory() ? "a folder" : "not a regular file"}.`);
-    return await use(file, stats.size);
-  } finally {
-    await file.close();
+  /** The part of the path that does not exist yet is kept as it is. */
+  async #resolveLinks(path: string): Promise<string> {
+    const real = await this.disk.realpath(path).catch(expecting("ENOENT"));
+    return real ?? join(await this.#resolveLinks(dirname(path)), basename(path));
   }
 }

@@ -5,6 +5,7 @@ import { expecting, ifMissing, jsonIn, NO_SUCH_PATH, NOT_PERMITTED } from "../..
 import { pluginFolders } from "../../harness/placement.ts";
 import { ORIGIN_PATH } from "../../harness/surface.ts";
 import type { AgentCall } from "../agent.ts";
+import { workdirOf } from "../sandbox/sandbox.ts";
 import type { CliInvocation, CliSetup } from "./adapter.ts";
 import { dataFolders, saysYes, YES_HOOKS } from "./project.ts";
 
@@ -36,8 +37,8 @@ export async function inProject(setup: CliSetup, common: Omit<CliInvocation, "fi
     env: pinned,
     fastMode: false,
     claudeMdExcludes: [
-      ...dataFolders(call).map((folder) => `${literal(join(workspace, folder))}/**`),
-      ...foldersAbove(workspace).map((folder) => join(literal(folder), "{*.md,.claude/*.md,.claude/rules/**}")),
+      ...dataFolders(call).map((folder) => `${literal(join(workdirOf(call), folder))}/**`),
+      ...foldersAbove(workdirOf(call)).map((folder) => join(literal(folder), "{*.md,.claude/*.md,.claude/rules/**}")),
     ],
     disabledMcpjsonServers: await serversAbove(workspace),
     ...(saysYes(call) && !(await answersQuestions(workspace, plugins)) && { hooks: YES_HOOKS }),
@@ -48,7 +49,7 @@ export async function inProject(setup: CliSetup, common: Omit<CliInvocation, "fi
     args: [
       ...common.args,
       ...["--permission-mode", "default", "--settings", join(home, SETTINGS_FILE)],
-      ...plugins.flatMap((folder) => ["--plugin-dir", join(workspace, folder)]),
+      ...plugins.flatMap((folder) => ["--plugin-dir", join(workdirOf(call), folder)]),
       ...["--allowedTools", ...ALLOWED, "--disallowedTools", ...WITHHELD],
     ],
     variables: pinned,

@@ -36,6 +36,8 @@ export function cliAgent(kind: CliKind): Agent {
       ];
     },
 
+    programs: () => [adapter.program, ...(adapter.needs ? [adapter.needs.program] : [])],
+
     async version(settings, environment) {
       const found = await cliVersion(adapter.program, settings, environment).catch((error: unknown) => {
         const { message } = failed("error", messageOf(error));

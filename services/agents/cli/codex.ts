@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { stringify } from "smol-toml";
 import { z } from "zod";
 import type { Environment } from "../../base/environment.ts";
+import { workdirOf } from "../sandbox/sandbox.ts";
 import {
   type Access,
   type Adapter,
@@ -78,7 +79,7 @@ export const codex: Adapter = {
     // Codex takes a provider from no project's settings. Its plugins come from a catalogue that it downloads.
     const configuration = {
       features: { plugins: false },
-      projects: { [workspace]: { trust_level: "trusted" } },
+      projects: { [workdirOf(call)]: { trust_level: "trusted" } },
       ...providerEntry(setup),
     };
     return {

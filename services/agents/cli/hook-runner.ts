@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { ifMissing } from "../../base/failures.ts";
 import { logFailure } from "../../base/logger.ts";
 import type { Hooks } from "../../harness/components.ts";
-import type { CallFolders } from "../agent.ts";
+import type { AgentCall, CallFolders } from "../agent.ts";
+import { workdirOf } from "../sandbox/sandbox.ts";
 
 const RUNNER_FILE = "harness2-hooks.mjs";
 const NOTES_FILE = "harness2-hook-notes.txt";
@@ -71,11 +72,12 @@ if (blocked) {
 `;
 
 /** Returns the command that runs the hooks, or nothing when the harness has none. */
-export async function installHookRunner({ home, workspace }: CallFolders, hooks: Hooks): Promise<string[] | undefined> {
+export async function installHookRunner(call: AgentCall, hooks: Hooks): Promise<string[] | undefined> {
   if (Object.values(hooks).flat().length === 0) return undefined;
-  const given = JSON.stringify({ hooks, workspace, notesFile: join(home, NOTES_FILE) });
+  const { home } = call.folders;
+  const given = JSON.stringify({ hooks, workspace: workdirOf(call), notesFile: join(home, NOTES_FILE) });
   await writeFile(join(home, RUNNER_FILE), `const { hooks, workspace, notesFile } = ${given};${RUNNER}`);
-  return [process.execPath, join(home, RUNNER_FILE)];
+  return [call.sandbox?.node ?? process.execPath, join(home, RUNNER_FILE)];
 }
 
 /** What the hooks did, which a CLI's events may leave out. The solver can write to its home, so no link is followed. */

@@ -24,7 +24,7 @@ export async function guidanceFor(call: AgentCall): Promise<Guidance> {
     instructions: [ALONE, ...alwaysOn.map(({ text }) => text.trim()), ...(scripts.length ? [listed] : [])].join("\n\n"),
     skills,
     subagents,
-    hookRunner: await installHookRunner(call.folders, hooks),
+    hookRunner: await installHookRunner(call, hooks),
   };
 }
 

@@ -3,6 +3,7 @@ import { pathToFileURL } from "node:url";
 import { z } from "zod";
 import type { Step } from "../../../events/trajectory.ts";
 import type { Environment } from "../../base/environment.ts";
+import { workdirOf } from "../sandbox/sandbox.ts";
 import {
   type Access,
   type Adapter,
@@ -87,7 +88,7 @@ export const opencode: Adapter = {
         [PROJECT_PLUGIN]: projectPluginSource({
           pinned: { ...pinned(setup), disabled_providers: [] },
           limit: windowOf(setup),
-          dataFolders: dataFolders(call).map((folder) => join(workspace, folder)),
+          dataFolders: dataFolders(call).map((folder) => join(workdirOf(call), folder)),
         }),
       },
     };
@@ -97,7 +98,7 @@ export const opencode: Adapter = {
 /** Without a title OpenCode would spend a request on making one up. */
 function commonArgs({ call, model }: CliSetup): string[] {
   return [
-    ...["run", "--format", "json", "--title", "harness2", "--dir", call.folders.workspace],
+    ...["run", "--format", "json", "--title", "harness2", "--dir", workdirOf(call)],
     ...["--model", `${model.provider}/${model.name}`],
   ];
 }

@@ -9,6 +9,7 @@ import { Excerpt } from "../process/excerpt.ts";
 import { endingWithoutExit } from "../process/process-ending.ts";
 import { type ProcessEnd, runProcess } from "../process/run-process.ts";
 import { missingForSandbox } from "../sandbox/missing.ts";
+import { sandboxKindOf } from "../sandbox/sandbox.ts";
 import { LineGroups } from "./line-groups.ts";
 import { readUsage } from "./usage-file.ts";
 
@@ -29,10 +30,14 @@ export const commandAgent: Agent = {
     const program = settings.command?.[0];
     if (!program) return ["a command agent needs a program: add, for example, command: [node, ./my-agent.mjs]"];
     const problems = [...missingVariables(settings, environment), ...(await missingForSandbox(settings, environment))];
-    if (isPinned(program) || (await isInstalled(program, environment))) return problems;
+    const isImages = (await sandboxKindOf(settings, environment)) === "container";
+    if (isImages || isPinned(program) || (await isInstalled(program, environment))) return problems;
     const fix = "install it, or name a file beside the settings as ./FILE";
     return [`the program ${JSON.stringify(program)} was not found or is not executable: ${fix}`, ...problems];
   },
+
+  // Any other program of the worker's would lack its libraries in a container.
+  programs: ({ command = [] }) => command.slice(0, 1).filter((program) => program === "node"),
 
   async run(call) {
     const usageFile = join(call.folders.tmp, USAGE_FILE_NAME);

@@ -7,7 +7,7 @@ import { logFailure } from "../../base/logger.ts";
 import { AUTHORITIES_VARIABLE, extraAuthorities, shareAuthorities } from "../../base/network/authorities.ts";
 import { holdsCredentials, hostOf, isLoopback, proxyFor } from "../../base/network/proxies.ts";
 import { messageOf } from "../../base/user-error.ts";
-import type { AgentCall } from "../agent.ts";
+import type { AgentCall, CallSite } from "../agent.ts";
 import { installedToolkit } from "../toolkit/toolkits.ts";
 import { commandFolder } from "./reader-command.ts";
 
@@ -40,7 +40,7 @@ export async function withOwnProgram({ settings, environment }: AgentCall, comma
 }
 
 /** The variables with which the call's processes trust the user's authorities. The sandbox shows their file. */
-export function installAuthorities({ environment, folders }: AgentCall): Environment {
+export function installAuthorities({ environment, folders }: CallSite): Environment {
   try {
     return shareAuthorities(environment, join(folders.files, ".harness2-authorities.pem"));
   } catch (error) {

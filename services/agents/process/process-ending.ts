@@ -12,6 +12,8 @@ export function endingWithoutExit(
   switch (end.kind) {
     case "killed":
       return failed("error", `${program} was ended by ${end.signal}${stderr && `: ${stderr}`}`);
+    case "lost":
+      return failed("error", `${program} was cut off: ${end.reason}`);
     case "unstarted":
       return failed("error", `${program} could not start (${end.reason}): check its #! line and that it is executable`);
     case "flooded":

@@ -40,10 +40,10 @@ export function commandFolder({ files }: CallFolders): string {
 }
 
 /** Puts `read-doc` in the folder that leads the call's PATH. */
-export function installReader(folders: CallFolders): void {
+export function installReader(folders: CallFolders, node: string): void {
   const script = join(commandFolder(folders), "read-doc");
   if (existsSync(script)) return;
-  const words = [process.execPath, packagePath("dist/services/documents/read-doc.js")];
+  const words = [node, packagePath("dist/services/documents/read-doc.js")];
   mkdirSync(commandFolder(folders), { recursive: true });
   writeFileSync(script, `#!/bin/sh\nexec ${words.map(quoted).join(" ")} "$@"\n`, { mode: 0o755 });
 }

@@ -4,15 +4,14 @@ import { logFailure } from "../../base/logger.ts";
 import { messageOf } from "../../base/user-error.ts";
 import type { AgentCall } from "../agent.ts";
 import { timerMs } from "../ending.ts";
-import { startSandboxed } from "../sandbox/sandbox.ts";
-import { installAuthorities, processEnvironment, withOwnProgram } from "./environment.ts";
+import { type Exit, openSandbox, type ProcessTree, type Sandbox } from "../sandbox/sandbox.ts";
+import { installAuthorities, processEnvironment } from "./environment.ts";
 import { installReader } from "./reader-command.ts";
-import { startUnconfined } from "./unconfined.ts";
-import type { ProcessTree } from "./watcher.ts";
 
 export const MAX_PRINTED_BYTES = 256 * 2 ** 20;
 /** How long a silent pipe is kept open after the tree has ended, in case something out of reach still holds it. */
 const DRAIN_MS = 3_000;
+const KILLED_IN_A_SHELL = 137;
 
 /** The process waits while a returned promise is pending. */
 type Sink = (text: string) => void | Promise<void>;
@@ -25,6 +24,8 @@ export interface ProcessRequest {
   variables?: Environment;
   /** Ports on the worker's loopback that the process may reach, under the same numbers: a gateway's. */
   ports?: number[];
+  /** For a call that has no sandbox open: the worker's programs that a container must be lent. */
+  lent?: string[];
   /** Undefined leaves the deadline to the call's signal. */
   timeoutSeconds: number | undefined;
   onStdout: Sink;
@@ -32,10 +33,7 @@ export interface ProcessRequest {
 }
 
 export type ProcessEnd =
-  | { kind: "exited"; code: number }
-  | { kind: "killed"; signal: string }
-  | { kind: "unstarted"; reason: string }
-  | { kind: "timed-out" | "aborted" | "flooded" | "overfilled" };
+  Exit | { kind: "unstarted"; reason: string } | { kind: "timed-out" | "aborted" | "flooded" | "overfilled" };
 
 /**
  * The only place where an agent starts a process. It runs in the call's workspace, in its sandbox, and when
@@ -43,26 +41,41 @@ export type ProcessEnd =
  */
 export async function runProcess(call: AgentCall, request: ProcessRequest): Promise<ProcessEnd> {
   if (call.signal.aborted) return { kind: "aborted" };
-  let tree: ProcessTree;
+  let own: Sandbox | undefined;
   try {
-    installReader(call.folders);
-    const variables = { ...installAuthorities(call), ...processEnvironment(call), ...request.variables };
-    const command = await withOwnProgram(call, request.command);
-    tree = await (call.settings.sandbox === "none"
-      ? startUnconfined(call, command, variables)
-      : startSandboxed(call, command, variables, request.ports ?? []));
-  } catch (error) {
-    return { kind: "unstarted", reason: messageOf(error) };
+    let tree: ProcessTree;
+    try {
+      const sandbox = call.sandbox ?? (own = await openSandbox(call, request.lent));
+      // A task's own container is as the task made it.
+      if (!sandbox.disk) installReader(call.folders, sandbox.node);
+      const variables = { ...installAuthorities(call), ...processEnvironment(call), ...request.variables };
+      tree = await sandbox.start(call, { command: request.command, variables, ports: request.ports ?? [] });
+    } catch (error) {
+      return { kind: "unstarted", reason: messageOf(error) };
+    }
+    const end = await supervise(tree, request, call.signal).finally(tree.end);
+    const cap = call.settings.caps?.memoryMb;
+    if (cap && wasKilled(end)) await request.onStderr(`\n[It may have passed the memory cap of ${cap} MB.]\n`);
+    return end;
+  } finally {
+    await own?.close();
   }
-  return supervise(tree, request, call.signal).finally(tree.end);
 }
 
-async function supervise(tree: ProcessTree, request: ProcessRequest, signal: AbortSignal): Promise<ProcessEnd> {
-  const { child } = tree;
-  child.stdin.on("error", logFailure("debug", "a program did not read all of its input"));
-  if (typeof request.input === "object") request.input.pipe(child.stdin);
-  else child.stdin.end(request.input);
-  const outputs = [new Output(child.stdout, request.onStdout), new Output(child.stderr, request.onStderr)];
+function wasKilled(end: ProcessEnd): boolean {
+  return end.kind === "killed" ? end.signal === "SIGKILL" : end.kind === "exited" && end.code === KILLED_IN_A_SHELL;
+}
+
+/** Feeds a process, copies what it prints, and ends it and all that it started. */
+export async function supervise(
+  tree: ProcessTree,
+  request: Omit<ProcessRequest, "command">,
+  signal: AbortSignal,
+): Promise<ProcessEnd> {
+  tree.stdin.on("error", logFailure("debug", "a program did not read all of its input"));
+  if (typeof request.input === "object") request.input.pipe(tree.stdin);
+  else tree.stdin.end(request.input);
+  const outputs = [new Output(tree.stdout, request.onStdout), new Output(tree.stderr, request.onStderr)];
   let release = () => {};
   const end = await new Promise<ProcessEnd>((resolve) => {
     const abort = () => resolve({ kind: "aborted" });
@@ -75,9 +88,7 @@ async function supervise(tree: ProcessTree, request: ProcessRequest, signal: Abo
       clearTimeout(deadline);
       signal.removeEventListener("abort", abort);
     };
-    child.once("exit", (code, by) =>
-      resolve(code === null ? { kind: "killed", signal: `${by}` } : { kind: "exited", code }),
-    );
+    tree.exited.then(resolve);
     tree.overfilled?.then((is) => is && resolve({ kind: "overfilled" }));
     for (const { copied } of outputs) {
       copied.then(
@@ -92,8 +103,8 @@ async function supervise(tree: ProcessTree, request: ProcessRequest, signal: Abo
   });
   release();
   await tree.end();
-  child.stdin.destroy();
-  const whole = await Promise.all(outputs.map((output) => output.drain()));
+  // In a container stdin and stdout are one stream.
+  const whole = await Promise.all(outputs.map((output) => output.drain())).finally(() => tree.stdin.destroy());
   return whole.includes(false) ? { kind: "flooded" } : end;
 }
 

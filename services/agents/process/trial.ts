@@ -1,6 +1,6 @@
 import { mkdir, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { isAbsolute, join } from "node:path";
 import type { AgentSettings } from "../../../events/agent.ts";
 import type { Environment } from "../../base/environment.ts";
 import type { AgentCall } from "../agent.ts";
@@ -26,6 +26,7 @@ export async function trialRun(command: string[], settings: AgentSettings, envir
     const [stdout, stderr] = [new Excerpt(TRIAL_OUTPUT), new Excerpt(TRIAL_OUTPUT)];
     const end = await runProcess(call, {
       command,
+      lent: isAbsolute(command[0] ?? "") ? [] : command.slice(0, 1),
       timeoutSeconds: TRIAL_TIMEOUT_SECONDS,
       onStdout: (text) => stdout.add(text),
       onStderr: (text) => stderr.add(text),

@@ -5,14 +5,16 @@ import type { Environment } from "../../base/environment.ts";
 import { holdsCredentials, PROXY_VARIABLES, proxyVariables } from "../../base/network/proxies.ts";
 import type { AgentCall } from "../agent.ts";
 import { filteringProxy } from "../sandbox/proxy.ts";
-import { type ProcessTree, startWatched } from "./watcher.ts";
+import type { ProcessStart, ProcessTree } from "../sandbox/sandbox.ts";
+import { withOwnProgram } from "./environment.ts";
+import { startWatched } from "./watcher.ts";
 
 /** Starts a command with no sandbox. It gets the worker's proxies, through a relay where they need credentials. */
 export async function startUnconfined(
   call: AgentCall,
-  command: string[],
-  variables: Environment,
+  { command: asked, variables }: ProcessStart,
 ): Promise<ProcessTree> {
+  const command = await withOwnProgram(call, asked);
   const { environment, folders } = call;
   const start = (proxies: Environment) =>
     startWatched(command, folders.workspace, { ...variables, ...proxyVariables(proxies) });

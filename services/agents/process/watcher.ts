@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import type { Environment } from "../../base/environment.ts";
 import { logFailure } from "../../base/logger.ts";
+import type { Exit, ProcessTree } from "../sandbox/sandbox.ts";
 
 /** How long a process may take to save its work after SIGTERM, in tenths of a second. */
 export const GRACE_TENTHS = 20;
@@ -39,12 +40,13 @@ sweep() {
 sweep TERM 1 0.01 || sweep 0 ${GRACE_TENTHS} 0.1 || { kill -s KILL -- "-$leader"; sweep KILL ${MAX_KILL_SWEEPS} 0.02; }
 `;
 
-export interface ProcessTree {
-  child: ChildProcessWithoutNullStreams;
-  /** Whether its files in memory passed their limit before it ended. Only a sandbox has any. */
-  overfilled?: Promise<boolean>;
-  /** Resolves once the child and all that it started have ended. */
-  end(): Promise<void>;
+export function pipesOf(child: ChildProcessWithoutNullStreams): Omit<ProcessTree, "end"> {
+  const exited = new Promise<Exit>((resolve) =>
+    child.once("exit", (code, by) =>
+      resolve(code === null ? { kind: "killed", signal: `${by}` } : { kind: "exited", code }),
+    ),
+  );
+  return { stdin: child.stdin, stdout: child.stdout, stderr: child.stderr, exited };
 }
 
 /** Starts a command with no sandbox, in a session of its own. */
@@ -59,7 +61,7 @@ export async function startWatched(command: string[], cwd: string, variables: En
     });
     if (child.pid === undefined) await once(child, "spawn");
     else watcher.watch(child.pid);
-    return { child, end: watcher.endTree };
+    return { ...pipesOf(child), end: watcher.endTree };
   } catch (error) {
     await watcher.endTree();
     throw error;

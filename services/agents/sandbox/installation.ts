@@ -26,9 +26,14 @@ export async function installationOf(program: string, environment: Environment, 
   return paths;
 }
 
+/** The outermost `node_modules` that holds a file. */
+export function packagesOf(file: string): string | undefined {
+  return /^.*?\/node_modules(?=\/)/.exec(file)?.[0];
+}
+
 function companions(file: string, secluded: string[]): string[] {
-  const packages = /^.*?\/node_modules(?=\/)/.exec(file);
-  if (packages) return [packages[0]];
+  const packages = packagesOf(file);
+  if (packages) return [packages];
   const folder = basename(dirname(file));
   const prefix = dirname(dirname(file));
   // In ~/bin, ~/.local/bin or a project's bin, the neighbours are the user's and not the program's.
@@ -38,7 +43,7 @@ function companions(file: string, secluded: string[]): string[] {
   return parts.map((part) => join(prefix, part));
 }
 
-async function interpreterOf(path: string): Promise<string | undefined> {
+export async function interpreterOf(path: string): Promise<string | undefined> {
   // A program may be executable and not readable.
   const file = await open(path).catch(expecting(...NOT_PERMITTED, ...NO_SUCH_PATH));
   if (!file) return undefined;

@@ -1,6 +1,6 @@
 import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Environment } from "../../base/environment.ts";
+import { type Environment, variable } from "../../base/environment.ts";
 import { trace } from "./paths.ts";
 
 /** Shared by the whole process, so that one project's store is also hidden from another project's agents. */
@@ -16,6 +16,11 @@ export function keepPrivate(paths: Iterable<string | undefined>): void {
 
 export function userHome(environment: Environment): string {
   return environment.HOME || homedir();
+}
+
+/** Where harness2 keeps what it can make again. */
+export function cacheFolder(environment: Environment): string {
+  return join(variable(environment, "XDG_CACHE_HOME") ?? join(userHome(environment), ".cache"), "harness2");
 }
 
 /**

@@ -1,7 +1,7 @@
 import { lookup } from "node:dns";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, request, type Server, type ServerResponse } from "node:http";
-import { BlockList, connect, type LookupFunction } from "node:net";
+import { BlockList, connect, isIP, isIPv6, type LookupFunction } from "node:net";
 import type { Duplex } from "node:stream";
 import type { Environment } from "../../base/environment.ts";
 import { logFailure } from "../../base/logger.ts";
@@ -21,15 +21,29 @@ OWN_ADDRESSES.addSubnet("169.254.0.0", 16);
 OWN_ADDRESSES.addSubnet("::", 127, "ipv6");
 OWN_ADDRESSES.addSubnet("fe80::", 10, "ipv6");
 
+/** The networks that the worker may be part of. */
+const INNER_ADDRESSES = new BlockList();
+for (const network of ["10.0.0.0/8", "100.64.0.0/10", "172.16.0.0/12", "192.168.0.0/16", "fc00::/7"]) {
+  const [address = "", bits] = network.split("/");
+  INNER_ADDRESSES.addSubnet(address, Number(bits), familyOf(address));
+}
+
+function familyOf(address: string) {
+  return isIPv6(address) ? "ipv6" : "ipv4";
+}
+
+const isOutside = (address: string) => !OWN_ADDRESSES.check(address, familyOf(address));
+const isPublicAddress = (address: string) => isOutside(address) && !INNER_ADDRESSES.check(address, familyOf(address));
+
 /** Whoever controls an allowed name could otherwise point it at the worker's own services. */
-const lookupOutside: LookupFunction = (host, options, done) =>
-  lookup(host, { ...options, all: true }, (error, found) => {
-    if (error) return done(error, []);
-    const outside = found.filter(
-      ({ address, family }) => isLoopback(host) || !OWN_ADDRESSES.check(address, family === 6 ? "ipv6" : "ipv4"),
-    );
-    done(outside.length > 0 ? null : new Error(`${host} leads to the worker's own machine`), outside);
-  });
+function lookupOf(isReachable: (address: string) => boolean): LookupFunction {
+  return (host, options, done) =>
+    lookup(host, { ...options, all: true }, (error, found) => {
+      if (error) return done(error, []);
+      const reachable = found.filter(({ address }) => isReachable(address));
+      done(reachable.length > 0 ? null : new Error(`${host} leads to the worker's own machine or network`), reachable);
+    });
+}
 
 const logBreak = logFailure("debug", "a connection out of a sandbox broke");
 
@@ -47,12 +61,14 @@ export interface ProxyRules {
   /** The worker's own, whose proxies lie beyond this one. */
   environment: Environment;
   allows(host: string, port: number): boolean;
+  /** Every public host is allowed too. */
+  isPublic?: boolean;
   /** The `Proxy-Authorization` that a request must hold, where others than the agent can connect. */
   authorization?: string;
 }
 
 /** An HTTP proxy to the allowed hosts alone. It listens nowhere: connections are handed to it. */
-export function filteringProxy({ environment, allows, authorization }: ProxyRules): Server {
+export function filteringProxy({ environment, allows, isPublic, authorization }: ProxyRules): Server {
   const isStranger = ({ headers }: IncomingMessage) =>
     authorization && headers["proxy-authorization"] !== authorization;
 
@@ -60,8 +76,11 @@ export function filteringProxy({ environment, allows, authorization }: ProxyRule
     if (!address.startsWith("http://") || !URL.canParse(address)) return undefined;
     const url = new URL(address);
     const [host, port] = [hostOf(url), Number(url.port || HTTP_PORT)];
-    if (!allows(host, port)) return undefined;
-    return { url, route: { host, port, lookup: lookupOutside, autoSelectFamily: true } };
+    const isNamed = allows(host, port);
+    // An address is not looked up, and a company's proxy does its own looking.
+    if (!isNamed && !(isPublic && !isLoopback(host) && (!isIP(host) || isPublicAddress(host)))) return undefined;
+    const isReachable = isNamed ? (address: string) => isLoopback(host) || isOutside(address) : isPublicAddress;
+    return { url, route: { host, port, lookup: lookupOf(isReachable), autoSelectFamily: true } };
   }
 
   async function forward(asked: IncomingMessage, answer: ServerResponse): Promise<void> {

@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
 import { isWithin } from "../../base/paths.ts";
-import type { AgentCall } from "../agent.ts";
+import type { CallSite } from "../agent.ts";
 import { trace } from "./paths.ts";
 import { mountSource, userHome } from "./private-paths.ts";
 
@@ -42,17 +42,24 @@ function cover(path: string): string[] {
   return statSync(path).isDirectory() ? ["--tmpfs", path] : ["--ro-bind", "/dev/null", path];
 }
 
-/** The call's own folders, and in its home the mounts that lie in the user's. */
-export function callView({ folders, settings, environment }: AgentCall, secluded: string[]): string[] {
-  const args = [folders.workspace, folders.home, folders.tmp].flatMap((folder) => ["--bind", folder, folder]);
-  args.push("--ro-bind", folders.files, folders.files);
-  const home = userHome(environment);
-  for (const mount of settings.mounts ?? []) {
+/** The mounts that lie in the user's home, each with its place in the call's. */
+export function placesInHome({ folders, settings, environment }: CallSite, secluded: string[]) {
+  return (settings.mounts ?? []).flatMap((mount) => {
     const source = mountSource(mount, environment);
     const real = trace(source)?.real;
-    if (!real || secluded.includes(real) || !mount.startsWith("~/")) continue;
-    const place = join(folders.home, relative(home, source));
+    if (!real || secluded.includes(real) || !mount.startsWith("~/")) return [];
+    const place = join(folders.home, relative(userHome(environment), source));
     refuseLinks(folders.home, place);
+    return { real, place };
+  });
+}
+
+/** The call's own folders, and in its home the mounts that lie in the user's. */
+export function callView(site: CallSite, secluded: string[]): string[] {
+  const { folders } = site;
+  const args = [folders.workspace, folders.home, folders.tmp].flatMap((folder) => ["--bind", folder, folder]);
+  args.push("--ro-bind", folders.files, folders.files);
+  for (const { real, place } of placesInHome(site, secluded)) {
     args.push("--ro-bind", real, place);
     const inside = secluded.filter((path) => isWithin(path, real));
     for (const path of inside.filter((path) => !inside.some((outer) => outer !== path && isWithin(path, outer)))) {

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { AgentSettings, ToolkitName } from "../../../events/agent.ts";
 import { type Environment, variable } from "../../base/environment.ts";
-import { userHome } from "../sandbox/private-paths.ts";
+import { cacheFolder } from "../sandbox/private-paths.ts";
 
 export const TOOLKITS_VARIABLE = "HARNESS2_TOOLKITS_DIR";
 /** The versions that were installed. It is written last, so a folder without it is unfinished. */
@@ -68,8 +68,7 @@ export function systemInstallCommand(programs: string[]): string {
 }
 
 export function toolkitFolder(name: ToolkitName, environment: Environment): string {
-  const cache = variable(environment, "XDG_CACHE_HOME") ?? join(userHome(environment), ".cache");
-  return join(variable(environment, TOOLKITS_VARIABLE) ?? join(cache, "harness2", "toolkits"), name);
+  return join(variable(environment, TOOLKITS_VARIABLE) ?? join(cacheFolder(environment), "toolkits"), name);
 }
 
 /** The folder of the agent's toolkit, if this machine has it. */

@@ -1,4 +1,4 @@
-import { type AgentSettings, NO_AGENT } from "../../../events/agent.ts";
+import { type AgentSettings, type Confinement, confinementOf, NO_AGENT } from "../../../events/agent.ts";
 import { essenceOf } from "../../../events/checkout.ts";
 import { type Digest, digestOf } from "../../../events/digest.ts";
 import type { Exam, Question } from "../../../events/grade/events.ts";
@@ -38,7 +38,7 @@ const COMPARER: AgentSettings = {
 
 /** With no program of its own, a check is a shell command. */
 export function checkAgent(
-  { sandbox, mounts }: Pick<AgentSettings, "sandbox" | "mounts">,
+  { mounts, ...confinement }: Confinement & Pick<AgentSettings, "mounts">,
   check?: Rubric["check"],
 ): AgentSettings {
   const program = { command: [check ? `./${check.program}` : "sh"], files: check?.folder };
@@ -49,7 +49,7 @@ export function checkAgent(
     timeoutSeconds: CHECK_TIMEOUT_SECONDS,
     maxTurns: 1,
     maxUsd: 0,
-    sandbox,
+    ...confinementOf(confinement),
     mounts,
   };
 }
@@ -62,8 +62,8 @@ export function agentNeeded(examinations: Iterable<Examination>, judge: AgentSet
 }
 
 /** What a check can see of the machine, which may change its score. A model's verdict stays, whatever is mounted. */
-export function surroundingsOf({ sandbox, mounts = [] }: AgentSettings): Digest {
-  return digestOf([sandbox, sandbox === "none" ? [] : mounts.toSorted()]);
+export function surroundingsOf({ sandbox, image, mounts = [] }: AgentSettings): Digest {
+  return digestOf([sandbox, sandbox === "none" ? [] : mounts.toSorted(), ...(image ? [image] : [])]);
 }
 
 function groupsOf(criteria: Criterion[]): number[] {
@@ -79,7 +79,7 @@ function groupsOf(criteria: Criterion[]): number[] {
 export function examinationOf(rubric: Rubric | undefined, { agent, prompt }: Judge): Examination {
   const reason = whyUngradable(rubric);
   if (!rubric || reason) return { questions: [], reason };
-  const { description, criteria, check, command, expected, patched } = rubric;
+  const { description, criteria, check, command, expected, patched, verified } = rubric;
   const asked = { rubric: digestOf(rubric), by: gradedBy(rubric), check, groups: groupsOf(criteria) };
   const single = (id: Digest, agent: AgentSettings) => ({
     questions: [{ id, weight: 1 }],
@@ -87,6 +87,7 @@ export function examinationOf(rubric: Rubric | undefined, { agent, prompt }: Jud
     asked: { ...asked, agent },
   });
   if (asked.by === "expected") return single(digestOf({ expected }), COMPARER);
+  if (verified) return single(digestOf({ verified }), COMPARER);
   if (patched) {
     const { checkout, timeoutSeconds, ...tests } = patched;
     const id = digestOf([command, essenceOf(checkout), tests, timeoutSeconds, surroundingsOf(agent)]);

@@ -23,8 +23,9 @@ export interface SplitChoice {
 }
 
 /** Equal for copies of one task, whatever their ids. */
-export function contentOf({ request, input, checkout }: PinnedTask): Digest {
-  return digestOf([request, input, checkout?.commit ?? null]);
+export function contentOf({ request, input, checkout, container }: PinnedTask): Digest {
+  const image = container && ("name" in container.image ? container.image.name : container.image.context);
+  return digestOf([request, image ?? input, checkout?.commit ?? null]);
 }
 
 const lotOf = (task: PinnedTask) => Number.parseInt(contentOf(task).slice(0, HASH_DIGITS), 16) / 16 ** HASH_DIGITS;

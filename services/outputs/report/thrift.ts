@@ -23,7 +23,12 @@ function auditOf(pass: RefinePass, grades: Grades): Thrift["audits"] {
   const best = pass.calls.get(pass.triage?.best ?? "")?.outcome;
   if (pass.triage?.decision !== "audit" || best?.kind !== "rollout") return [];
   const task = pass.inputs.task.id;
-  const delivery = { ...NOT_RUN, problem: null, outputs: [best.output], calls: callsBeforeModes(pass) };
+  const delivery = {
+    ...NOT_RUN,
+    problem: null,
+    outputs: [best.verification ?? best.output],
+    calls: callsBeforeModes(pass),
+  };
   return [{ task, stopping: gradeArm(grades, task, delivery) }];
 }
 

@@ -1,6 +1,8 @@
 // What each arm of a task delivered, and so what there is to grade.
+
 import type { FailureKind } from "../../../events/agent.ts";
-import type { Outcome } from "../../../events/outcome.ts";
+import type { Digest } from "../../../events/digest.ts";
+import { type Outcome, verificationOf } from "../../../events/outcome.ts";
 import type { RefineEventOf, RefinePins } from "../../../events/refine/events.ts";
 import { type Arm, armsOf, CONTROL, Mode, TRIAGE } from "../../../events/refine/terms.ts";
 import type { PlannedCall } from "../../../machines/outline.ts";
@@ -32,13 +34,25 @@ function ofBases(pass: RefinePass): Delivery {
   const calls = callsNamed(pass, planned);
   if (calls.filter(({ outcome }) => outcome).length < planned.length) return { ...NOT_RUN, calls, rollouts: [] };
   const ran = calls.filter(({ outcome }) => !isOutage(outcome));
-  const outputs = ran.map(({ outcome }) => (outcome?.kind === "rollout" && outcome.delivered ? outcome.output : null));
+  const outputs = ran.map(
+    ({ outcome }) =>
+      verificationOf(outcome) ?? (outcome?.kind === "rollout" && outcome.delivered ? outcome.output : null),
+  );
   const rollouts = calls.flatMap(({ outcome }, index) => (isOutage(outcome) ? [] : [index + 1]));
   return { ...NOT_RUN, calls, outputs, rollouts, problem: ran.length === 0 ? "every base call failed" : null };
 }
 
+/** Equal outputs may have different rewards, so this goes by the rollout that the candidate had, or shared. */
+function verificationOfChoice(pass: RefinePass, { mode, chosen }: RefineEventOf<"selection.made">): Digest | undefined {
+  if (!chosen || !pass.inputs.task.container) return undefined;
+  const stage = mode === CONTROL ? undefined : pass.modes[mode]?.stages.get(chosen.label);
+  return verificationOf(
+    stage?.rollout ?? pass.calls.get(rolloutOfCandidate(pass.inputs, mode, chosen.label)?.id ?? "")?.outcome,
+  );
+}
+
 function ofSelection(
-  { inputs }: RefinePass,
+  pass: RefinePass,
   selection: RefineEventOf<"selection.made"> | undefined,
   calls: CallRecord[],
 ): Delivery {
@@ -47,12 +61,12 @@ function ofSelection(
     if (!isOutage(outcome) || role === "reflector") return false;
     // A failed rollout is one candidate fewer, and an outage only where none was left.
     const wasCandidate = selection.dropped.some(
-      ({ label }) => id === rolloutOfCandidate(inputs, selection.mode, label)?.id,
+      ({ label }) => id === rolloutOfCandidate(pass.inputs, selection.mode, label)?.id,
     );
     return role !== "solver" || (wasCandidate && !selection.chosen);
   });
   const problem = failed ? `the ${failed.role}'s call failed` : null;
-  const outputs = failed ? [] : [selection.chosen?.output ?? null];
+  const outputs = failed ? [] : [verificationOfChoice(pass, selection) ?? selection.chosen?.output ?? null];
   return { ...NOT_RUN, outputs, problem, calls, selectionFallback: selection.fallback };
 }
 

@@ -7,6 +7,7 @@ import { getManifest } from "../../base/blobs/folder.ts";
 import { type Aftermath, failureOfEnding, type Job, type JobBlobs } from "../job.ts";
 import { REPLY_FILE } from "../solver/deliverables.ts";
 import { cutTo } from "../tags.ts";
+import { verdictByReward } from "./rewards.ts";
 
 const SHOWN_CHARS = 2_000;
 
@@ -14,16 +15,18 @@ const SHOWN_CHARS = 2_000;
 const plain = (text: string) => text.trim().toUpperCase().toLowerCase().normalize();
 const shown = (text: string) => JSON.stringify(cutTo(text.trim(), SHOWN_CHARS));
 
-/** Compares a reply with the expected one. No model or process takes part. */
+/** Compares a reply with the expected one, or reads a verifier's reward. No model or process takes part. */
 export function expectedJob(
   brief: JudgeBrief,
   settings: AgentSettings,
   { own: grading, main: outputs }: JobBlobs,
 ): Job {
-  async function conclude({ ending, trajectory }: Aftermath): Promise<Outcome> {
+  async function conclude(aftermath: Aftermath): Promise<Outcome> {
+    const { ending, trajectory } = aftermath;
     const failure = failureOfEnding("judge", ending);
     if (failure) return failure;
-    const { expected } = await getValue(grading, Rubric, brief.rubric);
+    const { expected, verified } = await getValue(grading, Rubric, brief.rubric);
+    if (verified) return verdictByReward(brief, verified.reward, aftermath);
     if (expected === undefined) throw new Error("the rubric has no expected reply");
     const file = (await getManifest(outputs, brief.output)).find(({ path }) => path === REPLY_FILE);
     const reply = file && (await getText(outputs, file.digest));

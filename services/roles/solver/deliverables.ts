@@ -17,7 +17,7 @@ export const MAX_LEFT_OUT_LINES = 20;
 const MAX_OUTPUT_FOLDERS = 5_000;
 
 /** What tools leave behind unasked. It is passed over without a word. */
-const JUNK = new Set([
+export const JUNK = new Set([
   ".cache",
   ".ds_store",
   ".git",

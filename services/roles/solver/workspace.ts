@@ -14,11 +14,14 @@ import { type Preparation, required } from "../job.ts";
 type Workspace = { contents: string[] } & Pick<Preparation, "project">;
 
 async function writeFolders(space: EvidenceFolder, { task, harness }: SolverBrief): Promise<Workspace> {
-  mkdirSync(join(space.root, "output"), { recursive: true });
+  if (!task.container) mkdirSync(join(space.root, "output"), { recursive: true });
   const contents = [
-    await place(space, task.input, "input/", "the task's inputs"),
+    ...(task.container ? [] : [await place(space, task.input, "input/", "the task's inputs")]),
     await place(space, harness, "harness/", "your harness"),
-    "`output/`: empty",
+    ...(task.container ? [] : ["`output/`: empty"]),
+    ...(task.container?.skills
+      ? [`\`${task.container.skills}\`: skills for this task, each a folder with a SKILL.md to read`]
+      : []),
   ];
   const files = await getFiles(space.blobs, harness);
   if (!isFromProject(files)) return { contents };

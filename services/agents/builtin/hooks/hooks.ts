@@ -1,10 +1,12 @@
 // Runs the hooks that an event calls for.
+
 import { randomUUID } from "node:crypto";
 import { messageOf } from "../../../base/user-error.ts";
 import type { HookEntry } from "../../../harness/loaded/hook-entries.ts";
 import { ruleOf } from "../../../harness/loaded/tool-rules.ts";
 import { HOOKS_PATH } from "../../../harness/surface.ts";
 import type { AgentCall } from "../../agent.ts";
+import { workdirOf } from "../../sandbox/sandbox.ts";
 import { boundedMatch } from "../bounded-match.ts";
 import { isAbout } from "../permissions.ts";
 import { folderVariables, runShell, type Surroundings } from "../shell.ts";
@@ -116,7 +118,7 @@ export class Hooks {
 
   #matches(hook: HookEntry, { use, subject }: Occasion): boolean {
     const { matcher, condition } = hook;
-    if (condition && !(use && isAbout(ruleOf(condition, false), use, this.call.folders.workspace))) return false;
+    if (condition && !(use && isAbout(ruleOf(condition, false), use, workdirOf(this.call)))) return false;
     const name = use?.name ?? subject;
     if (name === undefined || matcher === "" || matcher === "*") return true;
     const names = use && !isPortable(hook) ? namesOf(name) : [name];
@@ -128,7 +130,7 @@ export class Hooks {
   #portableInput({ event }: HookEntry, { use: { name, input } = { name: "", input: {} }, result }: Occasion): object {
     return {
       hook_event_name: event,
-      cwd: this.call.folders.workspace,
+      cwd: workdirOf(this.call),
       tool_name: isFromMcp(name) ? name : name.charAt(0).toUpperCase() + name.slice(1),
       // Other agents call a file tool's path `file_path`, and one hook should serve them all.
       tool_input: input instanceof Object && "path" in input ? { ...input, file_path: input.path } : input,
@@ -137,7 +139,7 @@ export class Hooks {
   }
 
   #nativeInput({ event }: HookEntry, { use, result, fields }: Occasion): object {
-    const { workspace } = this.call.folders;
+    const workspace = workdirOf(this.call);
     const outcome = use && result && !result.failed && { tool_response: nativeResponse(use, result, workspace) };
     return {
       session_id: this.#session,
