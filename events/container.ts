@@ -52,6 +52,8 @@ export type Solution = z.infer<typeof Solution>;
 /** A task that brings its own container. Every digest here names grading material. */
 export const TaskContainer = Conduct.extend({
   image: z.union([NamedImage, z.object({ context: Digest, buildSeconds: z.number().positive() })]),
+  /** Copied into the working folder once the container has started, before the health check. */
+  files: Digest.optional(),
   caps: Caps,
   /** By default the image's. */
   workdir: z.string().optional(),

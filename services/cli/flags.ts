@@ -24,7 +24,7 @@ const SPENDING_FLAGS: Flags = {
 
 const TASK_FLAGS: Flags = {
   "--tasks <path>": "the folder or list of tasks (default: tasks), or a copy of the benchmark",
-  "--bench <name>": "a benchmark in its own layout: lab or jb",
+  "--bench <name>": "a benchmark in its own layout: lab, jb or harbor",
   "--two-level": "keep only the LAB tasks that the method's authors ran",
 };
 
@@ -67,6 +67,7 @@ const WORK_FLAGS: Flags = {
   "--max-tasks <n>": "keep the first n tasks of each domain",
   "--workers <n>": "domains at once (default: all)",
   "--keep-rollouts": "also write every rollout's output and trajectory to the results",
+  "--network <who>": "who gets the public network that a Harbor task asks for: closed (default), verifier or public",
   "--sandbox <kind>": "auto confines agents with bubblewrap; none gives them your own access",
 };
 

@@ -47,8 +47,8 @@ export async function openProject<Name extends string>(
   notice?: (line: string) => void,
 ): Promise<Project<Name>> {
   if (settings.budgetUsd !== undefined) checkPriced(agents);
-  const stream = await taskStream(source, settings);
-  for (const line of (await source.notices?.()) ?? []) notice?.(line);
+  const stream = await taskStream(source, settings, notice);
+  for (const line of (await source.notices?.(stream)) ?? []) notice?.(line);
   // Read again when pinned, so that memory does not grow with the number of tasks.
   for (const task of stream) await source.read(task);
   await source.repository?.check(stream);

@@ -2,7 +2,7 @@ import { accessSync, constants } from "node:fs";
 import { dirname, join, posix } from "node:path";
 import type { SourceFile } from "../base/blobs/folder.ts";
 import { onFile, refusal } from "../base/refusal.ts";
-import { descend, type Entry, entryAt, namesIn } from "./entries.ts";
+import { descend, type Entry, entryAt, namesOf } from "./entries.ts";
 import { MAX_INPUT_BYTES, MAX_INPUT_ENTRIES, MAX_INPUT_NESTING } from "./limits.ts";
 
 /** Real paths that no agent may be given, nor anything inside them. */
@@ -15,7 +15,12 @@ export function refuseWithheld({ path, real }: Entry, withheld: Withheld): void 
 }
 
 /** The files at or under `root`, as an agent will find them under the name `as`. Links give what they lead to. */
-export async function listInputFiles(root: string, as: string, withheld: Withheld): Promise<SourceFile[]> {
+export async function listInputFiles(
+  root: string,
+  as: string,
+  withheld: Withheld,
+  namesAt = namesOf,
+): Promise<SourceFile[]> {
   const files: SourceFile[] = [];
   let entries = 0;
   let bytes = 0;
@@ -32,7 +37,7 @@ export async function listInputFiles(root: string, as: string, withheld: Withhel
   }
 
   async function visitFolder(folder: Entry, path: string, above: string[]): Promise<void> {
-    const names = await namesIn(folder.path);
+    const names = namesAt(folder.path);
     entries += names.length;
     if (entries > MAX_INPUT_ENTRIES) {
       throw refusal(root, `holds over ${MAX_INPUT_ENTRIES} files and folders; remove some, or pack them in an archive`);

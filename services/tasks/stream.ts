@@ -1,7 +1,10 @@
 import { refusal, unknown } from "../base/refusal.ts";
+import { oneLine } from "../base/wording.ts";
 import { shuffled } from "./shuffle.ts";
 import { readSplitFile } from "./split-file.ts";
 import type { TaskRef, TaskSource } from "./task-source.ts";
+
+const MAX_NOTICE_CHARS = 1000;
 
 /** Which tasks a launch works on, and in what order. */
 export interface StreamChoice {
@@ -15,15 +18,28 @@ export interface StreamChoice {
 }
 
 /** The filters come after the shuffle, so a pilot on a few tasks takes them in the order of the whole run. */
-export async function taskStream(source: TaskSource, choice: StreamChoice): Promise<TaskRef[]> {
+export async function taskStream(
+  source: TaskSource,
+  choice: StreamChoice,
+  notice?: (line: string) => void,
+): Promise<TaskRef[]> {
   const all = await source.list();
   const domains = choice.onlyDomains && domainsNamed(choice.onlyDomains, all);
   const ids = choice.onlyTasks && tasksNamed(choice.onlyTasks, all);
   const wanted = ({ id, domain }: TaskRef) => (domains?.has(domain) ?? true) && (ids?.has(id) ?? true);
-  const stream = inOrder(await inSplit(all, source.name, choice), choice.seed).flatMap((tasks) =>
-    tasks.filter(wanted).slice(0, choice.maxTasks),
+  const chosen = inOrder(await inSplit(all, source.name, choice), choice.seed).map((tasks) => tasks.filter(wanted));
+  const leftOut = chosen.flat().flatMap((task) => {
+    const cause = source.unsupported?.(task);
+    return cause === undefined ? [] : `${task.id} (${cause})`;
+  });
+  const [first] = leftOut;
+  if (first && ids) throw refusal("--only-tasks", `cannot run ${first}`);
+  for (const line of leftOut) notice?.(oneLine(`Left out ${line}.`, MAX_NOTICE_CHARS));
+  const stream = chosen.flatMap((tasks) =>
+    tasks.filter((task) => !source.unsupported?.(task)).slice(0, choice.maxTasks),
   );
   if (stream.length > 0) return stream;
+  if (first) throw refusal(source.name, `no task can run${leftOut.length > 1 ? "; the first is" : ":"} ${first}`);
   const filters = [choice.splitFile && "--split", domains && "--only-domains", ids && "--only-tasks"];
   throw refusal(filters.filter(Boolean).join(" with ") || source.name, "no task is left; widen the choice");
 }

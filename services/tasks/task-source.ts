@@ -25,7 +25,8 @@ export interface TaskContent {
 type WithFiles<Stored> = Omit<Stored, "files"> & { files: SourceFile[] };
 
 /** A task's container whose files are not stored yet. */
-export type ContainerContent = Omit<TaskContainer, "image" | "verifier" | "solution"> & {
+export type ContainerContent = Omit<TaskContainer, "image" | "files" | "verifier" | "solution"> & {
+  files?: SourceFile[];
   image: { name: string } | { context: SourceFile[]; buildSeconds: number };
   verifier: WithFiles<Verifier>;
   solution?: WithFiles<Solution>;
@@ -76,8 +77,10 @@ export interface TaskSource {
   rubric?(task: TaskRef): Promise<TaskRubric | undefined>;
   /** The real paths of all grading material, which no other file of a launch may lead to. */
   grading?(): Promise<ReadonlySet<string>>;
-  /** What the user should hear once about how the tasks were read. */
-  notices?(): Promise<string[]>;
+  /** Why a listed task cannot run, if it cannot. It is then in no stream. */
+  unsupported?(task: TaskRef): string | undefined;
+  /** What the user should hear once about how the tasks were read, and about those that are to run. */
+  notices?(stream?: TaskRef[]): Promise<string[]>;
   /** What a run and its report record of where the tasks came from. */
   benchmark?(): Promise<BenchmarkData>;
   revisions?(task: TaskRef): Revisions;

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { CONTROL, MAX_K, Mode, Part, PoolPolicy } from "../../../events/refine/terms.ts";
 import { dollarAmount, list, parseOrRefuse, seed, text, toggle, wholeNumber, word } from "../../base/parsing/fields.ts";
-import { BENCH_NAMES } from "../../tasks/benchmarks/defaults.ts";
+import { BENCH_NAMES, LAYOUT_NAMES } from "../../tasks/benchmarks/defaults.ts";
+import { NETWORK_CHOICES } from "../../tasks/harbor/network.ts";
 import { MAX_TASKS } from "../../tasks/limits.ts";
 
 export const MAX_CONCURRENCY = 1024;
@@ -14,7 +15,8 @@ const modes = list(word(Mode.options, { agg: "parallel", seq: "sequential" }))
 /** In one order, however they were written. */
 const parts = list(word(Part.options)).transform((chosen) => Part.options.filter((part) => chosen.includes(part)));
 
-export const benchName = word(BENCH_NAMES, { jobbench: "jb" });
+const BENCH_ALIASES = { jobbench: "jb" } as const;
+export const benchName = word(BENCH_NAMES, BENCH_ALIASES);
 
 const substrate = word(["opencode", "codex", "claude-code"], { oc: "opencode", cx: "codex" });
 
@@ -23,7 +25,8 @@ const names = list(text).refine((chosen) => chosen.length > 0, { error: "name at
 /** What both a flag and a key of the settings file can set. */
 export const RUN_FIELDS = {
   tasks: text,
-  bench: benchName,
+  bench: word(LAYOUT_NAMES, BENCH_ALIASES),
+  network: word(NETWORK_CHOICES),
   twoLevel: toggle,
   harness: text,
   k: wholeNumber(1, MAX_K),

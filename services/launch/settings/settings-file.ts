@@ -5,7 +5,7 @@ import { list, mapping, seconds, text, wholeNumber, word } from "../../base/pars
 import { readTextFile } from "../../base/parsing/text-file.ts";
 import { parseYaml, type YamlFile } from "../../base/parsing/yaml.ts";
 import { Columns } from "../../tasks/list/columns.ts";
-import { AgentEntry, PriceEntry } from "./agent-entry.ts";
+import { AgentEntry, allowedHost, PriceEntry, variableName } from "./agent-entry.ts";
 import { CONFIG_NAME } from "./location.ts";
 import { RepoEntry } from "./repo-entry.ts";
 import { RUN_FIELDS } from "./run-options.ts";
@@ -25,6 +25,7 @@ const FileValues = mapping({
   deliverable: word(TaskRules.shape.deliverable.options),
   columns: Columns,
   repo: RepoEntry,
+  verifier: mapping({ allowHosts: list(allowedHost), env: list(variableName), reward: text }),
   leaseSeconds: seconds(0.1, MAX_WAIT_SECONDS),
   retry: mapping({ attempts: wholeNumber(1, MAX_ATTEMPTS), delaySeconds: seconds(0, MAX_WAIT_SECONDS) }),
   agents: mapping({ solver: AgentEntry, improver: AgentEntry, selector: AgentEntry, judge: AgentEntry }),

@@ -6,7 +6,7 @@ import type { Component } from "../../../events/roles/solver-profile.ts";
 import { variable } from "../../base/environment.ts";
 import { keepOutOfLog } from "../../base/logger.ts";
 import { refusal } from "../../base/refusal.ts";
-import { type BenchName, benchFolder, solverSeconds } from "../../tasks/benchmarks/defaults.ts";
+import { benchFolder, type LayoutName, solverSeconds } from "../../tasks/benchmarks/defaults.ts";
 import type { TaskSettings } from "../../tasks/sources.ts";
 import type { StreamChoice } from "../../tasks/stream.ts";
 import { type ModelChoice, resolveAgents } from "./agents.ts";
@@ -107,11 +107,13 @@ export async function loadSettings(location: Location, options: RunOptions, cwd:
   agents.solver = withRepoMounts(agents.solver, repo);
   for (const name of AgentName.options) agents[name] = await withListedFacts(agents[name]);
   for (const { apiKeyEnv, env } of Object.values(agents)) keepOutOfLog(location.environment, [apiKeyEnv, ...env]);
-  if (bench && file.values.agents?.solver?.timeoutSeconds === undefined) {
+  keepOutOfLog(location.environment, settings.verifier?.env ?? []);
+  if (bench !== "lab" && bench !== "jb") return settings;
+  if (file.values.agents?.solver?.timeoutSeconds === undefined) {
     agents.solver.timeoutSeconds = solverSeconds(bench, agents.solver.kind);
   }
   // The improver tries out the scripts that it writes for the solver.
-  if (bench) for (const agent of [agents.solver, agents.improver]) agent.toolkit ??= bench;
+  for (const agent of [agents.solver, agents.improver]) agent.toolkit ??= bench;
   return settings;
 }
 
@@ -122,8 +124,8 @@ export async function loadTaskSettings(location: Location, options: RunOptions, 
 }
 
 /** When `--bench` names another benchmark than the file does, the file's settings for its own tasks are dropped. */
-export function forBench(file: SettingsFile, flagged: BenchName | undefined): SettingsFile {
-  if (flagged === undefined || flagged === file.values.bench) return file;
+export function forBench(file: SettingsFile, flagged: LayoutName | undefined): SettingsFile {
+  if (flagged === undefined || flagged === (file.values.bench ?? "harbor")) return file;
   const { tasks, harness, protect, deliverable, twoLevel, repo, ...values } = file.values;
   return { ...file, values };
 }
@@ -136,16 +138,17 @@ function pathsIn({ projectDirectory }: Location, flags: RunValues, file: Setting
 }
 
 export function taskSettings(location: Location, flags: RunValues, file: SettingsFile, cwd: string): TaskSettings {
-  const { bench, twoLevel = false, deliverable = "files", columns } = { ...file.values, ...flags };
+  const { bench, twoLevel = false, deliverable = "files", columns, network, verifier } = { ...file.values, ...flags };
   if (twoLevel && bench !== "lab") {
     throw refusal(flags.twoLevel ? "--two-level" : file.placeOf(["twoLevel"]), "is for --bench lab alone; remove it");
   }
-  if (bench && deliverable !== "files") {
+  if ((bench === "lab" || bench === "jb") && deliverable !== "files") {
     throw refusal(file.placeOf(["deliverable"]), "a benchmark grades files; remove it");
   }
   const repo = repoSettings(file, location.projectDirectory);
   if (bench && repo) throw refusal(file.placeOf(["repo"]), "a benchmark has its own files; remove it");
-  const usual = resolve(location.projectDirectory, bench ? benchFolder(bench) : "tasks");
+  const usual = resolve(location.projectDirectory, bench && bench !== "harbor" ? benchFolder(bench) : "tasks");
+  const { env, timeoutSeconds } = file.values.agents?.solver ?? {};
   return {
     tasks: pathsIn(location, flags, file, cwd)("tasks") ?? usual,
     bench,
@@ -153,6 +156,10 @@ export function taskSettings(location: Location, flags: RunValues, file: Setting
     deliverable,
     ...(columns && { columns }),
     ...(repo && { repo }),
+    ...(network && { network }),
+    ...(verifier && { verifier }),
+    ...(env && { solverEnv: [...new Set(env)].sort() }),
+    ...(timeoutSeconds !== undefined && { ownTimeout: true }),
   };
 }
 
