@@ -26,6 +26,11 @@ export type Price = z.infer<typeof Price>;
 export const AgentKind = z.enum(["builtin", "command", "opencode", "codex", "claude-code", "oracle", "nop"]);
 export type AgentKind = z.infer<typeof AgentKind>;
 
+/** These only prove a set of tasks. */
+export function callsNoModel(kind: AgentKind | undefined): kind is "oracle" | "nop" {
+  return kind === "oracle" || kind === "nop";
+}
+
 /** The kind of a call whose role needs no model and no process. No settings can name it. */
 export const NO_AGENT = "none" as AgentKind;
 

@@ -3,17 +3,10 @@ import type { WorkRole } from "../../events/role.ts";
 import type { SliceNeed } from "../../events/slice.ts";
 import type { Step } from "../../events/trajectory.ts";
 import type { Environment } from "../base/environment.ts";
+import type { CallFolders } from "./call-folders.ts";
 import type { Sandbox } from "./sandbox/sandbox.ts";
 
-/** The folders of one attempt. All exist, all are private to it, and all are removed afterwards. */
-export interface CallFolders {
-  /** The working directory: `input/`, `harness/` and `output/` for a solver, `context/` for other roles. */
-  workspace: string;
-  home: string;
-  tmp: string;
-  /** Holds the project's files that the agent's command names as `./FILE`. */
-  files: string;
-}
+export type { CallFolders };
 
 export interface AgentCall {
   role: WorkRole;
@@ -52,9 +45,6 @@ export interface AgentCall {
    */
   askForSlice?(need: SliceNeed): Promise<number | undefined>;
 }
-
-/** What a sandbox is made from. */
-export type CallSite = Pick<AgentCall, "settings" | "folders" | "environment" | "signal">;
 
 export type Ending =
   | { kind: "finished" }

@@ -36,7 +36,7 @@ export const MINE_FLAGS: Flags = {
   "--describe": "have the improver write each request, which costs money",
   "--budget-usd <dollars>": "pause before all describing in this project passes this",
   "--retry": "try the dropped commits again",
-  "--sandbox <kind>": "auto confines setup and check with bubblewrap; none gives them your own access",
+  "--sandbox <kind>": "what confines setup and check: auto, bubblewrap or container; none gives them your own access",
 };
 
 export const SETUP_FLAGS: Flags = {
@@ -58,7 +58,8 @@ export const SPLIT_FLAGS: Flags = {
 const WORK_FLAGS: Flags = {
   ...TASK_FLAGS,
   "--model <provider/model>": "the solver's model",
-  "--substrate <cli>": "the solver's kind: oc (opencode), cx (codex) or claude-code",
+  "--solver <kind>": "opencode (oc), codex (cx) or claude-code; or oracle or nop, to prove Harbor tasks with no model",
+  "--substrate <cli>": "another spelling of --solver",
   "--seed <n>": "shuffle the order of domains and tasks",
   "--split <half>": "train, test or all of the split file",
   "--split-file <file>": "a JSON file that lists train and test tasks",
@@ -68,7 +69,7 @@ const WORK_FLAGS: Flags = {
   "--workers <n>": "domains at once (default: all)",
   "--keep-rollouts": "also write every rollout's output and trajectory to the results",
   "--network <who>": "who gets the public network that a Harbor task asks for: closed (default), verifier or public",
-  "--sandbox <kind>": "auto confines agents with bubblewrap; none gives them your own access",
+  "--sandbox <kind>": "what confines agents: auto, bubblewrap or container; none gives them your own access",
 };
 
 export const PLAN_FLAGS: Flags = {
@@ -158,7 +159,7 @@ export const JUDGE_FLAGS: Flags = {
   "--bench <name>": "the layout of --tasks: lab or jb",
   ...SPENDING_FLAGS,
   "--detach": "hand the judging to a live serve, and return",
-  "--sandbox <kind>": "auto or none (default: as the run)",
+  "--sandbox <kind>": "auto, bubblewrap, container or none (default: as the run)",
   "--only-tasks <list>": "judge only these tasks",
   "--regrade": "ask again although there are verdicts; a regrade that was stopped goes on",
   "--dry-run": "say what would be asked, and stop",

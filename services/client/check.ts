@@ -1,4 +1,4 @@
-import type { AgentSettings } from "../../events/agent.ts";
+import { type AgentSettings, callsNoModel, confinementOf } from "../../events/agent.ts";
 import { digestOf } from "../../events/digest.ts";
 import { AgentName } from "../../events/refine/terms.ts";
 import { MemoryBlobs } from "../base/blobs/memory-blobs.ts";
@@ -11,6 +11,7 @@ import { jobFor } from "../roles/jobs.ts";
 import { serverVersion } from "../store/connection.ts";
 import { checkHarness } from "./check-harness.ts";
 import { checkNeeds } from "./check-needs.ts";
+import { checkTaskContainer, confinementText } from "./check-sandbox.ts";
 import { lookAtEndNeeds } from "./end-needs.ts";
 import { type Finding, finding } from "./finding.ts";
 import { gradingFindings } from "./grading-findings.ts";
@@ -42,10 +43,15 @@ async function checkAgents(
     const agent = await session.agentOf(settings.kind);
     const problems = await agent.missing(settings, environment);
     if (problems.length > 0) throw new UserError(problems.join("; "));
-    if (!versions.has(settings.kind)) versions.set(settings.kind, agent.version?.(settings, environment));
+    // A trial has no task, and so no task's image.
+    const tried = (each: AgentSettings): AgentSettings =>
+      each.verifies ? { ...each, ...confinementOf(pins.agents.selector) } : each;
+    if (!versions.has(settings.kind)) versions.set(settings.kind, agent.version?.(tried(settings), environment));
     const version = await versions.get(settings.kind);
-    if (live && !calls.has(callKey)) calls.set(callKey, checkLive(session, settings, jobOf));
-    const confined = settings.sandbox === "none" ? ", with no sandbox" : ", in a sandbox";
+    if (live && !callsNoModel(settings.kind) && !calls.has(callKey))
+      calls.set(callKey, checkLive(session, tried(settings), jobOf));
+    const confined =
+      callsNoModel(settings.kind) && !settings.verifies ? "" : `, ${await confinementText(settings, environment)}`;
     return describe(settings) + (version ? ` (${version})` : "") + confined + ((await calls.get(callKey)) ?? "");
   }
 
@@ -63,7 +69,7 @@ export async function check(session: Session, options: RunOptions, live: boolean
   const project = await finding("settings and tasks", async () => {
     const [settings, prepared] = await prepare(session, options);
     findings.push(...(await checkAgents(session, options, prepared, live)));
-    findings.push(...(await checkNeeds(session, prepared)));
+    findings.push(...(await (prepared.agents.solver.verifies ? checkTaskContainer : checkNeeds)(session, prepared)));
     findings.push(...(await checkHarness(session, prepared, settings)));
     findings.push(await finding("results", () => lookAtEndNeeds(session, prepared, settings)));
     const leftOut = settings.ablate.map((part) => `, no ${part}`).join("");

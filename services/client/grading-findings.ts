@@ -35,6 +35,7 @@ async function surveyRubrics({ source, stream }: PreparedLaunch) {
     patched: [] as TaskRef[],
     judged: 0,
     compared: 0,
+    verified: 0,
   };
   for (const task of stream) {
     const rubric = await source.rubric?.(task);
@@ -44,7 +45,7 @@ async function surveyRubrics({ source, stream }: PreparedLaunch) {
     else if (rubric.patched) survey.patched.push(task);
     else if (rubric.check) survey.checks.push({ task: task.id, ...rubric.check });
     else if (rubric.command !== undefined) survey.checks.push({ task: task.id, command: rubric.command });
-    else survey[gradedBy(rubric) === "expected" ? "compared" : "judged"]++;
+    else survey[gradedBy(rubric) === "rubric" ? "judged" : rubric.verified ? "verified" : "compared"]++;
   }
   return survey;
 }
@@ -86,19 +87,23 @@ export async function gradingFindings(
   pins: RefinePins,
   look: AgentLook,
 ): Promise<Finding[]> {
-  const { problems, checks, patched, judged, compared } = await surveyRubrics(prepared);
+  const { problems, checks, patched, judged, compared, verified } = await surveyRubrics(prepared);
   const settings = () => loadJudgeSettings(session.location, options, session.cwd, pins);
   const findings: Promise<Finding>[] = [];
-  if (judged > 0 || (checks.length + patched.length + compared === 0 && (await hasOwnJudge(session.location)))) {
+  if (
+    judged > 0 ||
+    (checks.length + patched.length + compared + verified === 0 && (await hasOwnJudge(session.location)))
+  ) {
     findings.push(finding("judge", async () => lookAtJudge(session, await settings(), look)));
   }
-  const usable = judged + checks.length + patched.length + compared;
+  const usable = judged + checks.length + patched.length + compared + verified;
   if (usable + problems.length > 0) {
     const tasks = counted(prepared.stream.length, "task");
     findings.push(
       finding("rubrics", async () => {
         if (problems.length > 0) throw new UserError(firstOf(problems));
-        return `${figure(usable)} of ${tasks} ${usable === 1 ? "has" : "have"} ${compared > 0 ? "an expected reply, " : ""}a rubric or check`;
+        const how = verified > 0 ? "a verifier" : `${compared > 0 ? "an expected reply, " : ""}a rubric or check`;
+        return `${figure(usable)} of ${tasks} ${usable === 1 ? "has" : "have"} ${how}`;
       }),
     );
   }

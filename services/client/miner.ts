@@ -1,5 +1,5 @@
 // Walks a history, the newest commit first, and settles each commit: at sight, from memory or by trial.
-import type { AgentSettings } from "../../events/agent.ts";
+import type { Confinement } from "../../events/agent.ts";
 import { digestOf } from "../../events/digest.ts";
 import { shortId } from "../base/git.ts";
 import { UserError } from "../base/user-error.ts";
@@ -59,7 +59,8 @@ export interface Findings {
   left: number;
 }
 
-interface Site extends Pick<AgentSettings, "sandbox"> {
+interface Site {
+  confinement: Confinement;
   session: Session;
   repository: UserRepository;
   repo: RepoSettings;
@@ -121,7 +122,7 @@ export class Miner {
   }
 
   async #minePage(commits: Commit[]): Promise<void> {
-    const { session, repo, sandbox, list } = this.site;
+    const { session, repo, confinement, list } = this.site;
     const drops = new Map<Commit, Drop | undefined>();
     for (const commit of commits) drops.set(commit, await this.#dropUntried(commit));
     const isOpen = (commit: Commit) => !drops.get(commit) && !list.rowOf(commit.name);
@@ -131,7 +132,7 @@ export class Miner {
     if (commits.filter(isOpen).every((commit) => this.#recalledTrial(commit))) return settleAll();
     // Settled commits are named too, so that a mining that goes on uses the same setups.
     const starts = commits.filter((commit) => !drops.get(commit)).map(parentOf);
-    await withPatchTrials(session, { repo, sandbox, commits: starts, signal: this.hooks.signal }, settleAll);
+    await withPatchTrials(session, { repo, ...confinement, commits: starts, signal: this.hooks.signal }, settleAll);
   }
 
   async #dropUntried(commit: Commit): Promise<Drop | undefined> {
@@ -204,7 +205,8 @@ export class Miner {
 
   #trialKey({ name }: Commit): string {
     const { path, ...settings } = this.site.repo;
-    return digestOf([name, JSON.stringify(settings), this.site.sandbox]);
+    const { sandbox, image } = this.site.confinement;
+    return digestOf([name, JSON.stringify(settings), sandbox, ...(image ? [image] : [])]);
   }
 
   #recalledTrial(commit: Commit): Fact<"trial"> | undefined {

@@ -6,6 +6,7 @@ import { refusal } from "../base/refusal.ts";
 import { commitNames } from "../launch/mine/history.ts";
 import { MiningMemory } from "../launch/mine/memory.ts";
 import { MinedList } from "../launch/mine/mined-list.ts";
+import { readConfinement } from "../launch/settings/confinement.ts";
 import { CONFIG_NAME } from "../launch/settings/location.ts";
 import { parseFlags, RUN_FIELDS } from "../launch/settings/run-options.ts";
 import { loadSettings, loadTaskSettings } from "../launch/settings/settings.ts";
@@ -45,7 +46,8 @@ export async function mine(session: Session, options: MineOptions, hooks: MineHo
   const { location, cwd } = session;
   const { since, max = DEFAULT_MAX, retry = false, budgetUsd, ...flags } = parseFlags(MineFlags, options);
   if (budgetUsd !== undefined && !flags.describe) throw refusal("--budget-usd", "only --describe spends; remove it");
-  const { values, placeOf } = await readSettingsFile(location.configFile);
+  const settingsFile = await readSettingsFile(location.configFile);
+  const { values, placeOf } = settingsFile;
   const { repo, tasks, columns } = await loadTaskSettings(location, {}, cwd);
   if (!repo) {
     const fix = location.configFile ? 'add "repo: { path: ., check: COMMAND }"' : 'run "harness2 init" at its top';
@@ -58,15 +60,15 @@ export async function mine(session: Session, options: MineOptions, hooks: MineHo
   const repository = await UserRepository.open(repo.path, location.environment, repo.setup?.files);
   await repository.factsOf(await repository.commitOf("HEAD", "repo.path"));
   const names = await commitNames(repository.git, since && (await repository.commitOf(since, "--since")));
-  const sandbox = flags.sandbox ?? values.sandbox ?? "auto";
+  const confinement = await readConfinement(settingsFile, flags, location.projectDirectory);
   const { signal = new AbortController().signal } = hooks;
   const memory = await MiningMemory.open(location.home);
   try {
     const list = new MinedList(file, columns);
-    const settings = flags.describe && (await loadSettings(location, { sandbox, budgetUsd }, cwd));
+    const settings = flags.describe && (await loadSettings(location, { sandbox: confinement.sandbox, budgetUsd }, cwd));
     const describe = settings ? await describer(session, settings, memory, signal) : undefined;
     const before = memory.spend;
-    const site = { session, repository, repo, sandbox, list, memory, describe, max, retry };
+    const site = { session, repository, repo, confinement, list, memory, describe, max, retry };
     const findings = await new Miner(site, { ...hooks, signal }).mine(names);
     const spend = { now: memory.spend, total: memory.spend };
     addTo(spend.now, before, -1);

@@ -1,5 +1,5 @@
 // Grades changes from the user's history as a judging would, with no store and no model.
-import type { AgentSettings } from "../../events/agent.ts";
+import type { AgentSettings, Confinement } from "../../events/agent.ts";
 import { FolderLender } from "../agents/attempt-folders.ts";
 import { keepPrivate } from "../agents/sandbox/private-paths.ts";
 import { putValue } from "../base/blobs/blobs.ts";
@@ -36,7 +36,7 @@ export interface PatchTrial {
 export type TrialResult =
   { kind: "passed" | "failed" | "timed-out"; printed: string } | { kind: "ungraded"; message: string };
 
-export interface TrialSettings extends Pick<AgentSettings, "sandbox" | "mounts"> {
+export interface TrialSettings extends Confinement, Pick<AgentSettings, "mounts"> {
   repo: RepoSettings;
   /** All the commits that a trial may start from. */
   commits: string[];
@@ -51,11 +51,11 @@ async function asSolversPatch(git: Git, commit: string, fixed: string): Promise<
 
 export async function withPatchTrials<Result>(
   session: Session,
-  { repo, sandbox, mounts = repo.mounts, commits, signal = new AbortController().signal }: TrialSettings,
+  { repo, mounts = repo.mounts, commits, signal = new AbortController().signal, ...confinement }: TrialSettings,
   use: (tryPatch: (trial: PatchTrial) => Promise<TrialResult>) => Promise<Result>,
 ): Promise<Result> {
   const { environment } = session.location;
-  const settings = { ...checkAgent({ sandbox, mounts }), timeoutSeconds: repo.checkSeconds };
+  const settings = { ...checkAgent({ ...confinement, mounts }), timeoutSeconds: repo.checkSeconds };
   const agent = await session.agentOf(settings.kind);
   const [lack] = await agent.missing(settings, environment);
   if (lack) throw new UserError(lack);

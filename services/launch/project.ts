@@ -7,6 +7,7 @@ import { type BlobWriter, putText, putValue } from "../base/blobs/blobs.ts";
 import { putFolder } from "../base/blobs/folder.ts";
 import { maskedWriter } from "../base/secrets/masked-blobs.ts";
 import { Secrets } from "../base/secrets/secrets.ts";
+import type { Switches } from "../roles/prompts/load.ts";
 import { pinContainer } from "../tasks/pin-container.ts";
 import { pinRubric } from "../tasks/pin-rubric.ts";
 import { taskStream } from "../tasks/stream.ts";
@@ -82,6 +83,11 @@ export async function openProject<Name extends string>(
   }
 
   return { source, stream, agents, pin };
+}
+
+/** What the prompts say only of some kinds of task. */
+export function taskSwitches({ agents }: Settings): Switches {
+  return { container: agents.solver.verifies === true };
 }
 
 export function pinPrompts<Name extends string>(blobs: BlobWriter, templates: Record<Name, string>) {

@@ -9,7 +9,7 @@ import { Excerpt } from "../process/excerpt.ts";
 import { endingWithoutExit } from "../process/process-ending.ts";
 import { type ProcessEnd, runProcess } from "../process/run-process.ts";
 import { missingForSandbox } from "../sandbox/missing.ts";
-import { sandboxKindOf } from "../sandbox/sandbox.ts";
+import { sandboxKindOf } from "../sandbox/open.ts";
 import { LineGroups } from "./line-groups.ts";
 import { readUsage } from "./usage-file.ts";
 

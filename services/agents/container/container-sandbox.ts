@@ -1,9 +1,8 @@
 import type { Caps } from "../../../events/container.ts";
 import { messageOf } from "../../base/user-error.ts";
-import type { CallSite } from "../agent.ts";
 import { commandFolder, readerInstallation } from "../process/reader-command.ts";
 import { networkOf } from "../sandbox/network.ts";
-import type { Sandbox } from "../sandbox/sandbox.ts";
+import type { CallSite, Sandbox } from "../sandbox/sandbox.ts";
 import { Container } from "./container.ts";
 import { findEngine, SandboxError } from "./engine.ts";
 import { DEFAULT_IMAGE, forgetImage, type ImageSource, readyImage, sourceOf } from "./images.ts";

@@ -1,6 +1,7 @@
 import { mkdtempSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
+import { Duplex } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import type { Environment } from "../../base/environment.ts";
 import { hasCode } from "../../base/failures.ts";
@@ -103,10 +104,16 @@ export class Container {
     }
   }
 
+  /** An HTTP server garbles what it writes straight to an HTTP/2 stream. */
+  #connection(id: number): Duplex {
+    const stream = this.link.join(id);
+    return Duplex.from({ readable: stream, writable: stream });
+  }
+
   async #open({ host, port, take }: Door): Promise<void> {
     const arrivals = this.link.join(await this.link.ask("listen", { host, port })).end();
     createInterface({ input: arrivals })
-      .on("line", (line) => arrivals.destroyed || take(this.link.join(Number(line))))
+      .on("line", (line) => arrivals.destroyed || take(this.#connection(Number(line))))
       .on("error", logFailure("debug", "a container's door broke"));
   }
 }

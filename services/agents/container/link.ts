@@ -78,7 +78,7 @@ export class Link {
       this.#session.destroy();
       return this.ended;
     });
-    if (status !== REFUSED) return ANSWERS[name].parse(body);
+    if (status !== REFUSED) return ANSWERS[name].parse(body) as AnswerOf<Name>;
     const { message, code } = Refusal.parse(body);
     throw Object.assign(new Error(message), { code });
   }

@@ -1,14 +1,15 @@
 // All that a container is shown of the worker's machine.
+
 import { copyFileSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { packagePath } from "../../base/package-path.ts";
 import { isWithin } from "../../base/paths.ts";
 import { quoted } from "../../base/shell-quoting.ts";
-import type { CallSite } from "../agent.ts";
 import { findProgram } from "../process/environment.ts";
 import { interpreterOf, packagesOf } from "../sandbox/installation.ts";
 import { trace } from "../sandbox/paths.ts";
 import { mountSource, privatePaths } from "../sandbox/private-paths.ts";
+import type { CallSite } from "../sandbox/sandbox.ts";
 import { placesInHome } from "../sandbox/view.ts";
 import { LENT_ROOT, type Mount, type WorkerNode } from "./worker-node.ts";
 

@@ -3,13 +3,12 @@ import type { Environment } from "../../base/environment.ts";
 import { rest } from "../../base/signals.ts";
 import { messageOf } from "../../base/user-error.ts";
 import { oneLine } from "../../base/wording.ts";
-import type { AgentCall, CallSite } from "../agent.ts";
 import { howItEnded } from "../builtin/shell.ts";
 import { installAuthorities } from "../process/environment.ts";
 import { Excerpt } from "../process/excerpt.ts";
 import { type ProcessEnd, supervise } from "../process/run-process.ts";
 import { networkOf } from "../sandbox/network.ts";
-import type { ProcessStart, ProcessTree, Sandbox } from "../sandbox/sandbox.ts";
+import type { CallSite, ProcessStart, ProcessTree, Sandbox } from "../sandbox/sandbox.ts";
 import type { Container } from "./container.ts";
 import { diskOf } from "./container-disk.ts";
 import { openContainer } from "./container-sandbox.ts";
@@ -85,7 +84,7 @@ export class TaskSandbox implements Sandbox {
     }
   }
 
-  async start({ settings, environment }: AgentCall, { command, variables, ports }: ProcessStart): Promise<ProcessTree> {
+  async start({ settings, environment }: CallSite, { command, variables, ports }: ProcessStart): Promise<ProcessTree> {
     await this.#place();
     const network = networkOf([...(settings.allowHosts ?? []), ...this.task.hosts], ports, environment);
     await this.container.openDoors(network.doors);

@@ -7,7 +7,8 @@ import { logFailure } from "../../base/logger.ts";
 import { AUTHORITIES_VARIABLE, extraAuthorities, shareAuthorities } from "../../base/network/authorities.ts";
 import { holdsCredentials, hostOf, isLoopback, proxyFor } from "../../base/network/proxies.ts";
 import { messageOf } from "../../base/user-error.ts";
-import type { AgentCall, CallSite } from "../agent.ts";
+import type { AgentCall } from "../agent.ts";
+import type { CallSite } from "../sandbox/sandbox.ts";
 import { installedToolkit } from "../toolkit/toolkits.ts";
 import { commandFolder } from "./reader-command.ts";
 
@@ -34,7 +35,7 @@ export function processEnvironment({ settings, environment, folders, ...call }: 
 }
 
 /** An agent that is written in Python keeps its own interpreter, though the toolkit's comes first on PATH. */
-export async function withOwnProgram({ settings, environment }: AgentCall, command: string[]): Promise<string[]> {
+export async function withOwnProgram({ settings, environment }: CallSite, command: string[]): Promise<string[]> {
   const [name = "", ...words] = command;
   return settings.toolkit ? [(await findProgram(name, environment)) ?? name, ...words] : command;
 }

@@ -4,7 +4,8 @@ import { logFailure } from "../../base/logger.ts";
 import { messageOf } from "../../base/user-error.ts";
 import type { AgentCall } from "../agent.ts";
 import { timerMs } from "../ending.ts";
-import { type Exit, openSandbox, type ProcessTree, type Sandbox } from "../sandbox/sandbox.ts";
+import { openSandbox } from "../sandbox/open.ts";
+import type { Exit, ProcessTree, Sandbox } from "../sandbox/sandbox.ts";
 import { installAuthorities, processEnvironment } from "./environment.ts";
 import { installReader } from "./reader-command.ts";
 
@@ -41,25 +42,30 @@ export type ProcessEnd =
  */
 export async function runProcess(call: AgentCall, request: ProcessRequest): Promise<ProcessEnd> {
   if (call.signal.aborted) return { kind: "aborted" };
-  let own: Sandbox | undefined;
-  try {
-    let tree: ProcessTree;
-    try {
-      const sandbox = call.sandbox ?? (own = await openSandbox(call, request.lent));
-      // A task's own container is as the task made it.
-      if (!sandbox.disk) installReader(call.folders, sandbox.node);
-      const variables = { ...installAuthorities(call), ...processEnvironment(call), ...request.variables };
-      tree = await sandbox.start(call, { command: request.command, variables, ports: request.ports ?? [] });
-    } catch (error) {
-      return { kind: "unstarted", reason: messageOf(error) };
-    }
-    const end = await supervise(tree, request, call.signal).finally(tree.end);
-    const cap = call.settings.caps?.memoryMb;
-    if (cap && wasKilled(end)) await request.onStderr(`\n[It may have passed the memory cap of ${cap} MB.]\n`);
-    return end;
-  } finally {
-    await own?.close();
-  }
+  if (call.sandbox) return runIn(call.sandbox, call, request);
+  const own = await openSandbox(call, request.lent).catch(unstarted);
+  return "kind" in own ? own : runIn(own, call, request).finally(own.close);
+}
+
+const unstarted = (error: unknown) => ({ kind: "unstarted", reason: messageOf(error) }) as const;
+
+async function startIn(sandbox: Sandbox, call: AgentCall, { command, variables, ports = [] }: ProcessRequest) {
+  // A task's own container is as the task made it.
+  if (!sandbox.disk) installReader(call.folders, sandbox.node);
+  return sandbox.start(call, {
+    command,
+    ports,
+    variables: { ...installAuthorities(call), ...processEnvironment(call), ...variables },
+  });
+}
+
+async function runIn(sandbox: Sandbox, call: AgentCall, request: ProcessRequest): Promise<ProcessEnd> {
+  const tree = await startIn(sandbox, call, request).catch(unstarted);
+  if ("kind" in tree) return tree;
+  const end = await supervise(tree, request, call.signal).finally(tree.end);
+  const cap = call.settings.caps?.memoryMb;
+  if (cap && wasKilled(end)) await request.onStderr(`\n[It may have passed the memory cap of ${cap} MB.]\n`);
+  return end;
 }
 
 function wasKilled(end: ProcessEnd): boolean {

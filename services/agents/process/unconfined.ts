@@ -3,15 +3,14 @@ import { once } from "node:events";
 import type { AddressInfo, Socket } from "node:net";
 import type { Environment } from "../../base/environment.ts";
 import { holdsCredentials, PROXY_VARIABLES, proxyVariables } from "../../base/network/proxies.ts";
-import type { AgentCall } from "../agent.ts";
 import { filteringProxy } from "../sandbox/proxy.ts";
-import type { ProcessStart, ProcessTree } from "../sandbox/sandbox.ts";
+import type { CallSite, ProcessStart, ProcessTree } from "../sandbox/sandbox.ts";
 import { withOwnProgram } from "./environment.ts";
 import { startWatched } from "./watcher.ts";
 
 /** Starts a command with no sandbox. It gets the worker's proxies, through a relay where they need credentials. */
 export async function startUnconfined(
-  call: AgentCall,
+  call: CallSite,
   { command: asked, variables }: ProcessStart,
 ): Promise<ProcessTree> {
   const command = await withOwnProgram(call, asked);

@@ -7,7 +7,6 @@ import type { Environment } from "../../base/environment.ts";
 import { hasCode } from "../../base/failures.ts";
 import { logFailure } from "../../base/logger.ts";
 import { isWithin } from "../../base/paths.ts";
-import type { AgentCall } from "../agent.ts";
 import { findProgram, withOwnProgram } from "../process/environment.ts";
 import { readerInstallation } from "../process/reader-command.ts";
 import { GRACE_TENTHS, pipesOf, SYSTEM_PATH } from "../process/watcher.ts";
@@ -19,7 +18,7 @@ import { overfills } from "./memory-folders.ts";
 import { networkOf } from "./network.ts";
 import { openerOf, serveDoors } from "./opener.ts";
 import { mountSource, privatePaths } from "./private-paths.ts";
-import type { ProcessStart, ProcessTree } from "./sandbox.ts";
+import type { CallSite, ProcessStart, ProcessTree } from "./sandbox.ts";
 import { callView, readOnlyView, systemPaths } from "./view.ts";
 
 export const ISOLATION = [
@@ -53,7 +52,7 @@ export function findBubblewrap(environment: Environment): Promise<string | undef
   return findProgram("bwrap", { PATH: `${environment.PATH ?? ""}:${SYSTEM_PATH}` });
 }
 
-async function fileView(call: AgentCall, programs: string[], variables: Environment): Promise<string[]> {
+async function fileView(call: CallSite, programs: string[], variables: Environment): Promise<string[]> {
   const secluded = privatePaths(call.environment);
   const installed = await Promise.all(programs.map((program) => installationOf(program, variables, secluded)));
   const mounts = (call.settings.mounts ?? []).map((mount) => mountSource(mount, call.environment));
@@ -66,7 +65,7 @@ async function fileView(call: AgentCall, programs: string[], variables: Environm
 
 /** Starts a command in namespaces of its own. Throws when it cannot: it never runs without them. */
 export async function startInBubblewrap(
-  call: AgentCall,
+  call: CallSite,
   { command: asked, variables, ports }: ProcessStart,
 ): Promise<ProcessTree> {
   const command = await withOwnProgram(call, asked);

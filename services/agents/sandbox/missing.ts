@@ -6,9 +6,9 @@ import { oneLine } from "../../base/wording.ts";
 import { missingNeeds } from "../toolkit/needs.ts";
 import { findBubblewrap, ISOLATION } from "./bubblewrap.ts";
 import { fixFor } from "./fixes.ts";
+import { sandboxKindOf } from "./open.ts";
 import { trace } from "./paths.ts";
 import { mountSource, privatePaths } from "./private-paths.ts";
-import { sandboxKindOf } from "./sandbox.ts";
 import { readOnlyView, systemPaths } from "./view.ts";
 
 const TRIAL_TIMEOUT_MS = 30_000;

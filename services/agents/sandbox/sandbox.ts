@@ -1,10 +1,17 @@
 import type { Readable, Writable } from "node:stream";
 import type { AgentSettings } from "../../../events/agent.ts";
 import type { Environment } from "../../base/environment.ts";
-import type { AgentCall, CallSite } from "../agent.ts";
 import type { Disk } from "../builtin/disk.ts";
-import { startUnconfined } from "../process/unconfined.ts";
-import { findBubblewrap, startInBubblewrap } from "./bubblewrap.ts";
+import type { CallFolders } from "../call-folders.ts";
+
+/** What a sandbox is made from. */
+export interface CallSite {
+  settings: AgentSettings;
+  folders: CallFolders;
+  /** The worker's own. */
+  environment: Environment;
+  signal: AbortSignal;
+}
 
 export type Exit =
   | { kind: "exited"; code: number }
@@ -39,31 +46,12 @@ export interface Sandbox {
   /** Set where the agent's files are not the worker's. */
   disk?: Disk;
   /** Throws when it cannot: nothing ever runs less confined than was asked. */
-  start(call: AgentCall, process: ProcessStart): Promise<ProcessTree>;
+  start(site: CallSite, process: ProcessStart): Promise<ProcessTree>;
   /** Resolves when nothing of it is left. */
   close(): Promise<void>;
 }
 
-export type SandboxKind = Exclude<AgentSettings["sandbox"], "auto">;
-
-/** `auto` is bubblewrap, and a container where there is an image to run or no bubblewrap. */
-export async function sandboxKindOf(
-  { sandbox, image }: Pick<AgentSettings, "sandbox" | "image">,
-  environment: Environment,
-): Promise<SandboxKind> {
-  if (sandbox !== "auto") return sandbox;
-  return !image && process.platform === "linux" && (await findBubblewrap(environment)) ? "bubblewrap" : "container";
-}
-
-/** `programs` are those of the worker that a container must be lent. */
-export async function openSandbox(site: CallSite, programs: string[] = []): Promise<Sandbox> {
-  const kind = await sandboxKindOf(site.settings, site.environment);
-  if (kind === "container") return (await import("../container/container-sandbox.ts")).containerSandbox(site, programs);
-  const start = kind === "none" ? startUnconfined : startInBubblewrap;
-  return { workdir: site.folders.workspace, node: process.execPath, start, close: async () => {} };
-}
-
 /** The folder in which the call's agent works, as its processes see it. */
-export function workdirOf({ sandbox, folders }: Pick<AgentCall, "sandbox" | "folders">): string {
+export function workdirOf({ sandbox, folders }: { sandbox?: Sandbox; folders: CallFolders }): string {
   return sandbox?.workdir ?? folders.workspace;
 }

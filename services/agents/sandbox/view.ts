@@ -1,9 +1,9 @@
 import { readdirSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
 import { isWithin } from "../../base/paths.ts";
-import type { CallSite } from "../agent.ts";
 import { trace } from "./paths.ts";
 import { mountSource, userHome } from "./private-paths.ts";
+import type { CallSite } from "./sandbox.ts";
 
 const SYSTEM_FOLDERS = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/var/cache/fontconfig"];
 /** All of /etc would show a worker that runs as root the machine's passwords and keys. */

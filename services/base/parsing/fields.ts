@@ -16,6 +16,10 @@ export function wholeNumber(min: number, max: number) {
   return numeric(`must be a whole number from ${min} to ${max}`, fits);
 }
 
+export function decimal(min: number, max: number) {
+  return numeric(`must be a number from ${min} to ${max}`, (value) => value >= min && value <= max);
+}
+
 export function seconds(min: number, max: number) {
   return numeric(`must be a number of seconds from ${min} to ${max}`, (value) => value >= min && value <= max);
 }

@@ -9,7 +9,7 @@ const REGRADE = {
   "goes-on": "A regrade was stopped, and would go on with the verdicts that it lacks.",
 };
 
-const HEADINGS = { check: "The check", expected: "The expected reply", rubric: undefined };
+const HEADINGS = { check: "The check", expected: "The expected reply", verifier: "The verifier", rubric: undefined };
 
 const indented = (depth: number, text: string) =>
   text.split(/\r?\n/).map((line) => (" ".repeat(depth) + line.replaceAll("\t", "  ")).trimEnd());

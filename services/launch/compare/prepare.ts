@@ -17,7 +17,7 @@ import { sourceOf } from "../../tasks/sources.ts";
 import { taskStream } from "../../tasks/stream.ts";
 import type { TaskRef, TaskSource } from "../../tasks/task-source.ts";
 import { whyUngradable } from "../grade/examination.ts";
-import { openProject, type Project, pinPrompts, type Writers } from "../project.ts";
+import { openProject, type Project, pinPrompts, taskSwitches, type Writers } from "../project.ts";
 import { checkRunName, stemOf } from "../run-name.ts";
 import type { Location } from "../settings/location.ts";
 import type { Settings } from "../settings/settings.ts";
@@ -121,7 +121,7 @@ export async function prepareComparison(
   const contenders = [await contenderOf("--harness", choice.harness, surroundings)];
   if (choice.against !== undefined) contenders.push(await contenderOf("--against", choice.against, surroundings));
   const [candidate, baseline] = await Promise.all(contenders.map(({ files }) => putFiles(digestsOnly, files)));
-  const prompts = await loadPrompts(ComparePrompt.options, settings.prompts);
+  const prompts = await loadPrompts(ComparePrompt.options, settings.prompts, undefined, taskSwitches(settings));
 
   async function pin(writers: Writers, last: LastEval, stored?: PinnedTask[]) {
     const { pins, tasks, blobs } = await project.pin(writers, project.stream, stored);

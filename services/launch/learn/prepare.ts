@@ -16,7 +16,7 @@ import { sourceOf } from "../../tasks/sources.ts";
 import { readSplitFile } from "../../tasks/split-file.ts";
 import type { TaskSource } from "../../tasks/task-source.ts";
 import { checkGate, deciderFor } from "../compare/prepare.ts";
-import { type Project, pinPrompts, type Writers } from "../project.ts";
+import { type Project, pinPrompts, taskSwitches, type Writers } from "../project.ts";
 import { editSwitches } from "../refine/edit-rules.ts";
 import { prepareLaunch } from "../refine/prepare.ts";
 import { stemOf } from "../run-name.ts";
@@ -107,7 +107,7 @@ export async function prepareLearning(
   if (stream.some(({ id }) => id === LEARNING))
     throw refusal(`task "${LEARNING}"`, "has the name of learn's own task; rename it");
   const { by, needsJudge } = await deciderFor(source, stream, choice);
-  const switches = editSwitches({ ...settings, general: true }, refining.harness);
+  const switches = { ...editSwitches({ ...settings, general: true }, refining.harness), ...taskSwitches(settings) };
   const templates = await loadPrompts(["distil", "compare"], settings.prompts, undefined, switches);
   const { splitFile } = settings;
   const listed =

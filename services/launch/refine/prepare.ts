@@ -10,7 +10,7 @@ import { loadPrompts } from "../../roles/prompts/load.ts";
 import { sourceOf } from "../../tasks/sources.ts";
 import type { TaskSource } from "../../tasks/task-source.ts";
 import { ownHarness } from "../own-harness.ts";
-import { openProject, type PinnedProject, type Project, pinPrompts, type Writers } from "../project.ts";
+import { openProject, type PinnedProject, type Project, pinPrompts, taskSwitches, type Writers } from "../project.ts";
 import { checkRunName, defaultRunName } from "../run-name.ts";
 import type { Location } from "../settings/location.ts";
 import type { Settings } from "../settings/settings.ts";
@@ -45,7 +45,7 @@ export async function prepareLaunch(
     ? ownHarness(settings.harness, { location, settings, source }, notice)
     : source.defaultHarness());
   checkProtection(harness, settings.protect);
-  const switches = { ...switchesFor(settings.ablate), ...editSwitches(settings, harness) };
+  const switches = { ...switchesFor(settings.ablate), ...editSwitches(settings, harness), ...taskSwitches(settings) };
   const names = PromptName.options.filter((name) => name !== "triage" || settings.thrifty);
   const prompts = await loadPrompts(names, settings.prompts, undefined, switches);
 

@@ -1,5 +1,5 @@
 import { resolve as resolvePath } from "node:path";
-import type { AgentSettings } from "../../../events/agent.ts";
+import { type AgentKind, type AgentSettings, type Confinement, callsNoModel } from "../../../events/agent.ts";
 import type { AgentName } from "../../../events/refine/terms.ts";
 import { CLI_PROVIDERS, type CliKind } from "../../agents/cli/kinds.ts";
 import { MIN_THINKING_ANSWER_TOKENS, thinkingOf } from "../../agents/model-traits.ts";
@@ -33,19 +33,24 @@ export interface ModelChoice {
 export function resolveAgents(
   file: SettingsFile,
   choices: Partial<Record<AgentName, ModelChoice>>,
-  sandbox: AgentSettings["sandbox"],
+  confinement: Confinement,
   projectDirectory: string,
-  substrate?: CliKind,
+  solverKind?: AgentKind,
 ): Record<AgentName, AgentSettings> {
   const resolve = (name: AgentName, fallback: AgentEntry) => {
     const written = inherit(file.values.agents?.[name] ?? {}, fallback);
     const entry = withModel(
-      name === "solver" && substrate ? withKind(written, substrate) : written,
+      name === "solver" && solverKind ? withKind(written, solverKind) : written,
       choices[name]?.model,
     );
-    return { entry, settings: { ...settingsOf(file, name, entry, projectDirectory, choices[name]), sandbox } };
+    return { entry, settings: { ...settingsOf(file, name, entry, projectDirectory, choices[name]), ...confinement } };
   };
   const solver = resolve("solver", {});
+  if (callsNoModel(solver.settings.kind)) {
+    // What the oracle did must reach no model, and a proof must cost nothing.
+    const idle = { ...solver.settings, kind: "nop" } as const;
+    return { solver: solver.settings, improver: idle, selector: idle };
+  }
   const improver = resolve("improver", solver.entry);
   const selector = resolve("selector", improver.entry);
   return { solver: solver.settings, improver: improver.settings, selector: selector.settings };
@@ -59,7 +64,7 @@ export function resolveJudge(
   endpoint: Pick<AgentEntry, "baseUrl" | "apiKeyEnv">,
   projectDirectory: string,
 ): Omit<AgentSettings, "sandbox"> {
-  const { files, sandbox, maxTurns, toolkit, needs, price, contextWindow, ...rest } = selector;
+  const { files, sandbox, image, caps, maxTurns, toolkit, needs, price, contextWindow, ...rest } = selector;
   const written = file.values.agents?.judge ?? {};
   // A listed price is looked up again, since the user's own wins. And what holds for one server need not for another.
   const isSameServer = (endpoint.baseUrl ?? written.baseUrl ?? rest.baseUrl) === rest.baseUrl;
@@ -95,7 +100,7 @@ function inherit(entry: AgentEntry, fallback: AgentEntry): AgentEntry {
   return standsAlone ? entry : { ...fallback, ...entry };
 }
 
-function withKind({ command, ...entry }: AgentEntry, kind: CliKind): AgentEntry {
+function withKind({ command, ...entry }: AgentEntry, kind: AgentKind): AgentEntry {
   return { ...entry, kind };
 }
 
@@ -119,6 +124,18 @@ function complete(
   placeOf: PlaceOf,
 ): Omit<AgentSettings, "sandbox"> {
   const kind = kindOf(entry);
+  if (callsNoModel(kind)) {
+    const { timeoutSeconds = DEFAULT_TIMEOUT_SECONDS, env = [], allowHosts, mounts } = entry;
+    return {
+      kind,
+      timeoutSeconds,
+      maxTurns: 1,
+      maxUsd: 0,
+      env,
+      ...(allowHosts && { allowHosts }),
+      ...(mounts && { mounts }),
+    };
+  }
   if (kind === "command") checkCommand(entry, placeOf);
   else if (kind === "builtin") checkBuiltin(entry, placeOf);
   else checkCli(kind, entry, placeOf);

@@ -1,15 +1,16 @@
 import { resolve } from "node:path";
-import type { AgentSettings } from "../../../events/agent.ts";
+import { type AgentSettings, confinementOf } from "../../../events/agent.ts";
 import { agentFor, type LaunchPins } from "../../../events/launch.ts";
 import { variable } from "../../base/environment.ts";
 import type { TaskSettings } from "../../tasks/sources.ts";
 import { resolveJudge } from "./agents.ts";
+import { readConfinement } from "./confinement.ts";
 import { withListedFacts } from "./listed-models.ts";
 import type { Location } from "./location.ts";
 import { withRepoMounts } from "./repo.ts";
-import { parseRunOptions, type RunOptions } from "./run-options.ts";
+import { parseRunOptions, type RunOptions, type RunValues } from "./run-options.ts";
 import { DEFAULT_CONCURRENCY, forBench, type Settings, taskSettings } from "./settings.ts";
-import { readSettingsFile } from "./settings-file.ts";
+import { readSettingsFile, type SettingsFile } from "./settings-file.ts";
 
 const KEY_VARIABLE = "HARNESS2_JUDGE_API_KEY";
 const MODEL_VARIABLE = "HARNESS2_JUDGE_MODEL";
@@ -31,6 +32,16 @@ export async function hasOwnJudge({ configFile, environment }: Location): Promis
   );
 }
 
+async function confinementOfJudge(
+  file: SettingsFile,
+  flags: RunValues,
+  projectDirectory: string,
+  selector: AgentSettings,
+) {
+  const isSet = (flags.sandbox ?? file.values.sandbox ?? file.values.environment) !== undefined;
+  return isSet ? readConfinement(file, flags, projectDirectory, selector.sandbox) : confinementOf(selector);
+}
+
 /** Whatever the flags and the file leave unset comes from the run's last launch. */
 export async function loadJudgeSettings(
   location: Location,
@@ -41,7 +52,7 @@ export async function loadJudgeSettings(
   const { environment, projectDirectory } = location;
   const flags = parseRunOptions(options);
   const file = forBench(await readSettingsFile(location.configFile), flags.bench);
-  const { prompts, retry, leaseSeconds, concurrency, budgetUsd, sandbox } = { ...file.values, ...flags };
+  const { prompts, retry, leaseSeconds, concurrency, budgetUsd } = { ...file.values, ...flags };
   const model = flags.model ?? variable(environment, MODEL_VARIABLE);
   const choice = model === undefined ? undefined : { model, place: flags.model ? "--model" : MODEL_VARIABLE };
   const baseUrl = variable(environment, URL_VARIABLE);
@@ -55,7 +66,7 @@ export async function loadJudgeSettings(
     ...tasks,
     judge: await withListedFacts({
       ...withRepoMounts(resolveJudge(file, selector, choice, endpoint, projectDirectory), tasks.repo),
-      sandbox: sandbox ?? selector.sandbox,
+      ...(await confinementOfJudge(file, flags, projectDirectory, selector)),
     }),
     prompts: prompts && resolve(projectDirectory, prompts),
     concurrency: concurrency ?? DEFAULT_CONCURRENCY,

@@ -18,7 +18,7 @@ const parts = list(word(Part.options)).transform((chosen) => Part.options.filter
 const BENCH_ALIASES = { jobbench: "jb" } as const;
 export const benchName = word(BENCH_NAMES, BENCH_ALIASES);
 
-const substrate = word(["opencode", "codex", "claude-code"], { oc: "opencode", cx: "codex" });
+const solver = word(["opencode", "codex", "claude-code", "oracle", "nop"], { oc: "opencode", cx: "codex" });
 
 const names = list(text).refine((chosen) => chosen.length > 0, { error: "name at least one, or leave it out" });
 
@@ -51,10 +51,10 @@ export const RUN_FIELDS = {
   general: toggle,
   keepStale: toggle,
   keepRollouts: toggle,
-  sandbox: word(["auto", "none"]),
+  sandbox: word(["auto", "none", "bubblewrap", "container"]),
 };
 
-export const RunOptions = z.object({ ...RUN_FIELDS, substrate, detach: toggle }).partial();
+export const RunOptions = z.object({ ...RUN_FIELDS, solver, substrate: solver, detach: toggle }).partial();
 /** The flags of `run`, as text from a command line or as typed values. */
 export type RunOptions = z.input<typeof RunOptions>;
 export type RunValues = z.output<typeof RunOptions>;

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { AgentSettings } from "../../../events/agent.ts";
+import { type AgentSettings, callsNoModel } from "../../../events/agent.ts";
 import type { RetryPolicy } from "../../../events/launch.ts";
 import { AgentName, type Mode, type Part, type PoolPolicy } from "../../../events/refine/terms.ts";
 import type { Component } from "../../../events/roles/solver-profile.ts";
@@ -7,9 +7,10 @@ import { variable } from "../../base/environment.ts";
 import { keepOutOfLog } from "../../base/logger.ts";
 import { refusal } from "../../base/refusal.ts";
 import { benchFolder, type LayoutName, solverSeconds } from "../../tasks/benchmarks/defaults.ts";
-import type { TaskSettings } from "../../tasks/sources.ts";
+import { bringsContainers, type TaskSettings } from "../../tasks/sources.ts";
 import type { StreamChoice } from "../../tasks/stream.ts";
 import { type ModelChoice, resolveAgents } from "./agents.ts";
+import { readConfinement } from "./confinement.ts";
 import { withListedFacts } from "./listed-models.ts";
 import { CONFIG_NAME, type Location } from "./location.ts";
 import { repoSettings, withRepoMounts } from "./repo.ts";
@@ -66,7 +67,8 @@ export async function loadSettings(location: Location, options: RunOptions, cwd:
   const chosen = { ...file.values, ...flags };
   const pathOf = pathsIn(location, flags, file, cwd);
   const models = modelChoices(location, flags, file);
-  if (location.configFile === undefined && !models.solver) {
+  const solverKind = flags.solver ?? flags.substrate;
+  if (location.configFile === undefined && !models.solver && !callsNoModel(solverKind)) {
     throw refusal(
       CONFIG_NAME,
       `there is no such file in ${projectDirectory}; write one with "harness2 init", or pass --model PROVIDER/MODEL`,
@@ -91,7 +93,13 @@ export async function loadSettings(location: Location, options: RunOptions, cwd:
     onlyDomains: chosen.onlyDomains,
     onlyTasks: chosen.onlyTasks,
     maxTasks: chosen.maxTasks,
-    agents: resolveAgents(file, models, chosen.sandbox ?? "auto", projectDirectory, flags.substrate),
+    agents: resolveAgents(
+      file,
+      models,
+      await readConfinement(file, flags, projectDirectory),
+      projectDirectory,
+      solverKind,
+    ),
     library: chosen.library ?? true,
     workers: chosen.workers,
     concurrency: chosen.concurrency ?? DEFAULT_CONCURRENCY,
@@ -105,6 +113,7 @@ export async function loadSettings(location: Location, options: RunOptions, cwd:
   };
   const { bench, agents, repo } = settings;
   agents.solver = withRepoMounts(agents.solver, repo);
+  fitToContainers(settings);
   for (const name of AgentName.options) agents[name] = await withListedFacts(agents[name]);
   for (const { apiKeyEnv, env } of Object.values(agents)) keepOutOfLog(location.environment, [apiKeyEnv, ...env]);
   keepOutOfLog(location.environment, settings.verifier?.env ?? []);
@@ -115,6 +124,19 @@ export async function loadSettings(location: Location, options: RunOptions, cwd:
   // The improver tries out the scripts that it writes for the solver.
   for (const agent of [agents.solver, agents.improver]) agent.toolkit ??= bench;
   return settings;
+}
+
+/** A task that brings its own container is solved in that, whatever confines the other agents. */
+function fitToContainers(settings: Settings): void {
+  const { image, ...solver } = settings.agents.solver;
+  if (bringsContainers(settings)) settings.agents.solver = { ...solver, sandbox: "container", verifies: true };
+  else if (callsNoModel(solver.kind)) {
+    throw refusal(
+      `the ${solver.kind} solver`,
+      `is for Harbor tasks, and ${settings.tasks} holds none; choose another solver`,
+    );
+  }
+  if (callsNoModel(solver.kind)) Object.assign(settings, { withSolutions: solver.kind === "oracle", library: false });
 }
 
 /** Where the tasks are, for commands that need no agent. */

@@ -45,10 +45,9 @@ function ofBases(pass: RefinePass): Delivery {
 /** Equal outputs may have different rewards, so this goes by the rollout that the candidate had, or shared. */
 function verificationOfChoice(pass: RefinePass, { mode, chosen }: RefineEventOf<"selection.made">): Digest | undefined {
   if (!chosen || !pass.inputs.task.container) return undefined;
-  const stage = mode === CONTROL ? undefined : pass.modes[mode]?.stages.get(chosen.label);
-  return verificationOf(
-    stage?.rollout ?? pass.calls.get(rolloutOfCandidate(pass.inputs, mode, chosen.label)?.id ?? "")?.outcome,
-  );
+  const shares = mode === CONTROL ? undefined : pass.modes[mode]?.stages.get(chosen.label)?.shares;
+  const call = rolloutOfCandidate(pass.inputs, mode, shares ?? chosen.label);
+  return verificationOf(call && pass.calls.get(call.id)?.outcome);
 }
 
 function ofSelection(

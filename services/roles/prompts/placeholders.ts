@@ -14,7 +14,6 @@ export const COMMON: Placeholders<Brief> = {
   reply: ({ rules }) => rules.deliverable === "reply",
   source: ({ task }) => task.input !== EMPTY_FOLDER || task.checkout !== undefined,
   repository: ({ task }) => task.checkout !== undefined,
-  container: ({ task }) => task.container !== undefined,
 };
 
 export const CONTRAST: Placeholders<EditorBrief | ReflectorBrief> = {

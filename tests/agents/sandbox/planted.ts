@@ -14,6 +14,13 @@ export function plant(files, root = scratch("planted")) {
   return root;
 }
 
-export function sandboxed(script, { settings, ...rest } = {}) {
-  return prepareScript(script, { settings: { sandbox: "auto", ...settings }, ...rest });
+/** `place` has the settings and variables that choose a sandbox. */
+export function within(place, { settings, environment, ...rest } = {}) {
+  return {
+    settings: { ...place.settings, ...settings },
+    environment: { ...place.environment, ...environment },
+    ...rest,
+  };
 }
+
+export const scriptIn = (place) => (script, options) => prepareScript(script, within(place, options));

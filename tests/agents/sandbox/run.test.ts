@@ -1,5 +1,6 @@
 import * as assert from "uvu/assert";
 import { fixFor } from "../../../services/agents/sandbox/fixes.ts";
+import { allowsHost, parseHostRule } from "../../../services/agents/sandbox/hosts.ts";
 import { needs } from "../../support/programs.ts";
 import { newProject } from "../../support/project.ts";
 import { plant } from "./planted.ts";
@@ -53,6 +54,15 @@ test("each known cause of that has its own fix", () => {
       fix,
     );
   }
+});
+
+test("a rule matches whole names, and its port if it has one", () => {
+  const rules = ["one.test", "*.two.test", "three.test:8443"].map(parseHostRule);
+  const allowed = (address) => allowsHost(rules, address.split(":")[0], Number(address.split(":")[1]));
+  const yes = ["one.test:443", "a.two.test:80", "a.b.two.test:443", "three.test:8443"];
+  const no = ["a.one.test:443", "one.test.other.test:443", "two.test:443", "atwo.test:443", "three.test:443"];
+  assert.equal([...yes, ...no].filter(allowed), yes);
+  assert.equal(["*", "https://one.test", "one.test/path", "one.test:0", "one.test:70000"].filter(parseHostRule), []);
 });
 
 test.run();

@@ -1,6 +1,6 @@
 import type { Verifier } from "../../../../events/container.ts";
-import type { CallSite } from "../../../agents/agent.ts";
 import type { TaskSandbox } from "../../../agents/container/task-sandbox.ts";
+import type { CallSite } from "../../../agents/sandbox/sandbox.ts";
 import type { BlobReader } from "../../../base/blobs/blobs.ts";
 
 /** In the container. It is new and empty when a verifier starts, so nothing that the agent put there counts. */
