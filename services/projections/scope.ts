@@ -34,10 +34,18 @@ export function newScope<Pins extends LaunchPins>(
 
 export function inputsFor({ method, pins, agents }: Scope, task: PinnedTask): PassInputs {
   // A method's list of tasks may say more of each, which then reaches a pass through its own inputs.
-  const { id, domain, request, input, checkout, rubric } = task;
+  const { id, domain, request, input, checkout, container, rubric } = task;
   const { prompts, retry } = pins;
   return {
-    task: { id, domain, request, input, ...(checkout && { checkout }), ...(rubric && { rubric }) },
+    task: {
+      id,
+      domain,
+      request,
+      input,
+      ...(checkout && { checkout }),
+      ...(container && { container }),
+      ...(rubric && { rubric }),
+    },
     prompts,
     retry,
     agents,
