@@ -11,8 +11,12 @@ export function findProgram(program: string): string | undefined {
  * When one is missing the tests are skipped with a note, except in CI, where they fail.
  */
 export function needs(...programs: string[]): Test {
-  const test = suite(`with ${programs.join(", ")}`);
   const missing = programs.filter((program) => !findProgram(program)).join(", ");
+  return unlessMissing(suite(`with ${programs.join(", ")}`), missing);
+}
+
+/** The suite as it is if nothing is `missing`, and otherwise one that skips every test. In CI nothing may be missing. */
+export function unlessMissing(test: Test, missing: string): Test {
   if (!missing) return test;
   if (process.env.CI === "true") throw new Error(`CI must install ${missing}: add it to .ci/run`);
   console.log(`Skipping the tests that need ${missing}, which is not on PATH`);
