@@ -1,10 +1,12 @@
 // What a solver will go without, of a harness that was written for an agent CLI.
+
 import { z } from "zod";
 import type { AgentKind, AgentSettings } from "../../events/agent.ts";
 import type { Files } from "../base/blobs/folder.ts";
 import { hostOf } from "../base/network/proxies.ts";
 import { counted, oneLine } from "../base/wording.ts";
 import { HOOK_EVENTS } from "../harness/hooks.ts";
+import { GEMINI_SETTINGS } from "../harness/layouts/gemini.ts";
 import { AGENT_LAYOUTS } from "../harness/layouts/layouts.ts";
 import { OPENCODE_SETTINGS } from "../harness/layouts/settings-files.ts";
 import type { HookEntry } from "../harness/loaded/hook-entries.ts";
@@ -35,6 +37,9 @@ const BUILTIN_KEYS = new Set([
 ]);
 /** Programs and rules that only one agent can load. */
 const NATIVE_PARTS = /^(?:\.opencode\/(?:plugin|tool|mode)s?|\.codex\/rules)(?=\/)|(?:^|\/)\.lsp\.json$/;
+const GEMINI_SETTLED = /^(?:\$schema|model|ui|hooks|hooksConfig|mcp|mcpServers|skills)$/;
+const GEMINI_RULES = /^tools\.(?:core|allowed|exclude|confirmationRequired)$/;
+const GEMINI_PARTS = /^\.gemini\/(?:commands(?=\/)|policies(?=\/)|system\.md$)|^\.geminiignore$/;
 /** These fetch their package when they start. */
 const FETCHING_RUNNERS = new Set(["npx", "bunx", "pnpx", "uvx", "pipx"]);
 const ALWAYS_SET = ["PATH", "HOME", "TMPDIR", "PWD", "CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"];
@@ -71,13 +76,16 @@ export function untakenParts(harness: Files, solver: AgentSettings): string[] {
   const parts = [
     ...named(
       "the hooks",
-      hooks.map(({ event, type }) => (type === "command" ? event : `${event} (${type})`)),
+      hooks.map(({ event, geminiEvent = event, type }) =>
+        type === "command" ? geminiEvent : `${geminiEvent} (${type})`,
+      ),
     ),
     ...named(
       "the MCP servers",
       servers.map(({ name, url }) => (url ? `${name} (remote)` : name)),
     ),
     ...SETTINGS.flatMap((path) => named(`in ${path},`, Object.keys(settingsAt(project, path)).filter(isUntaken))),
+    ...(origin.layout === "gemini" ? ofGemini(project, kind, loaded.hooks.length > hooks.length) : []),
     ...named(
       "what is in",
       [...project.keys()].flatMap((path) => NATIVE_PARTS.exec(path)?.[0] ?? []),
@@ -100,6 +108,29 @@ export function untakenParts(harness: Files, solver: AgentSettings): string[] {
     ...loaded.servers
       .filter((server) => takesServer(kind, origin, server))
       .flatMap((server) => unmet(server, loaded, solver)),
+  ];
+}
+
+/** Gemini CLI's settings are in sections, of which a solver may take a part. */
+function ofGemini(project: Files, kind: AgentKind, runsHooks: boolean): string[] {
+  const keys = Object.entries(settingsAt(project, GEMINI_SETTINGS)).flatMap(([key, value]) =>
+    GEMINI_SETTLED.test(key)
+      ? []
+      : Object.keys(Mapping.safeParse(value).data ?? { "": 0 }).map((part) => (part ? `${key}.${part}` : key)),
+  );
+  const isTaken = (key: string) => key === "context.fileName" || (kind === "builtin" && GEMINI_RULES.test(key));
+  return [
+    ...named(
+      `in ${GEMINI_SETTINGS},`,
+      keys.filter((key) => !isTaken(key)),
+    ),
+    ...named(
+      "what is in",
+      [...project.keys()].flatMap((path) => GEMINI_PARTS.exec(path)?.[0] ?? []),
+    ),
+    ...(runsHooks && kind !== "builtin"
+      ? ["Gemini CLI's form of a hook's input and JSON answer (exit code 2 still blocks)"]
+      : []),
   ];
 }
 

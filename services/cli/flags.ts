@@ -192,7 +192,7 @@ export const ACCESS_FLAGS: Flags = {
 
 export const APPLY_FLAGS: Flags = {
   "--to <dir>": "the project to write to",
-  "--layout <name>": "portable, opencode, codex, claude-code or original (default: the project's)",
+  "--layout <name>": "portable, opencode, codex, claude-code, gemini or original (default: the project's)",
   "--mode <mode>": "whose harness, if both modes adopted one",
   "--unproven": "write a learned harness although its verdict is not better",
   "-y, --yes": "do not ask",

@@ -1,6 +1,5 @@
 import { realpath, stat } from "node:fs/promises";
 import { relative } from "node:path";
-import type { AgentKind } from "../../events/agent.ts";
 import type { TaskRules } from "../../events/task.ts";
 import type { Files } from "../base/blobs/folder.ts";
 import { ifMissing } from "../base/failures.ts";
@@ -11,7 +10,14 @@ import { phraseProblems, TRIGGERS_PATH, withSkillTriggers } from "./always-on.ts
 import { settingsWithSecrets } from "./carried.ts";
 import { readFrontMatter } from "./front-matter.ts";
 import { placementProblems } from "./layouts/lay-out.ts";
-import { type AgentLayout, agentLayout, detectLayout, holdsOrigin, ORIGINAL_NAMES } from "./layouts/layouts.ts";
+import {
+  type AgentLayout,
+  agentLayout,
+  detectLayout,
+  holdsOrigin,
+  type LayoutTarget,
+  ORIGINAL_NAMES,
+} from "./layouts/layouts.ts";
 import type { ProjectOptions } from "./layouts/read-project.ts";
 import { boundProblems } from "./problems.ts";
 import { type HarnessReading, OWN_HARNESS, walkHarnessFolder } from "./read-folder.ts";
@@ -35,7 +41,7 @@ export function defaultHarness(): Files {
 
 export interface BaseOptions extends ProjectOptions {
   /** Chooses the layout, where the folder has several agents' files. */
-  solver?: AgentKind;
+  solver?: LayoutTarget;
   notice?(line: string): void;
 }
 
@@ -106,7 +112,7 @@ export async function loadBaseHarness(directory: string, rules: TaskRules, optio
   if (!entry?.isDirectory()) {
     const cause = entry ? "is a file" : "was not found";
     throw new UserError(
-      `${place} ${cause}; point harness (or --harness) at a folder that holds a system.md, AGENTS.md or CLAUDE.md`,
+      `${place} ${cause}; point harness (or --harness) at a folder that holds a system.md, AGENTS.md, GEMINI.md or CLAUDE.md`,
     );
   }
   const root = await realpath(directory);

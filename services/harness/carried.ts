@@ -13,6 +13,8 @@ export const EDITABLE_FIELDS = ["name", "description", "when_to_use", "argument-
 /** These only inform people, so a file that has them may be added or removed. */
 const INERT_FIELDS = ["license", "version", "author", "tags", "color", "compatibility", "metadata"];
 const PROJECT_SETTINGS = /^project\/(?:.*\.(?:jsonc?|toml|rules|lock)$|(?:.*\/)?\.opencode\/plugins?\/)/;
+/** Gemini CLI's sandbox, what it keeps from the model, and the agents that are no local subagents. */
+const GEMINI_RIGHTS = /^project\/(?:\.geminiignore$|\.gemini\/(?:sandbox|agents\/))/;
 const SKILL_SETTINGS = /^skills\/[^/]+\/(?:agents\/openai\.yaml$|\.mcp\.json$|\.claude-plugin\/|hooks\/hooks\.json$)/;
 const AGENT_SETTINGS = /^project\/(?:.*\/)?(?:(?:\.mcp|settings(?:\.local)?|opencode)\.jsonc?|config\.toml)$/;
 const LITERAL_SECRET =
@@ -25,7 +27,8 @@ export function carriedIn(harness: Files): (path: string) => string | undefined 
     const bytes = harness.get(path);
     if (path === ORIGIN_PATH) return "records where the harness lies in its project";
     if (spares.has(path)) return "is the project's own file";
-    if (PROJECT_SETTINGS.test(path) || SKILL_SETTINGS.test(path)) return "holds settings that can grant rights";
+    if ([PROJECT_SETTINGS, GEMINI_RIGHTS, SKILL_SETTINGS].some((pattern) => pattern.test(path)))
+      return "holds settings that can grant rights";
     return bytes && !isText(bytes) ? "is not text" : undefined;
   };
 }

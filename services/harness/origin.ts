@@ -5,7 +5,7 @@ import { jsonIn } from "../base/failures.ts";
 import { ORIGIN_PATH } from "./surface.ts";
 import { savedText } from "./texts.ts";
 
-export const AgentLayoutName = z.enum(["claude-code", "codex", "opencode"]);
+export const AgentLayoutName = z.enum(["claude-code", "codex", "opencode", "gemini"]);
 export type AgentLayoutName = z.infer<typeof AgentLayoutName>;
 
 /** How a harness lay in the project that it was read from. Paths are the project's, unless a field says otherwise. */

@@ -4,6 +4,7 @@ import type { Files } from "../base/blobs/folder.ts";
 import { ifMissing } from "../base/failures.ts";
 import { logFailure } from "../base/logger.ts";
 import * as limits from "./limits.ts";
+import { originOf } from "./origin.ts";
 import { boundProblems, brief } from "./problems.ts";
 import {
   canonicalPath,
@@ -20,7 +21,7 @@ const ENTRIES_PER_FILE = 5;
 /** What editors, file managers, git and Python leave behind. */
 export const LITTER = /^(?:\.DS_Store|\._.*|Thumbs\.db|desktop\.ini|__pycache__|\.git)$/;
 export const SECRETS =
-  /(?:^|\/)(?:\.env(?:rc|\.[^/]*)?|[^/]+\.env|\.npmrc|\.netrc|\.credentials\.json|\.codex\/auth\.json|id_(?:rsa|ecdsa|ed25519))(?:\/|$)/i;
+  /(?:^|\/)(?:\.env(?:rc|\.[^/]*)?|[^/]+\.env|\.npmrc|\.netrc|\.credentials\.json|\.codex\/auth\.json|\.gemini\/(?:oauth_creds|google_accounts|(?:mcp|a2a)-oauth-tokens|gemini-credentials)\.json|id_(?:rsa|ecdsa|ed25519))(?:\/|$)/i;
 const OF_A_PROJECT = /^(?:(?:skills|subagents|scripts|project)(?:\/|$)|origin\.json$)/;
 const GIT_FILE = /^\.git(?:keep|ignore|attributes)$/;
 const NOT_FOR_PROJECT =
@@ -139,7 +140,11 @@ async function visitEntry(walk: Walk, pathOnDisk: string): Promise<string | unde
   const isAnyName = walk.takesAnyName && OF_A_PROJECT.test(pathOnDisk) && !SECRETS.test(pathOnDisk);
   const isKnown = isAnyName || walk.known.has(pathOnDisk);
   const canonical = isKnown ? pathOnDisk : canonicalPath(pathOnDisk);
-  const path = new Map(Object.entries(walk.renamed ?? {})).get(canonical) ?? canonical;
+  const layout = !isKnown && canonical.startsWith(PROJECT_FOLDER) ? originOf(walk.start)?.layout : undefined;
+  // Editors are told to call a folder's instructions AGENTS.md, and a reworded prompt would redo stored runs' calls.
+  const forGemini = layout === "gemini" ? canonical.replace(/\/AGENTS\.md$/, "/GEMINI.md") : canonical;
+  if (forGemini !== canonical && walk.start.has(forGemini)) return `is not loaded; put its text in ${brief(forGemini)}`;
+  const path = new Map(Object.entries(walk.renamed ?? {})).get(canonical) ?? forGemini;
   const isInProject = walk.start.has(ORIGIN_PATH) && `${path}/`.startsWith(PROJECT_FOLDER);
   // A user's skill may have a name that a new one may not, and still gain files.
   const judged = path.replace(/^skills\/[^/]+/, (folder) => (walk.known.has(folder) ? "skills/name" : folder));
@@ -153,7 +158,7 @@ async function visitEntry(walk: Walk, pathOnDisk: string): Promise<string | unde
   }
   if (!entry.isFile()) return "is not a regular file; remove it";
   if (!isAnyName && !walk.start.has(path)) {
-    if (isInProject && !isProjectText(path)) return NOT_FOR_PROJECT;
+    if (isInProject && !isProjectText(path, layout)) return NOT_FOR_PROJECT;
     if (!isInProject && !isSurfaceFile(judged)) return offSurface(path, isSurfaceFile);
   }
   if (walk.files.has(path)) return "differs from another file only in letter case; keep one of them";

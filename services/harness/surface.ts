@@ -25,7 +25,7 @@ const FILE = `scripts(?:/${SCRIPT_PART})+|subagents(?:/${NAME})+\\.md|skills/${N
 const WELL_NAMED_FOLDER = new RegExp(`^(?:${FOLDER})$`, "u");
 const WELL_NAMED_FILE = new RegExp(`^(?:${FILE})$`, "u");
 const RULE_OR_COMMAND = /^project\/(?:\.claude\/(?:rules|commands)|\.opencode\/commands?)(?:\/[\w-][\w.-]*)+\.md$/;
-const NESTED_INSTRUCTIONS = /^project\/(?!(?:input|output|harness)\/)(?:[\w@-][\w.-]*\/)+(?:CLAUDE|AGENTS)\.md$/;
+const NESTED_INSTRUCTIONS = /^project\/(?!(?:input|output|harness)\/)(?:[\w@-][\w.-]*\/)+(CLAUDE|AGENTS|GEMINI)\.md$/;
 
 export function skillName(path: string): string | undefined {
   return /^skills\/([^/]+)\/SKILL\.md$/.exec(path)?.[1];
@@ -54,8 +54,10 @@ export function isSurfaceFile(path: string): boolean {
 }
 
 /** What an edit may add under `project/`. */
-export function isProjectText(path: string): boolean {
-  return RULE_OR_COMMAND.test(path) || NESTED_INSTRUCTIONS.test(path);
+export function isProjectText(path: string, layout: string | undefined): boolean {
+  const name = NESTED_INSTRUCTIONS.exec(path)?.[1];
+  if (layout === "gemini") return name === "GEMINI";
+  return RULE_OR_COMMAND.test(path) || (name !== undefined && name !== "GEMINI");
 }
 
 /** Mends the letter case of the layout's own words. Chosen names stay, since the harness's text refers to them. */

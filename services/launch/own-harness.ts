@@ -29,7 +29,7 @@ export async function ownHarness(
   const moved = (path: string) => join(to, relative(from, path));
   const own = await Promise.all([settings.tasks, location.home, location.runsDirectory].map(real));
   return loadBaseHarness(folder, source.rules, {
-    solver: settings.agents.solver.kind,
+    solver: settings.layout ?? settings.agents.solver.kind,
     inRepository: settings.repo !== undefined,
     grading: [...((await source.grading?.()) ?? [])].map(moved),
     passedOver: own.map(moved),

@@ -1,4 +1,5 @@
 // Skills and subagents, in the forms that agents keep them.
+
 import { isDeepStrictEqual } from "node:util";
 import { parse } from "smol-toml";
 import { stringify } from "yaml";
@@ -8,6 +9,7 @@ import { joinFrontMatter, readFrontMatter, splitFrontMatter } from "../front-mat
 import type { AgentLayoutName } from "../origin.ts";
 import { plain, savedLike } from "../saved-text.ts";
 import { skillName, subagentName } from "../surface.ts";
+import { geminiSubagentName, isGeminiSubagentField } from "./gemini.ts";
 
 const TOML_STRING = String.raw`"""(?:\\[\s\S]|[^\\])*?"{3,5}|'''[\s\S]*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*'`;
 const TomlAgent = z.looseObject({
@@ -25,6 +27,12 @@ export function withNeededFields(path: string, text: string, layout: AgentLayout
   const name = skillName(path) ?? subagentName(path)?.replaceAll("/", "-");
   if (!name) return text;
   const file = splitFrontMatter(text);
+  if (layout === "gemini" && subagentName(path)) {
+    const fields = Object.entries(readFrontMatter(text).fields);
+    for (const [key, value] of fields) if (!isGeminiSubagentField(key, value)) file.sources.delete(key);
+    const given = String(readFrontMatter(text).fields.name ?? name);
+    if (given !== geminiSubagentName(given)) file.sources.set("name", stringify({ name: geminiSubagentName(given) }));
+  }
   const needed = { name, ...(layout === "opencode" && subagentName(path) && { mode: "subagent" }) };
   for (const [key, value] of Object.entries(needed)) {
     if (!file.sources.has(key)) file.sources.set(key, stringify({ [key]: value }));

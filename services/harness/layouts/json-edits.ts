@@ -23,7 +23,8 @@ export function withValue(text: string, path: JSONPath, value: unknown): string 
   const written = gap.includes("\n") ? JSON.stringify(value, null, step).replaceAll("\n", gap) : JSON.stringify(value);
   const entry = gap + (typeof key === "number" ? "" : `${JSON.stringify(key)}: `) + written;
   if (last) return spliced(text, endOf(last), endOf(last), `,${entry}`);
-  return spliced(text, parent.offset + 1, endOf(parent) - 1, entry + outer);
+  const comments = text.slice(parent.offset + 1, endOf(parent) - 1).trimEnd();
+  return spliced(text, parent.offset + 1, endOf(parent) - 1, comments + entry + outer);
 }
 
 export function withoutValue(text: string, path: JSONPath): string {
@@ -33,6 +34,13 @@ export function withoutValue(text: string, path: JSONPath): string {
   const { parent } = own;
   const at = own.parent.children.indexOf(own);
   const [previous, next] = [own.parent.children[at - 1], own.parent.children[at + 1]];
-  if (next) return spliced(text, own.offset, next.offset);
-  return previous ? spliced(text, endOf(previous), endOf(own)) : spliced(text, parent.offset + 1, endOf(parent) - 1);
+  const [from, to] = next
+    ? [own.offset, next.offset]
+    : previous
+      ? [endOf(previous), endOf(own)]
+      : [parent.offset + 1, endOf(parent) - 1];
+  // Between values there is only space, a comma and comments, which stay.
+  const around = text.slice(from, own.offset) + text.slice(endOf(own), to);
+  const comments = around.replace(/\/\/.*|\/\*[\s\S]*?\*\/|,/g, (found) => (found === "," ? "" : found));
+  return spliced(text, from, to, comments.trim() ? comments : "");
 }

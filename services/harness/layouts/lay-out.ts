@@ -1,4 +1,5 @@
 // A harness as the files of a project. A solver's workspace and `apply` both get it from here.
+
 import type { Files } from "../../base/blobs/folder.ts";
 import { tryParse } from "../../base/failures.ts";
 import { messageOf } from "../../base/user-error.ts";
@@ -7,6 +8,7 @@ import { type Origin, originOf } from "../origin.ts";
 import { ALWAYS_ON_PATHS, HOOKS_PATH, ORIGIN_PATH, PROJECT_FOLDER, subagentName } from "../surface.ts";
 import { hasShebang, isText, savedText } from "../texts.ts";
 import { readTomlSubagent, writeTomlSubagent } from "./described-files.ts";
+import { matcherFor } from "./gemini.ts";
 import { mapHooks, readHookSettings, takesHooks, writeHookSettings } from "./hook-settings.ts";
 import { PLUGIN, PLUGIN_PATH } from "./opencode-plugin.ts";
 import { placeOf } from "./places.ts";
@@ -24,7 +26,8 @@ export type LaidOut = Map<string, PlacedFile & { from: string }>;
 
 /** Where an improver is told that the solver finds a harness's file. */
 const HARNESS_PATH = /(?<![\p{L}\p{N}_.\\~-])(?<![\p{L}\p{N}_.-]\/)harness\/([\p{L}\p{N}_./-]*[\p{L}\p{N}_])/gu;
-const AFTER_THE_TOP = /(?<=\$\{?CLAUDE_PROJECT_DIR\}?"?\/|(?<![\w.])\.\/)harness\/([\p{L}\p{N}_./-]*[\p{L}\p{N}_])/gu;
+const AFTER_THE_TOP =
+  /(?<=\$\{?(?:CLAUDE|GEMINI)_PROJECT_DIR\}?"?\/|(?<![\w.])\.\/)harness\/([\p{L}\p{N}_./-]*[\p{L}\p{N}_])/gu;
 
 /** Claude Code starts a hook in whatever folder its shell has gone to. */
 const BARE_PATH = /(?<=^|\s)(?:\.\/)?(?=harness\/(?:scripts|skills|project)\/)/g;
@@ -53,16 +56,18 @@ export function layOut(harness: Files, origin: Origin): LaidOut {
     put("system.md", Buffer.from(joinInstructions(texts, origin.marked)));
   }
   const hooks = hooksIn(savedText(harness.get(HOOKS_PATH)));
-  const settings = carriedAt(HOOKS_PATH);
-  const own = readHookSettings(settings);
+  const [settings, settingsPlace] = [carriedAt(HOOKS_PATH), placeOf(origin, HOOKS_PATH)];
+  const own = readHookSettings(settings, settingsPlace);
   const commands = mapHooks((event) =>
-    hooks[event].map((hook) => {
+    hooks[event].map((given) => {
+      const isForGemini = origin.layout === "gemini" && !own[event].some(({ matcher }) => matcher === given.matcher);
+      const hook = isForGemini ? { ...given, matcher: matcherFor("gemini", given.matcher) } : given;
       if (own[event].some(({ command }) => command === hook.command)) return hook;
       const anchored = origin.layout === "claude-code" ? hook.command.replace(BARE_PATH, FROM_THE_TOP) : hook.command;
       return { ...hook, command: placed(anchored) };
     }),
   );
-  const written = takesHooks(settings) && writeHookSettings(settings, commands);
+  const written = takesHooks(settings, settingsPlace) && writeHookSettings(settings, commands, settingsPlace);
   if (written) put(HOOKS_PATH, Buffer.from(written));
   if (written && origin.layout === "opencode" && !laid.has(PLUGIN_PATH)) {
     put(PROJECT_FOLDER + PLUGIN_PATH, Buffer.from(PLUGIN));
@@ -89,7 +94,7 @@ export function placementProblems(harness: Files): string[] {
   const origin = originOf(harness);
   if (!origin) return [];
   const settings = placeOf(origin, HOOKS_PATH);
-  if (harness.has(HOOKS_PATH) && !takesHooks(savedText(harness.get(PROJECT_FOLDER + settings)))) {
+  if (harness.has(HOOKS_PATH) && !takesHooks(savedText(harness.get(PROJECT_FOLDER + settings)), settings)) {
     return [`${HOOKS_PATH}: the agent cannot read ${settings}, where hooks go; remove ${HOOKS_PATH}`];
   }
   const { error } = tryParse(() => layOut(harness, origin));

@@ -5,8 +5,9 @@ import type { AgentKind } from "../../../events/agent.ts";
 import { onFile, refuseFile } from "../../base/refusal.ts";
 import { AgentLayoutName, originOf } from "../origin.ts";
 import { ORIGIN_PATH } from "../surface.ts";
+import { GEMINI_SETTINGS } from "./gemini.ts";
 
-export const LAYOUT_NAMES = ["portable", "opencode", "codex", "claude-code", "original"] as const;
+export const LAYOUT_NAMES = ["portable", "opencode", "codex", "claude-code", "gemini", "original"] as const;
 export type LayoutName = (typeof LAYOUT_NAMES)[number];
 
 /** Where an agent looks for its harness. Of several places, new files go to the first. */
@@ -72,6 +73,17 @@ export const AGENT_LAYOUTS: Record<AgentLayoutName, AgentLayout> = {
       ...within(".opencode", "opencode.json opencode.jsonc command commands mode modes plugin plugins tool tools"),
     ],
   },
+  gemini: {
+    name: "gemini",
+    marks: ["gemini.md", ".gemini", ".geminiignore"],
+    instructions: ["GEMINI.md"],
+    nestedInstructions: ["GEMINI.md"],
+    skills: [".gemini/skills", ".agents/skills"],
+    subagents: [".gemini/agents"],
+    hooks: GEMINI_SETTINGS,
+    folders: [".gemini"],
+    loaded: [".geminiignore", ...within(".gemini", "commands hooks policies system.md")],
+  },
 };
 
 /** Undefined for the layouts that belong to no agent, and for the kinds of agent that have no layout. */
@@ -86,8 +98,14 @@ export function holdsOrigin(directory: string): boolean {
   return existsSync(path) && !!originOf(new Map([[ORIGIN_PATH, onFile(path, () => readFileSync(path))]]));
 }
 
-/** The solver's own layout if the folder has any of it. Otherwise the most marks win, and the earlier layout a tie. */
-export async function detectLayout(directory: string, solver?: AgentKind): Promise<LayoutName> {
+/** A kind of agent, or the layout of an agent that is no kind of its own. */
+export type LayoutTarget = AgentKind | AgentLayoutName;
+
+/**
+ * The solver's own layout if the folder has any of it. Otherwise the most marks win, and the earlier layout a tie.
+ * Gemini CLI's comes last, so that a project with several agents' files is read as earlier releases read it.
+ */
+export async function detectLayout(directory: string, solver?: LayoutTarget): Promise<LayoutName> {
   const listed = existsSync(directory) ? await readdir(directory).catch(refuseFile(directory)) : [];
   const names = new Set(listed.map((name) => name.toLowerCase()));
   if (holdsOrigin(directory)) return "portable";
@@ -98,6 +116,16 @@ export async function detectLayout(directory: string, solver?: AgentKind): Promi
     return { name, score: marks.filter((mark) => names.has(mark)).length + filled.length };
   });
   const present = scored.filter(({ score }) => score > 0).sort((a, b) => b.score - a.score);
-  const chosen = present.find(({ name }) => name === solver) ?? present[0];
-  return chosen?.name ?? (names.has("longtermmemory.md") && !names.has("system.md") ? "original" : "portable");
+  const [first, gemini] = [
+    present.find(({ name }) => name !== "gemini"),
+    present.find(({ name }) => name === "gemini"),
+  ];
+  // Gemini CLI reads `.agents/` too, so that alone does not speak for another agent.
+  const isOnlyShared = present.every(
+    ({ name }) =>
+      name === "gemini" || AGENT_LAYOUTS[name].marks.every((mark) => mark === ".agents" || !names.has(mark)),
+  );
+  const chosen = present.find(({ name }) => name === solver) ?? (first && gemini && isOnlyShared ? gemini : first);
+  if (chosen) return chosen.name;
+  return names.has("longtermmemory.md") && !names.has("system.md") ? "original" : (gemini?.name ?? "portable");
 }

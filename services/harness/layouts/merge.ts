@@ -45,7 +45,7 @@ export function mergeFile(path: string, place: string, { was, wanted, is }: Save
   const isDescribed = wanted && (skillName(path) || subagentName(path));
   if (!is || sameBytes(is, wanted) || (sameBytes(is, was) && !isDescribed)) return { after: wanted };
   const versions = { was: was && savedText(was), wanted: savedText(wanted), is: savedText(is) };
-  if (path === HOOKS_PATH) return { after: Buffer.from(mergeHooks(versions)) };
+  if (path === HOOKS_PATH) return { after: Buffer.from(mergeHooks(versions, place)) };
   if (!wanted || sameBytes(was, wanted)) return { after: is, holdsMore: true };
   const text = isText(is) ? mergeText(path, place, versions) : undefined;
   return text === undefined
@@ -93,8 +93,8 @@ function mergeLines({ was, wanted, is }: Versions, isAlwaysOn = false): string |
 }
 
 /** The project's settings, less the hooks that the run removed and with those that it added. */
-function mergeHooks({ was = "", wanted, is }: Versions): string {
-  const [old, next, now] = [readHookSettings(was), readHookSettings(wanted), readHookSettings(is)];
+function mergeHooks({ was = "", wanted, is }: Versions, place: string): string {
+  const [old, next, now] = [readHookSettings(was, place), readHookSettings(wanted, place), readHookSettings(is, place)];
   const among = (hooks: Hook[], hook: Hook) => hooks.some((other) => isDeepStrictEqual(other, hook));
   const merged = mapHooks((event) => {
     const commands = (hooks: Hook[]) => hooks.map(({ command }) => command);
@@ -105,5 +105,5 @@ function mergeHooks({ was = "", wanted, is }: Versions): string {
     const staying = now[event].filter((hook) => among(after, hook) || !among(before, hook));
     return [...staying, ...after.filter((hook) => !among(staying, hook) && !among(before, hook))];
   });
-  return writeHookSettings(is, merged);
+  return writeHookSettings(is, merged, place);
 }

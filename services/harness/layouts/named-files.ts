@@ -6,8 +6,9 @@ import { settingsValue } from "./settings-files.ts";
 export const PROGRAM = /\.(?:py|[cm]?[jt]s|sh|bash|zsh|rb|pl|php|cmd|ps1)$/;
 const SETTINGS =
   /(?:^|\/)(?:(?:settings(?:\.local)?|hooks|plugin|marketplace|\.mcp|\.lsp|opencode)\.jsonc?|[^/]+\.toml)$/;
+const GEMINI_COMMAND = /^\.gemini\/commands\/.*\.toml$/;
 /** Keys whose values are run or loaded. A path in a permission is one to keep the agent away from. */
-const LOADING_KEY = /^(?:command|args|plugin|model_instructions_file|config_file)$/;
+const LOADING_KEY = /^(?:command|args|plugin|model_instructions_file|config_file|discoveryCommand|callCommand)$/;
 const CODE = /^[ \t]*(`{3,}|~{3,})[\s\S]*?(?:^[ \t]*\1|$(?![\s\S]))|`[^`\n]+`/gm;
 const IMPORT = /(?<=^|[\s*_>])@((?:\\ |[^\s\\#])+)/g;
 const PATH = /[\p{L}\p{N}_.@~/-]+/gu;
@@ -64,6 +65,13 @@ export function namedIn(place: string, text: string, tops: string[]): Named[] {
         "mentioned",
       ),
     ];
+  }
+  if (GEMINI_COMMAND.test(place)) {
+    const within = (mark: RegExp) => [...text.matchAll(mark)].map(([, inner = ""]) => inner.trim());
+    const programs = within(/!\{([^\n]+)\}/g)
+      .flatMap(pathsIn)
+      .filter((path) => PROGRAM.test(path));
+    return [...from(within(/@\{([^{}\n]+)\}/g), "imported"), ...from(programs, "run")];
   }
   if (SETTINGS.test(place)) {
     const inserted = [...text.matchAll(/\{file:([^}]+)\}/g)].map(([, path = ""]) => path);

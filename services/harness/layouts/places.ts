@@ -1,5 +1,6 @@
 import type { Origin } from "../origin.ts";
 import { ALWAYS_ON_PATHS, HOOKS_PATH, PROJECT_FOLDER, skillFolder, subagentName } from "../surface.ts";
+import { geminiSubagentName } from "./gemini.ts";
 import { AGENT_LAYOUTS, SCRIPTS_FOLDER } from "./layouts.ts";
 
 /** Where a file of a harness, or a skill's folder, lies in the project. */
@@ -12,6 +13,7 @@ export function placeOf({ layout, places }: Pick<Origin, "layout" | "places">, p
   const skill = skillFolder(`${path}/`)?.slice(0, -1);
   if (skill) return (moved(skill) ?? skill.replace("skills", skills[0])) + path.slice(skill.length);
   const subagent = subagentName(path);
+  if (subagent && layout === "gemini") return moved(path) ?? `${subagents[0]}/${geminiSubagentName(subagent)}.md`;
   if (subagent) return moved(path) ?? `${subagents[0]}/${subagent}.${layout === "codex" ? "toml" : "md"}`;
   return moved(path) ?? path.replace(/^scripts/, SCRIPTS_FOLDER);
 }

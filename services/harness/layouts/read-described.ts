@@ -1,13 +1,20 @@
 // Finds the skills and subagents that an agent loads.
+
 import { posix } from "node:path";
 import { readFrontMatter } from "../front-matter.ts";
 import { readTomlSubagent } from "./described-files.ts";
 import type { Gathering } from "./gathering.ts";
+import { whyNoGeminiSubagent } from "./gemini.ts";
 
 /** Each skill or subagent that is there and does not reach the solver as one, with the reason. */
 export type Dropped = Map<string, string>;
 
-/** `root` is a folder of skills, or one skill. Claude Code looks one folder down, and the others at any depth. */
+const SHALLOW_AGENTS = new Map([
+  ["claude-code", "Claude Code"],
+  ["gemini", "Gemini CLI"],
+]);
+
+/** `root` is a folder of skills, or one skill. Claude Code and Gemini CLI look one folder down, and the others at any depth. */
 export function takeSkills(gathering: Gathering, root: string, dropped: Dropped): void {
   const { tree, layout } = gathering;
   if (root === ".") dropped.set("SKILL.md", "a whole project is not read as one skill; move it to skills/NAME/");
@@ -18,9 +25,13 @@ export function takeSkills(gathering: Gathering, root: string, dropped: Dropped)
   for (const head of heads) {
     if (gathering.has(head)) continue;
     const folder = posix.dirname(head);
-    if (layout.name === "claude-code" && folder !== root && posix.dirname(folder) !== root) {
-      dropped.set(folder, `Claude Code loads no skill that lies deeper than ${root}/NAME`);
-    } else if (layout.name !== "claude-code" && !readFrontMatter(tree.text(head)).fields.description) {
+    const { fields } = readFrontMatter(tree.text(head));
+    const shallowAgent = SHALLOW_AGENTS.get(layout.name);
+    if (shallowAgent && folder !== root && posix.dirname(folder) !== root) {
+      dropped.set(folder, `${shallowAgent} loads no skill that lies deeper than ${root}/NAME`);
+    } else if (layout.name === "gemini" && !fields.name) {
+      dropped.set(folder, "Gemini CLI offers no skill without a name in its front matter");
+    } else if (layout.name !== "claude-code" && !fields.description) {
       dropped.set(folder, "the agent offers no skill without a description in its front matter");
     } else {
       const path = gathering.freeName(`skills/${posix.basename(folder)}`, "/SKILL.md");
@@ -45,7 +56,10 @@ export function takeSubagents(gathering: Gathering, root: string, dropped: Dropp
     if (taken.has(place) || !place.endsWith(isToml ? ".toml" : ".md")) continue;
     const text = isToml ? readTomlSubagent(tree.text(place)) : tree.text(place);
     const { fields } = readFrontMatter(text ?? "");
-    if (text === undefined) {
+    const refusedByGemini = layout.name === "gemini" && whyNoGeminiSubagent(root, place, fields);
+    if (refusedByGemini) {
+      dropped.set(place, refusedByGemini);
+    } else if (text === undefined) {
       dropped.set(place, "a Codex subagent needs a description and developer_instructions");
     } else if (layout.name === "claude-code" && !isOfPlugin && !(fields.name && fields.description)) {
       dropped.set(place, "Claude Code loads no subagent without a name and a description");

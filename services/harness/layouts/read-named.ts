@@ -1,7 +1,9 @@
 // Takes the files that a harness names, then what those name in turn.
+
 import { posix } from "node:path";
 import { isText, savedText } from "../texts.ts";
 import type { Gathering } from "./gathering.ts";
+import { isGeminiPath } from "./gemini.ts";
 import { encloses, isHarnessPath } from "./harness-paths.ts";
 import { type Named, namedIn, PROGRAM } from "./named-files.ts";
 
@@ -26,7 +28,8 @@ function isInstructions(place: string): boolean {
 export function takeNamed(gathering: Gathering, found: string[], inRepository: boolean): void {
   const { tree, origin, taken } = gathering;
   const consider = ([place, naming]: Named, namer: string) => {
-    const isOwn = isHarnessPath(place, origin.plugins) || (naming === "imported" && isInstructions(place));
+    const isOfAgent = isHarnessPath(place, origin.plugins) || (origin.layout === "gemini" && isGeminiPath(place));
+    const isOwn = isOfAgent || (naming === "imported" && isInstructions(place));
     if (taken.has(place) || (naming === "mentioned" && !isOwn)) return;
     // Only these are sure to be missed, so only these are reported.
     const isAsked = naming === "imported" || naming === "run";

@@ -11,7 +11,14 @@ import { type OffLimits, ProjectTree } from "./project-tree.ts";
 import { type Dropped, takeSkills, takeSubagents } from "./read-described.ts";
 import { OF_THE_WORKSPACE, takeNamed } from "./read-named.ts";
 import { splitInstructions } from "./sections.ts";
-import { codexFallbackNames, openCodeInstructions, openCodeSkillFolders, pluginsOf } from "./settings-files.ts";
+import {
+  codexFallbackNames,
+  geminiInstructionNames,
+  geminiInstructions,
+  openCodeInstructions,
+  openCodeSkillFolders,
+  pluginsOf,
+} from "./settings-files.ts";
 
 /** What hooks write while they run. */
 const LOGS = /(?:^|\/)logs?\/|\.log$/;
@@ -39,7 +46,7 @@ export function readProject(root: string, layout: AgentLayout, options: ProjectO
   const plugins = pluginsOf(tree);
   origin.plugins = plugins.map(({ folder }) => folder);
 
-  takeInstructions(gathering, fallbacks);
+  takeInstructions(gathering, layout.name === "gemini" ? geminiInstructionNames(tree) : fallbacks);
   const skillRoots = [
     ...layout.skills,
     ...(layout.name === "opencode" ? openCodeSkillFolders(tree) : []),
@@ -57,12 +64,18 @@ export function readProject(root: string, layout: AgentLayout, options: ProjectO
     if (!(LOGS.test(place) && !place.endsWith(".md") && tree.isIgnored(place))) gathering.take(place);
   }
   for (const place of layout.folders.flatMap((folder) => tree.filesAt(folder, true))) gathering.take(place);
-  const hooks = hooksText(readHookSettings(savedText(taken.get(layout.hooks))));
+  const hooks = hooksText(readHookSettings(savedText(taken.get(layout.hooks)), layout.hooks));
   if (hooks) files.set(HOOKS_PATH, Buffer.from(hooks));
 
   const listing = tree.listing();
   const isPlaceable = (place: string) => options.inRepository || !OF_THE_WORKSPACE.test(place);
   const nested = listing.filter((place) => isNested(layout, place, fallbacks) && isPlaceable(place));
+  if (layout.name === "gemini")
+    nested.push(
+      ...geminiInstructions(tree, listing)
+        .map(({ place }) => place)
+        .filter(isPlaceable),
+    );
   const instructions = layout.name === "opencode" ? openCodeInstructions(tree, listing) : [];
   const found = [...nested.flatMap((place) => tree.filesAt(place)), ...instructions];
   takeNamed(gathering, found, options.inRepository ?? false);

@@ -1,4 +1,5 @@
 // What an agent's own settings say about where its harness lies.
+
 import { posix } from "node:path";
 import ignore from "ignore";
 import { parse as parseJsonc } from "jsonc-parser";
@@ -6,6 +7,7 @@ import { parse as parseToml } from "smol-toml";
 import { z } from "zod";
 import { tryParse } from "../../base/failures.ts";
 import { plain } from "../saved-text.ts";
+import { GEMINI_SETTINGS } from "./gemini.ts";
 import { MARKETPLACE, PLUGIN_MANIFEST, PLUGIN_PARTS } from "./harness-paths.ts";
 import type { ProjectTree } from "./project-tree.ts";
 
@@ -38,6 +40,8 @@ const Marketplace = z.object({
 });
 const OpenCode = z.object({ instructions: Paths, skills: z.object({ paths: Paths }).catch({ paths: [] }) });
 const Codex = z.object({ project_doc_fallback_filenames: Paths });
+const Gemini = z.object({ context: z.object({ fileName: Paths }) });
+const GeminiSkills = z.object({ skills: z.object({ enabled: z.boolean().catch(true), disabled: Paths }) });
 
 /** JSON with comments, or TOML. Undefined when it is neither. */
 export function settingsValue(path: string, text: string): unknown {
@@ -124,4 +128,29 @@ export function withoutBraces(pattern: string): string[] {
 /** What Codex reads in a folder that has no AGENTS.md. */
 export function codexFallbackNames(tree: ProjectTree): string[] {
   return settingsAt(tree, ".codex/config.toml", Codex)?.project_doc_fallback_filenames ?? [];
+}
+
+/** The instruction files that Gemini CLI reads in each folder, all of them. Its settings add to GEMINI.md. */
+export function geminiInstructionNames(tree: TextSource): string[] {
+  const named = settingsAt(tree, GEMINI_SETTINGS, Gemini)?.context.fileName ?? [];
+  const names = named
+    .map((name) => posix.normalize(name.trim()))
+    .filter((name) => !/^(?:[/~]|\.\.?(?:\/|$))/.test(name));
+  return [...new Set(["GEMINI.md", ...names])];
+}
+
+/** Those among `places`, each with the folder that it is for. */
+export function geminiInstructions(tree: TextSource, places: string[]): { place: string; folder: string }[] {
+  return geminiInstructionNames(tree).flatMap((name) =>
+    places
+      .filter((place) => `/${place}`.endsWith(`/${name}`))
+      .map((place) => ({ place, folder: place.slice(0, -name.length).replace(/\/$/, "") || "." })),
+  );
+}
+
+/** Tells, by a skill's name, whether these settings of Gemini CLI leave it on. */
+export function geminiSkillSwitch(settings: string): (name: string) => boolean {
+  const { enabled = true, disabled = [] } =
+    settingsAt({ text: () => settings }, GEMINI_SETTINGS, GeminiSkills)?.skills ?? {};
+  return (name) => enabled && !disabled.some((off) => off.toLowerCase() === name.toLowerCase());
 }

@@ -1,20 +1,28 @@
 // A harness for an agent that it was not written for.
+
 import { posix } from "node:path";
 import type { Files } from "../../base/blobs/folder.ts";
 import { type DescribedComponent, readComponents } from "../components.ts";
 import { readFrontMatter } from "../front-matter.ts";
-import { Origin } from "../origin.ts";
+import type { Hook } from "../hooks.ts";
+import { type AgentLayoutName, Origin } from "../origin.ts";
 import { plain } from "../saved-text.ts";
 import { ALWAYS_ON_PATHS, HOOKS_PATH, PROJECT_FOLDER, skillFolder, skillName } from "../surface.ts";
 import { isText, savedText } from "../texts.ts";
 import { withFrontMatter } from "./described-files.ts";
+import { GEMINI_SETTINGS, geminiSubagentName, matcherFor } from "./gemini.ts";
 import { encloses } from "./harness-paths.ts";
 import { hooksText, mapHooks, readHookSettings } from "./hook-settings.ts";
 import { type LaidOut, layOut } from "./lay-out.ts";
 import { AGENT_LAYOUTS, type AgentLayout } from "./layouts.ts";
 import { importsIn } from "./named-files.ts";
 import { placeOf } from "./places.ts";
-import { openCodeInstructions } from "./settings-files.ts";
+import { geminiInstructionNames, geminiSkillSwitch, openCodeInstructions } from "./settings-files.ts";
+
+const EXPORTS: Partial<Record<AgentLayoutName, string>> = {
+  "claude-code": 'export CLAUDE_PROJECT_DIR="$PWD"; ',
+  gemini: 'export GEMINI_PROJECT_DIR="$PWD" GEMINI_CWD="$PWD" CLAUDE_PROJECT_DIR="$PWD"; ',
+};
 
 /**
  * The harness as the agent of `layout` loads it. The origin's files stay at their own paths, so that every path that
@@ -23,11 +31,13 @@ import { openCodeInstructions } from "./settings-files.ts";
 export function layOutFor(harness: Files, origin: Origin | undefined, layout: AgentLayout): LaidOut {
   const own: LaidOut = origin ? layOut(harness, origin) : new Map();
   const isOwn = origin?.layout === layout.name;
-  const { skills, subagents, hooks } = readComponents(harness);
+  const { skills: all, subagents, hooks } = readComponents(harness);
   const target = Origin.parse({ layout: layout.name });
   const parts: Files = new Map();
   const put = (path: string, text: string | undefined) => text && parts.set(path, Buffer.from(text));
 
+  const isOn = origin?.layout === "gemini" ? geminiSkillSwitch(savedText(own.get(GEMINI_SETTINGS)?.bytes)) : () => true;
+  const skills = all.filter(({ name }) => isOwn || isOn(name));
   for (const skill of skills) {
     const folder = skillFolder(skill.path) ?? "";
     const place = origin && placeOf(origin, folder.slice(0, -1));
@@ -48,7 +58,8 @@ export function layOutFor(harness: Files, origin: Origin | undefined, layout: Ag
   const offered = new Set(skills.map(({ path }) => path));
   for (const [place, { from }] of own) if (skillName(from) && !offered.has(from)) own.delete(place);
   for (const subagent of subagents) {
-    const name = subagent.name.replace(/[^\p{L}\p{N}_-]+/gu, "-");
+    const spelled = subagent.name.replace(/[^\p{L}\p{N}_-]+/gu, "-");
+    const name = layout.name === "gemini" ? geminiSubagentName(spelled) : spelled;
     const fields = { name, ...(layout.name === "opencode" && { mode: "subagent" }) };
     put(`subagents/${name}.md`, plainly(subagent, savedText(harness.get(subagent.path)), fields));
   }
@@ -56,7 +67,8 @@ export function layOutFor(harness: Files, origin: Origin | undefined, layout: Ag
     put("system.md", instructionsOf(own, origin));
     put(HOOKS_PATH, withProjectVariable(own, origin));
     for (const [place, { bytes }] of own) {
-      const twin = place.replace(/\/(?:CLAUDE|AGENTS)\.md$/, `/${layout.instructions[0]}`);
+      const nested = origin.layout === "gemini" ? /\/(?:GEMINI|AGENTS)\.md$/ : /\/(?:CLAUDE|AGENTS)\.md$/;
+      const twin = place.replace(nested, `/${layout.instructions[0]}`);
       if (!own.has(twin) && !/(?:^|\/)\./.test(place)) parts.set(PROJECT_FOLDER + twin, bytes);
     }
     const settings = own.get(layout.hooks);
@@ -72,6 +84,7 @@ export function layOutFor(harness: Files, origin: Origin | undefined, layout: Ag
 }
 
 function isWhereItLooks(layout: AgentLayout, place: string, origin: Origin | undefined): boolean {
+  if (layout.name === "gemini" && origin?.layout !== "gemini") return layout.skills.includes(posix.dirname(place));
   if (layout.skills.some((folder) => encloses(folder, place))) return true;
   if (origin?.layout !== layout.name) return false;
   // OpenCode's settings may name more folders. Only Claude Code loads a plugin's.
@@ -95,8 +108,9 @@ function instructionsOf(own: LaidOut, origin: Origin): string {
   const places = new Set([main]);
   if (origin.layout === "opencode")
     for (const place of openCodeInstructions({ text: textAt }, [...own.keys()])) places.add(place);
-  if (origin.layout === "claude-code") {
-    for (const place of [...own.keys()].filter(isLoaded).sort()) places.add(place);
+  if (origin.layout === "gemini") for (const place of geminiInstructionNames({ text: textAt })) places.add(place);
+  if (origin.layout === "claude-code") for (const place of [...own.keys()].filter(isLoaded).sort()) places.add(place);
+  if (origin.layout === "claude-code" || origin.layout === "gemini") {
     // The set grows while it is walked, and each place enters it once.
     for (const place of places) for (const imported of importsIn(place, textAt(place))) places.add(imported);
   }
@@ -110,9 +124,14 @@ function instructionsOf(own: LaidOut, origin: Origin): string {
   return [textAt(main), ...others].filter(Boolean).join("\n");
 }
 
-/** Only Claude Code sets its variable. The others start a hook at the project's top. */
+/** Only Claude Code and Gemini CLI set their variables. The others start a hook at the project's top. */
 function withProjectVariable(own: LaidOut, origin: Origin): string | undefined {
-  const hooks = readHookSettings(savedText(own.get(AGENT_LAYOUTS[origin.layout].hooks)?.bytes));
-  const start = origin.layout === "claude-code" ? 'export CLAUDE_PROJECT_DIR="$PWD"; ' : "";
-  return hooksText(mapHooks((event) => hooks[event].map((hook) => ({ ...hook, command: start + hook.command }))));
+  const place = AGENT_LAYOUTS[origin.layout].hooks;
+  const hooks = readHookSettings(savedText(own.get(place)?.bytes), place);
+  const translated = (hook: Hook): Hook => ({
+    ...hook,
+    matcher: origin.layout === "gemini" ? matcherFor("claude", hook.matcher) : hook.matcher,
+    command: (EXPORTS[origin.layout] ?? "") + hook.command,
+  });
+  return hooksText(mapHooks((event) => hooks[event].map(translated)));
 }

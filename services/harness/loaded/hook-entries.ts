@@ -17,6 +17,8 @@ import {
 
 export interface HookEntry {
   event: string;
+  /** Set for a hook that was written for Gemini CLI, to the name that the event has there. */
+  geminiEvent?: string;
   /** The file that declares it. A hook of the portable `hooks.json` speaks a simpler protocol than the others. */
   source: string;
   /** The folder of the plugin that it belongs to. */

@@ -70,7 +70,7 @@ export function mcpServersOf(project: Files, plugins: string[]): McpServer[] {
     .flatMap(([name, entry]) => serverOf(name, entry));
 }
 
-function serverOf(name: string, { source, plugin, value: given }: Setting<unknown>): McpServer[] {
+export function serverOf(name: string, { source, plugin, value: given }: Setting<unknown>): McpServer[] {
   const { data: entry } = Entry.safeParse(given);
   if (!entry) return [{ name, source, command: [], variables: {} }];
   if (!entry.enabled) return [];

@@ -7,7 +7,7 @@ import { commandsIn } from "./shell-words.ts";
 const GUARDED =
   /(?:^|[\s;&|(])(?:if|for|case|while|test|which|type|hash|command -v|\[\[?)\s|\|\|\s*(?:true|:|exit 0|echo)|<<|\(\)/;
 const INTERPRETER = /^(?:python[\d.]*|node|bun|deno|tsx|ts-node|npx|uv|poetry|(?:ba|z|da)?sh|ruby|perl|php|source|\.)$/;
-const TOP = /^(?:\$\{?(?:CLAUDE_PROJECT_DIR|PWD)(?::-[^}]*)?\}?)(?=\/|$)/;
+const TOP = /^(?:\$\{?(?:(?:CLAUDE|GEMINI)_PROJECT_DIR|GEMINI_CWD|PWD)(?::-[^}]*)?\}?)(?=\/|$)/;
 const PLUGIN_TOP = /^\$\{?CLAUDE_PLUGIN_ROOT(?::-[^}]*)?\}?(?=\/|$)/;
 const HOME = /^\$\{?HOME\}?(?=\/)/;
 

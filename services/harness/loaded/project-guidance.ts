@@ -5,7 +5,7 @@ import type { Files } from "../../base/blobs/folder.ts";
 import { readFrontMatter } from "../front-matter.ts";
 import { AGENT_LAYOUTS } from "../layouts/layouts.ts";
 import { placeOf } from "../layouts/places.ts";
-import { openCodeInstructions, withoutBraces } from "../layouts/settings-files.ts";
+import { geminiInstructions, openCodeInstructions, withoutBraces } from "../layouts/settings-files.ts";
 import type { Origin } from "../origin.ts";
 import { textAt } from "../texts.ts";
 import type { Guidance } from "./loaded-harness.ts";
@@ -25,6 +25,14 @@ export function scopeOf(folder: string, pattern = "**"): string {
 export function projectGuidance(project: Files, origin: Origin): Guidance[] {
   const paths = [...project.keys()].sort();
   const text = (path: string) => textAt(project, path);
+  if (origin.layout === "gemini") {
+    const main = project.has(placeOf(origin, "system.md"))
+      ? [{ place: placeOf(origin, "system.md"), folder: "." }]
+      : [];
+    return [...main, ...geminiInstructions({ text }, paths)].map(({ place, folder }) => {
+      return { path: place, text: text(place), scope: folder === "." ? undefined : [scopeOf(folder)] };
+    });
+  }
   const atTop = [
     placeOf(origin, "system.md"),
     ...(origin.layout === "claude-code" ? ["CLAUDE.md", ".claude/CLAUDE.md", LOCAL_INSTRUCTIONS] : []),

@@ -1,13 +1,17 @@
 // A project's skills, slash commands and subagents.
+
 import { posix } from "node:path";
 import { z } from "zod";
 import type { Files } from "../../base/blobs/folder.ts";
 import { type Components, type DescribedComponent, describe } from "../components.ts";
 import { readFrontMatter } from "../front-matter.ts";
+import { GEMINI_SETTINGS } from "../layouts/gemini.ts";
 import { encloses } from "../layouts/harness-paths.ts";
 import { placeOf } from "../layouts/places.ts";
+import { geminiSkillSwitch } from "../layouts/settings-files.ts";
 import type { Origin } from "../origin.ts";
 import { textAt } from "../texts.ts";
+import { geminiSubagentRules } from "./gemini-settings.ts";
 import { hookEntries } from "./hook-entries.ts";
 import type { Guidance, Skill, Subagent } from "./loaded-harness.ts";
 import { scopeOf } from "./project-guidance.ts";
@@ -34,16 +38,19 @@ function skillOf({ name, description, body, fields }: DescribedComponent, place:
 }
 
 export function projectSkills(project: Files, origin: Origin, { skills }: Components): Skill[] {
-  const placed = skills.filter(isForModels).map((skill): Skill => {
-    const place = placeOf(origin, skill.path);
-    const { body } = readFrontMatter(textAt(project, place));
-    return { ...skillOf({ ...skill, body }, place, origin), folder: posix.dirname(place) };
-  });
+  const isOn = geminiSkillSwitch(origin.layout === "gemini" ? textAt(project, GEMINI_SETTINGS) : "");
+  const placed = skills
+    .filter((skill) => isForModels(skill) && isOn(skill.name))
+    .map((skill): Skill => {
+      const place = placeOf(origin, skill.path);
+      const { body } = readFrontMatter(textAt(project, place));
+      return { ...skillOf({ ...skill, body }, place, origin), folder: posix.dirname(place) };
+    });
   const names = new Set(placed.map(({ name }) => name));
   return [...placed, ...slashCommands(project, origin).filter(({ name }) => !names.has(name))];
 }
 
-/** Of the three agents, only Claude Code offers its commands to the model. */
+/** Of all the agents, only Claude Code offers its commands to the model. */
 export function slashCommands(project: Files, origin: Origin): Skill[] {
   if (origin.layout !== "claude-code") return [];
   const ofPlugins = origin.plugins.flatMap((plugin) =>
@@ -79,7 +86,7 @@ export function projectSubagents(project: Files, origin: Origin, { subagents }: 
       description,
       body: place.endsWith(".md") ? readFrontMatter(textAt(project, place)).body : subagent.body,
       hooks: skillOf(subagent, place, origin).hooks,
-      rules: subagentRules(fields),
+      rules: (origin.layout === "gemini" ? geminiSubagentRules : subagentRules)(fields),
       skills: SkillNames.safeParse(fields.skills).data ?? [],
     };
   });

@@ -7,6 +7,7 @@ import { AGENT_LAYOUTS } from "../layouts/layouts.ts";
 import { type Origin, originOf } from "../origin.ts";
 import { placedFiles, placedPath } from "../placement.ts";
 import { textAt } from "../texts.ts";
+import { geminiHooks, geminiRules, geminiServers } from "./gemini-settings.ts";
 import { portableHooks, projectHooks } from "./hook-entries.ts";
 import type { LoadedHarness } from "./loaded-harness.ts";
 import { mcpServersOf } from "./mcp-servers.ts";
@@ -45,6 +46,7 @@ function fromPortable(harness: Files): LoadedHarness {
 
 function fromProject(harness: Files, origin: Origin): LoadedHarness {
   const [project, components] = [asProject(harness), readComponents(harness)];
+  const isGemini = origin.layout === "gemini";
   const variables = [
     ...settingsOf(
       project,
@@ -62,12 +64,12 @@ function fromProject(harness: Files, origin: Origin): LoadedHarness {
     // A skill tells of its own scripts.
     scripts: components.scripts.filter((path) => path.startsWith("scripts/")).map((path) => placedPath(harness, path)),
     hooks: [
-      ...projectHooks(project, origin.plugins),
+      ...(isGemini ? geminiHooks(project) : projectHooks(project, origin.plugins)),
       // OpenCode has no hooks of its own, so its layout keeps portable ones.
       ...portableHooks(hooksIn(textAt(project, AGENT_LAYOUTS.opencode.hooks))),
     ],
-    rules: projectRules(project),
-    servers: mcpServersOf(project, origin.plugins),
+    rules: isGemini ? geminiRules(project) : projectRules(project),
+    servers: isGemini ? geminiServers(project) : mcpServersOf(project, origin.plugins),
     variables: Object.assign({}, ...variables.map(({ value }) => value)),
   };
 }

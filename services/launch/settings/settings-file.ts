@@ -4,6 +4,7 @@ import { TaskRules } from "../../../events/task.ts";
 import { list, mapping, seconds, text, wholeNumber, word } from "../../base/parsing/fields.ts";
 import { readTextFile } from "../../base/parsing/text-file.ts";
 import { parseYaml, type YamlFile } from "../../base/parsing/yaml.ts";
+import { AgentLayoutName } from "../../harness/origin.ts";
 import { Columns } from "../../tasks/list/columns.ts";
 import { AgentEntry, PriceEntry } from "./agent-entry.ts";
 import { CONFIG_NAME } from "./location.ts";
@@ -21,6 +22,7 @@ const FileValues = mapping({
   ...RUN_FIELDS,
   prompts: text,
   protect: globs,
+  layout: word(AgentLayoutName.options),
   components: list(word(Component.options)),
   deliverable: word(TaskRules.shape.deliverable.options),
   columns: Columns,

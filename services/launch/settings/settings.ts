@@ -6,6 +6,7 @@ import type { Component } from "../../../events/roles/solver-profile.ts";
 import { variable } from "../../base/environment.ts";
 import { keepOutOfLog } from "../../base/logger.ts";
 import { refusal } from "../../base/refusal.ts";
+import type { AgentLayoutName } from "../../harness/origin.ts";
 import { type BenchName, benchFolder, solverSeconds } from "../../tasks/benchmarks/defaults.ts";
 import type { TaskSettings } from "../../tasks/sources.ts";
 import type { StreamChoice } from "../../tasks/stream.ts";
@@ -25,6 +26,8 @@ const DEFAULT_RETRY: RetryPolicy = { attempts: 2, delaySeconds: 5 };
 /** Flags, environment, file and defaults in one. Every path is absolute. */
 export interface Settings extends TaskSettings, StreamChoice {
   harness: string | undefined;
+  /** The agent whose files are the harness, in a project that has several agents'. */
+  layout: AgentLayoutName | undefined;
   prompts: string | undefined;
   /** Those that the solver can use. Undefined leaves that to its kind. */
   components: Component[] | undefined;
@@ -75,6 +78,7 @@ export async function loadSettings(location: Location, options: RunOptions, cwd:
   const settings: Settings = {
     ...taskSettings(location, flags, file, cwd),
     harness: pathOf("harness"),
+    layout: chosen.layout,
     prompts: prompts && resolve(projectDirectory, prompts),
     components,
     protect: chosen.protect ?? [],
@@ -124,7 +128,7 @@ export async function loadTaskSettings(location: Location, options: RunOptions, 
 /** When `--bench` names another benchmark than the file does, the file's settings for its own tasks are dropped. */
 export function forBench(file: SettingsFile, flagged: BenchName | undefined): SettingsFile {
   if (flagged === undefined || flagged === file.values.bench) return file;
-  const { tasks, harness, protect, deliverable, twoLevel, repo, ...values } = file.values;
+  const { tasks, harness, layout, protect, deliverable, twoLevel, repo, ...values } = file.values;
   return { ...file, values };
 }
 

@@ -50,7 +50,7 @@ export async function patchGradingOf(
 async function uncommittedNotice(repository: UserRepository, tasks: string): Promise<string[]> {
   const own = [relative(repository.top, tasks), "harness", ".gitignore"];
   const uncommitted = await repository.uncommitted();
-  const isOfHarness = harnessMatcher(uncommitted);
+  const isOfHarness = harnessMatcher(uncommitted, uncommitted);
   const isOwn = (path: string) => basename(path) === "harness2.yaml" || own.some((ours) => isWithin(path, ours));
   const paths = uncommitted.filter((path) => !isOfHarness(path) && !isOwn(path));
   if (paths.length === 0) return [];

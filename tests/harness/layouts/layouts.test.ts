@@ -67,7 +67,10 @@ for (const name of LAYOUT_NAMES) {
       words: alwaysOn.flatMap(({ text }) => text.replace(/\S+(?=\/skills)/, "harness").match(/\S+/g)),
       described: [...skills, ...subagents].map(({ name, description, body }) => [name, description, body]),
       scripts,
-      hooks: hooks.PreToolUse.map(({ matcher, command }) => [matcher, command.replace('"$CLAUDE_PROJECT_DIR"/', "")]),
+      hooks: hooks.PreToolUse.map(({ matcher, command }) => [
+        matcher.replace("run_shell_command", "Bash"),
+        command.replace('"$CLAUDE_PROJECT_DIR"/', ""),
+      ]),
     });
     assert.equal(partsOf(readComponents(read)), partsOf(readComponents(adopted)));
     assert.ok(

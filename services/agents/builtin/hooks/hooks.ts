@@ -1,6 +1,8 @@
 // Runs the hooks that an event calls for.
+
 import { randomUUID } from "node:crypto";
 import { messageOf } from "../../../base/user-error.ts";
+import { geminiToolName } from "../../../harness/layouts/gemini.ts";
 import type { HookEntry } from "../../../harness/loaded/hook-entries.ts";
 import { ruleOf } from "../../../harness/loaded/tool-rules.ts";
 import { HOOKS_PATH } from "../../../harness/surface.ts";
@@ -12,6 +14,7 @@ import { isFromMcp, namesOf, nativeInput, nativeResponse, ownInput, type ToolUse
 import type { ToolResult } from "../tools.ts";
 import { type HookDecision, nativeDecision, paragraphs, portableDecision, SILENT } from "./decision.ts";
 import type { BuiltinEvent } from "./events.ts";
+import { geminiDecision, geminiInput } from "./gemini-hooks.ts";
 
 const PORTABLE_TIMEOUT_SECONDS = 60;
 /** Claude Code's own, but for the time that a sandbox takes to start. */
@@ -67,8 +70,8 @@ export class Hooks {
     const decisions: HookDecision[] = [];
     let { use } = occasion;
     for (const hook of [...this.#entries, ...(occasion.ownHooks ?? [])]) {
-      // A portable hook runs after a tool that failed too.
-      const fired = isPortable(hook) && event === "PostToolUseFailure" ? "PostToolUse" : event;
+      // A portable hook, or Gemini CLI's, runs after a tool that failed too.
+      const fired = (isPortable(hook) || hook.geminiEvent) && event === "PostToolUseFailure" ? "PostToolUse" : event;
       if (hook.event !== fired || hook.type !== "command") continue;
       const decision = await this.#run(hook, { ...occasion, use }).catch(async (error: unknown) => {
         await this.#note(`A ${fired} hook failed: ${messageOf(error)}`);
@@ -98,6 +101,12 @@ export class Hooks {
     if (hook.runsOnce) this.#entries.delete(hook);
     const usual = isPortable(hook) ? PORTABLE_TIMEOUT_SECONDS : NATIVE_TIMEOUT_SECONDS[hook.event];
     const { variables, exportsFile } = this.surroundings;
+    const { workspace } = call.folders;
+    const forGemini = hook.geminiEvent && {
+      GEMINI_PROJECT_DIR: workspace,
+      GEMINI_CWD: workspace,
+      GEMINI_SESSION_ID: this.#session,
+    };
     const running = runShell(
       { ...call, signal: AbortSignal.any([call.signal, this.#closing.signal]) },
       hook.command,
@@ -106,9 +115,10 @@ export class Hooks {
         input: JSON.stringify(
           isPortable(hook) ? this.#portableInput(hook, occasion) : this.#nativeInput(hook, occasion),
         ),
-        variables: { ...variables, ...folderVariables(call, hook.plugin), CLAUDE_ENV_FILE: exportsFile },
+        variables: { ...variables, ...folderVariables(call, hook.plugin), ...forGemini, CLAUDE_ENV_FILE: exportsFile },
       },
     );
+    if (hook.geminiEvent) return geminiDecision(hook, await running, occasion.use, workspace);
     if (!hook.inBackground) return (isPortable(hook) ? portableDecision : nativeDecision)(hook, await running);
     this.#inBackground.push(running);
     return SILENT;
@@ -119,6 +129,7 @@ export class Hooks {
     if (condition && !(use && isAbout(ruleOf(condition, false), use, this.call.folders.workspace))) return false;
     const name = use?.name ?? subject;
     if (name === undefined || matcher === "" || matcher === "*") return true;
+    if (hook.geminiEvent) return boundedMatch(new RegExp(matcher), [use ? geminiToolName(name) : name])[0] !== -1;
     const names = use && !isPortable(hook) ? namesOf(name) : [name];
     const isList = !isPortable(hook) && NAME_LIST.test(matcher);
     const pattern = isList ? `^(?:${matcher.trim().replace(/\s*[,|]\s*/g, "|")})$` : matcher;
@@ -136,7 +147,8 @@ export class Hooks {
     };
   }
 
-  #nativeInput({ event }: HookEntry, { use, result, fields }: Occasion): object {
+  #nativeInput(hook: HookEntry, occasion: Occasion): object {
+    const { use, result, fields } = occasion;
     const { workspace } = this.call.folders;
     const outcome = use && result && !result.failed && { tool_response: nativeResponse(use, result, workspace) };
     return {
@@ -144,10 +156,11 @@ export class Hooks {
       transcript_path: this.surroundings.transcript,
       cwd: workspace,
       permission_mode: "bypassPermissions",
-      hook_event_name: event,
+      hook_event_name: hook.event,
       ...(use && { tool_name: namesOf(use.name)[0], tool_input: nativeInput(use, workspace) }),
       ...(result?.failed ? { error: result.output } : outcome),
       ...fields,
+      ...(hook.geminiEvent && geminiInput(hook, occasion)),
     };
   }
 
