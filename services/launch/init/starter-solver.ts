@@ -33,7 +33,7 @@ export function starterSolver(environment: Environment, cli?: CliKind): StarterS
 export async function agentsOf(directory: string): Promise<CliKind[]> {
   const likeliest = await detectLayout(directory);
   if (likeliest === "portable" || likeliest === "original") return [];
-  const kinds = new Set([likeliest]);
+  const kinds = new Set(likeliest === "gemini" ? [] : [likeliest]);
   for (const kind of Object.keys(PROGRAMS) as CliKind[])
     if ((await detectLayout(directory, kind)) === kind) kinds.add(kind);
   return [...kinds];
