@@ -6,6 +6,7 @@ import { type Git, gitIn, itemsIn } from "../../base/git.ts";
 import { logFailure } from "../../base/logger.ts";
 import { isWithin } from "../../base/paths.ts";
 import { defaultHarness } from "../../harness/base-harness.ts";
+import { agentLayout, detectLayout } from "../../harness/layouts/layouts.ts";
 import { CONFIG_NAME, type Location } from "../settings/location.ts";
 import type { ProjectWriter } from "./project-writer.ts";
 import { proposeRepo, type RepoProposal } from "./repo-proposal.ts";
@@ -57,10 +58,11 @@ async function writeSettings(location: Location, writer: ProjectWriter, repo: Re
   const cli = await firstInstalled(agents, environment);
   if (agents.length > 0 && !cli)
     repo.notes.push(`The solver is the built-in agent, since ${agents[0]} is not installed.`);
-  const harness = agents.length > 0 ? "." : await starterHarness(projectDirectory, writer);
+  const hasOwn = agentLayout(await detectLayout(projectDirectory)) !== undefined;
+  const harness = hasOwn ? "." : await starterHarness(projectDirectory, writer);
   const text = `${SETTINGS_HEADING}
 tasks: tasks.jsonl  # "harness2 mine" writes it from the repository's history
-${`harness: ${harness}`.padEnd(18)}  # ${agents.length > 0 ? "your agent's own files, read from the working tree" : "what every task starts from"}
+${`harness: ${harness}`.padEnd(18)}  # ${hasOwn ? "your agent's own files, read from the working tree" : "what every task starts from"}
 # budgetUsd: 5      # a run pauses there, and keeps everything
 
 ${repoSettings(repo)}
