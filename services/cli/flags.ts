@@ -177,6 +177,11 @@ export const REPLAY_FLAGS: Flags = {
   "--keep-rollouts": "also write every rollout's output and trajectory",
 };
 
+export const EXPORT_FLAGS: Flags = {
+  "--format <name>": "archive (default), or atif for a folder of trajectories in Harbor's format",
+  "--task <id>": "with atif, only this task's",
+};
+
 export const RECOVER_FLAGS: Flags = {
   "--lost-usd <dollars>": "what the lost calls cost (default: as much as is known)",
   "-y, --yes": "do not ask",

@@ -7,6 +7,7 @@ import type { LearnOptions } from "../launch/learn/options.ts";
 import { type Location, locate } from "../launch/settings/location.ts";
 import type { RunOptions } from "../launch/settings/settings.ts";
 import type { SweepOptions } from "../launch/sweep/grid.ts";
+import type { TrajectoryExport } from "../outputs/atif/write-atif.ts";
 import type { Verification } from "../outputs/audit/audit.ts";
 import type { EvalResult } from "../outputs/eval/eval-result.ts";
 import type { Explanation } from "../outputs/explanation.ts";
@@ -23,6 +24,7 @@ import type { ApplyLearnedOptions, LearnedApplication } from "./applying-learned
 import type { VerifyOptions } from "./auditing.ts";
 import type { Finding } from "./check.ts";
 import type { EvalHooks, EvalPlan } from "./evaluating.ts";
+import type { TrajectoryOptions } from "./exporting-trajectories.ts";
 import type { JudgeHooks, JudgeOptions, JudgeSummary } from "./judging.ts";
 import type { JudgingPlan } from "./judging-plan.ts";
 import type { LearnPlan } from "./learn-plan.ts";
@@ -216,6 +218,11 @@ export class Client {
   /** Writes a run, with its blobs and grades, to one new file. */
   async export(file: string): Promise<Verification> {
     return (await import("./auditing.ts")).exportRun(this.#session, file);
+  }
+
+  /** Writes what each agent did to a new folder, in Harbor's format, ATIF. */
+  async exportTrajectories(folder: string, options: TrajectoryOptions = {}): Promise<TrajectoryExport> {
+    return (await import("./exporting-trajectories.ts")).exportTrajectories(this.#session, folder, options);
   }
 
   /** Adds an archive's run to the store, under the name given to `connect` or else its own. */
