@@ -1,14 +1,17 @@
 // A harness as the files of a project. A solver's workspace and `apply` both get it from here.
 
+import { posix } from "node:path";
 import type { Files } from "../../base/blobs/folder.ts";
 import { tryParse } from "../../base/failures.ts";
 import { messageOf } from "../../base/user-error.ts";
+import { readFrontMatter } from "../front-matter.ts";
 import { hooksIn } from "../hooks.ts";
 import { type Origin, originOf } from "../origin.ts";
+import { brief } from "../problems.ts";
 import { ALWAYS_ON_PATHS, HOOKS_PATH, ORIGIN_PATH, PROJECT_FOLDER, subagentName } from "../surface.ts";
 import { hasShebang, isText, savedText } from "../texts.ts";
 import { readTomlSubagent, writeTomlSubagent } from "./described-files.ts";
-import { matcherFor } from "./gemini.ts";
+import { matcherFor, whyNoGeminiSubagent } from "./gemini.ts";
 import { mapHooks, readHookSettings, takesHooks, writeHookSettings } from "./hook-settings.ts";
 import { PLUGIN, PLUGIN_PATH } from "./opencode-plugin.ts";
 import { placeOf } from "./places.ts";
@@ -97,6 +100,13 @@ export function placementProblems(harness: Files): string[] {
   if (harness.has(HOOKS_PATH) && !takesHooks(savedText(harness.get(PROJECT_FOLDER + settings)), settings)) {
     return [`${HOOKS_PATH}: the agent cannot read ${settings}, where hooks go; remove ${HOOKS_PATH}`];
   }
+  const refused = [...harness].flatMap(([path, bytes]) => {
+    if (origin.layout !== "gemini" || !subagentName(path)) return [];
+    const place = placeOf(origin, path);
+    const reason = whyNoGeminiSubagent(posix.dirname(place), place, readFrontMatter(savedText(bytes)).fields);
+    return reason ? `${brief(path)}: ${reason}; mend its front matter` : [];
+  });
+  if (refused.length > 0) return refused;
   const { error } = tryParse(() => layOut(harness, origin));
   return error ? [`subagents/: one cannot be written back, as ${messageOf(error)}; leave it as it was`] : [];
 }

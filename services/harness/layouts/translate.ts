@@ -17,7 +17,12 @@ import { type LaidOut, layOut } from "./lay-out.ts";
 import { AGENT_LAYOUTS, type AgentLayout } from "./layouts.ts";
 import { importsIn } from "./named-files.ts";
 import { placeOf } from "./places.ts";
-import { geminiInstructionNames, geminiSkillSwitch, openCodeInstructions } from "./settings-files.ts";
+import {
+  geminiInstructionNames,
+  geminiInstructions,
+  geminiSkillSwitch,
+  openCodeInstructions,
+} from "./settings-files.ts";
 
 const EXPORTS: Partial<Record<AgentLayoutName, string>> = {
   "claude-code": 'export CLAUDE_PROJECT_DIR="$PWD"; ',
@@ -66,10 +71,9 @@ export function layOutFor(harness: Files, origin: Origin | undefined, layout: Ag
   if (origin) {
     put("system.md", instructionsOf(own, origin));
     put(HOOKS_PATH, withProjectVariable(own, origin));
-    for (const [place, { bytes }] of own) {
-      const nested = origin.layout === "gemini" ? /\/(?:GEMINI|AGENTS)\.md$/ : /\/(?:CLAUDE|AGENTS)\.md$/;
-      const twin = place.replace(nested, `/${layout.instructions[0]}`);
-      if (!own.has(twin) && !/(?:^|\/)\./.test(place)) parts.set(PROJECT_FOLDER + twin, bytes);
+    for (const [folder, bytes] of nestedInstructionsOf(own, origin)) {
+      const twin = `${folder}/${layout.instructions[0]}`;
+      if (!own.has(twin) && !/(?:^|\/)\./.test(folder)) parts.set(PROJECT_FOLDER + twin, bytes);
     }
     const settings = own.get(layout.hooks);
     if (settings && parts.has(HOOKS_PATH)) parts.set(PROJECT_FOLDER + layout.hooks, settings.bytes);
@@ -95,6 +99,22 @@ function isWhereItLooks(layout: AgentLayout, place: string, origin: Origin | und
 /** Front matter is written anew, since each agent gives the other fields a meaning of its own. */
 function plainly({ name, description }: DescribedComponent, text: string, fields: object): string {
   return withFrontMatter({ name, description: description || name, ...fields }, readFrontMatter(text).body);
+}
+
+/** By folder below the top. Gemini CLI reads all of a folder's, so those are joined. */
+function nestedInstructionsOf(own: LaidOut, origin: Origin): Files {
+  const nested: Files = new Map();
+  if (origin.layout !== "gemini") {
+    for (const [place, { bytes }] of own)
+      if (/\/(?:CLAUDE|AGENTS)\.md$/.test(place)) nested.set(posix.dirname(place), bytes);
+    return nested;
+  }
+  const text = (place: string) => savedText(own.get(place)?.bytes);
+  for (const { place, folder } of geminiInstructions({ text }, [...own.keys()])) {
+    const texts = [savedText(nested.get(folder)), plain(text(place))].filter(Boolean);
+    if (folder !== ".") nested.set(folder, Buffer.from(texts.join("\n")));
+  }
+  return nested;
 }
 
 /** The instruction file, and after it all that its own agent would have loaded with it. */

@@ -97,6 +97,8 @@ test("rights are carried, and apply writes an edit of the hooks among the commen
   const { harness: base } = await read(directory);
   const rights = { [`project/${SETTINGS_PATH}`]: "{}", "project/.geminiignore": "\n" };
   assertProblems((await edit(base, rights)).problems, /settings\.json: holds/, /geminiignore: holds/);
+  const unloadable = asText(base)["subagents/check.md"].replace("\ntools", "\nwhen_to_use: Always.\ntools");
+  assertProblems((await edit(base, { "subagents/check.md": unloadable })).problems, /refuses .* when_to_use/);
 
   const hooks = JSON.parse(asText(base)["hooks.json"].replace('"timeout": 5', '"timeout": 7')).hooks;
   const { files, problems } = await edit(base, {
@@ -124,6 +126,7 @@ test("it is translated for other CLIs and from them, and what is lost is named",
   const base = await baseOf();
   const forClaude = placedText(base, "claude-code");
   assert.equal(marksIn(forClaude["CLAUDE.md"]), ["MAIN_MARK", "TEAM_MARK", "STYLE_MARK"]);
+  assert.equal(marksIn(forClaude["src/CLAUDE.md"]), ["NESTED_MARK", "BESIDE_MARK"]);
   assert.equal(
     Object.keys(forClaude)
       .filter((place) => /claude/i.test(place))

@@ -5,8 +5,8 @@ import { geminiToolName } from "../../../harness/layouts/gemini.ts";
 import type { HookEntry } from "../../../harness/loaded/hook-entries.ts";
 import type { ShellResult } from "../shell.ts";
 import { nativeInput, type ToolUse } from "../tool-names.ts";
+import type { ToolResult } from "../tools.ts";
 import { type HookDecision, paragraphs, SILENT } from "./decision.ts";
-import type { Occasion } from "./hooks.ts";
 
 const WARNING_EXIT_CODE = 1;
 const Ending = z.object({ last_assistant_message: z.string() });
@@ -22,7 +22,7 @@ const Printed = z.object({
 });
 
 /** What differs from the input that Claude Code would give. */
-export function geminiInput({ geminiEvent }: HookEntry, { use, result, fields }: Occasion): object {
+export function geminiInput({ geminiEvent }: HookEntry, use?: ToolUse, result?: ToolResult, fields?: object): object {
   const error = result?.failed ? { message: result.output } : undefined;
   return {
     hook_event_name: geminiEvent,

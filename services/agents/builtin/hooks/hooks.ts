@@ -147,8 +147,7 @@ export class Hooks {
     };
   }
 
-  #nativeInput(hook: HookEntry, occasion: Occasion): object {
-    const { use, result, fields } = occasion;
+  #nativeInput(hook: HookEntry, { use, result, fields }: Occasion): object {
     const { workspace } = this.call.folders;
     const outcome = use && result && !result.failed && { tool_response: nativeResponse(use, result, workspace) };
     return {
@@ -160,7 +159,7 @@ export class Hooks {
       ...(use && { tool_name: namesOf(use.name)[0], tool_input: nativeInput(use, workspace) }),
       ...(result?.failed ? { error: result.output } : outcome),
       ...fields,
-      ...(hook.geminiEvent && geminiInput(hook, occasion)),
+      ...(hook.geminiEvent && geminiInput(hook, use, result, fields)),
     };
   }
 
