@@ -47,7 +47,7 @@ export class Checkouts {
     const { mirror } = await this.#open();
     const copy = await workingCopy(mirror, this.folders, checkout.commit);
     const tracked = copy.snapshot.files.map(({ path }) => path);
-    const isOfHarness = harnessMatcher(tracked);
+    const isOfHarness = harnessMatcher(tracked, placed.keys());
     const isRemoved = (path: string) => isOfHarness(path) || mirror.isWithheld(path);
     const tree = await treeOf(copy.git, copy.snapshot);
     const left = await this.#fill(mirror, copy, checkout, tree, tracked.filter(isRemoved));

@@ -179,6 +179,11 @@ export const REPLAY_FLAGS: Flags = {
   "--keep-rollouts": "also write every rollout's output and trajectory",
 };
 
+export const EXPORT_FLAGS: Flags = {
+  "--format <name>": "archive (default), or atif for a folder of trajectories in Harbor's format",
+  "--task <id>": "with atif, only this task's",
+};
+
 export const RECOVER_FLAGS: Flags = {
   "--lost-usd <dollars>": "what the lost calls cost (default: as much as is known)",
   "-y, --yes": "do not ask",
@@ -194,7 +199,7 @@ export const ACCESS_FLAGS: Flags = {
 
 export const APPLY_FLAGS: Flags = {
   "--to <dir>": "the project to write to",
-  "--layout <name>": "portable, opencode, codex, claude-code or original (default: the project's)",
+  "--layout <name>": "portable, opencode, codex, claude-code, gemini or original (default: the project's)",
   "--mode <mode>": "whose harness, if both modes adopted one",
   "--unproven": "write a learned harness although its verdict is not better",
   "-y, --yes": "do not ask",
