@@ -65,7 +65,7 @@ test("the oracle scores 1, and neither a forged reward nor a missing one is a sc
     state: 1,
   });
   const shown = async (task) => (await project.cli(["judge", "--run", "oracle", "--show", task])).stdout;
-  assert.match(await shown("several"), /right: 1\s+quick: 0.5/);
+  assert.match(await shown("several"), /quick: 0.5\s+right: 1/);
   assert.match(await shown("forged"), /\n\s+test\.sh$/);
   assert.not.match(await shown("forged"), "extra");
 });
@@ -124,7 +124,8 @@ test("the run verifies, also as a copy, and nothing is left of its containers", 
     const { exitCode, stdout, stderr } = await project.cli(words);
     assert.is(exitCode, 0, stdout + stderr);
   }
-  assert.match((await project.cli(["judge", "--run", "copy", "--regrade", "--only-tasks", "state"])).stdout, "100");
+  const again = await project.using((client) => client.judge({ regrade: true, onlyTasks: ["state"] }), { run: "copy" });
+  assert.equal([again.newCalls, again.tasks[0].arms.candidate.score], [1, 1]);
   assert.equal(podman().leftovers(), []);
 });
 

@@ -1,7 +1,8 @@
 import { mkdtempSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
-import { Duplex } from "node:stream";
+import { Duplex, type Readable } from "node:stream";
+import { text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import type { Environment } from "../../base/environment.ts";
 import { hasCode } from "../../base/failures.ts";
@@ -16,6 +17,15 @@ import type { Outfit } from "./outfit.ts";
 import type { RunningContainer } from "./start.ts";
 
 const USUAL_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
+
+async function* startOf(source: Readable, bytes: number): AsyncIterable<Buffer> {
+  let left = bytes;
+  for await (const chunk of source) {
+    yield chunk.subarray(0, left);
+    left -= chunk.length;
+    if (left <= 0) return;
+  }
+}
 
 /** A running container: its processes, its ways out, and its files. */
 export class Container {
@@ -85,23 +95,21 @@ export class Container {
     await this.link.ask("replace", { from, to: target });
   }
 
-  /** Copies a regular file out. Undefined `user` is root. */
+  /** Copies a regular file out. Undefined `user` is root. `sink` may refuse its size. */
   async getFile(path: string, user: User | undefined, sink: (size: number) => NodeJS.WritableStream): Promise<void> {
     const { size, stream } = await this.link.ask("read", { path, user });
     const source = this.link.join(stream).end();
-    async function* atMostItsSize(): AsyncIterable<Buffer> {
-      let left = size;
-      for await (const chunk of source) {
-        yield chunk.subarray(0, left);
-        left -= chunk.length;
-        if (left <= 0) return;
-      }
-    }
     try {
-      await pipeline(atMostItsSize, sink(size));
+      await pipeline(startOf(source, size), sink(size));
     } finally {
       source.destroy();
     }
+  }
+
+  /** The start of a file. */
+  async textOf(path: string, maxBytes: number): Promise<string> {
+    const { stream } = await this.link.ask("read", { path });
+    return text(startOf(this.link.join(stream).end(), maxBytes));
   }
 
   /** An HTTP server garbles what it writes straight to an HTTP/2 stream. */

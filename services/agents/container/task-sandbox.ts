@@ -1,5 +1,6 @@
 import type { Conduct, TaskContainer } from "../../../events/container.ts";
 import type { Environment } from "../../base/environment.ts";
+import { ifMissing } from "../../base/failures.ts";
 import { rest } from "../../base/signals.ts";
 import { messageOf } from "../../base/user-error.ts";
 import { oneLine } from "../../base/wording.ts";
@@ -17,6 +18,8 @@ import type { ImageSource } from "./images.ts";
 import type { User } from "./inside/protocol.ts";
 
 const TEMPLATE = /^\$\{([^}:]+)(?::-(.*))?\}$/s;
+const HOSTS_FILE = "/etc/hosts";
+const MAX_HOSTS_BYTES = 64 * 1024;
 const PRINTED = { headChars: 2 ** 19, tailChars: 2 ** 19 };
 /** Tasks' scripts are written for bash, and a small image may have only sh. */
 const BEST_SHELL = ["/bin/sh", "-c", 'exec "$(command -v bash || echo sh)" -c "$1"', "sh"];
@@ -86,11 +89,10 @@ export class TaskSandbox implements Sandbox {
 
   async start({ settings, environment }: CallSite, { command, variables, ports }: ProcessStart): Promise<ProcessTree> {
     await this.#place();
-    const network = networkOf([...(settings.allowHosts ?? []), ...this.task.hosts], ports, environment);
-    await this.container.openDoors(network.doors);
+    const network = await this.#openNetwork([...(settings.allowHosts ?? []), ...this.task.hosts], ports);
     // A task's tools are set up in its own home and on its own PATH.
     const { HOME, TMPDIR, PATH, ...ofCall } = variables;
-    const given = { ...variablesOf(this.task, environment), ...ofCall, ...network.variables };
+    const given = { ...variablesOf(this.task, environment), ...ofCall, ...network };
     const { user, workdir: cwd } = this;
     return this.container.start({ command, variables: this.container.variablesWith(user, given), cwd, user });
   }
@@ -104,13 +106,12 @@ export class TaskSandbox implements Sandbox {
   async run({ script, timeoutSeconds, cwd = this.workdir, ...conduct }: Step): Promise<StepResult> {
     const { container, site, task } = this;
     const user = await container.link.ask("findUser", { name: conduct.user ?? container.image.user });
-    const network = networkOf(conduct.hosts ?? [], [], site.environment);
-    await container.openDoors(network.doors);
+    const { hosts = [] } = conduct;
     const variables = container.variablesWith(user, {
-      ...(network.doors.length > 0 && installAuthorities(site)),
+      ...(hosts.length > 0 && installAuthorities(site)),
       ...variablesOf(task, site.environment),
       ...variablesOf(conduct, site.environment),
-      ...network.variables,
+      ...(await this.#openNetwork(hosts, [])),
     });
     const tree = await container.start({ command: [...BEST_SHELL, script], variables, cwd, user });
     const [stdout, stderr] = [new Excerpt(PRINTED), new Excerpt(PRINTED)];
@@ -118,6 +119,15 @@ export class TaskSandbox implements Sandbox {
     const end = await supervise(tree, { timeoutSeconds, ...sinks }, site.signal);
     await container.closeDoors();
     return { end, stdout: stdout.text, stderr: stderr.text };
+  }
+
+  /** Gives the variables that lead to the proxy. A name that the task has pointed somewhere itself must not go there. */
+  async #openNetwork(hosts: string[], ports: number[]): Promise<Environment> {
+    const table = hosts.length > 0 && (await this.container.textOf(HOSTS_FILE, MAX_HOSTS_BYTES).catch(ifMissing));
+    const ownNames = (table || "").split("\n").flatMap((line) => line.replace(/#.*/, "").trim().split(/\s+/).slice(1));
+    const { doors, variables } = networkOf(hosts, ports, this.site.environment, ownNames);
+    await this.container.openDoors(doors);
+    return variables;
   }
 
   /** It waits for the agent's first step, since an agent writes its settings into the call's folders before that. */

@@ -27,8 +27,13 @@ function directDoor(host: string, port: number): Door {
   return { host: host === "localhost" ? LOOPBACK : host, port, take };
 }
 
-/** The ways out of a sandbox.  */
-export function networkOf(allowHosts: string[], ports: number[], environment: Environment): Network {
+/** The ways out of a sandbox. `ownNames` are hosts inside it.  */
+export function networkOf(
+  allowHosts: string[],
+  ports: number[],
+  environment: Environment,
+  ownNames: string[] = [],
+): Network {
   const rules = allowHosts.flatMap((text) => parseHostRule(text) ?? []);
   const direct = [
     ...rules.flatMap(({ host, port }) => (port && isLoopback(host) ? directDoor(host, port) : [])),
@@ -42,7 +47,7 @@ export function networkOf(allowHosts: string[], ports: number[], environment: En
     while (doors.some((door) => door.port === port)) port++;
     const proxy = filteringProxy({ environment, allows: (host, port) => allowsHost(rules, host, port), isPublic });
     doors.push({ host: LOOPBACK, port, take: (socket) => proxy.emit("connection", socket) });
-    variables = proxyVariables({ http_proxy: `http://${LOOPBACK}:${port}` });
+    variables = proxyVariables({ http_proxy: `http://${LOOPBACK}:${port}`, no_proxy: ownNames.join() });
   }
   return { doors, variables };
 }

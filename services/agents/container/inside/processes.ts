@@ -10,6 +10,7 @@ import { unlessItFails } from "./unless.ts";
 const LOOK_EVERY_MS = 10;
 /** An entry point that is itself the service never reaches its command. */
 const MAX_ENTRY_MS = 10_000;
+const SETTLED_LOOKS = 5;
 const MAX_KILLING_MS = 5_000;
 /** The command that an entry point is given. It tells descriptor 3 that it was reached, and stays. */
 const IDLE = ["/bin/sh", "-c", "echo >&3; exec tail -f /dev/null"];
@@ -18,6 +19,7 @@ interface Living {
   pid: number;
   parent: number;
   session: number;
+  isBusy: boolean;
 }
 
 const started = new Map<number, Promise<Exit>>();
@@ -29,7 +31,9 @@ function living(): Living[] {
     const stat = /^\d+$/.test(name) && unlessItFails(() => readFileSync(`/proc/${name}/stat`, "utf8"));
     if (!stat) return [];
     const [state, parent, , session] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    return state === "Z" ? [] : { pid: Number(name), parent: Number(parent), session: Number(session) };
+    return state === "Z"
+      ? []
+      : { pid: Number(name), parent: Number(parent), session: Number(session), isBusy: state === "R" || state === "D" };
   });
 }
 
@@ -74,6 +78,13 @@ async function launch(
   return child as ChildProcess & { pid: number };
 }
 
+/** Tasks count on the seconds that Harbor takes to start an agent, in which a service in the background gets to listen. */
+async function servicesSettle(): Promise<void> {
+  const deadline = performance.now() + MAX_ENTRY_MS;
+  for (let quiet = 0; quiet < SETTLED_LOOKS && performance.now() < deadline; await sleep(LOOK_EVERY_MS))
+    quiet = living().some(({ pid, isBusy }) => isBusy && pid !== process.pid) ? 0 : quiet + 1;
+}
+
 function keepRunning(): null {
   keptSessions = new Set(living().map(({ session }) => session));
   return null;
@@ -96,6 +107,7 @@ export const processes = {
       setTimeout(resolve, MAX_ENTRY_MS, 0);
     });
     if (code !== 0) throw new Error(`its entry point ended with ${code === null ? "a signal" : `code ${code}`}`);
+    await servicesSettle();
     return keepRunning();
   },
 

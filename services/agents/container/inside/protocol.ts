@@ -30,7 +30,7 @@ export interface Entry {
 export interface Operations {
   /** `NAME`, `UID` or either with `:GROUP`. Without one, whoever owns the call's folders. */
   findUser(request: { name?: string }): User;
-  /** Runs the image's entry point, and waits until it has reached its command. */
+  /** Runs the image's entry point, and waits until it has reached its command and its services are idle. */
   startServices(request: Command): null;
   /** What runs now is the image's own, and is never ended. */
   keepRunning(request: object): null;
