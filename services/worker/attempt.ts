@@ -1,6 +1,6 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { confinementOf, NO_AGENT, NO_SPEND, UNKNOWN_SPEND } from "../../events/agent.ts";
+import { confinementOf, NO_SPEND, UNKNOWN_SPEND } from "../../events/agent.ts";
 import type { Outcome } from "../../events/outcome.ts";
 import type { Step } from "../../events/trajectory.ts";
 import type { ReportCall } from "../../events/work.ts";
@@ -84,9 +84,9 @@ export function perform(attempt: Attempt): Promise<AttemptResult> {
         const preparation = await job.prepare(folders.workspace, checkouts);
         if (signal.aborted) return withoutCall(INTERRUPTED);
         const site = { settings: preparation.settings ?? job.settings, folders, environment, signal };
-        const startsProcesses = job.settings.kind !== NO_AGENT;
-        if (startsProcesses)
-          sandbox = await (job.openSandbox ?? openSandbox)(site, agent.programs?.(site.settings) ?? []);
+        const programs = agent.programs?.(site.settings, job.role);
+        if (job.openSandbox) sandbox = await job.openSandbox(site, programs ?? []);
+        else if (programs) sandbox = await openSandbox(site, programs);
         return await callAgent(attempt, folders, { ...preparation, sandbox }, checkouts);
       } finally {
         await sandbox?.close();

@@ -171,6 +171,13 @@ export const MEASURES = {
       row("  its peak memory", "MB", large.peakMb, small.peakMb, { atMost: 12 }),
     ];
   },
+  async container({ repeats }) {
+    const program = fileURLToPath(new URL("container.ts", import.meta.url));
+    const { ours, bare } = JSON.parse(
+      (await execa(process.execPath, ["--import", "tsx", program, `${repeats}`], BARE)).stdout,
+    );
+    return [row("a rollout in a container / a bare podman run", "ms", median(ours), median(bare), { atMost: 1.5 })];
+  },
   startup,
   schedule,
   throughput,

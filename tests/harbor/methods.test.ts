@@ -1,7 +1,9 @@
 // The methods on Harbor tasks. Every agent is scripted, so this shows wiring, never a gain.
+
 import { appendFileSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import * as assert from "uvu/assert";
+import { freePort } from "../support/ports.ts";
 import { needs } from "../support/programs.ts";
 import { SCRIPTED } from "../support/project.ts";
 import { filesIn } from "../support/scripted-agent.ts";
@@ -53,7 +55,7 @@ test("only a worker that may read grading material takes such a rollout", async 
     worker.stderr.on("data", (text) => said.push(text));
     return { worker, said };
   };
-  const server = project.cli(["serve"], { cancelSignal: stop.signal });
+  const server = project.cli(["serve", "--listen", `127.0.0.1:${await freePort()}`], { cancelSignal: stop.signal });
   await until(async () => existsSync(project.path(".harness2/access/judge.json")), "the credentials");
   const launch = project.cli(["eval", "--repeats", "1", "--concurrency", "0", "--json"]);
   const plain = workerAs("worker");

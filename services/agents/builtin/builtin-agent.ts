@@ -19,6 +19,8 @@ export const builtinAgent: Agent = {
     ];
   },
 
+  programs: (_, role) => (role === "solver" ? [] : undefined),
+
   async run(call) {
     const endpoint = findEndpoint(call.settings, call.environment);
     if ("problem" in endpoint) return { ending: failed("credentials", endpoint.problem), reply: "", spend: NO_SPEND };

@@ -1,21 +1,12 @@
 import { randomUUID } from "node:crypto";
-import { once } from "node:events";
-import { createServer } from "node:net";
 import { execa } from "execa";
 import { UserError } from "../../../services/base/user-error.ts";
+import { freePort } from "../../support/ports.ts";
 import { until } from "../../support/wait.ts";
 
 const CONTEXT_TOKENS = 8_192;
 const LOAD_LIMIT_MS = 300_000;
 const QUOTED_LINES = 3;
-
-async function freePort(): Promise<number> {
-  const probe = createServer();
-  await once(probe.listen(0, "127.0.0.1"), "listening");
-  const { port } = probe.address();
-  await once(probe.close(), "close");
-  return port;
-}
 
 /** llama.cpp's server on loopback, with a key of its own. It ends with this process at the latest. */
 export async function startLlamaServer({ server, model, threads }) {

@@ -1,0 +1,37 @@
+// Prints what a rollout in a task's container takes, and a bare `podman run` of the same image, solution and verifier.
+import { harborProject } from "../harbor/tasks.ts";
+import { podman } from "../support/containers.ts";
+
+const ROLLOUTS = 10;
+const samples = Number(process.argv[2]);
+
+const project = await harborProject({ greet: { "solution/solve.sh": "#!/bin/bash\necho hello > hello.txt\n" } });
+const evaluate = (repeats) =>
+  project.using((client) => client.eval({ solver: "oracle", repeats, concurrency: 1, fresh: true }));
+
+function bareMs(image: string): number {
+  const volumes = ["tests", "solution"].flatMap((part) => [
+    "--volume",
+    `${project.path("tasks/greet", part)}:/${part}:ro`,
+  ]);
+  const script = "bash /solution/solve.sh; mkdir -p /logs/verifier; bash /tests/test.sh; cat /logs/verifier/reward.txt";
+  const start = performance.now();
+  for (let rollout = 0; rollout < ROLLOUTS; rollout++) {
+    const reward = podman().ask("run", "--rm", "--network", "none", ...volumes, image, "sh", "-c", script);
+    if (reward !== "1") throw new Error(`the bare run scored ${reward}`);
+  }
+  return (performance.now() - start) / ROLLOUTS;
+}
+
+// This builds the image.
+await evaluate(1);
+const image = podman().ask("images", "--quiet", "localhost/harness2");
+const times = { ours: [], bare: [] };
+for (let sample = 0; sample < samples; sample++) {
+  const [{ score, perRollout }] = (await evaluate(ROLLOUTS)).arms;
+  if (score !== 1) throw new Error(`the oracle scored ${score}`);
+  times.ours.push(perRollout.seconds * 1000);
+  times.bare.push(bareMs(image));
+}
+console.log(JSON.stringify(times));
+process.exit();
