@@ -38,8 +38,11 @@ export type Conduct = z.infer<typeof Conduct>;
 
 /** It is kept with the grading material, as all that it names is. */
 export const Verifier = Conduct.extend({
-  /** `script` runs `test.sh` among its files, which are put at `/tests`. */
-  kind: z.enum(["script"]),
+  /**
+   * `script` runs `test.sh` among its files, which are put at `/tests`. For `workbuddy` the files are a data set with
+   * one task, and WorkBuddy's own class runs on the worker.
+   */
+  kind: z.enum(["script", "workbuddy"]),
   files: Digest,
   timeoutSeconds: z.number().positive(),
 });
@@ -54,6 +57,8 @@ export const TaskContainer = Conduct.extend({
   image: z.union([NamedImage, z.object({ context: Digest, buildSeconds: z.number().positive() })]),
   /** Copied into the working folder once the container has started, before the health check. */
   files: Digest.optional(),
+  /** A shell script that root runs before the agent starts. It may be what makes `user`. */
+  prepare: z.string().optional(),
   caps: Caps,
   /** By default the image's. */
   workdir: z.string().optional(),

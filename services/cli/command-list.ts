@@ -75,7 +75,7 @@ export const COMMAND_SECTIONS: Record<string, CommandEntry[]> = {
     ["recover", "go on with a run whose log the store has partly lost", RECOVER_FLAGS],
   ],
   Benchmarks: [
-    ["setup <bench>", "fetch a benchmark, lab or jb, and install its toolkit", SETUP_FLAGS],
+    ["setup <bench>", "fetch a benchmark, lab, jb or wb, and install its toolkit", SETUP_FLAGS],
     ["split [file]", "divide the tasks into train and test (default: split.json)", SPLIT_FLAGS],
   ],
   "Across machines": [

@@ -24,7 +24,8 @@ const SPENDING_FLAGS: Flags = {
 
 const TASK_FLAGS: Flags = {
   "--tasks <path>": "the folder or list of tasks (default: tasks), or a copy of the benchmark",
-  "--bench <name>": "a benchmark in its own layout: lab, jb or harbor",
+  "--bench <name>": "a benchmark in its own layout: lab, jb, wb or harbor",
+  "--subset <name>": "the part of wb: office, web or code",
   "--two-level": "keep only the LAB tasks that the method's authors ran",
 };
 
@@ -40,10 +41,12 @@ export const MINE_FLAGS: Flags = {
 };
 
 export const SETUP_FLAGS: Flags = {
-  "--tasks <path>": "where to put it (default: benchmarks/lab or benchmarks/jb)",
-  "--from <address>": "a mirror: a git repository for lab, a data set's address for jb",
-  "--revision <name>": "a commit, branch or tag (default: the authors' commit for lab, main for jb)",
-  "--no-toolkit": "do not install the Python packages that the benchmark gives its agents",
+  "--tasks <path>": "where to put it (default: benchmarks/<bench>)",
+  "--subset <name>": "the part of wb: office, web or code (default: all three)",
+  "--from <address>": "a mirror: a git repository for lab, a data set's address for jb and wb",
+  "--verifier-from <address>": "a mirror of the git repository that holds wb's verifier",
+  "--revision <name>": "a commit, branch or tag (default: the authors' commit for lab, else main)",
+  "--no-toolkit": "do not install the Python packages that the benchmark gives its agents, or its verifier",
   "--toolkit-only": "install those packages and fetch no tasks, as a worker needs",
   "--dry-run": "say what would be fetched, and stop",
 };
@@ -155,7 +158,8 @@ export const ANY_PLAN_FLAGS: Flags = {
 export const JUDGE_FLAGS: Flags = {
   "--model <provider/model>": "the judge's model (default: agents.judge, or else the run's selector)",
   "--tasks <path>": "read the rubrics from here (default: the project's tasks, or else as the run stored them)",
-  "--bench <name>": "the layout of --tasks: lab or jb",
+  "--bench <name>": "the layout of --tasks: lab, jb, wb or harbor",
+  "--subset <name>": "the part of wb",
   ...SPENDING_FLAGS,
   "--detach": "hand the judging to a live serve, and return",
   "--sandbox <kind>": "auto or none (default: as the run)",

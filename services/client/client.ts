@@ -134,7 +134,7 @@ export class Client {
     return (await import("./check.ts")).check(this.#session, options, live);
   }
 
-  /** Fetches the benchmark `lab` or `jb`, whole or not at all. It does nothing if that was done before. */
+  /** Fetches the benchmark `lab`, `jb` or `wb`, whole or not at all. It does nothing if that was done before. */
   async setup(bench: string, options: SetupOptions = {}): Promise<Setup> {
     return (await import("./setting-up.ts")).setup(this.#session, bench, options);
   }

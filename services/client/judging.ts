@@ -36,15 +36,15 @@ const RECHECK_MS = 500;
 
 export type JudgeOptions = Pick<
   RunOptions,
-  "tasks" | "bench" | "model" | "concurrency" | "budgetUsd" | "sandbox" | "detach" | "onlyTasks"
+  "tasks" | "bench" | "subset" | "model" | "concurrency" | "budgetUsd" | "sandbox" | "detach" | "onlyTasks"
 > & {
   /** Asks again although there are verdicts. A regrade that was stopped goes on. */
   regrade?: boolean;
 };
 
 /** The flags of a launch that also hold for the judging that follows it. Its `--model` names the solver's. */
-export function judgeOptionsOf({ tasks, bench, concurrency, budgetUsd, sandbox }: JudgeOptions): JudgeOptions {
-  return { tasks, bench, concurrency, budgetUsd, sandbox };
+export function judgeOptionsOf({ tasks, bench, subset, concurrency, budgetUsd, sandbox }: JudgeOptions): JudgeOptions {
+  return { tasks, bench, ...(subset && { subset }), concurrency, budgetUsd, sandbox };
 }
 
 const OwnOptions = z.object({ regrade: toggle.optional() });

@@ -10,7 +10,7 @@ import { sourceOf } from "../tasks/sources.ts";
 import type { Session } from "./session.ts";
 
 const SplitFlags = z.object({ seed: seed.default(42), trainFraction: fraction.default(0.5) });
-export type SplitOptions = Pick<RunOptions, "tasks" | "bench" | "twoLevel"> & z.input<typeof SplitFlags>;
+export type SplitOptions = Pick<RunOptions, "tasks" | "bench" | "subset" | "twoLevel"> & z.input<typeof SplitFlags>;
 
 export async function split(session: Session, path: string, options: SplitOptions): Promise<Split & { file: string }> {
   const { seed, trainFraction } = parseFlags(SplitFlags, options);

@@ -25,6 +25,10 @@ export async function makeSplit(source: TaskSource, seed: number, fraction: numb
   if (training.size === 0) {
     throw refusal("--train-fraction", `${fraction} of each domain is less than one task; raise it, or add tasks`);
   }
-  const half = (isTraining: boolean) => tasks.map(({ id }) => id).filter((id) => training.has(id) === isTraining);
+  const half = (isTraining: boolean) =>
+    tasks
+      .filter(({ id }) => training.has(id) === isTraining)
+      .map(({ id }) => source.publishedId?.(id) ?? id)
+      .sort(byCodePoint);
   return { benchmark: source.name, seed, train_fraction: fraction, train: half(true), test: half(false) };
 }

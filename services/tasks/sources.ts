@@ -16,12 +16,16 @@ import { readerOf } from "./list/read-list.ts";
 import type { RepoSettings } from "./repository/repo-settings.ts";
 import { repositorySource } from "./repository/repository-source.ts";
 import type { TaskSource } from "./task-source.ts";
+import type { Subset } from "./workbuddy/subsets.ts";
+import { workBuddySource } from "./workbuddy/workbuddy-source.ts";
 
 export interface TaskSettings extends ContainerSettings {
   tasks: string;
   bench: LayoutName | undefined;
   /** Keeps only the LAB tasks that lie directly in a practice area. */
   twoLevel: boolean;
+  /** Of WorkBuddy. */
+  subset?: Subset;
   deliverable: TaskRules["deliverable"];
   /** A list's own names for its fields. */
   columns?: Columns;
@@ -35,13 +39,17 @@ function isList(path: string): boolean {
 
 /** Whether each task has a container of its own. It looks only at the names of files. */
 export function bringsContainers({ bench, tasks }: TaskSettings): boolean {
-  return bench === undefined ? !isList(tasks) && holdsHarborTasks(tasks) : bench === "harbor";
+  return bench === undefined ? !isList(tasks) && holdsHarborTasks(tasks) : bench === "harbor" || bench === "wb";
 }
 
 /** Reads no file until the source is first asked. */
 export function sourceOf(settings: TaskSettings, environment: Environment = {}): TaskSource {
   const { bench, tasks, twoLevel, deliverable, columns, repo } = settings;
   if (bench === "lab" || bench === "jb") return benchmarkSource(bench === "lab" ? lab(twoLevel) : JOBBENCH, tasks);
+  if (bench === "wb") {
+    if (!settings.subset) throw refusal("--bench wb", "has three parts; add --subset office, web or code");
+    return workBuddySource(tasks, settings.subset, settings);
+  }
   if (bringsContainers(settings)) {
     if (repo) throw refusal(tasks, 'holds Harbor tasks, which bring their own files; remove "repo" from the settings');
     return harborSource(tasks, settings);

@@ -27,7 +27,7 @@ export async function taskStream(
   const domains = choice.onlyDomains && domainsNamed(choice.onlyDomains, all);
   const ids = choice.onlyTasks && tasksNamed(choice.onlyTasks, all);
   const wanted = ({ id, domain }: TaskRef) => (domains?.has(domain) ?? true) && (ids?.has(id) ?? true);
-  const chosen = inOrder(await inSplit(all, source.name, choice), choice.seed).map((tasks) => tasks.filter(wanted));
+  const chosen = inOrder(await inSplit(all, source, choice), choice.seed).map((tasks) => tasks.filter(wanted));
   const leftOut = chosen.flat().flatMap((task) => {
     const cause = source.unsupported?.(task);
     return cause === undefined ? [] : `${task.id} (${cause})`;
@@ -44,13 +44,12 @@ export async function taskStream(
   throw refusal(filters.filter(Boolean).join(" with ") || source.name, "no task is left; widen the choice");
 }
 
-async function inSplit(all: TaskRef[], sourceName: string, { split = "all", splitFile }: StreamChoice) {
+async function inSplit(all: TaskRef[], source: TaskSource, { split = "all", splitFile }: StreamChoice) {
   if (splitFile === undefined) {
     if (split === "all") return all;
     throw refusal(`--split ${split}`, "needs a file that lists the two halves; add --split-file FILE");
   }
-  const ids = all.map(({ id }) => id);
-  const half = new Set((await readSplitFile(splitFile, sourceName, ids))[split]);
+  const half = new Set((await readSplitFile(splitFile, source))[split]);
   return all.filter(({ id }) => half.has(id));
 }
 

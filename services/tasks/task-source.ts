@@ -81,6 +81,8 @@ export interface TaskSource {
   unsupported?(task: TaskRef): string | undefined;
   /** What the user should hear once about how the tasks were read, and about those that are to run. */
   notices?(stream?: TaskRef[]): Promise<string[]>;
+  /** How a benchmark's own split files name a task, if not by its id. */
+  publishedId?(id: string): string;
   /** What a run and its report record of where the tasks came from. */
   benchmark?(): Promise<BenchmarkData>;
   revisions?(task: TaskRef): Revisions;

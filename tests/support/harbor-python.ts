@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { suite, type Test } from "uvu";
-import { findProgram, unlessMissing } from "./programs.js";
+import { findProgram, unlessMissing } from "./programs.ts";
 
 const LOOK_TIMEOUT_MS = 20_000;
 // Looks for the package without importing it, which takes seconds.

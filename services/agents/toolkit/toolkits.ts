@@ -59,6 +59,33 @@ export function packagesOf(name: ToolkitName): string[] {
   return TOOLKITS[name].python.map((entry) => entry.replace(/:.*/, ""));
 }
 
+/** What `setup` installs. */
+export interface Recipe {
+  name: ToolkitName | "wb";
+  /** As pip takes them. */
+  requirements: string[];
+  programs: string[];
+  /** Of Python 3. By default `python3` is taken as it is. */
+  leastMinorVersion?: number;
+  /** Given the lines of `pip freeze`. */
+  isWhole(installed: string[]): boolean;
+}
+
+export function recipeOf(name: ToolkitName): Recipe {
+  const requirements = packagesOf(name);
+  const packageIn = (line: string) => line.toLowerCase().replaceAll("_", "-").replace(/==.*/, "");
+  return {
+    name,
+    requirements,
+    programs: TOOLKITS[name].programs,
+    isWhole: (installed) => requirements.every((each) => installed.map(packageIn).includes(each)),
+  };
+}
+
+export function pythonIn(directory: string): string {
+  return join(directory, "bin", "python3");
+}
+
 export function modulesOf(name: ToolkitName): string[] {
   return TOOLKITS[name].python.map((entry) => entry.replace(/.*:/, ""));
 }
@@ -67,7 +94,7 @@ export function systemInstallCommand(programs: string[]): string {
   return `sudo apt-get install ${programs.map((program) => SYSTEM_PACKAGES[program] ?? program).join(" ")}`;
 }
 
-export function toolkitFolder(name: ToolkitName, environment: Environment): string {
+export function toolkitFolder(name: Recipe["name"], environment: Environment): string {
   const cache = variable(environment, "XDG_CACHE_HOME") ?? join(userHome(environment), ".cache");
   return join(variable(environment, TOOLKITS_VARIABLE) ?? join(cache, "harness2", "toolkits"), name);
 }

@@ -45,7 +45,7 @@ export async function prepareJudging(
 
   /** As the project has it now, if it still has that very task; otherwise as the run's last launch pinned it. */
   async function rubricOf(task: PinnedTask): Promise<Rubric | undefined> {
-    const now = source && listed.has(task.id) && (await source.read(task));
+    const now = source && listed.has(task.id) && !source.unsupported?.(task) && (await source.read(task));
     const isSame = now && digestOfBytes(now.request) === task.request && now.checkout?.commit === task.checkout?.commit;
     if (!isSame) return task.rubric ? getValue(grading, Rubric, task.rubric) : undefined;
     benchmark ??= await source.benchmark?.();

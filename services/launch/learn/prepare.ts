@@ -115,11 +115,7 @@ export async function prepareLearning(
       ? undefined
       : {
           file: splitFile,
-          ...(await readSplitFile(
-            splitFile,
-            source.name,
-            (await source.list()).map(({ id }) => id),
-          )),
+          ...(await readSplitFile(splitFile, source)),
         };
 
   async function pin(writers: Writers, { record, trained, borrowed, shared }: LearningSoFar): Promise<Course> {

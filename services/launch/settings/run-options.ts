@@ -4,6 +4,7 @@ import { dollarAmount, list, parseOrRefuse, seed, text, toggle, wholeNumber, wor
 import { BENCH_NAMES, LAYOUT_NAMES } from "../../tasks/benchmarks/defaults.ts";
 import { NETWORK_CHOICES } from "../../tasks/harbor/network.ts";
 import { MAX_TASKS } from "../../tasks/limits.ts";
+import { SUBSETS } from "../../tasks/workbuddy/subsets.ts";
 
 export const MAX_CONCURRENCY = 1024;
 
@@ -15,7 +16,7 @@ const modes = list(word(Mode.options, { agg: "parallel", seq: "sequential" }))
 /** In one order, however they were written. */
 const parts = list(word(Part.options)).transform((chosen) => Part.options.filter((part) => chosen.includes(part)));
 
-const BENCH_ALIASES = { jobbench: "jb" } as const;
+const BENCH_ALIASES = { jobbench: "jb", workbuddy: "wb" } as const;
 export const benchName = word(BENCH_NAMES, BENCH_ALIASES);
 
 const substrate = word(["opencode", "codex", "claude-code"], { oc: "opencode", cx: "codex" });
@@ -27,6 +28,7 @@ export const RUN_FIELDS = {
   tasks: text,
   bench: word(LAYOUT_NAMES, BENCH_ALIASES),
   network: word(NETWORK_CHOICES),
+  subset: word(SUBSETS),
   twoLevel: toggle,
   harness: text,
   k: wholeNumber(1, MAX_K),

@@ -126,7 +126,7 @@ export async function loadTaskSettings(location: Location, options: RunOptions, 
 /** When `--bench` names another benchmark than the file does, the file's settings for its own tasks are dropped. */
 export function forBench(file: SettingsFile, flagged: LayoutName | undefined): SettingsFile {
   if (flagged === undefined || flagged === (file.values.bench ?? "harbor")) return file;
-  const { tasks, harness, protect, deliverable, twoLevel, repo, ...values } = file.values;
+  const { tasks, harness, protect, deliverable, twoLevel, subset, repo, ...values } = file.values;
   return { ...file, values };
 }
 
@@ -138,9 +138,20 @@ function pathsIn({ projectDirectory }: Location, flags: RunValues, file: Setting
 }
 
 export function taskSettings(location: Location, flags: RunValues, file: SettingsFile, cwd: string): TaskSettings {
-  const { bench, twoLevel = false, deliverable = "files", columns, network, verifier } = { ...file.values, ...flags };
+  const {
+    bench,
+    subset,
+    twoLevel = false,
+    deliverable = "files",
+    columns,
+    network,
+    verifier,
+  } = { ...file.values, ...flags };
   if (twoLevel && bench !== "lab") {
     throw refusal(flags.twoLevel ? "--two-level" : file.placeOf(["twoLevel"]), "is for --bench lab alone; remove it");
+  }
+  if (subset && bench !== "wb") {
+    throw refusal(flags.subset ? "--subset" : file.placeOf(["subset"]), "is for --bench wb alone; remove it");
   }
   if ((bench === "lab" || bench === "jb") && deliverable !== "files") {
     throw refusal(file.placeOf(["deliverable"]), "a benchmark grades files; remove it");
@@ -152,6 +163,7 @@ export function taskSettings(location: Location, flags: RunValues, file: Setting
   return {
     tasks: pathsIn(location, flags, file, cwd)("tasks") ?? usual,
     bench,
+    ...(subset && { subset }),
     twoLevel,
     deliverable,
     ...(columns && { columns }),

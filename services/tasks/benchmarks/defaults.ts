@@ -1,6 +1,6 @@
 import type { AgentSettings } from "../../../events/agent.ts";
 
-export const BENCH_NAMES = ["lab", "jb"] as const;
+export const BENCH_NAMES = ["lab", "jb", "wb"] as const;
 export type BenchName = (typeof BENCH_NAMES)[number];
 
 /** What `--bench` takes. Harbor is a format, with nothing to set up. */
@@ -13,6 +13,6 @@ export function benchFolder(bench: BenchName): string {
 }
 
 /** The limits under which the method's authors ran their solvers. */
-export function solverSeconds(bench: BenchName, kind: AgentSettings["kind"]): number {
+export function solverSeconds(bench: "lab" | "jb", kind: AgentSettings["kind"]): number {
   return bench === "jb" && kind !== "codex" ? 2400 : 3600;
 }

@@ -11,6 +11,8 @@ const Compose = z.looseObject(
   pairs,
 );
 
+/** Harbor's own proxy, for which a task may have settings. */
+const HARBORS_SERVICE = "harbor-docker-egress-control-sidecar";
 const LABELLING = /^(x-.*|version|name|container_name|labels|pull_policy|restart|tty|stdin_open|init)$/;
 const IDLING = /^((\/bin\/)?(ba)?sh -c )?(sleep infinity|tail -f \/dev\/null)$/;
 const OwnFolder = z.string().regex(/^(\.\/?|\$\{CONTEXT_DIR\})$/);
@@ -30,7 +32,7 @@ function isEmpty(value: unknown): boolean {
 /** What the file asks for that one plain container does not give. */
 export function composeFeatures(file: string, isBuilt: boolean): string[] {
   const { services, ...top } = parseYaml(Compose, textOfFile(file, MAX_REQUEST_BYTES), file).values;
-  const { [MAIN_SERVICE]: main, ...others } = services ?? {};
+  const { [MAIN_SERVICE]: main, [HARBORS_SERVICE]: _, ...others } = services ?? {};
   if (!isEmpty(others)) return [`several Compose services (${[MAIN_SERVICE, ...Object.keys(others)].join(", ")})`];
   const matters = ([key, value]: [string, unknown]) => {
     // For an image that is built, `image` is only the name that it gets.

@@ -16,7 +16,12 @@ const MAX_SECONDS = 7 * 24 * 3600;
 
 const bounded = (seconds: number) => Math.min(Math.max(seconds, 0), MAX_SECONDS);
 
-export async function containerOf(task: HarborTask, settings: ContainerSettings): Promise<ContainerContent> {
+/** `graded` takes the place of tests/test.sh. */
+export async function containerOf(
+  task: HarborTask,
+  settings: ContainerSettings,
+  graded?: Pick<ContainerContent["verifier"], "kind" | "files">,
+): Promise<ContainerContent> {
   const { environment, agent, verifier, solution } = task.config;
   const { network = "closed", verifier: granted = {} } = settings;
   const { cpus, memory_mb: memoryMb, workdir, skills_dir: skills, healthcheck } = environment;
@@ -48,8 +53,7 @@ export async function containerOf(task: HarborTask, settings: ContainerSettings)
     })),
     artifacts: artifactsOf(task.config),
     verifier: {
-      kind: "script",
-      files: await filesWith(task, "tests", "test.sh"),
+      ...(graded ?? { kind: "script", files: await filesWith(task, "tests", "test.sh") }),
       ...userOf(verifier),
       variables: verifier.env,
       env: granted.env ?? [],

@@ -1,19 +1,20 @@
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
+import { z } from "zod";
 import { refusal } from "../../base/refusal.ts";
 import { UserError } from "../../base/user-error.ts";
 import { oneLine } from "../../base/wording.ts";
 import { defaultHarness } from "../../harness/base-harness.ts";
 import { entryOf } from "../entries.ts";
 import { DEFAULT_DOMAIN, refuseClashes } from "../find-tasks.ts";
-import type { TaskRef, TaskSource } from "../task-source.ts";
+import type { ContainerContent, TaskRef, TaskSource } from "../task-source.ts";
 import { containerOf } from "./container.ts";
 import { CONFIG_FILE, type FoundFolder, findHarborFolders } from "./find.ts";
 import { type ContainerSettings, type HarborTask, has, partOf } from "./harbor-task.ts";
 import { harborNotices } from "./notices.ts";
 import { parseTaskConfig, readToml, type TaskConfig } from "./task-config.ts";
 import { readInstruction } from "./task-files.ts";
-import { obstacles } from "./unsupported.ts";
+import { forWorkBuddy, obstacles } from "./unsupported.ts";
 
 const HIDDEN = ["tests", "solution", "environment"];
 const MAX_DOMAIN_CHARS = 60;
@@ -24,11 +25,33 @@ counts is the state in which the agent leaves that container, at the paths that 
 /** A task whose task.toml cannot be read keeps its place, so that mending it moves no other task in an order or a split. */
 type Listed = FoundFolder & TaskRef & { config: TaskConfig | UserError };
 
+/** Where a benchmark in Harbor's format goes its own way. */
+export interface Dialect {
+  /** Where the tasks lie. */
+  folder(): string;
+  /** The key of `metadata` that names a task's domain. */
+  domainKey: string;
+  adapt(task: HarborTask): TaskConfig;
+  /** Beyond those of any Harbor task. */
+  obstacles(task: HarborTask): string[];
+  container(task: HarborTask): Promise<ContainerContent>;
+}
+
+function plain(root: string, settings: ContainerSettings): Dialect {
+  return {
+    folder: () => root,
+    domainKey: "category",
+    adapt: ({ config }) => config,
+    obstacles: forWorkBuddy,
+    container: (task) => containerOf(task, settings),
+  };
+}
+
 /** A folder of tasks in Harbor's format, or one such task. */
-export function harborSource(root: string, settings: ContainerSettings): TaskSource {
+export function harborSource(root: string, settings: ContainerSettings, dialect = plain(root, settings)): TaskSource {
   let scanned: ReturnType<typeof scan> | undefined;
   const found = () => {
-    scanned ??= scan(root);
+    scanned ??= scan(dialect);
     return scanned;
   };
   function find(id: string): Listed {
@@ -38,7 +61,7 @@ export function harborSource(root: string, settings: ContainerSettings): TaskSou
   }
   const causes = new Map<string, string | undefined>();
   function causeOf(id: string): string | undefined {
-    if (!causes.has(id)) causes.set(id, whyNot(find(id), settings, found().grading));
+    if (!causes.has(id)) causes.set(id, whyNot(find(id), settings, dialect, found().grading));
     return causes.get(id);
   }
   function runnable(id: string): HarborTask & TaskRef {
@@ -65,7 +88,7 @@ export function harborSource(root: string, settings: ContainerSettings): TaskSou
     async read({ id }) {
       const task = runnable(id);
       const request = readInstruction(partOf(task, "instruction.md"), found().grading);
-      return { request, input: [], container: await containerOf(task, settings) };
+      return { request, input: [], container: await dialect.container(task) };
     },
   };
 }
@@ -79,10 +102,15 @@ function orProblem<Value>(read: () => Value): Value | UserError {
   }
 }
 
-function whyNot({ config, ...folder }: Listed, settings: ContainerSettings, grading: Set<string>): string | undefined {
+function whyNot(
+  { config, ...folder }: Listed,
+  settings: ContainerSettings,
+  dialect: Dialect,
+  grading: Set<string>,
+): string | undefined {
   const causes = orProblem(() => {
     if (config instanceof UserError) throw config;
-    const found = obstacles({ ...folder, config }, settings);
+    const found = [...dialect.obstacles({ ...folder, config }), ...obstacles({ ...folder, config }, settings)];
     if (found.length === 0) readInstruction(partOf(folder, "instruction.md"), grading);
     return found;
   });
@@ -91,18 +119,20 @@ function whyNot({ config, ...folder }: Listed, settings: ContainerSettings, grad
 }
 
 /** A category is free text, and a domain names a folder. */
-function domainOf(metadata: unknown): string {
-  const category = metadata instanceof Object && "category" in metadata ? metadata.category : undefined;
+function domainOf(metadata: unknown, key: string): string {
+  const category = z.record(z.string(), z.unknown()).safeParse(metadata).data?.[key];
   const name = typeof category === "string" ? oneLine(category.normalize(), MAX_DOMAIN_CHARS) : "";
   return /^\.*$/.test(name) ? DEFAULT_DOMAIN : name.replace(/[/\\,]/g, "-");
 }
 
-function scan(root: string) {
+function scan(dialect: Dialect) {
+  const root = dialect.folder();
   const read = findHarborFolders(root).map((folder) => {
     const file = partOf(folder, CONFIG_FILE);
     const toml = orProblem(() => readToml(file));
     if (toml instanceof UserError) return { ...folder, domain: DEFAULT_DOMAIN, config: toml };
-    return { ...folder, domain: domainOf(toml.metadata), config: orProblem(() => parseTaskConfig(toml, file)) };
+    const config = orProblem(() => dialect.adapt({ ...folder, config: parseTaskConfig(toml, file) }));
+    return { ...folder, domain: domainOf(toml.metadata, dialect.domainKey), config };
   });
   if (read.length === 0) {
     const problem = existsSync(root) ? "holds no Harbor tasks (<task>/task.toml)" : "there is no such folder of tasks";

@@ -18,6 +18,7 @@ function isCanary(line: string): boolean {
 }
 
 export function readInstruction(file: string, withheld: Withheld): string {
+  refuseOutside(dirname(file), file);
   refuseWithheld(entryOf(file), withheld);
   const lines = textOfFile(file, MAX_REQUEST_BYTES).split("\n");
   const start = lines.findIndex((line) => !isCanary(line));
@@ -26,29 +27,30 @@ export function readInstruction(file: string, withheld: Withheld): string {
   return requestText(text);
 }
 
+/** Links are followed, so one in a downloaded task could put any file of this machine into a container. */
+function refuseOutside(task: string, path: string): void {
+  if (!`${entryOf(path).real}${sep}`.startsWith(`${entryOf(task).real}${sep}`)) {
+    throw refusal(path, "links to a place outside its task; put a copy there");
+  }
+}
+
 /** Nothing counts as junk here: a build may copy a `.git` or `node_modules`. */
 function allNames(task: string, folder: string, isLeftOut: (path: string) => boolean): string[] {
-  const { real } = entryOf(task);
   const entries = onFile(folder, () => readdirSync(folder, { withFileTypes: true }));
   const kept = entries.filter(({ name }) => !isLeftOut(join(folder, name)));
-  for (const path of [
-    folder,
-    ...kept.filter((entry) => entry.isSymbolicLink()).map(({ name }) => join(folder, name)),
-  ]) {
-    if (!`${entryOf(path).real}${sep}`.startsWith(`${real}${sep}`)) {
-      throw refusal(path, "links to a place outside its task; put a copy there");
-    }
-  }
+  for (const entry of kept) if (entry.isSymbolicLink()) refuseOutside(task, join(folder, entry.name));
   return kept.map(({ name }) => name).sort();
 }
 
-/** What is in `environment/`. */
-export function contextFiles(task: string, folder: string, withheld: Withheld): Promise<SourceFile[]> {
-  return listInputFiles(folder, "", withheld, (inner) => allNames(task, inner, () => false));
+/** All that is in a part of a task, such as `environment/`. */
+export function contextFiles(task: string, folder: string, withheld: Withheld, as = ""): Promise<SourceFile[]> {
+  refuseOutside(task, folder);
+  return listInputFiles(folder, as, withheld, (inner) => allNames(task, inner, () => false));
 }
 
 /** What is in `tests/` or `solution/`, less what the `.harborignore` files in it name. The deepest rule decides. */
 export function scriptFiles(task: string, folder: string): Promise<SourceFile[]> {
+  refuseOutside(task, folder);
   const rules = new Map<string, Ignore>();
   function isIgnored(path: string): boolean {
     if (basename(path) === IGNORE_FILE) return true;

@@ -1,10 +1,14 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { z } from "zod";
 import { composeFeatures } from "./compose.ts";
 import { type ContainerSettings, type HarborTask, has, partOf } from "./harbor-task.ts";
 import { isRange, ruleOf } from "./network.ts";
-import { MAIN_SERVICE } from "./task-config.ts";
+import { MAIN_SERVICE, readToml } from "./task-config.ts";
 
 export const COMPOSE_FILE = "docker-compose.yaml";
+
+const Composite = z.object({ verifier: z.object({ engine: z.literal("composite") }) });
 
 type Found = string | false | undefined;
 const found = (items: Found[]) => items.filter((item) => typeof item === "string");
@@ -64,6 +68,13 @@ function ungranted(variables: Record<string, string>, granted: string[] = [], se
   const asked = Object.values(variables).flatMap((value) => /^\$\{([^}:]+)\}$/.exec(value)?.[1] ?? []);
   const names = [...new Set(asked)].filter((name) => !granted.includes(name)).join(", ");
   return names ? [`it asks for your ${names}; to grant that, add "env: [${names}]" under ${setting}`] : [];
+}
+
+/** Such a task's test.sh is a placeholder, which would give a score that means nothing. */
+export function forWorkBuddy({ directory }: HarborTask): string[] {
+  const file = join(directory, "../../dataset.toml");
+  const isComposite = existsSync(file) && Composite.safeParse(readToml(file)).success;
+  return isComposite ? ["it needs WorkBuddy's verifier; add --bench wb and its --subset"] : [];
 }
 
 /** Why a task cannot run as it is written. Empty if it can. */

@@ -31,8 +31,9 @@ export const JOBBENCH_ORIGIN: Origin = {
   fetch: fetchMainSplit,
 };
 
-async function fetchMainSplit(request: Fetch): Promise<string> {
-  const { from, revision, stage, signal, notice } = request;
+/** The data set's files at the commit that the revision names. */
+export async function listHub(request: Fetch) {
+  const { from, revision, stage } = request;
   const [, hub, dataset] = /^(https?:\/\/.+)\/(datasets\/[^/]+\/[^/]+)\/?$/.exec(from) ?? [];
   if (!hub) throw new UserError("that is no data set's address, which ends in /datasets/OWNER/NAME");
   const listed = join(stage.scratch, "listing.json");
@@ -41,7 +42,14 @@ async function fetchMainSplit(request: Fetch): Promise<string> {
   await download(listingUrl, listed, MAX_LISTING_BYTES, request);
   const listing = Listing.safeParse(jsonIn(await readFile(listed, "utf8")));
   if (!listing.success) throw new UserError("its answer is not a list of a data set's files");
-  const { sha, siblings } = listing.data;
+  const urlOf = ({ rfilename }: HubFile) =>
+    `${hub}/${dataset}/resolve/${listing.data.sha}/${rfilename.split("/").map(encodeURIComponent).join("/")}`;
+  return { ...listing.data, urlOf };
+}
+
+async function fetchMainSplit(request: Fetch): Promise<string> {
+  const { stage, signal, notice } = request;
+  const { sha, siblings, urlOf } = await listHub(request);
   const files = siblings
     .filter(({ rfilename }) => rfilename.startsWith(MAIN_SPLIT))
     .map((file) => ({ ...file, path: placeOf(file, stage.into) }));
@@ -54,8 +62,7 @@ async function fetchMainSplit(request: Fetch): Promise<string> {
   await pLimit(FILES_AT_ONCE).map(files, async (file) => {
     try {
       stop.throwIfAborted();
-      const url = `${hub}/${dataset}/resolve/${sha}/${file.rfilename.split("/").map(encodeURIComponent).join("/")}`;
-      await complete(url, file, file.path, { ...request, signal: stop });
+      await complete(urlOf(file), file, file.path, { ...request, signal: stop });
       if (++done % FILES_PER_NOTICE === 0) notice(`${done} of ${files.length} files`);
     } catch (error) {
       failure.abort(error);
@@ -72,7 +79,7 @@ function placeOf({ rfilename }: HubFile, into: string): string {
 }
 
 /** Fetches what the file lacks. If an earlier try left wrong bytes, it is fetched anew. */
-async function complete(url: string, file: HubFile, path: string, how: Downloading): Promise<void> {
+export async function complete(url: string, file: HubFile, path: string, how: Downloading): Promise<void> {
   await mkdir(dirname(path), { recursive: true });
   const wasBegun = existsSync(path);
   if (!wasBegun || (await sizeOf(path)) < file.size) await download(url, path, file.size, how);

@@ -117,7 +117,7 @@ test("a wrong commit, a repository without tasks and a dry run leave nothing", a
   await refused(setup(cwd, "lab", { from, revision: "main" }), /the download: holds no LAB tasks/);
   await refused(setup(cwd, "lab", { from: join(from, "gone") }), /could not be fetched/);
   assert.is((await setup(cwd, "lab", { from, dryRun: true })).status, "planned");
-  assertRefused(await harness2(cwd, "setup", "wb"), /setup: "wb" is unknown; use lab or jb/);
+  assertRefused(await harness2(cwd, "setup", "harbor"), /setup: "harbor" is unknown; use lab, jb, or wb/);
   const withoutGit = await connect({ cwd, environment: { PATH: cwd } });
   await refused(withoutGit.setup("lab", { from, toolkit: false }), /git is not on PATH/);
   assert.equal(readdirSync(cwd), []);

@@ -65,7 +65,7 @@ const SETTINGS = [
     ["verifier = {environment_mode=?}", "verifier = {environment_mode=?,environment={}}"],
     quoted("shared|separate"),
   ),
-  ...each(["environment.env.A = ?", "solution.env.A = ?"], quoted("$A|a${A}|${A:-b}|${A}")),
+  ...each(["environment.env.A = ?", "solution.env.A = ?"], quoted(`$A|a\${A}|\${A:-b}|\${A}`)),
   ...["version = 1\nschema_version = '1.4'", "a = 1\na = 2", "a = ", "metadata.n = 9223372036854775807"],
   "environment.tpu = {type='v4',topology='2x2'}",
   "environment.mcp_servers = [{name='a',url='http://a.test'}]",
