@@ -1,7 +1,7 @@
 // Compiles the source to dist/, file for file, and bundles the viewer's page. Types are checked apart, so it is quick.
 // With --types it also writes the declarations that a package needs.
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { dirname, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
@@ -99,7 +99,11 @@ const forBrowser = await build({
   format: "esm",
   logLevel: "warning",
 });
-const outputFiles = [...forNode.outputFiles, ...forBrowser.outputFiles];
+const python = filesIn("services/roles", ".py").map((path) => ({
+  path: resolve("dist", relative(".", path)),
+  text: readFileSync(path, "utf8"),
+}));
+const outputFiles = [...forNode.outputFiles, ...forBrowser.outputFiles, ...python];
 outputFiles.forEach(emit);
 removeOrphans(outputFiles);
 copyCharacterMaps();

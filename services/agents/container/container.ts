@@ -16,6 +16,8 @@ import type { RunningContainer } from "./start.ts";
 
 const USUAL_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
 
+type Fill = (folder: string) => Promise<void>;
+
 /** A running container: its processes, its ways out, and its files. */
 export class Container {
   readonly link: Link;
@@ -78,10 +80,19 @@ export class Container {
   }
 
   /** Makes `target` a new folder that holds what `fill` writes. */
-  async putFolder(target: string, fill: (folder: string) => Promise<void>): Promise<void> {
+  putFolder(target: string, fill: Fill): Promise<void> {
+    return this.#copyIn("replace", target, fill);
+  }
+
+  /** The same, but what `target` holds already stays. */
+  addFiles(target: string, fill: Fill): Promise<void> {
+    return this.#copyIn("add", target, fill);
+  }
+
+  async #copyIn(how: "replace" | "add", target: string, fill: Fill): Promise<void> {
     const from = mkdtempSync(join(this.shown, ".harness2-"));
     await fill(from);
-    await this.link.ask("replace", { from, to: target });
+    await this.link.ask(how, { from, to: target });
   }
 
   /** Copies a regular file out. Undefined `user` is root. */

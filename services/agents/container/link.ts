@@ -42,6 +42,7 @@ const ANSWERS: { [Name in Operation]: z.ZodType<AnswerOf<Name>> } = {
   replace: Nothing,
   place: z.array(z.string()),
   unplace: Nothing,
+  add: Nothing,
 };
 const Refusal = z.object({ message: z.string(), code: z.string().optional() });
 

@@ -19,6 +19,8 @@ import type { User } from "./inside/protocol.ts";
 
 const TEMPLATE = /^\$\{([^}:]+)(?::-(.*))?\}$/s;
 const PRINTED = { headChars: 2 ** 19, tailChars: 2 ** 19 };
+const ROOT = "0";
+const PREPARING_SECONDS = 600;
 /** Tasks' scripts are written for bash, and a small image may have only sh. */
 const BEST_SHELL = ["/bin/sh", "-c", 'exec "$(command -v bash || echo sh)" -c "$1"', "sh"];
 
@@ -27,6 +29,8 @@ export interface Step extends Partial<Conduct> {
   script: string;
   timeoutSeconds: number | undefined;
   cwd?: string | undefined;
+  /** If it ends by itself, what it started goes on until the container is removed, and its ways out stay open. */
+  staysUp?: boolean;
 }
 
 export interface StepResult {
@@ -35,8 +39,10 @@ export interface StepResult {
   stderr: string;
 }
 
+const lost = (error: unknown) => ({ kind: "lost", reason: messageOf(error) }) as const;
+
 /** Fills in only what the user has granted. */
-function variablesOf({ variables = {}, env = [] }: Partial<Conduct>, environment: Environment): Environment {
+export function variablesOf({ variables = {}, env = [] }: Partial<Conduct>, environment: Environment): Environment {
   const granted = Object.fromEntries(env.map((name) => [name, environment[name]]));
   const filled = Object.entries(variables).map(([name, value]) => {
     const [, wanted, fallback = ""] = TEMPLATE.exec(value) ?? [];
@@ -72,11 +78,19 @@ export class TaskSandbox implements Sandbox {
     task: TaskContainer,
     source: ImageSource,
     programs: string[],
+    writeFiles?: (folder: string) => Promise<void>,
   ): Promise<TaskSandbox> {
     const caps = { ...task.caps, ...site.settings.caps };
-    const { container, user } = await openContainer(site, { source, caps, programs, task: { user: task.user } });
-    const sandbox = new TaskSandbox(site, task, container, user);
+    const { container, user } = await openContainer(site, {
+      source,
+      caps,
+      programs,
+      task: { user: task.prepare ? ROOT : task.user },
+    });
+    let sandbox = new TaskSandbox(site, task, container, user);
     try {
+      if (writeFiles) await container.addFiles(sandbox.workdir, writeFiles);
+      if (task.prepare) sandbox = await sandbox.#prepared(task.prepare);
       await sandbox.#startServices();
       return sandbox;
     } catch (error) {
@@ -102,7 +116,7 @@ export class TaskSandbox implements Sandbox {
   }
 
   /** Runs one of the task's own commands. When it returns, nothing that it started is left. */
-  async run({ script, timeoutSeconds, cwd = this.workdir, ...conduct }: Step): Promise<StepResult> {
+  async run({ script, timeoutSeconds, cwd = this.workdir, staysUp, ...conduct }: Step): Promise<StepResult> {
     const { container, site, task } = this;
     const user = await container.link.ask("findUser", { name: conduct.user ?? container.image.user });
     const network = networkOf(conduct.hosts ?? [], [], site.environment);
@@ -116,8 +130,9 @@ export class TaskSandbox implements Sandbox {
     const tree = await container.start({ command: [...BEST_SHELL, script], variables, cwd, user });
     const [stdout, stderr] = [new Excerpt(PRINTED), new Excerpt(PRINTED)];
     const sinks = { onStdout: (text: string) => stdout.add(text), onStderr: (text: string) => stderr.add(text) };
+    if (staysUp) tree.exited = tree.exited.then((exit) => container.link.ask("keepRunning", {}).then(() => exit, lost));
     const end = await supervise(tree, { timeoutSeconds, ...sinks }, site.signal);
-    await container.closeDoors();
+    if (!staysUp) await container.closeDoors();
     return { end, stdout: stdout.text, stderr: stderr.text };
   }
 
@@ -129,6 +144,16 @@ export class TaskSandbox implements Sandbox {
       (inTheWay) => void this.displaced.push(...inTheWay.flat()),
     );
     return this.#placing;
+  }
+
+  /** The same container, as the user that the script may have made. */
+  async #prepared(script: string): Promise<TaskSandbox> {
+    const { site, task, container } = this;
+    const { end, stderr } = await this.run({ script, user: ROOT, cwd: "/", timeoutSeconds: PREPARING_SECONDS });
+    if (end.kind !== "exited" || end.code !== 0)
+      throw new Error(`its preparation ${howItEnded(end, PREPARING_SECONDS)}: ${oneLine(stderr)}`);
+    const user = await container.link.ask("findUser", { name: task.user ?? container.image.user });
+    return new TaskSandbox(site, task, container, user);
   }
 
   async #startServices(): Promise<void> {

@@ -3,6 +3,7 @@
 import { join } from "node:path";
 import { Solution, type TaskContainer, Verifier } from "../../../events/container.ts";
 import { SOLUTION_FOLDER } from "../../agents/command/stand-ins.ts";
+import { SandboxError } from "../../agents/container/engine.ts";
 import type { ImageSource } from "../../agents/container/images.ts";
 import { TaskSandbox } from "../../agents/container/task-sandbox.ts";
 import { type Blobs, getValue } from "../../base/blobs/blobs.ts";
@@ -14,7 +15,7 @@ import { type Snapshot, snapshotOf, takeOutput } from "./container-output.ts";
 import { collectOutput } from "./deliverables.ts";
 import { rolloutOf } from "./rollout.ts";
 import { writeScripts } from "./verifier/script.ts";
-import { verify } from "./verifier/verify.ts";
+import { verify, whyUnable } from "./verifier/verify.ts";
 
 /** Harbor's tasks expect these. */
 const LOG_FOLDERS = ["/logs/agent", "/logs/artifacts", "/logs/verifier"];
@@ -33,7 +34,11 @@ export function inContainer(plain: Job, task: TaskContainer, grading: Blobs): Jo
     const verifier = await getValue(grading, Verifier, task.verifier);
     const solution = task.solution === undefined ? undefined : await getValue(grading, Solution, task.solution);
     const variables = { ...task.variables, ...solution?.variables };
-    const sandbox = await TaskSandbox.open(site, { ...task, variables }, imageOf(task, grading), programs);
+    const lack = whyUnable(verifier, site.environment);
+    if (lack) throw new SandboxError(lack);
+    const { files } = task;
+    const writeFiles = files === undefined ? undefined : (folder: string) => writeFolder(grading, files, folder);
+    const sandbox = await TaskSandbox.open(site, { ...task, variables }, imageOf(task, grading), programs, writeFiles);
     const { container } = sandbox;
     try {
       await Promise.all(LOG_FOLDERS.map((path) => container.link.ask("makeFolder", { path, isShared: true })));

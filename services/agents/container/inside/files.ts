@@ -99,6 +99,12 @@ export const files = {
     return null;
   },
 
+  add({ from, to }: RequestOf<"add">): null {
+    makeFolder({ path: to, isShared: false });
+    fs.cpSync(from, fs.realpathSync(to), { recursive: true });
+    return null;
+  },
+
   /** A folder in which the agent left something of its own stays. */
   unplace(): null {
     for (const { path, isFolder } of placed.splice(0).reverse())

@@ -50,6 +50,8 @@ export interface Operations {
   makeFolder(request: { path: string; isShared: boolean }): null;
   /** Makes `to` a new folder that holds only what `from` does, and that anyone may change. */
   replace(request: { from?: string; to: string }): null;
+  /** Adds what `from` holds to the folder `to`, over any files of the same names. */
+  add(request: { from: string; to: string }): null;
   /** Copies the files that `to` lacks, and names those that it has. */
   place(request: { from: string; to: string; user: User }): string[];
   /** Removes all that was placed. */

@@ -9,9 +9,8 @@ import type { BlobReader } from "../../../base/blobs/blobs.ts";
 import { writeFolder } from "../../../base/blobs/folder.ts";
 import { jsonIn } from "../../../base/failures.ts";
 import { filesAt, takeFiles } from "../container-output.ts";
-import { type Findings, type Inspection, PRINTED_FILE, VERIFIERS_FOLDER } from "./verifier.ts";
+import { type Findings, type Inspection, PRINTED_FILE, TESTS_FOLDER, VERIFIERS_FOLDER } from "./verifier.ts";
 
-const TESTS_FOLDER = "/tests";
 const MAX_REWARD_BYTES = 64 * 1024;
 const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 /** It prints to a file, so that it can open /dev/stdout again. */

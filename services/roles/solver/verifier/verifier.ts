@@ -5,6 +5,7 @@ import type { BlobReader } from "../../../base/blobs/blobs.ts";
 
 /** In the container. It is new and empty when a verifier starts, so nothing that the agent put there counts. */
 export const VERIFIERS_FOLDER = "/logs/verifier";
+export const TESTS_FOLDER = "/tests";
 export const PRINTED_FILE = "test-stdout.txt";
 
 /** What a kind of verifier works with. */

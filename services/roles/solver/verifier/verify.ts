@@ -4,17 +4,31 @@ import { join } from "node:path";
 import type { Verification, Verifier } from "../../../../events/container.ts";
 import type { Digest } from "../../../../events/digest.ts";
 import { Excerpt } from "../../../agents/process/excerpt.ts";
+import { workBuddyPython } from "../../../agents/toolkit/workbuddy.ts";
 import { type Blobs, putValue } from "../../../base/blobs/blobs.ts";
+import type { Environment } from "../../../base/environment.ts";
 import { messageOf } from "../../../base/user-error.ts";
 import { oneLine } from "../../../base/wording.ts";
 import { isStoreTrouble } from "../../../store/errors.ts";
 import { collectOutput } from "../deliverables.ts";
 import { runScript } from "./script.ts";
 import { type Findings, type Inspection, PRINTED_FILE, VERIFIERS_FOLDER } from "./verifier.ts";
+import { NO_TOOLKIT, runWorkBuddy } from "./workbuddy/workbuddy.ts";
 
 const PRINTED = { headChars: 2_000, tailChars: 6_000 };
 
-const KINDS: Record<Verifier["kind"], (inspection: Inspection) => Promise<Findings>> = { script: runScript };
+const KINDS: Record<Verifier["kind"], (inspection: Inspection) => Promise<Findings>> = {
+  script: runScript,
+  workbuddy: runWorkBuddy,
+};
+
+/** Asked before the agent starts, since a rollout that cannot be verified would be paid for in vain. */
+export function whyUnable({ kind, env }: Pick<Verifier, "kind" | "env">, environment: Environment): string | undefined {
+  const unset = env.find((name) => environment[name] === undefined);
+  if (unset)
+    return `${unset} is listed in verifier.env but is not set: export it, put it in .env, or take it off the list`;
+  return kind === "workbuddy" && !workBuddyPython(environment) ? NO_TOOLKIT : undefined;
+}
 
 async function findingsOf(inspection: Inspection): Promise<Findings> {
   try {
