@@ -2,14 +2,13 @@ import type { AgentSettings } from "../../events/agent.ts";
 import { FolderLender } from "../agents/attempt-folders.ts";
 import { findEngine } from "../agents/container/engine.ts";
 import { DEFAULT_IMAGE } from "../agents/container/images.ts";
-import { TaskSandbox } from "../agents/container/task-sandbox.ts";
 import { whyUncapped } from "../agents/sandbox/caps.ts";
 import { sandboxKindOf } from "../agents/sandbox/open.ts";
 import { MemoryBlobs } from "../base/blobs/memory-blobs.ts";
 import type { Environment } from "../base/environment.ts";
 import { messageOf, UserError } from "../base/user-error.ts";
 import type { Project } from "../launch/project.ts";
-import { imageOf } from "../roles/solver/container-job.ts";
+import { openTask } from "../roles/solver/container-job.ts";
 import { pinContainer } from "../tasks/pin-container.ts";
 import { type Finding, finding } from "./finding.ts";
 import type { Session } from "./session.ts";
@@ -41,7 +40,7 @@ export async function checkTaskContainer(
     lender.lend(async (folders) => {
       const pinned = await pinContainer(blobs, container);
       const site = { settings: solver, folders, environment, signal: new AbortController().signal };
-      const sandbox = await TaskSandbox.open(site, pinned, imageOf(pinned, blobs), []).catch((error) => {
+      const sandbox = await openTask(site, pinned, blobs, []).catch((error) => {
         throw new UserError(`${task.id}: ${messageOf(error)}`);
       });
       await sandbox.close();

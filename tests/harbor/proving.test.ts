@@ -1,6 +1,6 @@
 // Harbor tasks of our own in real containers. No model takes part.
 import * as assert from "uvu/assert";
-import { podman } from "../support/containers.ts";
+import { BASE_IMAGE, podman } from "../support/containers.ts";
 import { needs } from "../support/programs.ts";
 import { DOCKERFILE, harborProject, PASSES_IF } from "./tasks.ts";
 
@@ -9,6 +9,12 @@ const test = needs("podman");
 const REWARD = "/logs/verifier/reward";
 const TASKS = {
   plain: {},
+  prebuilt: {
+    "task.toml": `[environment]\ndocker_image = "${BASE_IMAGE}"\nworkdir = "/app"`,
+    "environment/Dockerfile": null,
+    "environment/given/word": "hello",
+    "solution/solve.sh": "cp given/word hello.txt",
+  },
   // Nothing in the working folder tells its two rollouts apart.
   state: { "solution/solve.sh": "echo on > /etc/switch", "tests/test.sh": PASSES_IF("[ -e /etc/switch ]") },
   several: {
@@ -61,6 +67,7 @@ test("the oracle scores 1, and neither a forged reward nor a missing one is a sc
     conduct: 1,
     forged: "the verifier left no reward file",
     plain: 1,
+    prebuilt: 1,
     several: 0.75,
     state: 1,
   });
@@ -89,6 +96,7 @@ test("nop scores 0", async () => {
     conduct: 0,
     forged: "the verifier left no reward file",
     plain: 0,
+    prebuilt: 0,
     several: 0.25,
     state: 0,
   });

@@ -6,6 +6,7 @@ import { SOLUTION_FOLDER } from "../../agents/command/stand-ins.ts";
 import { SandboxError } from "../../agents/container/engine.ts";
 import type { ImageSource } from "../../agents/container/images.ts";
 import { TaskSandbox } from "../../agents/container/task-sandbox.ts";
+import type { CallSite } from "../../agents/sandbox/sandbox.ts";
 import { type Blobs, getValue } from "../../base/blobs/blobs.ts";
 import { writeFolder } from "../../base/blobs/folder.ts";
 import { maskedBlobs } from "../../base/secrets/masked-blobs.ts";
@@ -20,10 +21,24 @@ import { verify, whyUnable } from "./verifier/verify.ts";
 /** Harbor's tasks expect these. */
 const LOG_FOLDERS = ["/logs/agent", "/logs/artifacts", "/logs/verifier"];
 
-export function imageOf({ image }: TaskContainer, grading: Blobs): ImageSource {
+function imageOf({ image }: TaskContainer, grading: Blobs): ImageSource {
   if ("name" in image) return image;
   const write = (folder: string) => writeFolder(grading, image.context, folder);
   return { digest: image.context, dockerfile: "Dockerfile", seconds: image.buildSeconds, write };
+}
+
+/** Refuses where the task's verifier could not run afterwards. */
+export async function openTask(
+  site: CallSite,
+  task: TaskContainer,
+  grading: Blobs,
+  programs: string[],
+): Promise<TaskSandbox> {
+  const lack = whyUnable(await getValue(grading, Verifier, task.verifier), site.environment);
+  if (lack) throw new SandboxError(lack);
+  const { files } = task;
+  const writeFiles = files === undefined ? undefined : (folder: string) => writeFolder(grading, files, folder);
+  return TaskSandbox.open(site, task, imageOf(task, grading), programs, writeFiles);
 }
 
 /** `plain` is the solver's job in all else. */
@@ -34,11 +49,7 @@ export function inContainer(plain: Job, task: TaskContainer, grading: Blobs): Jo
     const verifier = await getValue(grading, Verifier, task.verifier);
     const solution = task.solution === undefined ? undefined : await getValue(grading, Solution, task.solution);
     const variables = { ...task.variables, ...solution?.variables };
-    const lack = whyUnable(verifier, site.environment);
-    if (lack) throw new SandboxError(lack);
-    const { files } = task;
-    const writeFiles = files === undefined ? undefined : (folder: string) => writeFolder(grading, files, folder);
-    const sandbox = await TaskSandbox.open(site, { ...task, variables }, imageOf(task, grading), programs, writeFiles);
+    const sandbox = await openTask(site, { ...task, variables }, grading, programs);
     const { container } = sandbox;
     try {
       await Promise.all(LOG_FOLDERS.map((path) => container.link.ask("makeFolder", { path, isShared: true })));

@@ -23,7 +23,7 @@ const KINDS: Record<Verifier["kind"], (inspection: Inspection) => Promise<Findin
 };
 
 /** Asked before the agent starts, since a rollout that cannot be verified would be paid for in vain. */
-export function whyUnable({ kind, env }: Pick<Verifier, "kind" | "env">, environment: Environment): string | undefined {
+export function whyUnable({ kind, env }: Verifier, environment: Environment): string | undefined {
   const unset = env.find((name) => environment[name] === undefined);
   if (unset)
     return `${unset} is listed in verifier.env but is not set: export it, put it in .env, or take it off the list`;

@@ -9,7 +9,7 @@ import { SandboxError } from "../../../../agents/container/engine.ts";
 import { variablesOf } from "../../../../agents/container/task-sandbox.ts";
 import { Excerpt } from "../../../../agents/process/excerpt.ts";
 import { runProcess } from "../../../../agents/process/run-process.ts";
-import { sandboxKindOf } from "../../../../agents/sandbox/sandbox.ts";
+import { sandboxKindOf } from "../../../../agents/sandbox/open.ts";
 import { workBuddyPython } from "../../../../agents/toolkit/workbuddy.ts";
 import { writeFolder } from "../../../../base/blobs/folder.ts";
 import { jsonIn } from "../../../../base/failures.ts";
