@@ -43,7 +43,9 @@ export function podman(): {
     // Debian's crun refuses a machine with both versions of control groups. A build gets no network.
     CONTAINERS_CONF: `[engine]\nruntime = "runc"\ntmp_dir = "${folder}/tmp"\nevents_logger = "none"
 [containers]\ndefault_ulimits = ["nofile=4096:4096", "nproc=4096:4096"]\nnetns = "none"\n`,
-    CONTAINERS_REGISTRIES_CONF: '[[registry]]\nlocation = "localhost"\nblocked = true\n',
+    CONTAINERS_REGISTRIES_CONF: ["localhost", "docker.io"]
+      .map((host) => `[[registry]]\nlocation = "${host}"\nblocked = true\n`)
+      .join(""),
   };
   const environment = { HARNESS2_CONTAINER_ENGINE: "podman", HOME: folder };
   for (const [name, text] of Object.entries(files)) {
