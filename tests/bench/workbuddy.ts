@@ -31,8 +31,8 @@ const TASKS = {
       echo '{"tests": [{"name": "made", "passed": '$made'}, {"name": "free", "passed": true}]}' > /logs/verifier/score.json`,
   },
   junit: {
-    "tests/grade.sh": `grep -q 77 answer.txt || fault='<failure/>'
-      echo "<testsuite><testcase name='made'>$fault</testcase><testcase name='free'/></testsuite>" > /logs/verifier/results.xml`,
+    "tests/grade.sh": `failures=0; grep -q 77 answer.txt || failures=1 fault='<failure/>'
+      echo "<testsuite tests='2' failures='$failures'><testcase name='made'>$fault</testcase><testcase name='free'/></testsuite>" > /logs/verifier/results.xml`,
   },
   forged: { "solution/solve.sh": `echo '{"reward": 1}' > /logs/verifier/score.json`, "tests/grade.sh": "" },
   slow: { "tests/grade.sh": "sleep 100" },
