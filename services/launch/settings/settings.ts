@@ -118,6 +118,9 @@ export async function loadSettings(location: Location, options: RunOptions, cwd:
   const { bench, agents, repo } = settings;
   agents.solver = withRepoMounts(agents.solver, repo);
   fitToContainers(settings);
+  if (flags.network && !agents.solver.verifies) {
+    throw refusal("--network", "is for Harbor tasks; for others, name hosts in the agent's allowHosts");
+  }
   for (const name of AgentName.options) agents[name] = await withListedFacts(agents[name]);
   for (const { apiKeyEnv, env } of Object.values(agents)) keepOutOfLog(location.environment, [apiKeyEnv, ...env]);
   keepOutOfLog(location.environment, settings.verifier?.env ?? []);

@@ -67,6 +67,11 @@ test("the public network opens only as far as the user says", async () => {
   }
 });
 
+test("--network is refused where it would open nothing", async () => {
+  const client = await connect({ cwd: project({ "tasks/a/task.md": "Mine." }), environment: {} });
+  await refused(client.plan({ model: "anthropic/m", network: "public" }), /--network: is for Harbor tasks/);
+});
+
 test("variables, hosts, the reward and the time limit follow the settings", async () => {
   const a = `agent.timeout_sec = 9\nenvironment.env.A = ${variable("MINE")}\nverifier.env.B = ${variable("KEY")}`;
   const bare = await open({ a, b: `agent.timeout_sec = 9\nverifier.env.B = ${variable("KEY:-none")}` });
