@@ -118,6 +118,9 @@ export async function loadSettings(location: Location, options: RunOptions, cwd:
   const { bench, agents, repo } = settings;
   agents.solver = withRepoMounts(agents.solver, repo);
   fitToContainers(settings);
+  if (flags.network && !agents.solver.verifies) {
+    throw refusal("--network", "is for Harbor tasks; for others, name hosts in the agent's allowHosts");
+  }
   for (const name of AgentName.options) agents[name] = await withListedFacts(agents[name]);
   for (const { apiKeyEnv, env } of Object.values(agents)) keepOutOfLog(location.environment, [apiKeyEnv, ...env]);
   keepOutOfLog(location.environment, settings.verifier?.env ?? []);
@@ -152,7 +155,7 @@ export async function loadTaskSettings(location: Location, options: RunOptions, 
 /** When `--bench` names another benchmark than the file does, the file's settings for its own tasks are dropped. */
 export function forBench(file: SettingsFile, flagged: LayoutName | undefined): SettingsFile {
   if (flagged === undefined || flagged === (file.values.bench ?? "harbor")) return file;
-  const { tasks, harness, layout, protect, deliverable, twoLevel, repo, ...values } = file.values;
+  const { tasks, harness, layout, protect, deliverable, twoLevel, subset, repo, ...values } = file.values;
   return { ...file, values };
 }
 
@@ -164,9 +167,20 @@ function pathsIn({ projectDirectory }: Location, flags: RunValues, file: Setting
 }
 
 export function taskSettings(location: Location, flags: RunValues, file: SettingsFile, cwd: string): TaskSettings {
-  const { bench, twoLevel = false, deliverable = "files", columns, network, verifier } = { ...file.values, ...flags };
+  const {
+    bench,
+    subset,
+    twoLevel = false,
+    deliverable = "files",
+    columns,
+    network,
+    verifier,
+  } = { ...file.values, ...flags };
   if (twoLevel && bench !== "lab") {
     throw refusal(flags.twoLevel ? "--two-level" : file.placeOf(["twoLevel"]), "is for --bench lab alone; remove it");
+  }
+  if (subset && bench !== "wb") {
+    throw refusal(flags.subset ? "--subset" : file.placeOf(["subset"]), "is for --bench wb alone; remove it");
   }
   if ((bench === "lab" || bench === "jb") && deliverable !== "files") {
     throw refusal(file.placeOf(["deliverable"]), "a benchmark grades files; remove it");
@@ -178,6 +192,7 @@ export function taskSettings(location: Location, flags: RunValues, file: Setting
   return {
     tasks: pathsIn(location, flags, file, cwd)("tasks") ?? usual,
     bench,
+    ...(subset && { subset }),
     twoLevel,
     deliverable,
     ...(columns && { columns }),
