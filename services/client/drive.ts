@@ -24,6 +24,7 @@ import type { Session } from "./session.ts";
 import { staffingOf } from "./staffing.ts";
 
 const STAFFING_INTERVAL_MS = 3_000;
+const PATIENCE_MS = 3_000;
 
 /** Who does the work: how many calls this process makes, and whether it stays at all. */
 export interface Hands {
@@ -93,8 +94,12 @@ export async function checkHands(
   { concurrency, detach }: Hands,
 ): Promise<void> {
   if (detach) return checkServed(await session.store());
-  const [problem] =
-    concurrency > 0 ? await missingForAgents(agents, session.location.environment, session.agentOf) : [];
+  if (concurrency === 0) return;
+  const hasImage = Object.values(agents).some(({ image }) => image);
+  const slow = setTimeout(() => hasImage && session.notice("Pulling or building the image, once."), PATIENCE_MS);
+  const [problem] = await missingForAgents(agents, session.location.environment, session.agentOf).finally(() =>
+    clearTimeout(slow),
+  );
   if (problem) throw new UserError(problem);
 }
 

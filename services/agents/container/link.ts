@@ -9,6 +9,9 @@ const MAX_ANSWER_BYTES = 128 * 2 ** 20;
 /** With HTTP/2's own, of 64 KiB, a large file would wait for many round trips through the engine. */
 const WINDOW_BYTES = 4 * 2 ** 20;
 
+/** The supervisor answers no ping while it walks a large tree, and none at all once an agent has stopped it. */
+export const MAX_SILENT_SECONDS = 60;
+
 const Nothing = z.null();
 const Id = z.int();
 const Size = z.number().nonnegative();
@@ -70,6 +73,13 @@ export class Link {
     this.#session = connect("http://container", { createConnection: () => Duplex.from(pipes), settings });
     this.#session.on("connect", (session) => session.setLocalWindowSize(WINDOW_BYTES));
     this.#session.on("error", logFailure("debug", "the link to a container broke"));
+    let isAnswered = true;
+    const watch = setInterval(() => {
+      if (!isAnswered || this.#session.destroyed) return this.close();
+      isAnswered = false;
+      this.#session.ping(() => (isAnswered = true));
+    }, MAX_SILENT_SECONDS * 1000).unref();
+    this.#session.once("close", () => clearInterval(watch));
   }
 
   /** A refusal is thrown with its `code`, as the same act would throw it here. */
