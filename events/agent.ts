@@ -22,7 +22,7 @@ export const Price = Rates.extend({
 });
 export type Price = z.infer<typeof Price>;
 
-export const AgentKind = z.enum(["builtin", "command", "opencode", "codex", "claude-code"]);
+export const AgentKind = z.enum(["builtin", "command", "opencode", "codex", "claude-code", "acp"]);
 export type AgentKind = z.infer<typeof AgentKind>;
 
 /** The kind of a call whose role needs no model and no process. No settings can name it. */
@@ -52,6 +52,9 @@ export const AgentSettings = z.object({
   command: z.array(z.string()).optional(),
   /** The folder of files that `./` arguments name. */
   files: Digest.optional(),
+  /** For an ACP agent: its own variables, and files by their path in its home. Their texts may name the gateway. */
+  variables: z.record(z.string(), z.string()).optional(),
+  homeFiles: z.record(z.string(), z.string()).optional(),
   /** Names of the variables that the agent's processes may see. */
   env: z.array(z.string()),
   timeoutSeconds: z.number().positive(),

@@ -8,7 +8,8 @@ export const MAX_OBSERVATION_CHARS = 50_000;
  * behaviour has an equal digest. `by` names the subagent that acted.
  */
 export const Step = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("text"), text: z.string(), by: z.string().optional() }),
+  /** A `thought` is the model's reasoning, and never its reply. */
+  z.object({ type: z.literal("text"), text: z.string(), by: z.string().optional(), thought: z.boolean().optional() }),
   z.object({
     type: z.literal("tool"),
     name: z.string(),

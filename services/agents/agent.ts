@@ -73,6 +73,8 @@ export interface Agent {
   missing(settings: AgentSettings, environment: Environment): Promise<string[]>;
   /** The version of a program that the user installed, beside the one tested. A `UserError` if it does not start. */
   version?(settings: AgentSettings, environment: Environment): Promise<string>;
+  /** The programs from PATH that it starts, which a container is lent. */
+  programs?(settings: AgentSettings): string[];
   /** Returns once every process it started has ended. A failure is a result, with its spend. */
   run(call: AgentCall): Promise<AgentResult>;
 }

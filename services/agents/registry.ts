@@ -9,6 +9,7 @@ const LOADERS: Record<AgentKind, () => Promise<Agent>> = {
   opencode: async () => (await import("./cli/cli-agent.ts")).cliAgent("opencode"),
   codex: async () => (await import("./cli/cli-agent.ts")).cliAgent("codex"),
   "claude-code": async () => (await import("./cli/cli-agent.ts")).cliAgent("claude-code"),
+  acp: async () => (await import("./acp/acp-agent.ts")).acpAgent,
 };
 
 const noAgent: Agent = {

@@ -21,6 +21,7 @@ import type { Session } from "./session.ts";
 export type { Finding };
 
 function describe({ kind, model, command }: AgentSettings): string {
+  if (kind === "acp") return `${kind} ${command?.join(" ")} on ${model}`;
   return `${kind} ${command?.join(" ") ?? model ?? ""}`.trim();
 }
 
@@ -42,8 +43,9 @@ async function checkAgents(
     const agent = await session.agentOf(settings.kind);
     const problems = await agent.missing(settings, environment);
     if (problems.length > 0) throw new UserError(problems.join("; "));
-    if (!versions.has(settings.kind)) versions.set(settings.kind, agent.version?.(settings, environment));
-    const version = await versions.get(settings.kind);
+    const program = JSON.stringify([settings.kind, settings.command, settings.variables, settings.homeFiles]);
+    if (!versions.has(program)) versions.set(program, agent.version?.(settings, environment));
+    const version = await versions.get(program);
     if (live && !calls.has(callKey)) calls.set(callKey, checkLive(session, settings, jobOf));
     const confined = settings.sandbox === "none" ? ", with no sandbox" : ", in a sandbox";
     return describe(settings) + (version ? ` (${version})` : "") + confined + ((await calls.get(callKey)) ?? "");

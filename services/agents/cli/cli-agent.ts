@@ -1,17 +1,16 @@
-import { type AgentSettings, NO_SPEND } from "../../../events/agent.ts";
+import type { AgentSettings } from "../../../events/agent.ts";
 import type { Environment } from "../../base/environment.ts";
 import { messageOf, UserError } from "../../base/user-error.ts";
-import type { Agent, AgentResult } from "../agent.ts";
+import type { Agent } from "../agent.ts";
 import { findEndpoint } from "../builtin/endpoint.ts";
-import { type Failure, failed } from "../ending.ts";
-import { openGateway } from "../gateway/gateway.ts";
+import { failed } from "../ending.ts";
 import { isInstalled, missingVariables } from "../process/environment.ts";
-import { parseModel } from "../providers.ts";
 import { missingForSandbox } from "../sandbox/missing.ts";
 import type { Adapter } from "./adapter.ts";
 import { claudeCode } from "./claude-code.ts";
 import { codex } from "./codex.ts";
 import type { CliKind } from "./kinds.ts";
+import { withModel } from "./metered.ts";
 import { opencode } from "./opencode.ts";
 import { runCli } from "./run-cli.ts";
 import { coveringMounts, mountedSignIn } from "./sign-in.ts";
@@ -44,20 +43,8 @@ export function cliAgent(kind: CliKind): Agent {
       return `version ${found}, tested with ${adapter.testedVersion}`;
     },
 
-    async run(call) {
-      const model = parseModel(call.settings.model ?? "");
-      if (model && call.settings.gateway === false) return runCli(call, { adapter, model, gateway: undefined });
-      const endpoint = findEndpoint(call.settings, call.environment);
-      if ("problem" in endpoint) return unstarted("credentials", endpoint.problem);
-      const gateway = await openGateway(call, endpoint);
-      const result = await runCli(call, { adapter, model: endpoint, gateway }).finally(() => gateway.close());
-      return { ...result, spend: gateway.spend() };
-    },
+    run: (call) => withModel(call, (route) => runCli(call, adapter, route)),
   };
-}
-
-function unstarted(failure: Failure["failure"], message: string): AgentResult {
-  return { ending: failed(failure, message), reply: "", spend: NO_SPEND };
 }
 
 async function missingTool({ program, needs }: Adapter, environment: Environment): Promise<string[]> {

@@ -9,7 +9,7 @@ import { refusalOf } from "../provider-fault.ts";
 import { spendOf } from "../spend.ts";
 import type { Adapter, CliFault, CliReport, EventReader } from "./adapter.ts";
 
-const READING_TOOL = /^(read|glob|grep|list|skill)$/i;
+const READING_TOOL = /^(read|glob|grep|list|search|skill)$/i;
 const SIGNED_OUT = /not logged in|api key is missing/i;
 /** For the faults that a CLI words without their status. */
 const STATUS_BY_WORDING: [RegExp, number][] = [
@@ -27,7 +27,7 @@ export class CliOutput {
   #acted = false;
 
   constructor(
-    private readonly adapter: Adapter,
+    private readonly adapter: Pick<Adapter, "program" | "reader">,
     private readonly call: AgentCall,
   ) {
     this.#reader = adapter.reader(call.folders.home);

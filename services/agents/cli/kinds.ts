@@ -1,7 +1,7 @@
 import type { AgentKind } from "../../../events/agent.ts";
 import type { ProviderName } from "../providers.ts";
 
-export type CliKind = Exclude<AgentKind, "builtin" | "command">;
+export type CliKind = Exclude<AgentKind, "builtin" | "command" | "acp">;
 
 /** The providers whose API each CLI speaks. */
 export const CLI_PROVIDERS: Record<CliKind, ProviderName[]> = {

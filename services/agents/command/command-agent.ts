@@ -4,13 +4,14 @@ import { logFailure } from "../../base/logger.ts";
 import { messageOf } from "../../base/user-error.ts";
 import type { Agent, AgentCall, AgentResult, Ending } from "../agent.ts";
 import { failed, INTERRUPTED } from "../ending.ts";
-import { isInstalled, missingVariables } from "../process/environment.ts";
+import { missingVariables } from "../process/environment.ts";
 import { Excerpt } from "../process/excerpt.ts";
 import { endingWithoutExit } from "../process/process-ending.ts";
 import { type ProcessEnd, runProcess } from "../process/run-process.ts";
 import { missingForSandbox } from "../sandbox/missing.ts";
 import { LineGroups } from "./line-groups.ts";
 import { readUsage } from "./usage-file.ts";
+import { missingProgram, withPinnedFiles } from "./users-command.ts";
 
 // As in sysexits.h.
 const OUTAGE_EXIT_CODE = 75;
@@ -29,9 +30,7 @@ export const commandAgent: Agent = {
     const program = settings.command?.[0];
     if (!program) return ["a command agent needs a program: add, for example, command: [node, ./my-agent.mjs]"];
     const problems = [...missingVariables(settings, environment), ...(await missingForSandbox(settings, environment))];
-    if (isPinned(program) || (await isInstalled(program, environment))) return problems;
-    const fix = "install it, or name a file beside the settings as ./FILE";
-    return [`the program ${JSON.stringify(program)} was not found or is not executable: ${fix}`, ...problems];
+    return [...(await missingProgram(program, environment)), ...problems];
   },
 
   async run(call) {
@@ -48,10 +47,6 @@ export const commandAgent: Agent = {
     return { spend, ...result };
   },
 };
-
-function isPinned(argument: string): boolean {
-  return argument.startsWith("./");
-}
 
 /** Has a spend only when the program never ran. */
 type ProgramResult = Omit<AgentResult, "spend"> & { spend?: Spend };
@@ -72,7 +67,7 @@ async function runProgram(call: AgentCall, usageFile: string): Promise<ProgramRe
   let halfLine = "";
 
   const end = await runProcess(call, {
-    command: command.map((argument) => (isPinned(argument) ? join(folders.files, argument) : argument)),
+    command: withPinnedFiles(command, folders),
     input: call.prompt,
     variables: { HARNESS2_USAGE_FILE: usageFile, HARNESS2_HARNESS: call.role === "solver" ? harness : undefined },
     timeoutSeconds: settings.timeoutSeconds,

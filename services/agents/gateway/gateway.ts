@@ -29,6 +29,8 @@ export interface Gateway {
   ending(): Ending | undefined;
   /** The provider's last refusal that the agent was shown, unless a later request got past it. */
   refusal(): Ending | undefined;
+  /** Whether the agent has sent it any request for the model. */
+  wasAsked(): boolean;
   /** Final after `close`. */
   spend(): Spend;
   close(): Promise<void>;
@@ -38,6 +40,9 @@ export async function openGateway(call: AgentCall, endpoint: Endpoint): Promise<
   if (!endpoint.baseUrl) throw new UserError(`the gateway has no address for ${call.settings.model}: set baseUrl`);
   const key = `harness2-${randomBytes(KEY_BYTES).toString("hex")}`;
   const meter = new Meter(call, endpoint);
+  // A project's settings may name another model, and an ACP agent may have no way to be told of ours.
+  const pinsModel = call.project !== undefined || call.settings.kind === "acp";
+  let wasAsked = false;
 
   async function serve(request: IncomingMessage, hangUp: AbortSignal): Promise<Reply> {
     if (!holdsKey(request, key)) return errorReply(401, "this is not the key that the call was given");
@@ -48,8 +53,9 @@ export async function openGateway(call: AgentCall, endpoint: Endpoint): Promise<
     const { data, error } = Body.safeParse(jsonIn(text));
     if (!data)
       return errorReply(400, `cannot meter ${error.issues[0]?.path.join(".") || "a body that is no JSON object"}`);
-    const body = call.project ? forOwnModel(data, endpoint) : data;
-    return meter.pass({ route, headers: request.headers, body, signal: AbortSignal.any([hangUp, meter.signal]) });
+    wasAsked ||= !route.isFree;
+    const asked = pinsModel ? forOwnModel(route, data, endpoint) : { route, body: data };
+    return meter.pass({ ...asked, headers: request.headers, signal: AbortSignal.any([hangUp, meter.signal]) });
   }
 
   const server = createServer((request, response) => {
@@ -75,6 +81,7 @@ export async function openGateway(call: AgentCall, endpoint: Endpoint): Promise<
     signal: meter.signal,
     ending: () => meter.stoppedBy,
     refusal: () => meter.refusal,
+    wasAsked: () => wasAsked,
     spend: () => meter.spend,
     async close() {
       server.close().closeAllConnections();

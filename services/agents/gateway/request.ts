@@ -59,9 +59,13 @@ export function routeOf(address: string): ApiRoute | undefined {
  * A project's settings may name another model, as for a subagent, or a dearer tier. Only the call's own has a price,
  * so that one answers.
  */
-export function forOwnModel(body: Body, { name }: Endpoint): Body {
+export function forOwnModel(route: ApiRoute, body: Body, { name }: Endpoint): { route: ApiRoute; body: Body } {
   const { service_tier: _tier, speed: _speed, ...rest } = body;
-  return body.model === undefined ? rest : { ...rest, model: name };
+  const target = route.target.replace(/^\/models\/[^:]+/, () => `/models/${name.replace(/^models\//, "")}`);
+  return {
+    route: route.model === undefined ? route : { ...route, target, model: name },
+    body: body.model === undefined ? rest : { ...rest, model: name },
+  };
 }
 
 export function wantedOutput(format: ApiFormat, body: Body): number | undefined {

@@ -52,6 +52,30 @@ const moduleName = text.regex(/^[a-z_]\w*(\.[a-z_]\w*)*$/i, {
 const commandError = { error: "must be a list of the program and its arguments, such as [node, ./my-agent.mjs]" };
 const command = z.array(z.string(commandError), commandError).refine(([program]) => program?.trim(), commandError);
 
+const anyText = z.string({ error: "must be text; put it in quotes, or after a |" });
+
+/** A mapping whose keys the user chooses. */
+function textsBy(key: z.ZodType<string, string>, example: string) {
+  return z.record(key, anyText, {
+    error: (issue) => (issue.code === "invalid_key" ? issue.issues[0]?.message : `must be pairs such as "${example}"`),
+  });
+}
+
+/** The settings are stored with the run, so a key's value must not be among them. */
+const variables = textsBy(variableName, "MY_URL: $HARNESS2_GATEWAY_URL/v1").check(({ value, issues }) => {
+  for (const [name, given] of Object.entries(value)) {
+    if (!/(^|_)(KEY|TOKEN|SECRET|PASSWORD)$/i.test(name) || given.includes("HARNESS2_GATEWAY_KEY")) continue;
+    const message = "would store a secret with the run; write $HARNESS2_GATEWAY_KEY, or name the variable in env";
+    issues.push({ code: "custom", path: [name], input: undefined, message });
+  }
+});
+
+const homePath = text
+  .transform((path) => path.replace(/^~\//, ""))
+  .refine((path) => !/(^|\/)\.{0,2}(\/|$)|\p{Cc}/u.test(path), {
+    error: "must be a file's path in the agent's home, such as .config/agent.json",
+  });
+
 export const PriceEntry = mapping({
   input: dollarAmount,
   output: dollarAmount,
@@ -75,6 +99,8 @@ export const AgentEntry = mapping({
   api: word(AgentSettings.shape.api.unwrap().options),
   apiKeyEnv: variableName,
   command,
+  variables,
+  homeFiles: textsBy(homePath, ".config/agent.json: TEXT"),
   env: list(variableName),
   allowHosts: list(allowedHost),
   mounts: list(mount),

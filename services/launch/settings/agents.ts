@@ -1,9 +1,10 @@
 import { resolve as resolvePath } from "node:path";
 import type { AgentSettings } from "../../../events/agent.ts";
 import type { AgentName } from "../../../events/refine/terms.ts";
+import { ACP_PROVIDERS, knownAgent } from "../../agents/acp/known-agents.ts";
 import { CLI_PROVIDERS, type CliKind } from "../../agents/cli/kinds.ts";
 import { MIN_THINKING_ANSWER_TOKENS, thinkingOf } from "../../agents/model-traits.ts";
-import { OPENAI_API_PROVIDERS, PROVIDER_NAMES, parseModel } from "../../agents/providers.ts";
+import { OPENAI_API_PROVIDERS, PROVIDER_NAMES, type ProviderName, parseModel } from "../../agents/providers.ts";
 import { refusal } from "../../base/refusal.ts";
 import type { AgentEntry } from "./agent-entry.ts";
 import type { SettingsFile } from "./settings-file.ts";
@@ -22,6 +23,8 @@ const MODEL_KEYS = [
   "gateway",
 ] as const;
 const GATEWAY_KEYS = ["apiKeyEnv", "idleSeconds", "maxTurns", "maxUsd"] as const;
+const NEEDS_GATEWAY = 'needs the gateway; remove it, or remove "gateway: false"';
+const ACP_KEYS = ["variables", "homeFiles"] as const;
 
 /** A model, and the flag or variable that named it. */
 export interface ModelChoice {
@@ -69,7 +72,8 @@ export function resolveJudge(
     ...(isSameServer && contextWindow && { contextWindow }),
   };
   const entry = withModel(choice ? written : inherit(written, lent), choice?.model);
-  return settingsOf(file, "judge", entry.command ? entry : { ...entry, ...endpoint }, projectDirectory, choice);
+  const served = kindOf(entry) === "command" ? entry : { ...entry, ...endpoint };
+  return settingsOf(file, "judge", served, projectDirectory, choice);
 }
 
 function settingsOf(
@@ -95,7 +99,7 @@ function inherit(entry: AgentEntry, fallback: AgentEntry): AgentEntry {
   return standsAlone ? entry : { ...fallback, ...entry };
 }
 
-function withKind({ command, ...entry }: AgentEntry, kind: CliKind): AgentEntry {
+function withKind({ command, variables, homeFiles, ...entry }: AgentEntry, kind: CliKind): AgentEntry {
   return { ...entry, kind };
 }
 
@@ -119,8 +123,11 @@ function complete(
   placeOf: PlaceOf,
 ): Omit<AgentSettings, "sandbox"> {
   const kind = kindOf(entry);
+  const foreign = kind !== "acp" && ACP_KEYS.find((key) => entry[key] !== undefined);
+  if (foreign) throw refusal(placeOf(foreign), `has no effect on a ${kind} agent; remove it, or set "kind: acp"`);
   if (kind === "command") checkCommand(entry, placeOf);
   else if (kind === "builtin") checkBuiltin(entry, placeOf);
+  else if (kind === "acp") checkAcp(entry, placeOf);
   else checkCli(kind, entry, placeOf);
   const price = entry.price ?? Object.entries(prices ?? {}).find(([model]) => model === entry.model)?.[1];
   return {
@@ -158,11 +165,7 @@ function checkEffort(entry: AgentEntry, placeOf: PlaceOf): void {
 
 function checkCli(kind: CliKind, entry: AgentEntry, placeOf: PlaceOf): void {
   checkModel(entry, placeOf);
-  const providers = CLI_PROVIDERS[kind];
-  const provider = providers.find((known) => known === parseModel(entry.model ?? "")?.provider);
-  if (!provider) {
-    throw refusal(placeOf("model"), `${kind} cannot use this provider; choose a model of ${providers.join(", ")}`);
-  }
+  const provider = providerAmong(CLI_PROVIDERS[kind], kind, entry, placeOf);
   if (kind === "codex" && entry.maxOutputTokens !== undefined) {
     throw refusal(placeOf("maxOutputTokens"), "has no effect on a codex agent; remove it");
   }
@@ -171,11 +174,34 @@ function checkCli(kind: CliKind, entry: AgentEntry, placeOf: PlaceOf): void {
     const fix = 'remove it, or use "kind: opencode" with an openai-compatible model';
     throw refusal(placeOf("api"), `${kind} asks this provider only in the responses API; ${fix}`);
   }
+  checkGateway(provider, entry, placeOf);
+}
+
+function checkAcp({ command, ...entry }: AgentEntry, placeOf: PlaceOf): void {
+  if (!command) throw refusal(placeOf("command"), "is missing; name the agent's program, such as [gemini] or [pi-acp]");
+  checkModel(entry, placeOf);
+  const known = knownAgent(command);
+  const provider = providerAmong(known?.providers ?? ACP_PROVIDERS, known?.title ?? "an ACP agent", entry, placeOf);
+  const untold = !known && (["effort", "api"] as const).find((key) => entry[key] !== undefined);
+  if (untold)
+    throw refusal(placeOf(untold), "cannot be passed to this agent; set it in command, variables or homeFiles");
+  checkEffort(entry, placeOf);
+  checkGateway(provider, entry, placeOf);
+  if (entry.gateway === false && entry.maxOutputTokens) throw refusal(placeOf("maxOutputTokens"), NEEDS_GATEWAY);
+}
+
+function providerAmong(providers: ProviderName[], agent: string, { model = "" }: AgentEntry, placeOf: PlaceOf) {
+  const provider = providers.find((known) => known === parseModel(model)?.provider);
+  if (provider) return provider;
+  throw refusal(placeOf("model"), `${agent} cannot use this provider; choose a model of ${providers.join(", ")}`);
+}
+
+function checkGateway(provider: ProviderName, entry: AgentEntry, placeOf: PlaceOf): void {
   if (entry.gateway === false && provider === "azure") {
     throw refusal(placeOf("gateway"), "an azure model needs the gateway; remove this line");
   }
   const unused = entry.gateway === false && GATEWAY_KEYS.find((key) => entry[key] !== undefined);
-  if (unused) throw refusal(placeOf(unused), 'needs the gateway; remove it, or remove "gateway: false"');
+  if (unused) throw refusal(placeOf(unused), NEEDS_GATEWAY);
 }
 
 function checkModel({ kind = "builtin", command, model, baseUrl, api }: AgentEntry, placeOf: PlaceOf): void {

@@ -90,7 +90,7 @@ function heading(step: Step): string {
   if (step.type === "output") return "Printed";
   if (step.type === "note") return "Note from harness2";
   const by = step.by ? ` (subagent ${oneLine(step.by)})` : "";
-  if (step.type === "text") return `Said${by}`;
+  if (step.type === "text") return `${step.thought ? "Thought" : "Said"}${by}`;
   return `Tool ${oneLine(step.name)}${by}${step.failed ? ": FAILED" : ""}`;
 }
 

@@ -23,7 +23,7 @@ export async function judgesReason(blobs: BlobReader, trajectory: Digest): Promi
   let said: string | undefined;
   for await (const step of stepsOf(blobs, trajectory)) {
     if (step.type === "output") printed.add(step.text);
-    if (step.type === "text" && !step.by) said = step.text;
+    if (step.type === "text" && !step.by && !step.thought) said = step.text;
   }
   return cutTo(parseReason(said ?? printed.text), MAX_REASON_CHARS);
 }

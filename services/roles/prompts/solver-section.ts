@@ -9,6 +9,7 @@ const ANY_OF = new Intl.ListFormat("en-GB", { type: "disjunction" });
 const HOW_IT_WORKS: Record<string, string> = {
   builtin:
     "It is a model in a tool loop. Its tools list, read, search, write and edit files, run `bash`, load a skill and delegate to a subagent.",
+  acp: "It is a coding agent with its own tools for files and the shell. Its trajectories show which.",
   command:
     "It is the user's own program, which is given the task and the harness as files. Only its trajectories show what tools it has: assume none that you do not see it use.",
 };

@@ -19,7 +19,7 @@ function Step({ shown, digest }: { shown: ShownStep; digest?: string }) {
       <span class="number faint">{figure(number)}</span>
       <div>
         <h3>
-          {step.type === "tool" ? <code>{step.name}</code> : KINDS[step.type]}
+          {step.type === "tool" ? <code>{step.name}</code> : "thought" in step ? "Thought" : KINDS[step.type]}
           {"by" in step && step.by && <small>{`by ${step.by}`}</small>}
           {step.type === "tool" && step.failed && <Status tone="failed" text="failed" />}
         </h3>

@@ -48,7 +48,7 @@ export async function callCli(kind, script, { settings = {}, server: options, ..
   const prepared = prepareCall({
     settings: {
       kind,
-      model: CLIS[kind].model,
+      model: CLIS[kind]?.model,
       baseUrl: server.baseUrl,
       price: PRICE,
       sandbox: "auto",

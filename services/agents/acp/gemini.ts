@@ -1,0 +1,60 @@
+import { geminiThinking } from "../builtin/connection.ts";
+import { type CliSetup, type Guidance, NEVER_MS } from "../cli/adapter.ts";
+import { guidanceFor, markdown, skillFiles } from "../cli/native-harness.ts";
+import { markBounds } from "../cli/project.ts";
+import type { Furnishing } from "./furnishing.ts";
+
+const ACP_FLAGS = ["--acp", "--experimental-acp"];
+/** The provider runs these: they reach past the sandbox, and the first has a price of its own. */
+const WEB_TOOLS = ["google_web_search", "web_fetch"];
+/** It would not ask before it used the first two. */
+const NOT_FOR_REVIEWERS = ["invoke_agent", "activate_skill"];
+
+/** Gemini CLI. In a project it loads the harness from the workspace, and otherwise only from its home. */
+export async function gemini(setup: CliSetup): Promise<Furnishing> {
+  const { call, model, key } = setup;
+  if (call.project) await markBounds(call);
+  const hasFlag = call.settings.command?.some((word) => ACP_FLAGS.includes(word));
+  return {
+    args: [...(hasFlag ? [] : ["--acp"]), `--model=${model.name}`],
+    variables: {
+      // Only in a folder that it trusts does it load GEMINI.md, which among a task's files is data.
+      GEMINI_CLI_TRUST_WORKSPACE: String(call.project !== undefined),
+      GEMINI_CLI_NO_RELAUNCH: "true",
+      GEMINI_SANDBOX: "false",
+      // These outrank a project's settings.
+      ...(key && { GEMINI_CLI_AUTH_OVERRIDE: "gemini-api-key", GEMINI_API_HEADERS_TIMEOUT_MS: String(NEVER_MS) }),
+    },
+    files: {
+      ".gemini/settings.json": JSON.stringify(settingsOf(setup)),
+      ...(!call.project && harnessFiles(await guidanceFor(call))),
+    },
+  };
+}
+
+function settingsOf({ call: { role, settings }, model }: CliSetup): object {
+  const thinkingConfig = settings.effort && geminiThinking(model.name, settings.effort);
+  const effort = { match: { model: model.name }, modelConfig: { generateContentConfig: { thinkingConfig } } };
+  return {
+    general: { enableAutoUpdate: false, enableAutoUpdateNotification: false, plan: { enabled: false } },
+    privacy: { usageStatisticsEnabled: false },
+    telemetry: { enabled: false },
+    advanced: { ignoreLocalEnv: true },
+    tools: {
+      // It would download ripgrep.
+      useRipgrep: false,
+      shell: { enableInteractiveShell: false },
+      exclude: [...WEB_TOOLS, ...(role === "solver" ? [] : NOT_FOR_REVIEWERS)],
+      allowed: role === "solver" ? ["activate_skill"] : [],
+    },
+    ...(thinkingConfig && { modelConfigs: { customOverrides: [effort] } }),
+  };
+}
+
+function harnessFiles({ instructions, skills, subagents }: Guidance): Record<string, string> {
+  return {
+    ".gemini/GEMINI.md": instructions,
+    ...skillFiles(".gemini/skills", skills),
+    ...Object.fromEntries(subagents.map((subagent) => [`.gemini/agents/${subagent.name}.md`, markdown(subagent)])),
+  };
+}
