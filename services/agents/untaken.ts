@@ -1,13 +1,14 @@
 // What a solver will go without, of a harness that was written for an agent CLI.
 
 import { z } from "zod";
-import type { AgentKind, AgentSettings } from "../../events/agent.ts";
+import type { AgentSettings } from "../../events/agent.ts";
+import type { Component } from "../../events/roles/solver-profile.ts";
 import type { Files } from "../base/blobs/folder.ts";
 import { hostOf } from "../base/network/proxies.ts";
 import { counted, oneLine } from "../base/wording.ts";
 import { HOOK_EVENTS } from "../harness/hooks.ts";
 import { GEMINI_SETTINGS } from "../harness/layouts/gemini.ts";
-import { AGENT_LAYOUTS } from "../harness/layouts/layouts.ts";
+import { AGENT_LAYOUTS, type LayoutTarget } from "../harness/layouts/layouts.ts";
 import { OPENCODE_SETTINGS } from "../harness/layouts/settings-files.ts";
 import type { HookEntry } from "../harness/loaded/hook-entries.ts";
 import type { LoadedHarness } from "../harness/loaded/loaded-harness.ts";
@@ -17,6 +18,7 @@ import { asProject, readLoaded } from "../harness/loaded/read-loaded.ts";
 import { CLAUDE_SETTINGS, CODEX_SETTINGS, Mapping, settingsAt, settingsOf } from "../harness/loaded/settings-files.ts";
 import { type Origin, originOf } from "../harness/origin.ts";
 import { HOOKS_PATH } from "../harness/surface.ts";
+import { layoutTargetOf } from "./acp/known-agents.ts";
 import { BUILTIN_EVENTS } from "./builtin/hooks/events.ts";
 import { allowsHost, parseHostRule } from "./sandbox/hosts.ts";
 
@@ -40,6 +42,8 @@ const NATIVE_PARTS = /^(?:\.opencode\/(?:plugin|tool|mode)s?|\.codex\/rules)(?=\
 const GEMINI_SETTLED = /^(?:\$schema|model|ui|hooks|hooksConfig|mcp|mcpServers|skills)$/;
 const GEMINI_RULES = /^tools\.(?:core|allowed|exclude|confirmationRequired)$/;
 const GEMINI_PARTS = /^\.gemini\/(?:commands(?=\/)|policies(?=\/)|system\.md$)|^\.geminiignore$/;
+/** Over the Agent Client Protocol, Gemini CLI fires no hook for a tool or a session. */
+const GEMINI_FIRES = /^(?:(?:Before|After)(?:Agent|Model)|BeforeToolSelection|PreCompress)$/;
 /** These fetch their package when they start. */
 const FETCHING_RUNNERS = new Set(["npx", "bunx", "pnpx", "uvx", "pipx"]);
 const ALWAYS_SET = ["PATH", "HOME", "TMPDIR", "PWD", "CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"];
@@ -48,44 +52,58 @@ export function allHooks({ hooks, skills, subagents }: LoadedHarness): HookEntry
   return [...hooks, ...[...skills, ...subagents].flatMap((each) => each.hooks)];
 }
 
+/** The Agent Client Protocol has no hooks or subagents. Gemini CLI loads subagents from its own files. */
+export function takesComponent(kind: LayoutTarget, component: Component): boolean {
+  if (component === "hooks") return kind !== "acp" && kind !== "gemini";
+  return component !== "subagents" || kind !== "acp";
+}
+
 /** Whether a solver of this kind runs the hook. Another agent CLI is given the hooks that a portable harness can have. */
-export function takesHook(kind: AgentKind, origin: Origin | undefined, { event, type, source }: HookEntry): boolean {
-  if (kind === "command") return false;
+export function takesHook(
+  kind: LayoutTarget,
+  origin: Origin | undefined,
+  { event, geminiEvent, type, source }: HookEntry,
+): boolean {
+  if (kind === "command" || kind === "acp") return false;
+  if (kind === "gemini") return origin?.layout === kind && GEMINI_FIRES.test(geminiEvent ?? "");
   if (!origin || origin.layout === kind) return true;
   if (kind === "builtin") return type === "command" && BUILTIN_EVENTS.some((each) => each === event);
   const isMain = source === HOOKS_PATH || source === AGENT_LAYOUTS[origin.layout].hooks;
   return type === "command" && isMain && HOOK_EVENTS.some((each) => each === event);
 }
 
-export function takesServer(kind: AgentKind, origin: Origin | undefined, { url, command }: McpServer): boolean {
+export function takesServer(kind: LayoutTarget, origin: Origin | undefined, { url, command }: McpServer): boolean {
   return kind === "builtin" ? !url && command.length > 0 : origin?.layout === kind;
 }
 
 /** One line for each kind of thing, and none when the solver takes the whole harness. */
 export function untakenParts(harness: Files, solver: AgentSettings): string[] {
   const origin = originOf(harness);
-  if (!origin) return [];
-  const { kind } = solver;
+  if (!origin && solver.kind !== "acp") return [];
+  const kind = layoutTargetOf(solver);
   const [loaded, project] = [readLoaded(harness), asProject(harness)];
   const isOtherCli = kind !== "builtin" && kind !== "command";
   const hooks = allHooks(loaded).filter((hook) => !takesHook(kind, origin, hook));
   const servers = loaded.servers.filter((server) => !takesServer(kind, origin, server));
-  const limited = loaded.subagents.filter(({ rules }) => isOtherCli && rules.length > 0);
-  const commands = isOtherCli ? slashCommands(project, origin) : [];
+  const limited = loaded.subagents.filter(({ rules }) => isOtherCli && kind !== "acp" && rules.length > 0);
+  const commands = origin && isOtherCli ? slashCommands(project, origin) : [];
   const isUntaken = (key: string) => !SETTLED_KEYS.has(key) && !(kind === "builtin" && BUILTIN_KEYS.has(key));
-  const parts = [
+  const uncalled = [
     ...named(
       "the hooks",
       hooks.map(({ event, geminiEvent = event, type }) =>
         type === "command" ? geminiEvent : `${geminiEvent} (${type})`,
       ),
     ),
+    ...named("the subagents", takesComponent(kind, "subagents") ? [] : loaded.subagents.map(({ name }) => name)),
+  ];
+  const foreign = [
     ...named(
       "the MCP servers",
       servers.map(({ name, url }) => (url ? `${name} (remote)` : name)),
     ),
     ...SETTINGS.flatMap((path) => named(`in ${path},`, Object.keys(settingsAt(project, path)).filter(isUntaken))),
-    ...(origin.layout === "gemini" ? ofGemini(project, kind, loaded.hooks.length > hooks.length) : []),
+    ...(origin?.layout === "gemini" ? ofGemini(project, kind, loaded.hooks.length > hooks.length) : []),
     ...named(
       "what is in",
       [...project.keys()].flatMap((path) => NATIVE_PARTS.exec(path)?.[0] ?? []),
@@ -96,13 +114,15 @@ export function untakenParts(harness: Files, solver: AgentSettings): string[] {
     ),
     ...(commands.length > 0 ? [counted(commands.length, "slash command")] : []),
   ];
+  const layout = origin?.layout ?? "portable";
+  const parts = layout === kind ? uncalled : [...uncalled, ...foreign];
   const opening =
     kind === "command"
-      ? `a command solver gets this ${origin.layout} harness as files, and must itself apply`
-      : `the ${kind} solver goes without these parts of this ${origin.layout} harness:`;
+      ? `a command solver gets this ${layout} harness as files, and must itself apply`
+      : `the ${kind} solver goes without these parts of this ${layout} harness:`;
   return [
-    ...(parts.length > 0 && origin.layout !== kind ? [`${opening} ${parts.join("; ")}`] : []),
-    ...(origin.layout === kind
+    ...(parts.length > 0 ? [`${opening} ${parts.join("; ")}`] : []),
+    ...(layout === kind
       ? named("the harness does not hold these plugins, which its settings name:", pluginsElsewhere(project))
       : []),
     ...loaded.servers
@@ -112,7 +132,7 @@ export function untakenParts(harness: Files, solver: AgentSettings): string[] {
 }
 
 /** Gemini CLI's settings are in sections, of which a solver may take a part. */
-function ofGemini(project: Files, kind: AgentKind, runsHooks: boolean): string[] {
+function ofGemini(project: Files, kind: LayoutTarget, runsHooks: boolean): string[] {
   const keys = Object.entries(settingsAt(project, GEMINI_SETTINGS)).flatMap(([key, value]) =>
     GEMINI_SETTLED.test(key)
       ? []

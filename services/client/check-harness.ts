@@ -1,7 +1,9 @@
 // What `check` says of the harness under the chosen solver.
+
 import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import type { AgentSettings } from "../../events/agent.ts";
+import { layoutTargetOf } from "../agents/acp/known-agents.ts";
 import { BUILTIN_EVENTS } from "../agents/builtin/hooks/events.ts";
 import { findProgram } from "../agents/process/environment.ts";
 import { trialRun } from "../agents/process/trial.ts";
@@ -29,7 +31,8 @@ const OF_THE_TASK = /^(?:input|output)\//;
 type Need = Needed & { by: string };
 
 /** A hook of an event that never comes in a rollout, such as a notification, may need what it likes. */
-function needsOf(harness: Files, project: Files, { kind }: AgentSettings): Need[] {
+function needsOf(harness: Files, project: Files, solver: AgentSettings): Need[] {
+  const kind = layoutTargetOf(solver);
   const [loaded, origin] = [readLoaded(harness), originOf(harness)];
   const hooks = allHooks(loaded).filter(
     (hook) =>

@@ -1,5 +1,6 @@
 import { realpath } from "node:fs/promises";
 import { join, relative } from "node:path";
+import { layoutTargetOf } from "../agents/acp/known-agents.ts";
 import type { Files } from "../base/blobs/folder.ts";
 import { ifMissing } from "../base/failures.ts";
 import { refuseFile } from "../base/refusal.ts";
@@ -29,7 +30,7 @@ export async function ownHarness(
   const moved = (path: string) => join(to, relative(from, path));
   const own = await Promise.all([settings.tasks, location.home, location.runsDirectory].map(real));
   return loadBaseHarness(folder, source.rules, {
-    solver: settings.layout ?? settings.agents.solver.kind,
+    solver: settings.layout ?? layoutTargetOf(settings.agents.solver),
     inRepository: settings.repo !== undefined,
     grading: [...((await source.grading?.()) ?? [])].map(moved),
     passedOver: own.map(moved),

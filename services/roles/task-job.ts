@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { z } from "zod";
 import type { Outcome } from "../../events/outcome.ts";
 import type { Brief } from "../../events/roles/briefs.ts";
+import { layoutTargetOf } from "../agents/acp/known-agents.ts";
 import { getText } from "../base/blobs/blobs.ts";
 import type { EvidenceFolder } from "./evidence/workspace.ts";
 import { type Aftermath, failureOfEnding, type JobMaker, type Preparation } from "./job.ts";
@@ -34,7 +35,7 @@ export function taskJob<OfRole extends Brief, More = object>(role: TaskRole<OfRo
       addsSteps: role.leavesWork,
       async prepare(root, checkouts) {
         const template = await getText(blobs, brief.prompt.template);
-        const space = { blobs, root, context: join(root, "context"), agent: settings.kind, checkouts };
+        const space = { blobs, root, context: join(root, "context"), agent: layoutTargetOf(settings), checkouts };
         const { project, more, ...facts } = await role.writeEvidence(space, brief);
         return {
           project,

@@ -1,4 +1,5 @@
 import { loadHarnessFiles } from "../../harness/load.ts";
+import type { LoadedHarness } from "../../harness/loaded/loaded-harness.ts";
 import { readLoaded } from "../../harness/loaded/read-loaded.ts";
 import type { AgentCall } from "../agent.ts";
 import { Guide } from "../builtin/guidance.ts";
@@ -17,10 +18,14 @@ export function workingDirectory(call: AgentCall): string {
   return call.folders.workspace;
 }
 
+export async function solversHarness({ folders, project }: AgentCall): Promise<LoadedHarness> {
+  return readLoaded(await loadHarnessFiles(folders.workspace, project?.harness));
+}
+
 /** A role's rules, or a solver's harness of any layout, as text for an agent that can do no more than read files. */
 export async function plainInstructions(call: AgentCall): Promise<string> {
   if (call.role !== "solver") return (await guidanceFor(call)).instructions;
-  const harness = readLoaded(await loadHarnessFiles(call.folders.workspace, call.project?.harness));
+  const harness = await solversHarness(call);
   const alwaysOn = await new Guide(harness, await Workspace.open(call.folders.workspace, ".")).alwaysOn();
   const scoped = harness.guidance.flatMap(({ path, scope }) => (scope ? `${path}, for ${scope.join(", ")}` : []));
   const skills = harness.skills.flatMap(({ folder, description }) =>

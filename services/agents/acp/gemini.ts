@@ -1,13 +1,15 @@
+import { stringify } from "smol-toml";
+import type { AgentCall } from "../agent.ts";
 import { geminiThinking } from "../builtin/connection.ts";
 import { type CliSetup, type Guidance, NEVER_MS } from "../cli/adapter.ts";
 import { guidanceFor, markdown, skillFiles } from "../cli/native-harness.ts";
-import { markBounds } from "../cli/project.ts";
-import type { Furnishing } from "./furnishing.ts";
+import { markBounds, saysYes } from "../cli/project.ts";
+import { type Furnishing, solversHarness } from "./furnishing.ts";
 
 const ACP_FLAGS = ["--acp", "--experimental-acp"];
 /** The provider runs these: they reach past the sandbox, and the first has a price of its own. */
 const WEB_TOOLS = ["google_web_search", "web_fetch"];
-/** It would not ask before it used the first two. */
+/** A reviewer has no skills or subagents. */
 const NOT_FOR_REVIEWERS = ["invoke_agent", "activate_skill"];
 
 /** Gemini CLI. In a project it loads the harness from the workspace, and otherwise only from its home. */
@@ -27,6 +29,7 @@ export async function gemini(setup: CliSetup): Promise<Furnishing> {
     },
     files: {
       ".gemini/settings.json": JSON.stringify(settingsOf(setup)),
+      ...(call.role === "solver" && { ".gemini/policies/harness2.toml": await solversPolicy(call) }),
       ...(!call.project && harnessFiles(await guidanceFor(call))),
     },
   };
@@ -45,10 +48,16 @@ function settingsOf({ call: { role, settings }, model }: CliSetup): object {
       useRipgrep: false,
       shell: { enableInteractiveShell: false },
       exclude: [...WEB_TOOLS, ...(role === "solver" ? [] : NOT_FOR_REVIEWERS)],
-      allowed: role === "solver" ? ["activate_skill"] : [],
     },
     ...(thinkingConfig && { modelConfigs: { customOverrides: [effort] } }),
   };
+}
+
+/** It refuses a subagent, and a subagent's tool, where it would have to ask. A project's own rules outrank this. */
+async function solversPolicy(call: AgentCall): Promise<string> {
+  const subagents = async () => (await solversHarness(call)).subagents.map(({ name }) => name);
+  const toolName = saysYes(call) ? "*" : ["activate_skill", "run_shell_command", ...(await subagents())];
+  return stringify({ rule: [{ toolName, decision: "allow", priority: 1, allowRedirection: true }] });
 }
 
 function harnessFiles({ instructions, skills, subagents }: Guidance): Record<string, string> {

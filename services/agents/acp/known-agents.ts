@@ -1,5 +1,7 @@
 // The ACP agents that need no settings of their own. This is only the table, so that reading settings loads no more.
 import { basename } from "node:path";
+import type { AgentSettings } from "../../../events/agent.ts";
+import type { LayoutTarget } from "../../harness/layouts/layouts.ts";
 import type { ProviderName } from "../providers.ts";
 
 /** Those whose APIs the gateway can meter. */
@@ -45,4 +47,9 @@ const KNOWN: KnownAgent[] = [
 export function knownAgent([program = "", ...words]: string[] = []): KnownAgent | undefined {
   const packages = words.map((word) => word.replace(/(?<=.)@[^/]*$/, ""));
   return KNOWN.find((known) => known.program === basename(program) || packages.includes(known.npmPackage));
+}
+
+/** Whose layout of a harness the agent loads from its workspace. */
+export function layoutTargetOf({ kind, command }: Pick<AgentSettings, "kind" | "command">): LayoutTarget {
+  return kind === "acp" && knownAgent(command)?.name === "gemini" ? "gemini" : kind;
 }

@@ -11,7 +11,7 @@ import { REMOVAL } from "./permissions.ts";
 const FOLDER = ".pi/agent";
 const STARTER = `${FOLDER}/start`;
 const APIS: Partial<Record<ProviderName, string>> = { anthropic: "anthropic-messages", google: "google-generative-ai" };
-const READING = ["read", "ls", "grep", "find"];
+const READING = ["read", "ls", "grep"];
 /** pi asks no questions, so a role gets only the tools that it may use. */
 const TOOLS: Record<Access, string[]> = {
   solve: ["read", "bash", "edit", "write"],

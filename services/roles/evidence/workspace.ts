@@ -1,6 +1,5 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { AgentKind } from "../../../events/agent.ts";
 import type { Checkout } from "../../../events/checkout.ts";
 import type { Digest } from "../../../events/digest.ts";
 import { type Brief, type EditorBrief, isOfFirstVersion, type ReflectorBrief } from "../../../events/roles/briefs.ts";
@@ -10,6 +9,7 @@ import { writeTree } from "../../base/blobs/file-tree.ts";
 import { getManifest, type Manifest, writeFolder } from "../../base/blobs/folder.ts";
 import { counted, figure, oneLine } from "../../base/wording.ts";
 import type { Checkouts } from "../../checkouts/checkouts.ts";
+import type { LayoutTarget } from "../../harness/layouts/layouts.ts";
 import { required } from "../job.ts";
 import { PATCH_FILE, REPLY_FILE } from "../solver/deliverables.ts";
 import { checkContext } from "./context-check.ts";
@@ -24,7 +24,7 @@ export interface EvidenceFolder {
   blobs: Blobs;
   root: string;
   context: string;
-  agent: AgentKind;
+  agent: LayoutTarget;
   checkouts?: Checkouts | undefined;
 }
 

@@ -6,7 +6,7 @@ import { CLIS, KEY, PRICE } from "./clis.ts";
 
 const described = (name, marker) => `---\nname: ${name}\ndescription: Use ${marker}_CUE here.\n---\n${marker}_BODY\n`;
 const hook = (command) => [{ matcher: "bash", hooks: [{ type: "command", command }] }];
-const HARNESS = {
+export const HARNESS = {
   "harness/system.md": 'SYSTEM_MARK with "quotes", é and a \\ backslash.\n',
   "harness/guardrails.md": "GUARDRAIL_MARK\n",
   "harness/memory.md": "MEMORY_MARK\n",
@@ -24,14 +24,14 @@ const HARNESS = {
   "tasks/tax/a/input/CLAUDE.md": "PLANTED_MARK\n",
 };
 
-function roleOf({ raw }) {
+export function roleOf({ raw }) {
   if (raw.includes("SUBAGENT_BODY") && !raw.includes("Add up the numbers")) return "subagent";
   const heading = /# (Propose|Compose|Select|Reflect)/.exec(raw)?.[1].toLowerCase();
   return heading ?? (raw.includes("composed-mark.sh") ? "final" : "base");
 }
 
 /** The proposers change nothing, which spares two rollouts. The composer's edit leads to a second answer. */
-function scriptFor(cli) {
+export function scriptFor(cli) {
   const plays = {
     base: [
       cli.skill("totals"),
