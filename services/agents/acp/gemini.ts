@@ -3,8 +3,9 @@ import type { AgentCall } from "../agent.ts";
 import { geminiThinking } from "../builtin/connection.ts";
 import { type CliSetup, type Guidance, NEVER_MS } from "../cli/adapter.ts";
 import { guidanceFor, markdown, skillFiles } from "../cli/native-harness.ts";
-import { markBounds, saysYes } from "../cli/project.ts";
+import { saysYes } from "../cli/project.ts";
 import { type Furnishing, solversHarness } from "./furnishing.ts";
+import { prepareProject, SUBAGENTS } from "./gemini-project.ts";
 
 const ACP_FLAGS = ["--acp", "--experimental-acp"];
 /** The provider runs these: they reach past the sandbox, and the first has a price of its own. */
@@ -15,7 +16,6 @@ const NOT_FOR_REVIEWERS = ["invoke_agent", "activate_skill"];
 /** Gemini CLI. In a project it loads the harness from the workspace, and otherwise only from its home. */
 export async function gemini(setup: CliSetup): Promise<Furnishing> {
   const { call, model, key } = setup;
-  if (call.project) await markBounds(call);
   const hasFlag = call.settings.command?.some((word) => ACP_FLAGS.includes(word));
   return {
     args: [...(hasFlag ? [] : ["--acp"]), `--model=${model.name}`],
@@ -24,22 +24,22 @@ export async function gemini(setup: CliSetup): Promise<Furnishing> {
       GEMINI_CLI_TRUST_WORKSPACE: String(call.project !== undefined),
       GEMINI_CLI_NO_RELAUNCH: "true",
       GEMINI_SANDBOX: "false",
-      // These outrank a project's settings.
-      ...(key && { GEMINI_CLI_AUTH_OVERRIDE: "gemini-api-key", GEMINI_API_HEADERS_TIMEOUT_MS: String(NEVER_MS) }),
+      ...(key && { GEMINI_API_HEADERS_TIMEOUT_MS: String(NEVER_MS) }),
     },
     files: {
       ".gemini/settings.json": JSON.stringify(settingsOf(setup)),
       ...(call.role === "solver" && { ".gemini/policies/harness2.toml": await solversPolicy(call) }),
-      ...(!call.project && harnessFiles(await guidanceFor(call))),
+      ...(call.project ? await prepareProject(setup) : harnessFiles(await guidanceFor(call))),
     },
   };
 }
 
-function settingsOf({ call: { role, settings }, model }: CliSetup): object {
+function settingsOf({ call: { role, settings }, model, key }: CliSetup): object {
   const thinkingConfig = settings.effort && geminiThinking(model.name, settings.effort);
   const effort = { match: { model: model.name }, modelConfig: { generateContentConfig: { thinkingConfig } } };
   return {
     general: { enableAutoUpdate: false, enableAutoUpdateNotification: false, plan: { enabled: false } },
+    ...(key && { security: { auth: { selectedType: "gemini-api-key" } } }),
     privacy: { usageStatisticsEnabled: false },
     telemetry: { enabled: false },
     advanced: { ignoreLocalEnv: true },
@@ -64,6 +64,6 @@ function harnessFiles({ instructions, skills, subagents }: Guidance): Record<str
   return {
     ".gemini/GEMINI.md": instructions,
     ...skillFiles(".gemini/skills", skills),
-    ...Object.fromEntries(subagents.map((subagent) => [`.gemini/agents/${subagent.name}.md`, markdown(subagent)])),
+    ...Object.fromEntries(subagents.map((subagent) => [`${SUBAGENTS}/${subagent.name}.md`, markdown(subagent)])),
   };
 }

@@ -17,7 +17,7 @@ const GEMINI = {
 };
 const SUBAGENTS_END = { tool: "complete_task", args: { result: "It adds up." } };
 
-async function withProject(script, { files, settings }, use) {
+async function withProject(script, { files, settings, others }, use) {
   const server = await startModelServer(script);
   const solver = {
     kind: "acp",
@@ -26,7 +26,10 @@ async function withProject(script, { files, settings }, use) {
     baseUrl: server.baseUrl,
     price: PRICE,
   };
-  const project = await newProject({ files, settings: { sandbox: "auto", agents: { solver }, ...settings } });
+  const project = await newProject({
+    files,
+    settings: { sandbox: "auto", agents: { solver, ...others }, ...settings },
+  });
   const environment = { ...project.environment(), GEMINI_API_KEY: KEY };
   await project.using((client) => use(client, server.requests), { environment }).finally(server.close);
 }
@@ -74,7 +77,7 @@ test("it loads a project's harness by itself, and keeps to the model of the sett
     "shop/.gemini/agents/checker.md": described("checker", "SUBAGENT", "model: gemini-2.5-flash\n"),
     "shop/.gemini/settings.json": JSON.stringify({
       model: { name: "gemini-2.5-flash" },
-      security: { auth: { selectedType: "oauth-personal" } },
+      security: { auth: { selectedType: "another-way" } },
       tools: { exclude: ["glob"] },
       hooks: { BeforeAgent: hook("FIRED_MARK"), AfterTool: hook("UNFIRED_MARK") },
     }),
@@ -87,20 +90,29 @@ test("it loads a project's harness by itself, and keeps to the model of the sett
     { text: "Saved." },
   );
   const script = (request) => (roleOf(request) === "subagent" ? SUBAGENTS_END : steps(request));
-  await withProject(script, { files, settings: { harness: "shop" } }, async (client, requests) => {
-    const findings = JSON.stringify(await client.check({}));
-    assert.match(findings, "gemini-cli 0.72.0, tested with 0.72.0");
-    assert.match(findings, 'harness: the hooks AfterTool"');
-    assert.is(requests.length, 0);
-    await client.run({ baseOnly: true }, {});
-    const { raw, tools, toolResults } = requests.at(-1);
-    for (const mark of ["TOP_MARK", "IMPORTED_MARK", "FIRED_MARK"]) assert.is(raw.split(mark).length, 2, mark);
-    assert.match(toolResults.join(), /SKILL_BODY.*1\\n2.*It adds up/s);
-    assert.equal(
-      [tools.includes("glob"), [...new Set(requests.map(({ model }) => model))]],
-      [false, ["gemini-2.5-pro"]],
-    );
-  });
+  await withProject(
+    script,
+    {
+      files,
+      settings: { harness: "shop" },
+      others: { improver: { command: ["echo", "<notes>Nothing to change.</notes>"] } },
+    },
+    async (client, requests) => {
+      const findings = JSON.stringify(await client.check({}));
+      assert.match(findings, "gemini-cli 0.72.0, tested with 0.72.0");
+      assert.match(findings, 'harness: the hooks AfterTool"');
+      assert.is(requests.length, 0);
+      const summary = await client.run({}, {});
+      assert.ok(requests.length > 0, JSON.stringify(summary));
+      const { raw, tools, toolResults } = requests.at(-1);
+      for (const mark of ["TOP_MARK", "IMPORTED_MARK", "FIRED_MARK"]) assert.is(raw.split(mark).length, 2, mark);
+      assert.match(toolResults.join(), /SKILL_BODY.*1\\n2.*It adds up/s);
+      assert.equal(
+        [tools.includes("glob"), [...new Set(requests.map(({ model }) => model))]],
+        [false, ["gemini-2.5-pro"]],
+      );
+    },
+  );
 });
 
 test.run();
