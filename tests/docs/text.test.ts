@@ -12,7 +12,7 @@ import { scratch } from "../support/scratch.ts";
 import { blocksOf, PAGES, proseOf, shellLinesOf, textOf } from "./pages.ts";
 
 /** Between the worker and an agent CLI. No user sets or reads it. */
-const INTERNAL_VARIABLES = ["HARNESS2_GATEWAY_KEY"];
+const INTERNAL_VARIABLES = [];
 const COMPOSE_CLI = "docker compose run --rm cli ";
 const MANUAL = PAGES.map(textOf).join("\n");
 

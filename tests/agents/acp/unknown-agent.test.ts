@@ -1,9 +1,11 @@
 // An agent for which harness2 has no code, with its faults. It runs in the sandbox, through the real gateway.
 import { readFileSync } from "node:fs";
 import * as assert from "uvu/assert";
+import { startModelServer } from "../../support/model-server.ts";
 import { needs } from "../../support/programs.ts";
+import { newProject } from "../../support/project.ts";
 import { callCli, KEY } from "../cli/clis.ts";
-import { PORTABLE, within } from "../cli/surroundings.ts";
+import { PORTABLE, SMALL, within } from "../cli/surroundings.ts";
 
 const test = needs("bwrap");
 const TINY = new URL("tiny-agent.mjs", import.meta.url).pathname;
@@ -54,6 +56,28 @@ test("its own variables and files can name the gateway", async () => {
   const { ending, folders } = await callTiny([{ say: "Done." }], { settings, fault: "auth-by-key" });
   assert.equal(ending, { kind: "finished" });
   assert.match(readFileSync(`${folders.home}/.tiny/a b.json`, "utf8"), '"$x"');
+});
+
+test("a run takes it from beside the settings, and gives it another agent's project as text", async () => {
+  const server = await startModelServer(() => ({ text: JSON.stringify({ say: "Three." }) }));
+  const solver = {
+    kind: "acp",
+    command: ["node", "./tiny.mjs"],
+    model: "openai-compatible/m",
+    baseUrl: server.baseUrl,
+  };
+  const project = await newProject({
+    files: { "tiny.mjs": readFileSync(TINY), ...within("shop", SMALL["claude-code"]) },
+    settings: {
+      sandbox: "auto",
+      harness: "shop",
+      deliverable: "reply",
+      agents: { solver, improver: { command: ["echo"] } },
+    },
+  });
+  const { tasks } = await project.run().finally(server.close);
+  assert.not.match(tasks[0].status, "base-failed");
+  assert.match(server.requests[0].prompt, /TOP_MARK.*\.claude\/skills\/totals\/SKILL.md: Use SKILL_CUE.*Add up/s);
 });
 
 const at = (kind, ...paths) => ({ kind, locations: paths.map((path) => ({ path })) });
