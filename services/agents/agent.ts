@@ -3,16 +3,10 @@ import type { WorkRole } from "../../events/role.ts";
 import type { SliceNeed } from "../../events/slice.ts";
 import type { Step } from "../../events/trajectory.ts";
 import type { Environment } from "../base/environment.ts";
+import type { CallFolders } from "./call-folders.ts";
+import type { Sandbox } from "./sandbox/sandbox.ts";
 
-/** The folders of one attempt. All exist, all are private to it, and all are removed afterwards. */
-export interface CallFolders {
-  /** The working directory: `input/`, `harness/` and `output/` for a solver, `context/` for other roles. */
-  workspace: string;
-  home: string;
-  tmp: string;
-  /** Holds the project's files that the agent's command names as `./FILE`. */
-  files: string;
-}
+export type { CallFolders };
 
 export interface AgentCall {
   role: WorkRole;
@@ -35,6 +29,8 @@ export interface AgentCall {
   project?: { harness: string; isCheckout: boolean; hasInput?: boolean };
   settings: AgentSettings;
   folders: CallFolders;
+  /** @internal Open for as long as the attempt. Without it, each process gets one of its own. */
+  sandbox?: Sandbox;
   /** The worker's own environment, keys included. Only what the settings name may be passed on. */
   environment: Environment;
   /** Stops the call, which then ends as `interrupted`. */

@@ -10,6 +10,8 @@ const LOADERS: Record<AgentKind, () => Promise<Agent>> = {
   codex: async () => (await import("./cli/cli-agent.ts")).cliAgent("codex"),
   "claude-code": async () => (await import("./cli/cli-agent.ts")).cliAgent("claude-code"),
   acp: async () => (await import("./acp/acp-agent.ts")).acpAgent,
+  oracle: async () => (await import("./command/stand-ins.ts")).oracleAgent,
+  nop: async () => (await import("./command/stand-ins.ts")).nopAgent,
 };
 
 const noAgent: Agent = {

@@ -10,15 +10,15 @@ import { isPinned, missingProgram } from "../command/users-command.ts";
 import { missingVariables } from "../process/environment.ts";
 import { missingForSandbox } from "../sandbox/missing.ts";
 import { knownAgent } from "./known-agents.ts";
-import { AcpRun } from "./run-acp.ts";
+import { AcpRun, programsOf } from "./run-acp.ts";
 
 /** Any program that speaks the Agent Client Protocol on its stdin and stdout. */
 export const acpAgent: Agent = {
-  programs,
+  programs: programsOf,
 
   async missing(settings, environment) {
     const advice = knownAgent(settings.command)?.installAdvice;
-    const absent = await Promise.all(programs(settings).map((name) => missingProgram(name, environment, advice)));
+    const absent = await Promise.all(programsOf(settings).map((name) => missingProgram(name, environment, advice)));
     const endpoint = settings.gateway === false ? undefined : findEndpoint(settings, environment);
     return [
       ...absent.flat().slice(0, 1),
@@ -39,10 +39,6 @@ export const acpAgent: Agent = {
 
   run: (call) => withModel(call, (route) => new AcpRun(call, route).run(call.prompt)),
 };
-
-function programs({ command = [] }: AgentSettings): string[] {
-  return [...command.slice(0, 1).filter((name) => !isPinned(name)), ...(knownAgent(command)?.helpers ?? [])];
-}
 
 /** Opens a session as a call would, and replies with the agent's name. With no turns, the gateway lets nothing be spent. */
 function openOnce(settings: AgentSettings, environment: Environment): Promise<AgentResult> {

@@ -13,11 +13,6 @@ export interface Furnishing extends CliInvocation {
   preface?: string | undefined;
 }
 
-/** The workspace as the agent's processes see it. */
-export function workingDirectory(call: AgentCall): string {
-  return call.folders.workspace;
-}
-
 export async function solversHarness({ folders, project }: AgentCall): Promise<LoadedHarness> {
   return readLoaded(await loadHarnessFiles(folders.workspace, project?.harness));
 }

@@ -5,7 +5,7 @@ import { z } from "zod";
 import type { Step } from "../../../events/trajectory.ts";
 import type { AgentCall } from "../agent.ts";
 import type { CliReport, EventReader } from "../cli/adapter.ts";
-import { workingDirectory } from "./furnishing.ts";
+import { workdirOf } from "../sandbox/sandbox.ts";
 import { answerTo } from "./permissions.ts";
 import { Transcript } from "./transcript.ts";
 
@@ -28,7 +28,7 @@ export class AcpPeer implements EventReader {
   #incoming: ReadableStreamDefaultController<AnyMessage> | undefined;
 
   constructor(call: AgentCall) {
-    this.transcript = new Transcript(workingDirectory(call));
+    this.transcript = new Transcript(workdirOf(call));
     const readable = new ReadableStream<AnyMessage>({
       start: (controller) => {
         this.#incoming = controller;

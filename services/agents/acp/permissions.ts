@@ -7,7 +7,7 @@ import type { AgentCall } from "../agent.ts";
 import { EDITABLE_FOLDER } from "../cli/adapter.ts";
 import { accessOf } from "../cli/native-harness.ts";
 import { saysYes } from "../cli/project.ts";
-import { workingDirectory } from "./furnishing.ts";
+import { workdirOf } from "../sandbox/sandbox.ts";
 import type { ToolCall } from "./transcript.ts";
 
 /** Few agents have a tool that removes a file, so an editor may run this one command. */
@@ -30,7 +30,7 @@ export function answerTo(
 
 function mayUse({ kind, title = "", rawInput, locations = [], content = [] }: ToolCall, call: AgentCall): boolean {
   const access = accessOf(call);
-  const top = workingDirectory(call);
+  const top = workdirOf(call);
   const paths = [...locations, ...content].flatMap((each) => (each && "path" in each ? resolve(top, each.path) : []));
   const staysIn = (folder: string) => paths.every((path) => isWithin(path, resolve(top, folder)));
   switch (kind) {

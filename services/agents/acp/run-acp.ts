@@ -1,14 +1,16 @@
-import { NO_SPEND, UNKNOWN_SPEND } from "../../../events/agent.ts";
+import { type AgentSettings, NO_SPEND, UNKNOWN_SPEND } from "../../../events/agent.ts";
 import { messageOf } from "../../base/user-error.ts";
 import type { AgentCall, AgentResult, Ending } from "../agent.ts";
 import { CliOutput } from "../cli/cli-output.ts";
 import { type ModelRoute, meteredEnding, runMetered, setupOf, writeHome } from "../cli/metered.ts";
+import { isPinned } from "../command/users-command.ts";
 import { failed, INTERRUPTED, timerMs } from "../ending.ts";
 import { findProgram } from "../process/environment.ts";
 import type { ProcessEnd } from "../process/run-process.ts";
 import { installationOf } from "../sandbox/installation.ts";
+import { sandboxKindOf } from "../sandbox/open.ts";
 import { privatePaths } from "../sandbox/private-paths.ts";
-import { workingDirectory } from "./furnishing.ts";
+import { workdirOf } from "../sandbox/sandbox.ts";
 import { knownAgent } from "./known-agents.ts";
 import { launchOf } from "./launch.ts";
 import { AcpPeer } from "./peer.ts";
@@ -53,6 +55,7 @@ export class AcpRun {
     const answered = this.#ask(prompt && preface ? `${preface}\n\n---\n\n${prompt}` : prompt);
     const { end, stderr } = await runMetered(this.call, this.route, {
       ...{ command, variables, mounts, input: this.#peer.input, done: this.#done.signal },
+      lent: programsOf(this.call.settings),
       onStdout: (text) => this.#output.add(text),
     }).finally(() => this.#output.end());
     const answer = await answered;
@@ -65,7 +68,7 @@ export class AcpRun {
   async #ask(prompt: string | undefined): Promise<Ending | undefined> {
     const deadline = setTimeout(() => this.#done.abort(), timerMs(MAX_START_SECONDS));
     try {
-      const id = await this.session.open(workingDirectory(this.call), this.route.model.provider);
+      const id = await this.session.open(workdirOf(this.call), this.route.model.provider);
       clearTimeout(deadline);
       return prompt === undefined ? FINISHED : await this.session.prompt(id, prompt);
     } catch (error) {
@@ -102,8 +105,13 @@ export class AcpRun {
   }
 }
 
-/** The sandbox shows only the first program's installation by itself. */
+export function programsOf({ command = [] }: AgentSettings): string[] {
+  return [...command.slice(0, 1).filter((name) => !isPinned(name)), ...(knownAgent(command)?.helpers ?? [])];
+}
+
+/** Bubblewrap shows only the first program's installation by itself. A container is lent them all. */
 async function helpersOf({ settings, environment }: AgentCall): Promise<string[]> {
+  if ((await sandboxKindOf(settings, environment)) === "container") return [];
   const paths: string[] = [];
   for (const name of knownAgent(settings.command)?.helpers ?? []) {
     const program = await findProgram(name, environment);

@@ -20,7 +20,7 @@ export interface ModelRoute {
   gateway: Gateway | undefined;
 }
 
-export interface MeteredRequest extends Pick<ProcessRequest, "command" | "input" | "variables" | "onStdout"> {
+export interface MeteredRequest extends Pick<ProcessRequest, "command" | "input" | "variables" | "lent" | "onStdout"> {
   /** What it must be able to read, beyond the settings' `mounts`. */
   mounts: string[];
   /** Ends a program that would wait for more. It then counts as having exited with 0. */

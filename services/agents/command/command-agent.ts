@@ -9,6 +9,7 @@ import { Excerpt } from "../process/excerpt.ts";
 import { endingWithoutExit } from "../process/process-ending.ts";
 import { type ProcessEnd, runProcess } from "../process/run-process.ts";
 import { missingForSandbox } from "../sandbox/missing.ts";
+import { sandboxKindOf } from "../sandbox/open.ts";
 import { LineGroups } from "./line-groups.ts";
 import { readUsage } from "./usage-file.ts";
 import { missingProgram, withPinnedFiles } from "./users-command.ts";
@@ -30,8 +31,12 @@ export const commandAgent: Agent = {
     const program = settings.command?.[0];
     if (!program) return ["a command agent needs a program: add, for example, command: [node, ./my-agent.mjs]"];
     const problems = [...missingVariables(settings, environment), ...(await missingForSandbox(settings, environment))];
-    return [...(await missingProgram(program, environment)), ...problems];
+    const isImages = (await sandboxKindOf(settings, environment)) === "container";
+    return [...(isImages ? [] : await missingProgram(program, environment)), ...problems];
   },
+
+  // Any other program of the worker's would lack its libraries in a container.
+  programs: ({ command = [] }) => command.slice(0, 1).filter((program) => program === "node"),
 
   async run(call) {
     const usageFile = join(call.folders.tmp, USAGE_FILE_NAME);

@@ -8,6 +8,7 @@ import { AUTHORITIES_VARIABLE, extraAuthorities, shareAuthorities } from "../../
 import { holdsCredentials, hostOf, isLoopback, proxyFor } from "../../base/network/proxies.ts";
 import { messageOf } from "../../base/user-error.ts";
 import type { AgentCall } from "../agent.ts";
+import type { CallSite } from "../sandbox/sandbox.ts";
 import { installedToolkit } from "../toolkit/toolkits.ts";
 import { commandFolder } from "./reader-command.ts";
 
@@ -34,13 +35,13 @@ export function processEnvironment({ settings, environment, folders, ...call }: 
 }
 
 /** An agent that is written in Python keeps its own interpreter, though the toolkit's comes first on PATH. */
-export async function withOwnProgram({ settings, environment }: AgentCall, command: string[]): Promise<string[]> {
+export async function withOwnProgram({ settings, environment }: CallSite, command: string[]): Promise<string[]> {
   const [name = "", ...words] = command;
   return settings.toolkit ? [(await findProgram(name, environment)) ?? name, ...words] : command;
 }
 
 /** The variables with which the call's processes trust the user's authorities. The sandbox shows their file. */
-export function installAuthorities({ environment, folders }: AgentCall): Environment {
+export function installAuthorities({ environment, folders }: CallSite): Environment {
   try {
     return shareAuthorities(environment, join(folders.files, ".harness2-authorities.pem"));
   } catch (error) {

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { AgentSettings } from "../../../events/agent.ts";
+import { type AgentSettings, callsNoModel } from "../../../events/agent.ts";
 import type { RetryPolicy } from "../../../events/launch.ts";
 import { AgentName, type Mode, type Part, type PoolPolicy } from "../../../events/refine/terms.ts";
 import type { Component } from "../../../events/roles/solver-profile.ts";
@@ -7,10 +7,11 @@ import { variable } from "../../base/environment.ts";
 import { keepOutOfLog } from "../../base/logger.ts";
 import { refusal } from "../../base/refusal.ts";
 import type { AgentLayoutName } from "../../harness/origin.ts";
-import { type BenchName, benchFolder, solverSeconds } from "../../tasks/benchmarks/defaults.ts";
-import type { TaskSettings } from "../../tasks/sources.ts";
+import { benchFolder, type LayoutName, solverSeconds } from "../../tasks/benchmarks/defaults.ts";
+import { bringsContainers, type TaskSettings } from "../../tasks/sources.ts";
 import type { StreamChoice } from "../../tasks/stream.ts";
 import { type ModelChoice, resolveAgents } from "./agents.ts";
+import { readConfinement } from "./confinement.ts";
 import { withListedFacts } from "./listed-models.ts";
 import { CONFIG_NAME, type Location } from "./location.ts";
 import { repoSettings, withRepoMounts } from "./repo.ts";
@@ -69,7 +70,8 @@ export async function loadSettings(location: Location, options: RunOptions, cwd:
   const chosen = { ...file.values, ...flags };
   const pathOf = pathsIn(location, flags, file, cwd);
   const models = modelChoices(location, flags, file);
-  if (location.configFile === undefined && !models.solver) {
+  const solverKind = flags.solver ?? flags.substrate;
+  if (location.configFile === undefined && !models.solver && !callsNoModel(solverKind)) {
     throw refusal(
       CONFIG_NAME,
       `there is no such file in ${projectDirectory}; write one with "harness2 init", or pass --model PROVIDER/MODEL`,
@@ -95,7 +97,13 @@ export async function loadSettings(location: Location, options: RunOptions, cwd:
     onlyDomains: chosen.onlyDomains,
     onlyTasks: chosen.onlyTasks,
     maxTasks: chosen.maxTasks,
-    agents: resolveAgents(file, models, chosen.sandbox ?? "auto", projectDirectory, flags.substrate),
+    agents: resolveAgents(
+      file,
+      models,
+      await readConfinement(file, flags, projectDirectory),
+      projectDirectory,
+      solverKind,
+    ),
     library: chosen.library ?? true,
     workers: chosen.workers,
     concurrency: chosen.concurrency ?? DEFAULT_CONCURRENCY,
@@ -109,14 +117,30 @@ export async function loadSettings(location: Location, options: RunOptions, cwd:
   };
   const { bench, agents, repo } = settings;
   agents.solver = withRepoMounts(agents.solver, repo);
+  fitToContainers(settings);
   for (const name of AgentName.options) agents[name] = await withListedFacts(agents[name]);
   for (const { apiKeyEnv, env } of Object.values(agents)) keepOutOfLog(location.environment, [apiKeyEnv, ...env]);
-  if (bench && file.values.agents?.solver?.timeoutSeconds === undefined) {
+  keepOutOfLog(location.environment, settings.verifier?.env ?? []);
+  if (bench !== "lab" && bench !== "jb") return settings;
+  if (file.values.agents?.solver?.timeoutSeconds === undefined) {
     agents.solver.timeoutSeconds = solverSeconds(bench, agents.solver.kind);
   }
   // The improver tries out the scripts that it writes for the solver.
-  if (bench) for (const agent of [agents.solver, agents.improver]) agent.toolkit ??= bench;
+  for (const agent of [agents.solver, agents.improver]) agent.toolkit ??= bench;
   return settings;
+}
+
+/** A task that brings its own container is solved in that, whatever confines the other agents. */
+function fitToContainers(settings: Settings): void {
+  const { image, ...solver } = settings.agents.solver;
+  if (bringsContainers(settings)) settings.agents.solver = { ...solver, sandbox: "container", verifies: true };
+  else if (callsNoModel(solver.kind)) {
+    throw refusal(
+      `the ${solver.kind} solver`,
+      `is for Harbor tasks, and ${settings.tasks} holds none; choose another solver`,
+    );
+  }
+  if (callsNoModel(solver.kind)) Object.assign(settings, { withSolutions: solver.kind === "oracle", library: false });
 }
 
 /** Where the tasks are, for commands that need no agent. */
@@ -126,8 +150,8 @@ export async function loadTaskSettings(location: Location, options: RunOptions, 
 }
 
 /** When `--bench` names another benchmark than the file does, the file's settings for its own tasks are dropped. */
-export function forBench(file: SettingsFile, flagged: BenchName | undefined): SettingsFile {
-  if (flagged === undefined || flagged === file.values.bench) return file;
+export function forBench(file: SettingsFile, flagged: LayoutName | undefined): SettingsFile {
+  if (flagged === undefined || flagged === (file.values.bench ?? "harbor")) return file;
   const { tasks, harness, layout, protect, deliverable, twoLevel, repo, ...values } = file.values;
   return { ...file, values };
 }
@@ -140,16 +164,17 @@ function pathsIn({ projectDirectory }: Location, flags: RunValues, file: Setting
 }
 
 export function taskSettings(location: Location, flags: RunValues, file: SettingsFile, cwd: string): TaskSettings {
-  const { bench, twoLevel = false, deliverable = "files", columns } = { ...file.values, ...flags };
+  const { bench, twoLevel = false, deliverable = "files", columns, network, verifier } = { ...file.values, ...flags };
   if (twoLevel && bench !== "lab") {
     throw refusal(flags.twoLevel ? "--two-level" : file.placeOf(["twoLevel"]), "is for --bench lab alone; remove it");
   }
-  if (bench && deliverable !== "files") {
+  if ((bench === "lab" || bench === "jb") && deliverable !== "files") {
     throw refusal(file.placeOf(["deliverable"]), "a benchmark grades files; remove it");
   }
   const repo = repoSettings(file, location.projectDirectory);
   if (bench && repo) throw refusal(file.placeOf(["repo"]), "a benchmark has its own files; remove it");
-  const usual = resolve(location.projectDirectory, bench ? benchFolder(bench) : "tasks");
+  const usual = resolve(location.projectDirectory, bench && bench !== "harbor" ? benchFolder(bench) : "tasks");
+  const { env, timeoutSeconds } = file.values.agents?.solver ?? {};
   return {
     tasks: pathsIn(location, flags, file, cwd)("tasks") ?? usual,
     bench,
@@ -157,6 +182,10 @@ export function taskSettings(location: Location, flags: RunValues, file: Setting
     deliverable,
     ...(columns && { columns }),
     ...(repo && { repo }),
+    ...(network && { network }),
+    ...(verifier && { verifier }),
+    ...(env && { solverEnv: [...new Set(env)].sort() }),
+    ...(timeoutSeconds !== undefined && { ownTimeout: true }),
   };
 }
 

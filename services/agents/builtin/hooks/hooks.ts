@@ -7,6 +7,7 @@ import type { HookEntry } from "../../../harness/loaded/hook-entries.ts";
 import { ruleOf } from "../../../harness/loaded/tool-rules.ts";
 import { HOOKS_PATH } from "../../../harness/surface.ts";
 import type { AgentCall } from "../../agent.ts";
+import { workdirOf } from "../../sandbox/sandbox.ts";
 import { boundedMatch } from "../bounded-match.ts";
 import { isAbout } from "../permissions.ts";
 import { folderVariables, runShell, type Surroundings } from "../shell.ts";
@@ -126,7 +127,7 @@ export class Hooks {
 
   #matches(hook: HookEntry, { use, subject }: Occasion): boolean {
     const { matcher, condition } = hook;
-    if (condition && !(use && isAbout(ruleOf(condition, false), use, this.call.folders.workspace))) return false;
+    if (condition && !(use && isAbout(ruleOf(condition, false), use, workdirOf(this.call)))) return false;
     const name = use?.name ?? subject;
     if (name === undefined || matcher === "" || matcher === "*") return true;
     if (hook.geminiEvent) return boundedMatch(new RegExp(matcher), [use ? geminiToolName(name) : name])[0] !== -1;
@@ -139,7 +140,7 @@ export class Hooks {
   #portableInput({ event }: HookEntry, { use: { name, input } = { name: "", input: {} }, result }: Occasion): object {
     return {
       hook_event_name: event,
-      cwd: this.call.folders.workspace,
+      cwd: workdirOf(this.call),
       tool_name: isFromMcp(name) ? name : name.charAt(0).toUpperCase() + name.slice(1),
       // Other agents call a file tool's path `file_path`, and one hook should serve them all.
       tool_input: input instanceof Object && "path" in input ? { ...input, file_path: input.path } : input,
@@ -147,9 +148,8 @@ export class Hooks {
     };
   }
 
-  #nativeInput(hook: HookEntry, occasion: Occasion): object {
-    const { use, result, fields } = occasion;
-    const { workspace } = this.call.folders;
+  #nativeInput(hook: HookEntry, { use, result, fields }: Occasion): object {
+    const workspace = workdirOf(this.call);
     const outcome = use && result && !result.failed && { tool_response: nativeResponse(use, result, workspace) };
     return {
       session_id: this.#session,
@@ -160,7 +160,7 @@ export class Hooks {
       ...(use && { tool_name: namesOf(use.name)[0], tool_input: nativeInput(use, workspace) }),
       ...(result?.failed ? { error: result.output } : outcome),
       ...fields,
-      ...(hook.geminiEvent && geminiInput(hook, occasion)),
+      ...(hook.geminiEvent && geminiInput(hook, use, result, fields)),
     };
   }
 
