@@ -9,6 +9,7 @@ import { withModel } from "../cli/metered.ts";
 import { isPinned, missingProgram } from "../command/users-command.ts";
 import { missingVariables } from "../process/environment.ts";
 import { missingForSandbox } from "../sandbox/missing.ts";
+import { sandboxKindOf } from "../sandbox/open.ts";
 import { knownAgent } from "./known-agents.ts";
 import { AcpRun, programsOf } from "./run-acp.ts";
 
@@ -18,7 +19,11 @@ export const acpAgent: Agent = {
 
   async missing(settings, environment) {
     const advice = knownAgent(settings.command)?.installAdvice;
-    const absent = await Promise.all(programsOf(settings).map((name) => missingProgram(name, environment, advice)));
+    // An image may have an agent of its own.
+    const isImages = !advice && (await sandboxKindOf(settings, environment)) === "container";
+    const absent = await Promise.all(
+      (isImages ? [] : programsOf(settings)).map((name) => missingProgram(name, environment, advice)),
+    );
     const endpoint = settings.gateway === false ? undefined : findEndpoint(settings, environment);
     return [
       ...absent.flat().slice(0, 1),

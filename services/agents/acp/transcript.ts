@@ -99,10 +99,13 @@ export class Transcript {
       if (status !== "completed") return [];
       return `${part.path.replace(`${this.top}/`, "")} now has:\n${part.newText}`;
     });
+    const input = asText(rawInput);
+    // Few agents state a name. Beside an input, a title of one word is the tool's.
+    const titled = input && /^[\w-]+$/.test(title ?? "") ? title : undefined;
     return {
       type: "tool",
-      name: name ?? kind,
-      input: [title, asText(rawInput)].filter(Boolean).join("\n"),
+      name: name ?? titled ?? kind,
+      input: input && input !== "{}" ? input : (title ?? ""),
       output: [printed, ...shown].filter(Boolean).join("\n") || asText(rawOutput),
       failed: status !== "completed",
     };

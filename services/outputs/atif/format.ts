@@ -18,6 +18,7 @@ export interface AtifStep {
   step_id: number;
   source: "system" | "user" | "agent";
   message: string;
+  reasoning_content?: string;
   tool_calls?: { tool_call_id: string; function_name: string; arguments: Extra }[];
   observation?: { results: AtifResult[] };
   extra?: Extra;

@@ -45,6 +45,8 @@ export class AtifSteps {
     const drafts = this.#draftsOf("by" in step ? step.by : undefined);
     const last = drafts.at(-1);
     if (step.type === "tool") this.#addTool(step, drafts);
+    else if (step.type === "text" && step.thought)
+      drafts.push({ source: "agent", message: "", reasoning_content: step.text });
     else if (step.type === "text") drafts.push({ source: "agent", message: step.text });
     else if (step.type === "note") drafts.push({ source: "system", message: step.text });
     // Where one printed chunk ends and the next begins is an accident of timing.
@@ -77,10 +79,11 @@ export class AtifSteps {
     const result: AtifResult = { source_call_id: id, content: output, ...(failed && { extra: { failed } }) };
     const last = drafts.at(-1);
     // What the agent said just before a call belongs to its step.
-    const said = last?.source === "agent" && !last.tool_calls && !last.extra ? drafts.pop()?.message : undefined;
+    const said = last?.source === "agent" && !last.tool_calls && !last.extra ? drafts.pop() : undefined;
     drafts.push({
       source: "agent",
-      message: said ?? "",
+      message: "",
+      ...said,
       tool_calls: [{ tool_call_id: id, function_name: name, arguments: given }],
       observation: { results: [result] },
     });
