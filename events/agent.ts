@@ -23,7 +23,7 @@ export const Price = Rates.extend({
 });
 export type Price = z.infer<typeof Price>;
 
-export const AgentKind = z.enum(["builtin", "command", "opencode", "codex", "claude-code", "oracle", "nop"]);
+export const AgentKind = z.enum(["builtin", "command", "opencode", "codex", "claude-code", "acp", "oracle", "nop"]);
 export type AgentKind = z.infer<typeof AgentKind>;
 
 /** These only prove a set of tasks. */
@@ -58,6 +58,9 @@ export const AgentSettings = z.object({
   command: z.array(z.string()).optional(),
   /** The folder of files that `./` arguments name. */
   files: Digest.optional(),
+  /** For an ACP agent: its own variables, and files by their path in its home. Their texts may name the gateway. */
+  variables: z.record(z.string(), z.string()).optional(),
+  homeFiles: z.record(z.string(), z.string()).optional(),
   /** Names of the variables that the agent's processes may see. */
   env: z.array(z.string()),
   timeoutSeconds: z.number().positive(),

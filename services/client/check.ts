@@ -22,6 +22,7 @@ import type { Session } from "./session.ts";
 export type { Finding };
 
 function describe({ kind, model, command }: AgentSettings): string {
+  if (kind === "acp") return `${kind} ${command?.join(" ")} on ${model}`;
   return `${kind} ${command?.join(" ") ?? model ?? ""}`.trim();
 }
 
@@ -46,8 +47,9 @@ async function checkAgents(
     // A trial has no task, and so no task's image.
     const tried = (each: AgentSettings): AgentSettings =>
       each.verifies ? { ...each, ...confinementOf(pins.agents.selector) } : each;
-    if (!versions.has(settings.kind)) versions.set(settings.kind, agent.version?.(tried(settings), environment));
-    const version = await versions.get(settings.kind);
+    const program = JSON.stringify([settings.kind, settings.command, settings.variables, settings.homeFiles]);
+    if (!versions.has(program)) versions.set(program, agent.version?.(tried(settings), environment));
+    const version = await versions.get(program);
     if (live && !callsNoModel(settings.kind) && !calls.has(callKey))
       calls.set(callKey, checkLive(session, tried(settings), jobOf));
     const confined =
