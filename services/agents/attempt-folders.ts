@@ -23,6 +23,7 @@ export interface AttemptFolders extends CallFolders {
 export class FolderLender {
   #open: { parent: string; remover: ChildProcess; ended: Promise<unknown> } | undefined;
   readonly #returned: string[] = [];
+  readonly #clearing = new Set<Promise<void>>();
   #gathering: NodeJS.Timeout | undefined;
 
   async lend<Result>(use: (folders: AttemptFolders) => Promise<Result>): Promise<Result> {
@@ -52,8 +53,17 @@ export class FolderLender {
     this.#gathering ??= setTimeout(() => this.#handOver(), GATHER_MS);
   }
 
+  /** For what else is left of a call. No result waits for it, and `close` does. */
+  clearUp(work: Promise<void>): void {
+    const done = work
+      .catch(logFailure("warn", "something of a finished call was left"))
+      .then(() => void this.#clearing.delete(done));
+    this.#clearing.add(done);
+  }
+
   /** Resolves when all is gone. */
   async close(): Promise<void> {
+    await Promise.all(this.#clearing);
     this.#handOver();
     this.#open?.remover.stdin?.end();
     await this.#open?.ended;

@@ -89,7 +89,7 @@ export function perform(attempt: Attempt): Promise<AttemptResult> {
         else if (programs) sandbox = await openSandbox(site, programs);
         return await callAgent(attempt, folders, { ...preparation, sandbox }, checkouts);
       } finally {
-        await sandbox?.close();
+        if (sandbox) attempt.lender.clearUp(sandbox.close());
         await checkouts?.release();
       }
     })

@@ -27,10 +27,14 @@ function bareMs(image: string): number {
 await evaluate(1);
 const image = podman().ask("images", "--quiet", "localhost/harness2");
 const times = { ours: [], bare: [] };
+// The first batch warms the code.
+await evaluate(ROLLOUTS);
 for (let sample = 0; sample < samples; sample++) {
-  const [{ score, perRollout }] = (await evaluate(ROLLOUTS)).arms;
+  const [{ score }] = (await evaluate(ROLLOUTS)).arms;
   if (score !== 1) throw new Error(`the oracle scored ${score}`);
-  times.ours.push(perRollout.seconds * 1000);
+  const timesOf = async (type) => (await project.events({ type })).map(({ time }) => new Date(time).getTime());
+  const [claims, reports] = [await timesOf("call.claimed"), await timesOf("call.reported")];
+  times.ours.push((reports.at(-1) - claims.at(-ROLLOUTS)) / ROLLOUTS);
   times.bare.push(bareMs(image));
 }
 console.log(JSON.stringify(times));

@@ -46,6 +46,9 @@ function repairRequest(problems: string[]): string | undefined {
 
 export const editorPrompt: PromptParts<EditorBrief> = {
   placeholders: EDITOR,
-  sections: ({ problems, solver }) => [solverSection(solver), ["Your last edit was rejected", repairRequest(problems)]],
+  sections: ({ problems, solver, task }) => [
+    solverSection(solver, task),
+    ["Your last edit was rejected", repairRequest(problems)],
+  ],
   timeAdvice: () => "Save each edit early, and leave time for your reply.",
 };

@@ -1,4 +1,6 @@
+import { ANY_HOST } from "../../../events/container.ts";
 import { Component, type SolverProfile } from "../../../events/roles/solver-profile.ts";
+import type { PinnedTask } from "../../../events/task.ts";
 import { dollars } from "../../base/money.ts";
 import { counted, oneLine } from "../../base/wording.ts";
 import { duration } from "./render.ts";
@@ -15,19 +17,22 @@ const HOW_IT_WORKS: Record<string, string> = {
 };
 
 function networkOf(hosts: string[] | null): string {
-  if (hosts === null) return "The network is not closed to it.";
+  if (hosts === null || hosts.includes(ANY_HOST)) return "The network is not closed to it.";
   return hosts.length > 0
     ? `It can reach only ${hosts.join(", ")}.`
     : "It has no network, so it can install and look up nothing.";
 }
 
 /** What the solver is, for those who edit its harness or judge such edits. */
-export function solverSection(solver: SolverProfile | undefined): [string, string | undefined] {
+export function solverSection(
+  solver: SolverProfile | undefined,
+  { container }: PinnedTask,
+): [string, string | undefined] {
   if (!solver) return ["The solver", undefined];
   const { kind, model, components, limits } = solver;
   const unused = Component.options.filter((component) => !components.includes(component));
   const bounds = [
-    duration(limits.timeoutSeconds),
+    duration(container?.timeoutSeconds ?? limits.timeoutSeconds),
     ...(kind === "command" ? [] : [counted(limits.maxTurns, "turn")]),
     ...(limits.maxUsd === null ? [] : [dollars(limits.maxUsd)]),
   ];
@@ -36,7 +41,7 @@ export function solverSection(solver: SolverProfile | undefined): [string, strin
     ...(model ? [`Its model is \`${oneLine(model)}\`.`] : []),
     `It uses the harness's ${ALL_OF.format(["always-on text", ...components])}.`,
     ...(unused.length > 0 ? [`It is not known to use ${ANY_OF.format(unused)}, so add or recommend none.`] : []),
-    `A rollout is stopped at ${ANY_OF.format(bounds)}. ${networkOf(limits.hosts)}`,
+    `A rollout is stopped at ${ANY_OF.format(bounds)}. ${networkOf(limits.hosts && [...limits.hosts, ...(container?.hosts ?? [])])}`,
   ];
   return ["The solver", lines.map((line) => `- ${line}`).join("\n")];
 }

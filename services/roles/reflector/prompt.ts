@@ -11,7 +11,7 @@ const REFLECTOR: Placeholders<ReflectorBrief> = {
 
 export const reflectorPrompt: PromptParts<ReflectorBrief> = {
   placeholders: REFLECTOR,
-  sections: ({ solver }) => [solverSection(solver)],
+  sections: ({ solver, task }) => [solverSection(solver, task)],
   reply: () => ({
     tag: "<lesson>",
     format: "Fill in `<cue></cue>`, `<lesson></lesson>` and `<evidence></evidence>`, or reply with only `NO_ENTRY`.",
