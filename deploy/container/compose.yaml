@@ -31,10 +31,11 @@ services:
     <<: *common
     command: [worker, --credentials, /access/worker.json, --concurrency, "4", --health, "8080"]
     volumes: ["access:/access:ro"]
-    environment:
+    environment: &keys
       [ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY, HARNESS2_JUDGE_API_KEY, HTTPS_PROXY, HTTP_PROXY, NO_PROXY]
     # Docker's defaults forbid the user namespace, the mounts and the fresh /proc that bubblewrap needs.
-    security_opt: [seccomp=unconfined, apparmor=unconfined, systempaths=unconfined, "no-new-privileges:true"]
+    security_opt: &sandboxing
+      [seccomp=unconfined, apparmor=unconfined, systempaths=unconfined, "no-new-privileges:true"]
     healthcheck: *health
     restart: unless-stopped
     # Longer than a call's default deadline of 40 minutes.
@@ -62,6 +63,9 @@ services:
     entrypoint: [tini, --, harness2, --credentials, /data/home/access/coordinator.json]
     command: [status]
     working_dir: /project
+    # As a worker has them, so that `check` finds what a worker would.
+    environment: *keys
+    security_opt: *sandboxing
     volumes: ["data:/data", "${PROJECT:-.}:/project:ro"]
     depends_on: { serve: { condition: service_healthy } }
 
