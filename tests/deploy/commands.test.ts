@@ -1,8 +1,9 @@
 // No service manager runs here, so the files' own command lines are run by hand, with local paths and ports.
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { basename } from "node:path";
+import { execa } from "execa";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { parse, parseAllDocuments } from "yaml";
@@ -67,6 +68,23 @@ test("the command lines of the units, of Compose and of the pods start, are heal
 test("each judge holds the judge's credentials and takes no other role", () => {
   for (const command of [unitCommand("judge"), services.judge.command, pods.at(-1).containers[0].args]) {
     assert.match(command.join(" "), /--credentials \S+\/judge\.json --roles judge /);
+  }
+});
+
+test("each pod starts harness2 with its arguments and an owner-only copy of its secret", async () => {
+  for (const { containers, volumes } of pods) {
+    const [{ command, args, volumeMounts }] = containers;
+    const folders = new Map(volumeMounts.map(({ mountPath }) => [mountPath, scratch()]));
+    const local = (word) => word.replace(/(?<=^| )\/\w+/g, (path) => folders.get(path) ?? path);
+    const { name, secret } = volumes.find((volume) => volume.secret);
+    const mounted = local(volumeMounts.find((mount) => mount.name === name).mountPath);
+    writeFileSync(`${mounted}/${secret.secretName.replace("harness2-", "")}.json`, "{}", { mode: 0o644 });
+    const programs = scratch();
+    writeFileSync(`${programs}/tini`, '#!/bin/sh\nprintf "%s\\n" "$@"\n', { mode: 0o755 });
+    const [program, ...words] = [...command, ...args].map(local);
+    const { stdout } = await execa(program, words, { env: { PATH: `${programs}:${process.env.PATH}` } });
+    assert.equal(stdout.split("\n"), ["--", "harness2", ...args.map(local)]);
+    assert.is(statSync(local(args[args.indexOf("--credentials") + 1])).mode & 0o777, 0o600);
   }
 });
 

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { execa } from "execa";
 import * as assert from "uvu/assert";
+import { parse } from "yaml";
 import { needs } from "../support/programs.ts";
 import { scratch } from "../support/scratch.ts";
 
@@ -42,6 +43,19 @@ test("Compose accepts its file, and would not with a key misspelt", async () => 
   const file = "deploy/container/compose.yaml";
   assert.is(await complaintsOf(config, file), "");
   assert.match(await complaintsOf(config, misspelt(file, "security_opt")), "xsecurity_opt");
+});
+
+test("with Podman's file, the workers and the cli have the keys and may make a sandbox, and nothing else may", async () => {
+  const files = ["compose.yaml", "compose.podman.yaml"].flatMap((name) => ["--file", `deploy/container/${name}`]);
+  const { stdout } = await execa("docker-compose", ["--profile", "cli", ...files, "config"], {
+    env: { PATH: process.env.PATH, ANTHROPIC_API_KEY: "made-up" },
+    extendEnv: false,
+  });
+  const services = Object.entries(parse(stdout).services);
+  for (const word of ["made-up", "systempaths=unconfined", "unmask=ALL", "no-new-privileges"]) {
+    const holders = services.filter(([, service]) => JSON.stringify(service).includes(word)).map(([name]) => name);
+    assert.equal(holders.sort(), ["cli", "judge", "worker"], word);
+  }
 });
 
 const linted = needs("actionlint");

@@ -19,7 +19,7 @@ export async function trialProject(): Promise<string> {
     settings: { k: 1, mode: "parallel", sandbox: "auto", agents: { solver } },
     files: {
       "tasks/tax/a/grading/rubric.yaml": "criteria: [{ text: The total is right }]\n",
-      "tasks/tax/b/grading/check": '#!/bin/sh\ngrep -c "Total 3" "$1/sum.txt"\n',
+      "tasks/tax/b/grading/check": '#!/bin/sh\nif grep -qs "Total 3" "$1/sum.txt"; then echo 1; else echo 0; fi\n',
     },
   });
   for (const path of ["", "tasks/tax/b/grading/check"]) chmodSync(project.path(path), 0o755);
