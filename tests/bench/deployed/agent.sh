@@ -6,7 +6,7 @@ fail() { echo "$1" >&2; exit 1; }
 [ "$ANTHROPIC_API_KEY" = made-up ] || fail "the worker did not get the key"
 [ "$(cat /proc/1/comm)" = sh ] || fail "the container's processes are visible"
 [ "$(grep -c : /proc/net/dev)" = 1 ] || fail "the container's network is visible"
-for folder in /access /judge-access /secret /data; do [ ! -e $folder ] || fail "$folder is visible"; done
+for folder in /access /judge-access /secret /credentials /data; do [ ! -e $folder ] || fail "$folder is visible"; done
 case $HARNESS2_ROLE in
   solver)
     python3 -c 'import docx; d = docx.Document(); d.add_paragraph(f"Total {sum(map(int, open("input/numbers.txt")))}"); d.save("sum.docx")'
