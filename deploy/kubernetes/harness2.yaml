@@ -1,7 +1,6 @@
 # Coordinators, workers and a judge for an existing NATS cluster, which holds all the state. See docs/clusters.md.
 # /healthz is no liveness probe: it fails while NATS is away, and a restart then would only lose calls.
 # A mounted secret belongs to root and is readable by others, so each command first makes harness2 an owner-only copy.
-# "optional: false" is the default, but Podman 4.3 crashes without it.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -34,7 +33,7 @@ spec:
             capabilities: { drop: [ALL] }
             seccompProfile: { type: RuntimeDefault }
       volumes:
-        - { name: secret, secret: { secretName: harness2-coordinator, optional: false } }
+        - { name: secret, secret: { secretName: harness2-coordinator } }
         - { name: credentials, emptyDir: { medium: Memory } }
 ---
 apiVersion: apps/v1
@@ -77,7 +76,7 @@ spec:
             seccompProfile: { type: Unconfined }
             appArmorProfile: { type: Unconfined }
       volumes:
-        - { name: secret, secret: { secretName: harness2-worker, optional: false } }
+        - { name: secret, secret: { secretName: harness2-worker } }
         - { name: credentials, emptyDir: { medium: Memory } }
 ---
 # Its credentials can read rubrics, so it runs no solver.
@@ -122,5 +121,5 @@ spec:
             seccompProfile: { type: Unconfined }
             appArmorProfile: { type: Unconfined }
       volumes:
-        - { name: secret, secret: { secretName: harness2-judge, optional: false } }
+        - { name: secret, secret: { secretName: harness2-judge } }
         - { name: credentials, emptyDir: { medium: Memory } }
