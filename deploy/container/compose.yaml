@@ -31,11 +31,19 @@ services:
     <<: *common
     command: [worker, --credentials, /access/worker.json, --concurrency, "4", --health, "8080"]
     volumes: ["access:/access:ro"]
-    environment: &keys
-      [ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY, HARNESS2_JUDGE_API_KEY, HTTPS_PROXY, HTTP_PROXY, NO_PROXY]
+    environment:
+      &keys [
+        ANTHROPIC_API_KEY,
+        OPENAI_API_KEY,
+        GEMINI_API_KEY,
+        HARNESS2_JUDGE_API_KEY,
+        HTTPS_PROXY,
+        HTTP_PROXY,
+        NO_PROXY,
+      ]
     # Docker's defaults forbid the user namespace, the mounts and the fresh /proc that bubblewrap needs.
-    security_opt: &sandboxing
-      [seccomp=unconfined, apparmor=unconfined, systempaths=unconfined, "no-new-privileges:true"]
+    security_opt:
+      &sandboxing [seccomp=unconfined, apparmor=unconfined, systempaths=unconfined, "no-new-privileges:true"]
     healthcheck: *health
     restart: unless-stopped
     # Longer than a call's default deadline of 40 minutes.

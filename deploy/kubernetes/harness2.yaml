@@ -103,8 +103,18 @@ spec:
         - name: judge
           image: harness2
           command: [sh, -c, 'install -m 600 /secret/*.json /credentials && exec tini -- harness2 "$@"', sh]
-          args: [worker, --credentials, /credentials/judge.json, --roles, judge, --concurrency, "4",
-            --health, "0.0.0.0:8080"]
+          args:
+            [
+              worker,
+              --credentials,
+              /credentials/judge.json,
+              --roles,
+              judge,
+              --concurrency,
+              "4",
+              --health,
+              "0.0.0.0:8080",
+            ]
           readinessProbe:
             httpGet: { path: /healthz, port: 8080 }
             timeoutSeconds: 8
