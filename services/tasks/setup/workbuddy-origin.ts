@@ -10,7 +10,7 @@ import type { Fetch, Origin } from "./origin.ts";
 
 const SUMS = "SHA256SUMS";
 const MAX_SUMS_BYTES = 64 * 1024;
-const MAX_UNPACKED_BYTES = 16 * 1024 ** 3;
+const MAX_SUBSET_BYTES = 16 * 1024 ** 3;
 
 export const WORKBUDDY_LICENCE =
   "WorkBuddy Bench has a licence of its own, which says that it is not intended for use within the European Union. Read https://github.com/Tencent/workbuddy-bench/blob/main/LICENSE and the data set's page before you use it.";
@@ -60,8 +60,8 @@ async function unpack(file: string, name: string, { stage }: Fetch): Promise<voi
     preserveOwner: false,
     filter(path, { size }) {
       bytes += size;
-      return bytes <= MAX_UNPACKED_BYTES && path.startsWith(`${name}/`) && !posix.basename(path).startsWith("._");
+      return bytes <= MAX_SUBSET_BYTES && path.startsWith(`${name}/`) && !posix.basename(path).startsWith("._");
     },
   });
-  if (bytes > MAX_UNPACKED_BYTES) throw new UserError(`it holds over ${MAX_UNPACKED_BYTES / 1024 ** 3} GiB`);
+  if (bytes > MAX_SUBSET_BYTES) throw new UserError(`it holds over ${MAX_SUBSET_BYTES / 1024 ** 3} GiB`);
 }
