@@ -22,7 +22,7 @@ const ENVIRONMENT = { PATH: process.env.PATH, HARNESS2_NATS_SERVER: process.env.
 const PROJECTS_AT_ONCE = 3;
 /** These need a second machine, a download, another model or a user's own files. text.test.ts parses them. */
 const ELSEWHERE = new RegExp(
-  `^(serve|worker|setup|read|apply --to) |--(nats|credentials|detach|substrate|home|follow)\\b|--model (?!${MODEL})`,
+  `^(serve|worker|setup|read|apply --to) |--(nats|credentials|detach|substrate|home|follow|subset)\\b|--model (?!${MODEL})`,
 );
 /** Their blocks go on from a line that cannot run here. */
 const NOT_RUN = ["docs/clusters.md", "docs/mining.md", "docs/original.md"];
