@@ -205,8 +205,8 @@ export class Miner {
 
   #trialKey({ name }: Commit): string {
     const { path, ...settings } = this.site.repo;
-    const { sandbox, image } = this.site.confinement;
-    return digestOf([name, JSON.stringify(settings), sandbox, ...(image ? [image] : [])]);
+    const { sandbox, image, caps } = this.site.confinement;
+    return digestOf([name, JSON.stringify(settings), sandbox, ...[image, caps].filter(Boolean)]);
   }
 
   #recalledTrial(commit: Commit): Fact<"trial"> | undefined {

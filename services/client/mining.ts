@@ -60,7 +60,10 @@ export async function mine(session: Session, options: MineOptions, hooks: MineHo
   const repository = await UserRepository.open(repo.path, location.environment, repo.setup?.files);
   await repository.factsOf(await repository.commitOf("HEAD", "repo.path"));
   const names = await commitNames(repository.git, since && (await repository.commitOf(since, "--since")));
-  const confinement = await readConfinement(settingsFile, flags, location.projectDirectory);
+  const confinement = await readConfinement(settingsFile, flags, {
+    projectDirectory: location.projectDirectory,
+    tasks,
+  });
   const { signal = new AbortController().signal } = hooks;
   const memory = await MiningMemory.open(location.home);
   try {

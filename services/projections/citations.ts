@@ -71,6 +71,7 @@ export const TASKS = blobKind("tasks", z.array(PinnedTask), (tasks) =>
       container && "context" in container.image ? container.image.context : null,
       `the environment of ${id}`,
     ),
+    ...cite(GRADING_FOLDER, container?.files, `the starting files of ${id}`),
     ...cite(WITH_FILES, container?.verifier, `the verifier of ${id}`),
     ...cite(WITH_FILES, container?.solution, `the solution of ${id}`),
   ]),

@@ -1,4 +1,4 @@
-import type { Conduct, TaskContainer } from "../../../events/container.ts";
+import type { Caps, Conduct, TaskContainer } from "../../../events/container.ts";
 import type { Environment } from "../../base/environment.ts";
 import { ifMissing } from "../../base/failures.ts";
 import { rest } from "../../base/signals.ts";
@@ -43,6 +43,8 @@ export interface StepResult {
 
 const lost = (error: unknown) => ({ kind: "lost", reason: messageOf(error) }) as const;
 
+const capsOf = ({ settings }: CallSite, task: TaskContainer): Caps => ({ ...task.caps, ...settings.caps });
+
 /** Fills in only what the user has granted. */
 export function variablesOf({ variables = {}, env = [] }: Partial<Conduct>, environment: Environment): Environment {
   const granted = Object.fromEntries(env.map((name) => [name, environment[name]]));
@@ -56,6 +58,7 @@ export function variablesOf({ variables = {}, env = [] }: Partial<Conduct>, envi
 export class TaskSandbox implements Sandbox {
   readonly workdir: string;
   readonly node: string;
+  readonly caps: Caps;
   readonly disk: NonNullable<Sandbox["disk"]>;
   readonly close: () => Promise<void>;
   /** Files of the harness whose place a file of the task has. */
@@ -69,6 +72,7 @@ export class TaskSandbox implements Sandbox {
     private readonly user: User,
   ) {
     this.workdir = task.workdir ?? container.image.workdir;
+    this.caps = capsOf(site, task);
     this.node = container.outfit.node;
     this.disk = diskOf(container, user, site.folders.files, () => this.#place());
     this.close = container.remove;
@@ -82,10 +86,9 @@ export class TaskSandbox implements Sandbox {
     programs: string[],
     writeFiles?: (folder: string) => Promise<void>,
   ): Promise<TaskSandbox> {
-    const caps = { ...task.caps, ...site.settings.caps };
     const { container, user } = await openContainer(site, {
       source,
-      caps,
+      caps: capsOf(site, task),
       programs,
       task: { user: task.prepare ? ROOT : task.user },
     });

@@ -63,7 +63,7 @@ async function runIn(sandbox: Sandbox, call: AgentCall, request: ProcessRequest)
   const tree = await startIn(sandbox, call, request).catch(unstarted);
   if ("kind" in tree) return tree;
   const end = await supervise(tree, request, call.signal).finally(tree.end);
-  const cap = call.settings.caps?.memoryMb;
+  const cap = (sandbox.caps ?? call.settings.caps)?.memoryMb;
   if (cap && wasKilled(end)) await request.onStderr(`\n[It may have passed the memory cap of ${cap} MB.]\n`);
   return end;
 }

@@ -1,5 +1,6 @@
 import type { Readable, Writable } from "node:stream";
 import type { AgentSettings } from "../../../events/agent.ts";
+import type { Caps } from "../../../events/container.ts";
 import type { Environment } from "../../base/environment.ts";
 import type { Disk } from "../builtin/disk.ts";
 import type { CallFolders } from "../call-folders.ts";
@@ -45,6 +46,8 @@ export interface Sandbox {
   node: string;
   /** Set where the agent's files are not the worker's. */
   disk?: Disk;
+  /** Set where they are not those of the call's settings. */
+  caps?: Caps;
   /** Throws when it cannot: nothing ever runs less confined than was asked. */
   start(site: CallSite, process: ProcessStart): Promise<ProcessTree>;
   /** Resolves when nothing of it is left. */

@@ -62,8 +62,8 @@ export function agentNeeded(examinations: Iterable<Examination>, judge: AgentSet
 }
 
 /** What a check can see of the machine, which may change its score. A model's verdict stays, whatever is mounted. */
-export function surroundingsOf({ sandbox, image, mounts = [] }: AgentSettings): Digest {
-  return digestOf([sandbox, sandbox === "none" ? [] : mounts.toSorted(), ...(image ? [image] : [])]);
+export function surroundingsOf({ sandbox, image, caps, mounts = [] }: AgentSettings): Digest {
+  return digestOf([sandbox, sandbox === "none" ? [] : mounts.toSorted(), ...[image, caps].filter(Boolean)]);
 }
 
 function groupsOf(criteria: Criterion[]): number[] {

@@ -14,11 +14,17 @@ import type { SettingsFile } from "./settings-file.ts";
 /** It travels in the settings of every call. */
 export const MAX_CONTEXT_BYTES = 64 * 1024;
 
-/** Its context is its folder. One that holds the project would bring keys and grading along, so there it has none. */
-async function readDockerfile(path: string, projectDirectory: string, place: string): Promise<Image> {
+/** The project's folder, and the file or folder of its tasks. */
+export interface ProjectPaths {
+  projectDirectory: string;
+  tasks: string;
+}
+
+/** Its context is its folder. One that holds the project or its tasks would bring keys and grading along, so there it has none. */
+async function readDockerfile(path: string, { projectDirectory, tasks }: ProjectPaths, place: string): Promise<Image> {
   if (!existsSync(path)) throw refusal(place, `there is no ${path}; name a Dockerfile`);
   const file = (await entryAt(path)).stats.isDirectory() ? resolve(path, "Dockerfile") : path;
-  const isAlone = isWithin(projectDirectory, dirname(file));
+  const isAlone = [projectDirectory, tasks].some((held) => isWithin(held, dirname(file)));
   const context = await (isAlone
     ? listInputFiles(file, basename(file), new Set())
     : listInputFiles(dirname(file), "", new Set()));
@@ -40,7 +46,7 @@ async function readDockerfile(path: string, projectDirectory: string, place: str
 export async function readConfinement(
   file: SettingsFile,
   flags: Pick<RunValues, "sandbox">,
-  projectDirectory: string,
+  paths: ProjectPaths,
   usual: Confinement["sandbox"] = "auto",
 ): Promise<Confinement> {
   const sandbox = flags.sandbox ?? file.values.sandbox ?? usual;
@@ -50,7 +56,7 @@ export async function readConfinement(
   if (sandbox === "none") return { sandbox };
   const isContainer = sandbox !== "bubblewrap";
   const built =
-    isContainer && dockerfile && (await readDockerfile(resolve(projectDirectory, dockerfile), projectDirectory, place));
+    isContainer && dockerfile && (await readDockerfile(resolve(paths.projectDirectory, dockerfile), paths, place));
   const image = built || (isContainer && name && { name });
   return { sandbox, ...(image && { image }), ...(Object.keys(caps).length > 0 && { caps }) };
 }

@@ -4,7 +4,7 @@ import { agentFor, type LaunchPins } from "../../../events/launch.ts";
 import { variable } from "../../base/environment.ts";
 import type { TaskSettings } from "../../tasks/sources.ts";
 import { resolveJudge } from "./agents.ts";
-import { readConfinement } from "./confinement.ts";
+import { type ProjectPaths, readConfinement } from "./confinement.ts";
 import { withListedFacts } from "./listed-models.ts";
 import type { Location } from "./location.ts";
 import { withRepoMounts } from "./repo.ts";
@@ -32,14 +32,9 @@ export async function hasOwnJudge({ configFile, environment }: Location): Promis
   );
 }
 
-async function confinementOfJudge(
-  file: SettingsFile,
-  flags: RunValues,
-  projectDirectory: string,
-  selector: AgentSettings,
-) {
+async function confinementOfJudge(file: SettingsFile, flags: RunValues, paths: ProjectPaths, selector: AgentSettings) {
   const isSet = (flags.sandbox ?? file.values.sandbox ?? file.values.environment) !== undefined;
-  return isSet ? readConfinement(file, flags, projectDirectory, selector.sandbox) : confinementOf(selector);
+  return isSet ? readConfinement(file, flags, paths, selector.sandbox) : confinementOf(selector);
 }
 
 /** Whatever the flags and the file leave unset comes from the run's last launch. */
@@ -66,7 +61,7 @@ export async function loadJudgeSettings(
     ...tasks,
     judge: await withListedFacts({
       ...withRepoMounts(resolveJudge(file, selector, choice, endpoint, projectDirectory), tasks.repo),
-      ...(await confinementOfJudge(file, flags, projectDirectory, selector)),
+      ...(await confinementOfJudge(file, flags, { projectDirectory, tasks: tasks.tasks }, selector)),
     }),
     prompts: prompts && resolve(projectDirectory, prompts),
     concurrency: concurrency ?? DEFAULT_CONCURRENCY,

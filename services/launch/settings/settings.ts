@@ -77,8 +77,9 @@ export async function loadSettings(location: Location, options: RunOptions, cwd:
       `there is no such file in ${projectDirectory}; write one with "harness2 init", or pass --model PROVIDER/MODEL`,
     );
   }
+  const ofTasks = taskSettings(location, flags, file, cwd);
   const settings: Settings = {
-    ...taskSettings(location, flags, file, cwd),
+    ...ofTasks,
     harness: pathOf("harness"),
     layout: chosen.layout,
     prompts: prompts && resolve(projectDirectory, prompts),
@@ -100,7 +101,7 @@ export async function loadSettings(location: Location, options: RunOptions, cwd:
     agents: resolveAgents(
       file,
       models,
-      await readConfinement(file, flags, projectDirectory),
+      await readConfinement(file, flags, { projectDirectory, tasks: ofTasks.tasks }),
       projectDirectory,
       solverKind,
     ),
