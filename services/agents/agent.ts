@@ -65,8 +65,8 @@ export interface AgentResult {
 }
 
 export interface Agent {
-  /** What this machine lacks to run the agent, one line each with the fix. Calls no model. */
-  missing(settings: AgentSettings, environment: Environment): Promise<string[]>;
+  /** What this machine lacks to run the agent, one line each with the fix. Calls no model. `signal` stops the making of an image. */
+  missing(settings: AgentSettings, environment: Environment, signal?: AbortSignal): Promise<string[]>;
   /** The version of a program that the user installed, beside the one tested. A `UserError` if it does not start. */
   version?(settings: AgentSettings, environment: Environment): Promise<string>;
   /**

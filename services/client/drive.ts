@@ -87,20 +87,21 @@ export async function checkServed(store: Store): Promise<void> {
   if (!(await askForAdoption(store))) throw refusal("--detach", 'no "harness2 serve" is live on this store; start one');
 }
 
-/** Refuses, before anything is logged, a launch that these hands could not work on. */
+/** Refuses, before anything is logged, a launch that these hands could not work on. One that `signal` stops is not refused. */
 export async function checkHands(
   session: Session,
   agents: LaunchPins["agents"],
   { concurrency, detach }: Hands,
+  signal: AbortSignal | undefined,
 ): Promise<void> {
   if (detach) return checkServed(await session.store());
   if (concurrency === 0) return;
   const hasImage = Object.values(agents).some(({ image }) => image);
   const slow = setTimeout(() => hasImage && session.notice("Pulling or building the image, once."), PATIENCE_MS);
-  const [problem] = await missingForAgents(agents, session.location.environment, session.agentOf).finally(() =>
+  const [problem] = await missingForAgents(agents, session.location.environment, session.agentOf, signal).finally(() =>
     clearTimeout(slow),
   );
-  if (problem) throw new UserError(problem);
+  if (problem && !signal?.aborted) throw new UserError(problem);
 }
 
 type OpenLog = Pick<StoredRun, "store" | "journal" | "blobs">;

@@ -109,7 +109,12 @@ function unchangedResult({ prepared: { run, by, contenders }, choice, settings }
 }
 
 /** The judge is needed only at the end, so it is looked at before the rollouts are paid for. */
-export async function checkJudge(session: Session, options: JudgeOptions, settings: Settings): Promise<void> {
+export async function checkJudge(
+  session: Session,
+  options: JudgeOptions,
+  settings: Settings,
+  signal: AbortSignal | undefined,
+): Promise<void> {
   const { retry, leaseSeconds, budgetUsd = null, agents } = settings;
   const judging = await loadJudgeSettings(session.location, judgeOptionsOf(options), session.cwd, {
     retry,
@@ -118,7 +123,7 @@ export async function checkJudge(session: Session, options: JudgeOptions, settin
     agents,
   });
   if (judging.budgetUsd !== null) checkPriced({ judge: judging.judge });
-  await checkHands(session, { judge: judging.judge }, settings);
+  await checkHands(session, { judge: judging.judge }, settings, signal);
 }
 
 /** Grades what a finished launch delivered, where grades decide, and gives the result. */
@@ -152,7 +157,7 @@ export async function concludeEval(
 export async function evaluate(session: Session, options: EvalOptions, hooks: EvalHooks): Promise<EvalResult> {
   const comparison = await comparisonOf(session, options);
   if (comparison.prepared.isUnchanged) return unchangedResult(comparison);
-  if (comparison.prepared.needsJudge) await checkJudge(session, options, comparison.settings);
+  if (comparison.prepared.needsJudge) await checkJudge(session, options, comparison.settings, hooks.signal);
   const onPlan = (plan: Plan) => hooks.onPlan?.(evalPlanOf(plan, comparison));
   return concludeEval(session, await launch(session, comparison.launchable, { ...hooks, onPlan }), options, hooks);
 }

@@ -185,7 +185,7 @@ export async function judgeLaunch(
   const blobs = new BlobStore(store, record.name, { mends: true, grading: true });
   await prepareLog(store, record.name, "grades", blobs);
   const prepared = await prepareToGrade(session, run, work, blobs);
-  await checkHands(session, { judge: prepared.agent }, settings);
+  await checkHands(session, { judge: prepared.agent }, settings, hooks.signal);
 
   const journal = new Journal(new Log(store, record.name, "grades"));
   const grades = journal.state.record;

@@ -116,7 +116,7 @@ export async function launch<OwnScope extends Scope>(
   hooks: RunHooks,
 ): Promise<Summary> {
   const { run, settings } = launchable;
-  await checkHands(session, launchable.agents, settings);
+  await checkHands(session, launchable.agents, settings, hooks.signal);
   const store = await session.store();
   const journal = await readJournal(store, run);
   await checkNothingLost(session.placeOf(store, run), journal);

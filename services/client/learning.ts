@@ -166,8 +166,8 @@ export async function learn(session: Session, options: LearnOptions, hooks: Lear
   const { settings, prepared } = asked;
   const { run, source, stream } = prepared;
   const { history, plan } = await foresee(session, options, asked);
-  await checkHands(session, prepared.agents, settings);
-  if (prepared.needsJudge) await checkJudge(session, options, settings);
+  await checkHands(session, prepared.agents, settings, hooks.signal);
+  if (prepared.needsJudge) await checkJudge(session, options, settings, hooks.signal);
   const store = await session.store();
   const journal = await readJournal(store, run);
   await checkNothingLost(session.placeOf(store, run), journal);

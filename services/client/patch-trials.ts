@@ -57,7 +57,8 @@ export async function withPatchTrials<Result>(
   const { environment } = session.location;
   const settings = { ...checkAgent({ ...confinement, mounts }), timeoutSeconds: repo.checkSeconds };
   const agent = await session.agentOf(settings.kind);
-  const [lack] = await agent.missing(settings, environment);
+  const [lack] = await agent.missing(settings, environment, signal);
+  signal.throwIfAborted();
   if (lack) throw new UserError(lack);
   const user = await UserRepository.open(repo.path, environment, repo.setup?.files);
   keepPrivate(await user.folders());

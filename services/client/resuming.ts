@@ -42,7 +42,7 @@ export async function resume(session: Session, options: ResumeOptions, hooks: Re
       if (!agent.price) pins.agents[name] = await withListedFacts(agent);
     checkPriced(pins.agents);
   }
-  await checkHands(session, pins.agents, { concurrency, detach });
+  await checkHands(session, pins.agents, { concurrency, detach }, hooks.signal);
   await checkEndNeeds(session, name, scope.tasks, { concurrency, detach });
   if (learnLaunchOf(record)) {
     await createWorkStreams(store);

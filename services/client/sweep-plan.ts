@@ -79,7 +79,12 @@ export async function prepareSweep(session: Session, given: SweepOptions): Promi
 }
 
 /** Planning a run also holds it against its last launch. With `toLaunch`, this machine must be able to do it all. */
-export async function planOfSweep(session: Session, prepared: PreparedSweep, toLaunch: boolean): Promise<SweepPlan> {
+export async function planOfSweep(
+  session: Session,
+  prepared: PreparedSweep,
+  toLaunch: boolean,
+  signal?: AbortSignal,
+): Promise<SweepPlan> {
   const { sweep, budgetUsd } = prepared;
   const runs: SweepPlan["runs"] = [];
   const seeds = new Set<number | null>();
@@ -87,7 +92,7 @@ export async function planOfSweep(session: Session, prepared: PreparedSweep, toL
     // A seed can change which tasks a run has, and so what its grading needs.
     if (!seeds.has(swept.seed)) {
       const judge = await judgeNeeded(session, options, launchable);
-      if (toLaunch) await checkHands(session, { ...launchable.agents, judge }, launchable.settings);
+      if (toLaunch) await checkHands(session, { ...launchable.agents, judge }, launchable.settings, signal);
       seeds.add(swept.seed);
     }
     if (toLaunch) await lookAtEndNeeds(session, launchable, launchable.settings);

@@ -81,7 +81,7 @@ async function runAndJudge(
 
 export async function sweep(session: Session, options: SweepOptions, hooks: SweepHooks): Promise<SweepResult> {
   const prepared = await prepareSweep(session, options);
-  const plan = await planOfSweep(session, prepared, true);
+  const plan = await planOfSweep(session, prepared, true, hooks.signal);
   hooks.onPlan?.(plan);
   const { sweep, budgetUsd, confidence } = prepared;
   const runs: SweptResult[] = [];

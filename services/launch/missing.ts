@@ -8,13 +8,14 @@ export async function missingForAgents(
   agents: Record<string, AgentSettings>,
   environment: Environment,
   agentOf: AgentLoader = loadAgent,
+  signal?: AbortSignal,
 ): Promise<string[]> {
   const lacking = new Map<string, string[]>();
   for (const name of new Set(Object.values(AGENT_OF_ROLE))) {
     const settings = agents[name];
     if (!settings) continue;
     const agent = await agentOf(settings.kind);
-    for (const lack of await agent.missing(settings, environment)) {
+    for (const lack of await agent.missing(settings, environment, signal)) {
       lacking.set(lack, [...(lacking.get(lack) ?? []), name]);
     }
   }

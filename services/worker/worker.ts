@@ -132,7 +132,7 @@ class Worker {
     if ((isGrading(run) || agent.verifies) && !(await mayReadGrading(this.#store)))
       return "it needs a judge's credentials (judge.json)";
     const { agentOf, environment } = this.#options;
-    return (await (await agentOf(agent.kind)).missing(agent, environment))[0];
+    return (await (await agentOf(agent.kind)).missing(agent, environment, this.#draining.signal))[0];
   }
 
   async #serve(queue: Queue, closed: AbortSignal): Promise<void> {

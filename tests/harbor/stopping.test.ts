@@ -26,6 +26,18 @@ test("after kill -9 no container, volume or half-built image is left", async () 
   assert.equal([runs(building), runs(solving), podman().ask("images", "--all", "--quiet")], [false, false, images]);
 });
 
+test("Ctrl-C does not wait for the user's image to be built", async () => {
+  const building = `sleep 300.${randomInt(1e9)}`;
+  const files = { "box/Dockerfile": `${DOCKERFILE}RUN ${building}\n` };
+  const settings = { sandbox: "auto", environment: { dockerfile: "box" } };
+  const launch = (await harborProject({ a: {} }, { settings, files })).cli(["run"], { timeout: 120_000 });
+  await until(() => runs(building), "the build to start");
+  launch.kill("SIGINT");
+  const { exitCode, timedOut, stderr } = await launch;
+  assert.equal([exitCode, timedOut], [130, false], stderr);
+  await until(() => !runs(building) && podman().leftovers().length === 0, "the build to be cleared away");
+});
+
 test("a failed build stops its task before any call, with its last lines", async () => {
   const project = await harborProject({
     broken: { "environment/Dockerfile": `${DOCKERFILE}RUN echo no $((1 + 1)) ways; exit 3\n` },

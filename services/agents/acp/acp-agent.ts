@@ -17,7 +17,7 @@ import { AcpRun, programsOf } from "./run-acp.ts";
 export const acpAgent: Agent = {
   programs: programsOf,
 
-  async missing(settings, environment) {
+  async missing(settings, environment, signal) {
     const advice = knownAgent(settings.command)?.installAdvice;
     // An image may have an agent of its own.
     const isImages = !advice && (await sandboxKindOf(settings, environment)) === "container";
@@ -29,7 +29,7 @@ export const acpAgent: Agent = {
       ...absent.flat().slice(0, 1),
       ...(endpoint && "problem" in endpoint ? [endpoint.problem] : []),
       ...missingVariables(settings, environment),
-      ...(await missingForSandbox(settings, environment)),
+      ...(await missingForSandbox(settings, environment, signal)),
     ];
   },
 

@@ -7,7 +7,7 @@ import { findEndpoint } from "./endpoint.ts";
 
 /** Our own tool loop on a provider's API. Checking its settings loads no SDK. */
 export const builtinAgent: Agent = {
-  async missing(settings, environment) {
+  async missing(settings, environment, signal) {
     const endpoint = findEndpoint(settings, environment);
     return [
       ...("problem" in endpoint ? [endpoint.problem] : []),
@@ -15,7 +15,7 @@ export const builtinAgent: Agent = {
       ...((await isInstalled("bash", environment))
         ? []
         : ["the built-in agent needs bash: install it or add it to PATH"]),
-      ...(await missingForSandbox(settings, environment)),
+      ...(await missingForSandbox(settings, environment, signal)),
     ];
   },
 

@@ -22,7 +22,7 @@ const ADAPTERS: Record<CliKind, Adapter> = { opencode, codex, "claude-code": cla
 export function cliAgent(kind: CliKind): Agent {
   const adapter = ADAPTERS[kind];
   return {
-    async missing(settings, environment) {
+    async missing(settings, environment, signal) {
       return [
         ...((await isInstalled(adapter.program, environment))
           ? []
@@ -31,7 +31,7 @@ export function cliAgent(kind: CliKind): Agent {
         ...missingSignIn(adapter, settings, environment),
         ...missingVariables(settings, environment),
         ...coveringMounts(adapter, settings),
-        ...(await missingForSandbox(settings, environment)),
+        ...(await missingForSandbox(settings, environment, signal)),
       ];
     },
 

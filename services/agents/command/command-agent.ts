@@ -27,10 +27,13 @@ const USAGE_FILE_NAME = "harness2-usage.json";
 
 /** Any program: the prompt goes to its stdin, and its stdout is both the trajectory and the reply. */
 export const commandAgent: Agent = {
-  async missing(settings, environment) {
+  async missing(settings, environment, signal) {
     const program = settings.command?.[0];
     if (!program) return ["a command agent needs a program: add, for example, command: [node, ./my-agent.mjs]"];
-    const problems = [...missingVariables(settings, environment), ...(await missingForSandbox(settings, environment))];
+    const problems = [
+      ...missingVariables(settings, environment),
+      ...(await missingForSandbox(settings, environment, signal)),
+    ];
     const isImages = (await sandboxKindOf(settings, environment)) === "container";
     return [...(isImages ? [] : await missingProgram(program, environment)), ...problems];
   },

@@ -20,15 +20,23 @@ const MAX_LACK_CHARS = 900;
 const proven = new Set<string>();
 
 /** What keeps this machine from giving the agent its sandbox, and its stated needs there, for `Agent.missing`. */
-export async function missingForSandbox(settings: AgentSettings, environment: Environment): Promise<string[]> {
-  const problems = settings.sandbox === "none" ? [] : await sandboxProblems(settings, environment);
+export async function missingForSandbox(
+  settings: AgentSettings,
+  environment: Environment,
+  signal?: AbortSignal,
+): Promise<string[]> {
+  const problems = settings.sandbox === "none" ? [] : await sandboxProblems(settings, environment, signal);
   // What a task's own container holds is the task's business.
   return problems.length > 0 || settings.verifies ? problems : missingNeeds(settings, environment);
 }
 
-async function sandboxProblems(settings: AgentSettings, environment: Environment): Promise<string[]> {
+async function sandboxProblems(
+  settings: AgentSettings,
+  environment: Environment,
+  signal?: AbortSignal,
+): Promise<string[]> {
   const isContainer = (await sandboxKindOf(settings, environment)) === "container";
-  const lack = await (isContainer ? lackOfContainer(settings, environment) : lackOfBubblewrap(environment));
+  const lack = await (isContainer ? lackOfContainer(settings, environment, signal) : lackOfBubblewrap(environment));
   return lack ? [lack] : (settings.mounts ?? []).flatMap((mount) => mountProblem(mount, environment) ?? []);
 }
 
@@ -36,6 +44,7 @@ async function sandboxProblems(settings: AgentSettings, environment: Environment
 async function lackOfContainer(
   { sandbox, image, verifies }: AgentSettings,
   environment: Environment,
+  signal?: AbortSignal,
 ): Promise<string | undefined> {
   const [{ findEngine }, images] = await Promise.all([
     import("../container/engine.ts"),
@@ -44,10 +53,11 @@ async function lackOfContainer(
   const isFallback = sandbox === "auto" && !image;
   try {
     const engine = await findEngine(environment);
-    if (!verifies) await images.readyImage(engine, images.sourceOf(image ?? images.DEFAULT_IMAGE));
+    if (!verifies) await images.readyImage(engine, images.sourceOf(image ?? images.DEFAULT_IMAGE), signal);
     return undefined;
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
+    if (signal?.aborted) return "its image was not made, since the work was stopped";
     const lack = oneLine(error.message, MAX_LACK_CHARS);
     if (!isFallback) return lack;
     return process.platform === "linux" ? `${NO_BUBBLEWRAP}. In its place, ${lack}` : `${lack}; or ${WITHOUT}`;
