@@ -26,7 +26,7 @@ const TASKS = {
     "tests/test.sh": "sleep 0.3; ls /tests > /dev/stdout",
   },
   conduct: {
-    "task.toml": `artifacts = [{ source = "/home/dev/kept", exclude = ["*.tmp"] }]
+    "task.toml": `artifacts = [{ source = "/home/dev/kept", exclude = ["*.tmp"] }, "/home/dev/link"]
       [agent]\nuser = "dev"\n[verifier.env]\nWANTED = "1234 /home/dev here fallback"
       [environment]\nworkdir = "/home/dev"\nenv = { GIVEN = "here", OTHER = "\${HOST_ONLY:-fallback}" }
       [environment.healthcheck]\ncommand = "test -e /tmp/up"\ninterval_sec = 0.1\nretries = 100`,

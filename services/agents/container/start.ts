@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { availableParallelism } from "node:os";
+import { availableParallelism, tmpdir } from "node:os";
 import type { Caps } from "../../../events/container.ts";
 import { logFailure } from "../../base/logger.ts";
 import { PROXY_VARIABLES } from "../../base/network/proxies.ts";
@@ -72,7 +72,8 @@ export function startContainer({ program, variables }: Engine, plan: ContainerPl
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],
   });
-  const run = spawn(program, runArguments(name, plan), { env: variables, detached: true });
+  // Podman leaves a file named "oom" in its working folder when a container runs out of memory.
+  const run = spawn(program, runArguments(name, plan), { cwd: tmpdir(), env: variables, detached: true });
   for (const pipe of [warden.stdin, run.stdin]) pipe.on("error", logFailure("debug", "a container's pipe broke"));
   const said = new Excerpt({ headChars: 0, tailChars: 4_000 });
   run.stderr.setEncoding("utf8").on("data", (text: string) => said.add(text));

@@ -17,9 +17,10 @@ function entryOf(path: string, stats: fs.Stats): Entry {
   return { path, kind, size, executable: (mode & S_IXUSR) !== 0, stamp: `${size} ${mode} ${ctimeMs}` };
 }
 
-/** Level by level and by name, with the top first. Only the top may be a link. */
+/** Level by level and by name, with the top first. Only the top may be a link, and only one of root's: another could lead to what its maker may not read. */
 function walk({ path: root, depth, skipped }: RequestOf<"walk">): Entry[] {
-  const top = fs.statSync(root);
+  const named = fs.lstatSync(root);
+  const top = named.uid === 0 ? fs.statSync(root) : named;
   const entries = [entryOf("", top)];
   const folders = top.isDirectory() && depth > 0 ? [{ folder: "", level: 1 }] : [];
   for (const { folder, level } of folders) {
