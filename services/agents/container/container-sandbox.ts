@@ -2,6 +2,7 @@ import type { Caps } from "../../../events/container.ts";
 import { messageOf } from "../../base/user-error.ts";
 import { commandFolder, readerInstallation } from "../process/reader-command.ts";
 import { networkOf } from "../sandbox/network.ts";
+import { trace } from "../sandbox/paths.ts";
 import type { CallSite, Sandbox } from "../sandbox/sandbox.ts";
 import { Container } from "./container.ts";
 import { findEngine, SandboxError } from "./engine.ts";
@@ -30,10 +31,19 @@ export async function openContainer(
     readyImage(engine, source, site.signal),
     workerNode(engine, site.environment),
   ]);
-  const outfit = await outfitFor(site, node, programs, task ? [] : readerInstallation());
+  // A package manager may have installed us through links, and Node looks for a package's own from its real place.
+  const reader = task ? [] : readerInstallation().flatMap((path) => trace(path) ?? []);
+  const links = reader.flatMap((each) => each.links);
+  const outfit = await outfitFor(
+    site,
+    node,
+    programs,
+    reader.map(({ real }) => real),
+  );
   const running = startContainer(engine, { image: image.id, outfit, caps, keepsRights: task !== undefined });
   const container = new Container(running, image, outfit, site.folders.files);
   try {
+    if (links.length > 0) await container.link.ask("makeLinks", { links });
     return { container, user: await container.link.ask("findUser", { name: task && (task.user ?? image.user) }) };
   } catch (error) {
     forgetImage(engine, source);

@@ -42,6 +42,7 @@ const ANSWERS: { [Name in Operation]: z.ZodType<AnswerOf<Name>> } = {
   read: z.object({ size: Size, stream: Id }),
   write: Nothing,
   makeFolder: Nothing,
+  makeLinks: Nothing,
   replace: Nothing,
   place: z.array(z.string()),
   unplace: Nothing,

@@ -7,6 +7,7 @@ import { PROXY_VARIABLES } from "../../base/network/proxies.ts";
 import { Excerpt } from "../process/excerpt.ts";
 import { SYSTEM_PATH } from "../process/watcher.ts";
 import { type Engine, lastWords, SandboxError } from "./engine.ts";
+import { PASSED_OVER } from "./inside/protocol.ts";
 import { Link } from "./link.ts";
 import type { Outfit } from "./outfit.ts";
 
@@ -83,10 +84,11 @@ export function startContainer({ program, variables }: Engine, plan: ContainerPl
   exited.then((code) => warden.stdin.end(code === 0 ? "gone\n" : ""));
   run.stdin.once("close", () => setTimeout(() => warden.stdin.end(), 1_000).unref());
   const ended = exited.then((code) => {
-    const reason = said.text.trim() ? lastWords(said.text) : `exit code ${code}`;
+    const causes = said.text.split("\n").filter((line) => line.trim() && !line.startsWith(PASSED_OVER));
+    const reason = causes.length > 0 ? lastWords(causes.join("\n")) : `exit code ${code}`;
     throw new SandboxError(`the container has ended (${reason})`);
   });
-  ended.catch(logFailure("debug", "a container ended", { name }));
+  ended.catch((error) => logFailure("debug", "a container ended", { name, said: said.text })(error));
   const link = new Link({ readable: run.stdout, writable: run.stdin }, ended);
   return {
     link,

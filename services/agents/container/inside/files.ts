@@ -93,6 +93,14 @@ export const files = {
 
   makeFolder,
 
+  makeLinks({ links }: RequestOf<"makeLinks">): null {
+    for (const { path, target } of links) {
+      fs.mkdirSync(dirname(path), { recursive: true });
+      unlessItFails(() => fs.symlinkSync(target, path));
+    }
+    return null;
+  },
+
   replace({ from, to }: RequestOf<"replace">): null {
     fs.rmSync(to, { recursive: true, force: true });
     makeFolder({ path: to, isShared: true });

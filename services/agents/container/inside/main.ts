@@ -8,7 +8,7 @@ import { listeners } from "./listeners.ts";
 import { giveFoldersBack } from "./owners.ts";
 import { processes } from "./processes.ts";
 import { type AnswerOf, type Operation, REFUSED, type RequestOf } from "./protocol.ts";
-import { join } from "./streams.ts";
+import { join, passOver } from "./streams.ts";
 import { findUser } from "./users.ts";
 
 type Served = { [Name in Operation]: (request: RequestOf<Name>) => AnswerOf<Name> | Promise<AnswerOf<Name>> };
@@ -29,7 +29,9 @@ function refuse(stream: ServerHttp2Stream, { message, code }: NodeJS.ErrnoExcept
   stream.end(JSON.stringify({ message, code }));
 }
 
-function leave(): never {
+/** The worker shows the last line of stderr as the reason. */
+function leave(error?: Error): never {
+  if (error) console.error(error.message);
   giveFoldersBack();
   process.exit();
 }
@@ -40,7 +42,7 @@ process.stdin.on("end", leave);
 process.stdout.on("error", leave);
 createServer()
   .on("stream", (stream: ServerHttp2Stream, headers) => {
-    stream.on("error", () => stream.destroy());
+    stream.on("error", passOver);
     serve(stream, headers[":path"]?.slice(1) ?? "").catch((error) => refuse(stream, error));
   })
   .emit("connection", Duplex.from({ readable: process.stdin, writable: process.stdout }));

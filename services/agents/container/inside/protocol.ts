@@ -48,6 +48,8 @@ export interface Operations {
   write(request: { path: string; text: string; user: User }): null;
   /** Anyone may change one that is shared. */
   makeFolder(request: { path: string; isShared: boolean }): null;
+  /** Leaves what is there. */
+  makeLinks(request: { links: { path: string; target: string }[] }): null;
   /** Makes `to` a new folder that holds only what `from` does, and that anyone may change. */
   replace(request: { from?: string; to: string }): null;
   /** Adds what `from` holds to the folder `to`, over any files of the same names. */
@@ -66,3 +68,5 @@ export const REFUSED = 400;
 export const MAX_WALKED_ENTRIES = 500_000;
 /** How long a process may take to save its work after SIGTERM. */
 export const GRACE_MS = 2_000;
+/** Begins a line of stderr that is no reason for the container's end. */
+export const PASSED_OVER = "passed over: ";

@@ -1,14 +1,21 @@
 import type { ServerHttp2Stream } from "node:http2";
-import { PassThrough, type Readable, type Writable } from "node:stream";
+import { finished, PassThrough, type Readable, type Writable } from "node:stream";
+import { PASSED_OVER } from "./protocol.ts";
 
 const offered = new Map<number, { source: Readable; buffer: PassThrough; sink: Writable | undefined }>();
 let last = 0;
 
+/** One stream that breaks ends nothing else. The worker logs this. */
+export function passOver({ message }: Error): void {
+  console.error(`${PASSED_OVER}${message}`);
+}
+
 /** Keeps a stream for the worker to join. It is read from now on, since Node drops what an ended child left unread. */
 export function offer(source: Readable, sink?: Writable): number {
   const buffer = source.pipe(new PassThrough());
-  source.on("error", () => buffer.end());
-  sink?.on("error", () => sink.destroy());
+  // A connection that is reset ends as one that is closed does, with all that it had sent.
+  finished(source, () => buffer.end());
+  sink?.on("error", passOver);
   offered.set(++last, { source, buffer, sink });
   return last;
 }
@@ -20,6 +27,7 @@ export function join(id: number, stream: ServerHttp2Stream): void {
   const { source, buffer, sink } = found;
   stream.respond();
   buffer.pipe(stream);
+
   if (sink) stream.pipe(sink).on("close", () => stream.resume());
   stream.on("close", () => {
     source.destroy();
