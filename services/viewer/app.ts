@@ -1,10 +1,8 @@
 import { readFile } from "node:fs/promises";
-import { Readable } from "node:stream";
 import type { HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import { secureHeaders } from "hono/secure-headers";
-import { ZodError, z } from "zod";
-import { Digest } from "../../events/digest.ts";
+import { ZodError } from "zod";
 import { logFailure } from "../base/logger.ts";
 import { packagePath } from "../base/package-path.ts";
 import { UserError } from "../base/user-error.ts";
@@ -13,6 +11,7 @@ import { REPORT_STYLE } from "../outputs/report/page.ts";
 import { serverProblem } from "../store/errors.ts";
 import { guard } from "./guard.ts";
 import { queriesOf } from "./queries.ts";
+import { download, preview, SANDBOXED } from "./stored-bytes.ts";
 import { pulses, steps } from "./streams.ts";
 import type { WatchedRuns } from "./watched-runs.ts";
 
@@ -32,24 +31,9 @@ const HEADERS = secureHeaders({
   strictTransportSecurity: false,
   contentSecurityPolicy: {
     ...{ defaultSrc: NONE, baseUri: NONE, formAction: NONE, frameAncestors: NONE },
-    ...{ scriptSrc: SELF, styleSrc: SELF, imgSrc: SELF, connectSrc: SELF },
+    ...{ scriptSrc: SELF, styleSrc: SELF, imgSrc: SELF, connectSrc: SELF, frameSrc: SELF },
   },
 });
-
-const Download = z.object({ run: z.string(), digest: Digest, name: z.string() });
-
-/** Always an attachment of no known type, so that a browser never runs what an agent wrote. */
-async function download(context: Context, runs: WatchedRuns): Promise<Response> {
-  const { run, digest, name } = Download.parse(context.req.query());
-  const { blobs } = await runs.open(run);
-  // A missing blob is refused before the download begins.
-  for await (const _ of blobs.read(digest)) break;
-  const fileName = encodeURIComponent(name.split("/").at(-1) ?? "").replace(/['()*]/g, "_");
-  return context.body(Readable.toWeb(Readable.from(blobs.read(digest), { objectMode: false })) as ReadableStream, 200, {
-    "content-type": "application/octet-stream",
-    "content-disposition": `attachment; filename*=UTF-8''${fileName}`,
-  });
-}
 
 function failure(error: Error, context: Context): Response {
   if (error instanceof ZodError) {
@@ -68,7 +52,8 @@ export async function viewerApp(runs: WatchedRuns, token: string) {
   ] as const;
 
   const app = new Hono<{ Bindings: HttpBindings }>().onError(failure);
-  app.use(HEADERS, guard(token), (context, next) => {
+  app.use((context, next) => (context.req.path === "/api/preview" ? SANDBOXED : HEADERS)(context, next));
+  app.use(guard(token), (context, next) => {
     context.header("cache-control", "no-store");
     return next();
   });
@@ -81,6 +66,7 @@ export async function viewerApp(runs: WatchedRuns, token: string) {
   app.get("/api/pulses", (context) => pulses(context, runs));
   app.get("/api/steps", (context) => steps(context, runs));
   app.get("/api/download", (context) => download(context, runs));
+  app.get("/api/preview", (context) => preview(context, runs));
   app.get("/api/*", (context) => context.json({ problem: "The viewer has no such query." }, 404));
   return app.get("*", (context) => context.html(PAGE));
 }

@@ -3,9 +3,9 @@ import type { Digest } from "../../events/digest.ts";
 import type { BlobReader, Blobs } from "../base/blobs/blobs.ts";
 import { getFiles, getManifest } from "../base/blobs/folder.ts";
 import { decodeText } from "../base/parsing/decode-text.ts";
-import { convertApart } from "../documents/convert-apart.ts";
-import { formatOf, HEAD_BYTES, needsConverter } from "../documents/format.ts";
-import { MAX_DOCUMENT_BYTES } from "../documents/limits.ts";
+import { type Converted, convertApart } from "../documents/convert-apart.ts";
+import { type Format, formatOf, HEAD_BYTES, needsConverter } from "../documents/format.ts";
+import { MAX_DOCUMENT_BYTES, MEBIBYTE } from "../documents/limits.ts";
 import { isUtf16 } from "../documents/plain-text.ts";
 import { diffHarness } from "../harness/diff.ts";
 import { pageOf, placeOf } from "./paging.ts";
@@ -13,6 +13,7 @@ import { pageOf, placeOf } from "./paging.ts";
 const FILES_PER_PAGE = 50;
 const DIFF_LINES_PER_PAGE = 1_000;
 const TEXT_PAGE_BYTES = 64 * 1024;
+const MAX_WHOLE_BYTES = 8 * MEBIBYTE;
 const MAX_CONTINUATION_BYTES = 3;
 
 export interface TextPage {
@@ -23,7 +24,7 @@ export interface TextPage {
 }
 
 /** Holds no more than the range, and reads no further than its end. */
-async function rangeOf(blobs: BlobReader, digest: Digest, start: number, end: number): Promise<Buffer> {
+export async function rangeOf(blobs: BlobReader, digest: Digest, start: number, end: number): Promise<Buffer> {
   const parts: Uint8Array[] = [];
   let offset = 0;
   for await (const chunk of blobs.read(digest)) {
@@ -53,15 +54,27 @@ async function plainPage(blobs: BlobReader, digest: Digest, head: Buffer, page: 
   return { text, more: bytes.length > end };
 }
 
+/** A document as the text that agents get. */
+export async function documentText(blobs: BlobReader, digest: Digest, format: Format): Promise<Converted> {
+  const bytes = await rangeOf(blobs, digest, 0, MAX_DOCUMENT_BYTES + 1);
+  if (bytes.length > MAX_DOCUMENT_BYTES) return { kind: "note", note: "it is too large to convert" };
+  return convertApart(async () => bytes, format, true);
+}
+
+/** All that a file says. Undefined if it is no text, or too long to hold at once. */
+export async function wholeText(blobs: BlobReader, digest: Digest, name: string): Promise<string | undefined> {
+  const bytes = await rangeOf(blobs, digest, 0, MAX_WHOLE_BYTES + 1);
+  const format = formatOf(name, bytes);
+  if (!needsConverter(format)) return bytes.length > MAX_WHOLE_BYTES ? undefined : decodeText(bytes);
+  const converted = await documentText(blobs, digest, format);
+  return converted.kind === "text" ? converted.text : undefined;
+}
+
 export async function text(blobs: BlobReader, digest: Digest, page: number, name = ""): Promise<TextPage> {
   const head = await rangeOf(blobs, digest, 0, HEAD_BYTES);
   const format = formatOf(name, head);
   if (!format || !needsConverter(format)) return plainPage(blobs, digest, head, page);
-  const bytes = await rangeOf(blobs, digest, 0, MAX_DOCUMENT_BYTES + 1);
-  const converted =
-    bytes.length > MAX_DOCUMENT_BYTES
-      ? ({ kind: "note", note: "it is too large to convert" } as const)
-      : await convertApart(async () => bytes, format, true);
+  const converted = await documentText(blobs, digest, format);
   if (converted.kind === "note") return { text: "", note: `Not shown as text: ${converted.note}.`, more: false };
   const { start, end, total } = placeOf(converted.text.length, page, TEXT_PAGE_BYTES);
   return { text: converted.text.slice(start, end), note: `The text of this ${format} file.`, more: end < total };
@@ -69,6 +82,19 @@ export async function text(blobs: BlobReader, digest: Digest, page: number, name
 
 export async function folder(blobs: BlobReader, digest: Digest, page: number) {
   return pageOf(await getManifest(blobs, digest), page, FILES_PER_PAGE);
+}
+
+/** Two folders' files, matched by path. */
+export async function pairs(blobs: BlobReader, left: Digest | undefined, right: Digest | undefined, page: number) {
+  const byPath = async (folder?: Digest) =>
+    new Map((folder ? await getManifest(blobs, folder) : []).map((file) => [file.path, file]));
+  const [lefts, rights] = await Promise.all([byPath(left), byPath(right)]);
+  const all = [...new Set([...lefts.keys(), ...rights.keys()])]
+    .sort()
+    .map((path) => ({ path, left: lefts.get(path), right: rights.get(path) }));
+  const isSame = (pair: (typeof all)[number]) => Number(pair.left?.digest === pair.right?.digest);
+  all.sort((a, b) => isSame(a) - isSame(b));
+  return { ...pageOf(all, page, FILES_PER_PAGE), same: all.filter(isSame).length };
 }
 
 export async function diff(blobs: Blobs, before: Digest, after: Digest, page: number) {

@@ -5,6 +5,8 @@ import { LibraryEntry } from "../../events/refine/library.ts";
 import { getValue } from "../base/blobs/blobs.ts";
 import { MACHINE_NAMES } from "../outputs/charts/machines.ts";
 import { machineSvg } from "../outputs/charts/svg.ts";
+import { differences, harnessChanges } from "./change-views.ts";
+import { content } from "./content-views.ts";
 import * as files from "./file-views.ts";
 import * as log from "./log-views.ts";
 import { runMachineAt, taskMachinesAt } from "./machine-views.ts";
@@ -55,6 +57,18 @@ export function queriesOf(runs: WatchedRuns) {
     folder: ofRun({ digest, page }, ({ blobs }, _, { digest, page }) => files.folder(blobs, digest, page)),
     text: ofRun({ digest, page, name: name.optional() }, ({ blobs }, _, { digest, page, name }) =>
       files.text(blobs, digest, page, name),
+    ),
+    content: ofRun({ digest, page, name }, ({ blobs }, _, { digest, page, name }) =>
+      content(blobs, digest, name, page),
+    ),
+    pairs: ofRun({ left: digest.optional(), right: digest.optional(), page }, ({ blobs }, _, { left, right, page }) =>
+      files.pairs(blobs, left, right, page),
+    ),
+    changes: ofRun({ before: digest, after: digest, page, faulted: z.string().default("") }, ({ blobs }, _, asked) =>
+      harnessChanges(blobs, asked),
+    ),
+    differences: ofRun({ before: digest, after: digest, page, name }, ({ blobs }, _, asked) =>
+      differences(blobs, asked),
     ),
     diff: ofRun({ before: digest, after: digest, page }, ({ blobs }, _, { before, after, page }) =>
       files.diff(blobs, before, after, page),

@@ -35,6 +35,7 @@ test("markup and terminal escapes in names, replies and deliverables stay text",
     await page.locator(".task-row", { hasText: "onerror" }).click();
     await showsAsText("h1", NAME);
     await page.locator(".node", { hasText: "base1" }).click();
+    await page.getByRole("button", { name: "Text" }).click();
     await showsAsText(".file pre", `${SHOWN}base1`);
     const [download] = await Promise.all([page.waitForEvent("download"), tab(page, "Download")]);
     assert.is(readFileSync(await download.path(), "utf8"), `${MARKUP}base1`);
@@ -42,7 +43,7 @@ test("markup and terminal escapes in names, replies and deliverables stay text",
     await showsAsText(".step", SHOWN);
     await tab(page, "Candidates");
     await showsAsText("blockquote", SHOWN);
-    await showsAsText(".candidate summary", "<b>page.html");
+    await showsAsText(".pairs summary", "<b>page.html");
     await tab(page, "Events");
     await showsAsText(".event-row", "<script>alert(2)</script>");
   }));

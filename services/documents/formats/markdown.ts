@@ -25,3 +25,12 @@ export function mark(kind: string, detail = ""): string {
 export function withinSpace(text: string, change: (words: string) => string): string {
   return text.trim() ? text.replace(text.trim(), change) : text;
 }
+
+/** The cells of a line that `tableRow` wrote, or undefined for any other line. */
+export function cellsOf(line: string): string[] | undefined {
+  if (!line.startsWith("| ") || !line.endsWith(" |")) return undefined;
+  return line
+    .slice("| ".length, -" |".length)
+    .split(" | ")
+    .map((cell) => cell.replaceAll("\\|", "|").replaceAll("<br>", "\n"));
+}

@@ -73,3 +73,12 @@ export function tableRows(text: string, file: string, columns: ColumnReader): Ro
   }
   return rows;
 }
+
+/** Any table's cells, whatever its header. Without a delimiter, the one that splits the first line most is taken. */
+export function gridOf(text: string, known?: string): string[][] {
+  const lines = text.split(/\r\n?|\n/);
+  const declared = EXCEL_DELIMITER.exec(lines[0] ?? "")?.[1];
+  const width = (delimiter: string) => namesIn(lines[0] ?? "", delimiter).length;
+  const delimiter = declared ?? known ?? DELIMITERS.toSorted((a, b) => width(b) - width(a))[0];
+  return parse(lines.slice(declared ? 1 : 0).join("\n"), { ...LENIENT, delimiter, skip_empty_lines: true });
+}

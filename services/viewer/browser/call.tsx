@@ -27,7 +27,11 @@ function Result({ pass, call, outcome }: Subject & { outcome?: Outcome }) {
           <h3>Notes</h3>
           <StoredText digest={outcome.notes} prose />
           <h3>Changes to the harness</h3>
-          <Diff before={stage?.started.start ?? pass.inputs.harness} after={outcome.harness} />
+          <Diff
+            before={stage?.started.start ?? pass.inputs.harness}
+            after={outcome.harness}
+            problems={outcome.problems}
+          />
         </>
       );
     case "choice":

@@ -1,8 +1,13 @@
+import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import type { Manifest } from "../../base/blobs/folder.ts";
-import { Loaded, Pager } from "./parts.tsx";
-import { apiUrl, useFixed } from "./query.ts";
-import { size } from "./wording.ts";
+import { ChangedFiles } from "./changes.tsx";
+import { Document } from "./document.tsx";
+import { Loaded, Pager, type WithChildren } from "./parts.tsx";
+import { type Answers, apiUrl, useFixed } from "./query.ts";
+import { size, visible } from "./wording.ts";
+
+export { Diff } from "./changes.tsx";
 
 const FILES_OPEN_AT_FIRST = 3;
 
@@ -39,16 +44,82 @@ export function StoredText({ digest, name, prose }: { digest: string; name?: str
   );
 }
 
-function File({ file, opensAtFirst }: { file: Manifest[number]; opensAtFirst: boolean }) {
-  const [isOpen, setOpen] = useState(opensAtFirst);
+export type StoredFile = Manifest[number];
+type Readable = Exclude<Answers["content"], { kind: "text" }>;
+
+const FORMS = { svg: "Picture", html: "Page", patch: "Changes", document: "Formatted" };
+
+function Picture({ source, name }: { source: string; name: string }) {
+  const [remark, setRemark] = useState("");
+  return (
+    <figure class="picture">
+      <img
+        src={source}
+        alt={visible(name)}
+        onLoad={({ currentTarget }) => setRemark(`${currentTarget.naturalWidth} × ${currentTarget.naturalHeight}`)}
+        onError={() => setRemark("The browser cannot draw this image. Download it to open it.")}
+      />
+      <figcaption>{remark}</figcaption>
+    </figure>
+  );
+}
+
+function Formatted({ file, content, turn }: { file: StoredFile; content: Readable; turn: (page: number) => void }) {
+  if (content.kind === "patch") return <ChangedFiles changes={content} turn={turn} />;
+  if (content.kind === "document") return <Document content={content} turn={turn} />;
+  const source = apiUrl("preview", { digest: file.digest, name: file.path });
+  if (content.kind !== "html") return <Picture source={source} name={file.path} />;
+  return (
+    <>
+      <iframe sandbox="" src={source} title={visible(file.path)} />
+      <p class="faint remark">Scripts, links and other files are turned off.</p>
+    </>
+  );
+}
+
+/** A file as people read it, with its text one press away. */
+export function FileContent({ file }: { file: StoredFile }) {
+  const [page, setPage] = useState(1);
+  const [asText, setAsText] = useState(false);
+  const text = <StoredText digest={file.digest} name={file.path} />;
+  return (
+    <Loaded asked={useFixed("content", { digest: file.digest, name: file.path, page })}>
+      {(content) =>
+        content.kind === "text" ? (
+          <>
+            {content.note && <p class="faint remark">{content.note}</p>}
+            {text}
+          </>
+        ) : (
+          <>
+            {content.kind !== "image" && <Switch off={FORMS[content.kind]} on="Text" isOn={asText} set={setAsText} />}
+            {asText ? text : <Formatted file={file} content={content} turn={setPage} />}
+          </>
+        )
+      }
+    </Loaded>
+  );
+}
+
+export function Switch(props: { off: string; on: string; isOn: boolean; set: (isOn: boolean) => void }) {
+  return (
+    <p class="switch">
+      {[false, true].map((value) => (
+        <button key={value} type="button" aria-pressed={value === props.isOn} onClick={() => props.set(value)}>
+          {value ? props.on : props.off}
+        </button>
+      ))}
+    </p>
+  );
+}
+
+/** Its content is fetched only once it is open. */
+export function Foldout({ index, summary, children }: WithChildren & { index: number; summary: ComponentChildren }) {
+  const [isOpen, setOpen] = useState(index < FILES_OPEN_AT_FIRST);
   return (
     <details class="file" open={isOpen} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
-      <summary>
-        <code>{file.path}</code>
-        <small>{size(file.size)}</small>
-        <Download digest={file.digest} name={file.path} />
-      </summary>
-      {isOpen && <StoredText digest={file.digest} name={file.path} />}
+      <summary>{summary}</summary>
+      {isOpen && children}
     </details>
   );
 }
@@ -61,55 +132,21 @@ export function Folder({ digest, none }: { digest: string; none: string }) {
         <>
           {folder.total === 0 && <p class="faint">{none}</p>}
           {folder.items.map((file, index) => (
-            <File key={file.path + file.digest} file={file} opensAtFirst={index < FILES_OPEN_AT_FIRST} />
+            <Foldout
+              key={file.path + file.digest}
+              index={index}
+              summary={
+                <>
+                  <code>{file.path}</code>
+                  <small>{size(file.size)}</small>
+                  <Download digest={file.digest} name={file.path} />
+                </>
+              }
+            >
+              <FileContent file={file} />
+            </Foldout>
           ))}
           <Pager of={folder} turn={setPage} />
-        </>
-      )}
-    </Loaded>
-  );
-}
-
-const LINE_KINDS: Record<string, string> = { "+": "added", "-": "removed", "@": "hunk", "\\": "hunk" };
-
-/** A diff's lines by file. A page may begin within one. */
-function byFile(lines: string[]) {
-  const files = [{ path: "", change: "continued", lines: [] as string[] }];
-  for (let index = 0; index < lines.length; index++) {
-    const [line = "", next = ""] = lines.slice(index, index + 2);
-    if (line.startsWith("--- a/") && next.startsWith("+++ b/")) {
-      const change = line.endsWith("\t(absent)") ? "new" : next.endsWith("\t(absent)") ? "deleted" : "changed";
-      files.push({ path: line.slice("--- a/".length).replace("\t(absent)", ""), change, lines: [] });
-      index++;
-    } else files.at(-1)?.lines.push(line);
-  }
-  return files.filter(({ path, lines }) => path || lines.length > 0);
-}
-
-export function Diff({ before, after }: { before: string; after: string }) {
-  const [page, setPage] = useState(1);
-  return (
-    <Loaded asked={useFixed("diff", { before, after, page })}>
-      {(diff) => (
-        <>
-          {diff.total === 0 && <p class="faint">The harness is unchanged.</p>}
-          {byFile(diff.items).map(({ path, change, lines }) => (
-            <details class="file" open key={path}>
-              <summary>
-                <code>{path}</code>
-                <small>{change}</small>
-              </summary>
-              <pre class="diff">
-                {lines.map((line, index) => (
-                  <span key={index} class={LINE_KINDS[line.charAt(0)]}>
-                    <i>{line.startsWith("@") ? "" : line.charAt(0)}</i>
-                    {line.startsWith("@") ? line : line.slice(1)}
-                  </span>
-                ))}
-              </pre>
-            </details>
-          ))}
-          <Pager of={diff} turn={setPage} />
         </>
       )}
     </Loaded>
