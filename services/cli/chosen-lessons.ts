@@ -1,3 +1,4 @@
+import { tryParse } from "../base/failures.ts";
 import { refusal } from "../base/refusal.ts";
 import { taskNamed } from "../base/task-named.ts";
 import type { Client } from "../client/index.ts";
@@ -16,8 +17,13 @@ export async function lessonsIn(client: Client, flags: LessonFlags): Promise<Lis
 export async function lessonsOfTask(client: Client, typed: string, flags: LessonFlags): Promise<ListedLesson[]> {
   const lessons = await lessonsIn(client, flags);
   const ids = (await client.status()).tasks.map(({ id }) => id);
-  const id = taskNamed("library", typed, ids);
+  const borrowed = await client.borrowedLessons();
+  const isOwn = tryParse(() => taskNamed("library", typed, ids)).data !== undefined;
+  const id = taskNamed("library", typed, isOwn ? ids : [...new Set([...ids, ...borrowed.map(({ task }) => task)])]);
   const found = lessons.filter(({ task }) => task === id);
   if (found.length > 0) return found;
+  const lender = borrowed.find(({ task }) => task === id)?.run;
+  if (lender)
+    throw refusal(id, `its lesson belongs to run "${lender}", which shares this library; add --run ${lender}`);
   throw refusal(id, `has no ${flags.mode ? "such " : ""}lesson; "harness2 library list" shows those there are`);
 }

@@ -50,7 +50,14 @@ export const COMMAND_SECTIONS: Record<string, CommandEntry[]> = {
   ],
   "Watch and control": [
     ["status", "show a run's state, results and spend"],
-    ["ui", "watch runs, and step through their past, in a browser", { "--port <n>": "on 127.0.0.1 (default: 7420)" }],
+    [
+      "ui",
+      "watch runs, and step through their past, in a browser",
+      {
+        "--port <n>": "on 127.0.0.1 (default: 7420)",
+        "--allow-control": "let the page pause, resume and cancel runs, and retire lessons",
+      },
+    ],
     ["runs", "list the runs"],
     ["pause", "let the calls under way finish, then stop the run and its judging"],
     ["resume", "continue a run on the inputs of its last launch", RESUME_FLAGS],

@@ -1,3 +1,4 @@
+import type { SharedLessons } from "../../events/refine/library.ts";
 import type { Mode } from "../../events/refine/terms.ts";
 import type { LiveStep } from "../../events/trajectory.ts";
 import type { BlobReader } from "../base/blobs/blobs.ts";
@@ -240,10 +241,11 @@ export class Client {
     return (await import("./explaining.ts")).explain(this.#session, task);
   }
 
-  /** Serves the read-only web viewer on loopback. Close it before the client. */
+  /** Serves the web viewer on loopback. It only reads, unless `allowControl` is set. Close it before the client. */
   async ui(options: ViewerOptions = {}): Promise<Viewer> {
     const { startViewer } = await import("../viewer/viewer.ts");
-    return startViewer(this.location, () => this.#session.existingStore(), options);
+    const loadControls = async () => (await import("./viewer-controls.ts")).controlsOf(this.#session);
+    return startViewer(this.location, () => this.#session.existingStore(), options, loadControls);
   }
 
   /** Reads what events cite by digest. */
@@ -253,6 +255,11 @@ export class Client {
 
   async library(): Promise<LibraryLesson[]> {
     return (await import("./lessons.ts")).library(this.#session);
+  }
+
+  /** @internal */
+  async borrowedLessons(): Promise<SharedLessons> {
+    return (await import("./lessons.ts")).borrowed(this.#session);
   }
 
   /** From the next launch on, no task reads the lesson that this task left. */

@@ -59,8 +59,8 @@ async function stopLearning(session: Session, run: StoredRun, as: StopKind): Pro
 }
 
 /** Stops the run's launch and its judging, whichever are live. */
-export async function stop(session: Session, as: "paused" | "cancelled"): Promise<RunSummary> {
-  const run = await openRun(session);
+export async function stop(session: Session, as: "paused" | "cancelled", name?: string): Promise<RunSummary> {
+  const run = await openRun(session, name);
   if (learnLaunchOf(run.record)) return stopLearning(session, run, as);
   const [judging] = await Promise.all([stopJudging(run, as), stopLaunch(run, as)]);
   return { ...asRunSummary(summarizeRun(run.record, run.scope)), ...(judging && { judging }) };

@@ -199,13 +199,22 @@ export async function resumeLearning(
 ): Promise<LearnResult> {
   checkStaying(hands);
   const log = { store, journal, blobs: new BlobStore(store, record.name, { mends: true }) };
-  const shared = learnLaunchOf(record)?.shared;
-  const course = {
-    pins: goingOn(pins),
-    ...(await splitOf(log.blobs, pins)),
-    shared: shared ? await getValue(log.blobs, SharedLessons, shared) : [],
-  };
+  const course = await courseFrom({ record, blobs: log.blobs }, pins);
   const options = { concurrency: hands.concurrency };
   hooks.onPlan?.(await learnPlanOf(forecasterOf(session, log, options, course.pins), course));
   return carryOut(session, log, course, options, hands, hooks);
+}
+
+async function courseFrom({ record, blobs }: Pick<StoredRun, "record" | "blobs">, pins: LearnPins) {
+  const shared = learnLaunchOf(record)?.shared;
+  return {
+    pins: goingOn(pins),
+    ...(await splitOf(blobs, pins)),
+    shared: shared ? await getValue(blobs, SharedLessons, shared) : [],
+  };
+}
+
+export async function planResumedLearning(session: Session, run: StoredRun, pins: LearnPins, concurrency: number) {
+  const course = await courseFrom(run, pins);
+  return learnPlanOf(forecasterOf(session, run, { concurrency }, course.pins), course);
 }

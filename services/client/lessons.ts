@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import type { Digest } from "../../events/digest.ts";
 import type { EntryRetired } from "../../events/refine/events.ts";
-import { LibraryEntry } from "../../events/refine/library.ts";
+import { LibraryEntry, type SharedLessons } from "../../events/refine/library.ts";
 import type { Mode } from "../../events/refine/terms.ts";
 import { getValue } from "../base/blobs/blobs.ts";
 import { refusal } from "../base/refusal.ts";
@@ -10,6 +10,7 @@ import { type Lesson, lessonsOf } from "../projections/refine/library.ts";
 import { refined } from "../projections/refine/record.ts";
 import type { StoredRun } from "../store/journal/stored-run.ts";
 import { Log } from "../store/log.ts";
+import { announceRun } from "../store/run-notices.ts";
 import { keepForeignAside } from "./keeping.ts";
 import { openRun } from "./reading.ts";
 import type { Session } from "./session.ts";
@@ -29,8 +30,13 @@ export async function library(session: Session): Promise<LibraryLesson[]> {
   return withEntries(run, lessonsOf(run.record, run.scope.tasks));
 }
 
-export async function retire(session: Session, task: string, mode?: Mode): Promise<LibraryLesson[]> {
-  const run = refined(await openRun(session));
+/** The lessons that other runs lent to the latest launch. Only the lender can retire one. */
+export async function borrowed(session: Session): Promise<SharedLessons> {
+  return refined(await openRun(session)).scope.shared;
+}
+
+export async function retire(session: Session, task: string, mode?: Mode, name?: string): Promise<LibraryLesson[]> {
+  const run = refined(await openRun(session, name));
   const { journal, record, scope } = run;
   const named = () =>
     lessonsOf(record, scope.tasks).filter((lesson) => lesson.task === task && lesson.mode === (mode ?? lesson.mode));
@@ -38,6 +44,7 @@ export async function retire(session: Session, task: string, mode?: Mode): Promi
   await journal.appendForMethod<EntryRetired>(() =>
     named().flatMap(({ mode, entry, retired }) => (retired ? [] : [{ type: "entry.retired", task, mode, entry }])),
   );
+  announceRun(run.store, record.name);
   const place = session.resultsPlace(session.resultsOf(record.name));
   await keepForeignAside(run, new Log(run.store, record.name), place, "library");
   await writeLibraries(run, place);

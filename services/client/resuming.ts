@@ -1,6 +1,7 @@
+import type { LaunchPins } from "../../events/launch.ts";
 import type { LearnPins } from "../../events/learn/events.ts";
 import { storedLeakScreen } from "../coordinator/screening.ts";
-import { planOf } from "../decisions/plan.ts";
+import { type Plan, planOf } from "../decisions/plan.ts";
 import { checkPriced } from "../launch/priced.ts";
 import { withListedFacts } from "../launch/settings/listed-models.ts";
 import { parseRunOptions, type RunOptions } from "../launch/settings/run-options.ts";
@@ -11,14 +12,16 @@ import { isCompared } from "../projections/compare/record.ts";
 import { learnLaunchOf } from "../projections/learn/record.ts";
 import { asRunSummary, type RunSummary } from "../projections/refine/summary.ts";
 import { leadingLaunch } from "../projections/run-record.ts";
-import { loadRun } from "../store/journal/stored-run.ts";
+import { loadRun, type StoredRun } from "../store/journal/stored-run.ts";
 import { createWorkStreams } from "../store/work.ts";
+import type { ResumeForecast } from "../viewer/controls.ts";
 import { checkHands, launchAndDrive } from "./drive.ts";
 import { checkEndNeeds } from "./end-needs.ts";
 import { concludeEval } from "./evaluating.ts";
 import { costsElsewhere } from "./forecasting.ts";
-import { type LearnHooks, resumeLearning } from "./learning.ts";
+import { type LearnHooks, planResumedLearning, resumeLearning } from "./learning.ts";
 import type { RunHooks } from "./onlookers.ts";
+import { openRun } from "./reading.ts";
 import type { Session } from "./session.ts";
 
 export type ResumeOptions = Pick<RunOptions, "concurrency" | "budgetUsd" | "detach">;
@@ -28,12 +31,33 @@ export type Resumed = RunSummary & { evaluation?: EvalResult; learning?: LearnRe
 
 export type ResumeHooks = RunHooks & Pick<LearnHooks, "onStep" | "onJudging"> & { onLearnPlan?: LearnHooks["onPlan"] };
 
+function planAgain({ store, record, scope, blobs }: StoredRun, pins: LaunchPins): Promise<Plan> {
+  const readers = { blobs, leaks: storedLeakScreen(store, record.name, blobs) };
+  return planOf(readers, record, { ...scope, pins, launch: scope.launch + 1 }, costsElsewhere(store, record.name));
+}
+
+/** What `resume` would do with no options. It spends and records nothing. */
+export async function forecastResume(session: Session, name: string): Promise<ResumeForecast> {
+  const run = await openRun(session, name);
+  const { pins } = leadingLaunch(run.record) ?? run.launch;
+  const concurrency = DEFAULT_CONCURRENCY;
+  const { calls, usd, spentUsd, budgetUsd } = learnLaunchOf(run.record)
+    ? await planResumedLearning(session, run, pins as LearnPins, concurrency)
+    : await planAgain(run, pins);
+  return { calls, usd, spentUsd, budgetUsd, concurrency, isGradedAfter: !learnLaunchOf(run.record) && isCompared(run) };
+}
+
 /** Launches a run of any method again as it was last launched, so it needs none of the project's files. */
-export async function resume(session: Session, options: ResumeOptions, hooks: ResumeHooks): Promise<Resumed> {
+export async function resume(
+  session: Session,
+  options: ResumeOptions,
+  hooks: ResumeHooks,
+  named?: string,
+): Promise<Resumed> {
   const { concurrency = DEFAULT_CONCURRENCY, budgetUsd, detach = false } = parseRunOptions(options);
-  const { store, run: name } = await session.findRun();
+  const { store, run: name } = await session.findRun(named);
   const run = await loadRun(store, name, { mends: true });
-  const { record, scope, blobs } = run;
+  const { record, scope } = run;
   const last = (leadingLaunch(record) ?? run.launch).pins;
   const pins = { ...last, agents: { ...last.agents }, budgetUsd: budgetUsd ?? last.budgetUsd };
   if (budgetUsd !== undefined) {
@@ -56,12 +80,7 @@ export async function resume(session: Session, options: ResumeOptions, hooks: Re
     const { status, reason, reasonCode, spend } = learning;
     return { run: name, status, reason, reasonCode, spend, tasks: [], learning };
   }
-  if (hooks.onPlan) {
-    const readers = { blobs, leaks: storedLeakScreen(store, name, blobs) };
-    hooks.onPlan(
-      await planOf(readers, record, { ...scope, pins, launch: scope.launch + 1 }, costsElsewhere(store, name)),
-    );
-  }
+  if (hooks.onPlan) hooks.onPlan(await planAgain(run, pins));
   await createWorkStreams(store);
   const summary = await launchAndDrive(session, run, { pins, fields: run.launch }, { concurrency, detach }, hooks);
   if (!isCompared(run)) return asRunSummary(summary);

@@ -13,6 +13,7 @@ import type { Store } from "../store/connection.ts";
 import type { Journal } from "../store/journal/journal.ts";
 import { isBeingDriven } from "../store/journal/stored-run.ts";
 import { Log } from "../store/log.ts";
+import { announceRun } from "../store/run-notices.ts";
 import { createWorkStreams } from "../store/work.ts";
 
 const MAX_RACES = 20;
@@ -87,7 +88,10 @@ export async function startLaunch(store: Store, journal: Journal, proposal: Prop
     // The beacon answers before the launch is logged, so that nobody can read the launch and take it for dead.
     const leave = await lightBeacon(store, record.name, launch.beacon);
     await journal.appendToRun(() => (launchNumber(record) < launch.launch ? [launch] : []));
-    if (latestLaunch(record)?.beacon === launch.beacon) return { launch, joined: false, leave };
+    if (latestLaunch(record)?.beacon === launch.beacon) {
+      announceRun(store, record.name);
+      return { launch, joined: false, leave };
+    }
     leave();
   }
   throw refusal(`run "${record.name}"`, "is being launched again and again by other processes; stop them first");

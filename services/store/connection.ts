@@ -33,6 +33,8 @@ export interface Store {
   home: string;
   /** Whether the server is the home's own, and so keeps its streams there. */
   isEmbedded: boolean;
+  /** Whom the server knows this connection as, if it signed in by name. */
+  user?: string;
   /** How many copies a new stream gets. */
   replicas: number;
   /** Resolves at the end of this turn of the event loop. What is sent then goes out in one write, not one each. */
@@ -95,6 +97,7 @@ export async function storeOn(server: Awaited<ReturnType<typeof reach>>, address
       manager,
       home: address.home,
       isEmbedded: !isRemote(address),
+      user: server.route.user,
       replicas,
       together: gathering(),
       close,

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { StreamInfo } from "nats";
 import { ZodError } from "zod";
 import { type Digest, digestOfBytes } from "../../events/digest.ts";
 import type { LogKind } from "../../events/logs.ts";
@@ -9,6 +10,7 @@ import { ensureStream, messageAt, purge, type Store, streamInfo } from "./connec
 import { API, explained, isApiError, isPassing, orAbsent, RETRY_DELAY_MS, throughOutage } from "./errors.ts";
 import { LOG_STREAM_PREFIX, streams, subjects } from "./names.ts";
 import { type ReadOptions, readStream } from "./reading.ts";
+import { announceRun } from "./run-notices.ts";
 
 export const MAX_APPEND_TRIES = 200;
 
@@ -160,6 +162,18 @@ export interface RunListing {
   bytes: number;
 }
 
+function listingOf({ config, state }: StreamInfo, blobBytes: (run: string) => number | undefined) {
+  const run = config.metadata?.run;
+  if (!config.name.startsWith(LOG_STREAM_PREFIX) || run === undefined || state.messages === 0) return undefined;
+  return { run, updated: new Date(state.last_ts).toISOString(), bytes: state.bytes + (blobBytes(run) ?? 0) };
+}
+
+/** One run's entry in the list, at a cost that does not depend on the others. */
+export async function listRun(store: Store, run: string): Promise<RunListing | undefined> {
+  const [log, blobs] = await Promise.all([streamInfo(store, streams.log(run)), streamInfo(store, streams.blobs(run))]);
+  return log && listingOf(log, () => blobs?.state.bytes);
+}
+
 /** The runs that have been launched, the latest first. */
 export async function listRuns(store: Store): Promise<RunListing[]> {
   const infos = await throughOutage(async () => {
@@ -168,12 +182,7 @@ export async function listRuns(store: Store): Promise<RunListing[]> {
     return found;
   });
   const bytes = new Map(infos.map(({ config, state }) => [config.name, state.bytes]));
-  const runs = infos.flatMap(({ config, state }) => {
-    const run = config.metadata?.run;
-    if (!config.name.startsWith(LOG_STREAM_PREFIX) || run === undefined || state.messages === 0) return [];
-    const updated = new Date(state.last_ts).toISOString();
-    return [{ run, updated, bytes: state.bytes + (bytes.get(streams.blobs(run)) ?? 0) }];
-  });
+  const runs = infos.flatMap((info) => listingOf(info, (run) => bytes.get(streams.blobs(run))) ?? []);
   return runs.sort((a, b) => b.updated.localeCompare(a.updated));
 }
 
@@ -184,6 +193,7 @@ export async function deleteRunStreams(store: Store, run: string): Promise<void>
   }
   await deleteGrades(store, run);
   await purge(store, streams.grading, subjects.grading(run, "*"));
+  announceRun(store, run);
 }
 
 export function deleteGrades(store: Store, run: string): Promise<void> {

@@ -47,6 +47,7 @@ export const subjects = {
   heartbeat: (worker: string) => `h2.heartbeat.${token(worker)}`,
   /** With the run, since a copy that was imported under another name has the same beacons. */
   beacon: (run: string, beacon: string) => `h2.beacon.${token(run)}.${token(beacon)}`,
+  runs: "h2.runs",
   adopt: "h2.adopt",
 };
 

@@ -9,6 +9,7 @@ import { UserError } from "../base/user-error.ts";
 import { CHART_CSS } from "../outputs/charts/style.ts";
 import { REPORT_STYLE } from "../outputs/report/page.ts";
 import { serverProblem } from "../store/errors.ts";
+import { type Controls, routeControls } from "./controls.ts";
 import { guard } from "./guard.ts";
 import { queriesOf } from "./queries.ts";
 import { download, preview, SANDBOXED } from "./stored-bytes.ts";
@@ -43,7 +44,7 @@ function failure(error: Error, context: Context): Response {
   return context.json({ problem: serverProblem(error) }, error instanceof UserError ? 404 : 500);
 }
 
-export async function viewerApp(runs: WatchedRuns, token: string) {
+export async function viewerApp(runs: WatchedRuns, token: string, controls?: Controls) {
   const built = (name: string) => readFile(packagePath("dist", "services", "viewer", "browser", name), "utf8");
   const assets = [
     ["/main.js", "text/javascript", await built("main.js")],
@@ -53,20 +54,21 @@ export async function viewerApp(runs: WatchedRuns, token: string) {
 
   const app = new Hono<{ Bindings: HttpBindings }>().onError(failure);
   app.use((context, next) => (context.req.path === "/api/preview" ? SANDBOXED : HEADERS)(context, next));
-  app.use(guard(token), (context, next) => {
+  app.use(guard(token, controls !== undefined), (context, next) => {
     context.header("cache-control", "no-store");
     return next();
   });
   for (const [path, type, text] of assets) {
     app.get(path, (context) => context.body(text, 200, { "content-type": `${type}; charset=utf-8` }));
   }
-  for (const [name, answer] of Object.entries(queriesOf(runs))) {
+  for (const [name, answer] of Object.entries(queriesOf(runs, controls))) {
     app.get(`/api/${name}`, async (context) => context.json<object | null>(await answer(context.req.query())));
   }
   app.get("/api/pulses", (context) => pulses(context, runs));
   app.get("/api/steps", (context) => steps(context, runs));
   app.get("/api/download", (context) => download(context, runs));
   app.get("/api/preview", (context) => preview(context, runs));
+  if (controls) routeControls(app, runs, controls);
   app.get("/api/*", (context) => context.json({ problem: "The viewer has no such query." }, 404));
   return app.get("*", (context) => context.html(PAGE));
 }

@@ -23,19 +23,22 @@ export async function tokenOf(home: string): Promise<string> {
   throw refusal(file, "holds no token; delete it, and a new one is made");
 }
 
-/** Lets in only reads, by this viewer's own pages, that know the token. */
-export function guard(token: string): MiddlewareHandler<{ Bindings: HttpBindings }> {
+/** Lets in only this viewer's own pages that know the token, and lets them only read unless control is allowed. */
+export function guard(token: string, allowsControl: boolean): MiddlewareHandler<{ Bindings: HttpBindings }> {
   const hashed = (text: string) => Buffer.from(digestOfBytes(text));
   const isToken = (given = "") => timingSafeEqual(hashed(given), hashed(token));
   return async (context, next) => {
     const { host = "", origin } = context.req.header();
     if (!LOOPBACK_HOST.test(host)) return context.text("The viewer answers only as 127.0.0.1 or localhost.\n", 403);
     if (origin !== undefined && origin !== `http://${host}`) return context.text("Other sites may not ask.\n", 403);
-    if (!["GET", "HEAD"].includes(context.req.method)) return context.text("The viewer only reads.\n", 405);
+    const isControl = allowsControl && context.req.method === "POST" && context.req.path.startsWith("/api/control/");
+    if (!isControl && !["GET", "HEAD"].includes(context.req.method))
+      return context.text("The viewer only reads.\n", 405);
+    if (isControl && origin === undefined) return context.text("A control must name the viewer as its Origin.\n", 403);
     // A cookie goes to every port of a host, so two viewers need two names.
     const cookie = `harness2-${context.env.incoming.socket.localPort}`;
     const url = new URL(context.req.url);
-    if (isToken(url.searchParams.get("token") ?? "")) {
+    if (!isControl && isToken(url.searchParams.get("token") ?? "")) {
       setCookie(context, cookie, token, { httpOnly: true, sameSite: "Strict", path: "/" });
       url.searchParams.delete("token");
       return context.redirect(url.href);

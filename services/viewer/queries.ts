@@ -1,4 +1,5 @@
 // All that a page can ask, as `GET /api/<name>?…`. The browser takes its types from here.
+
 import { z } from "zod";
 import { Digest } from "../../events/digest.ts";
 import { LibraryEntry } from "../../events/refine/library.ts";
@@ -7,6 +8,7 @@ import { MACHINE_NAMES } from "../outputs/charts/machines.ts";
 import { machineSvg } from "../outputs/charts/svg.ts";
 import { differences, harnessChanges } from "./change-views.ts";
 import { content } from "./content-views.ts";
+import { type Controls, controlQueries } from "./controls.ts";
 import * as files from "./file-views.ts";
 import * as log from "./log-views.ts";
 import { runMachineAt, taskMachinesAt } from "./machine-views.ts";
@@ -22,7 +24,7 @@ const page = count.min(1).default(1);
 const name = z.string().min(1);
 const OfRun = z.object({ run: name, at: count.optional() });
 
-export function queriesOf(runs: WatchedRuns) {
+export function queriesOf(runs: WatchedRuns, controls?: Controls) {
   /** A question about a run as it stood at the event `at`, or else as it stands now. */
   function ofRun<Shape extends z.ZodRawShape, Answer>(
     shape: Shape,
@@ -54,6 +56,7 @@ export function queriesOf(runs: WatchedRuns) {
     runMachine: ofRun({}, runMachineAt),
     taskMachines: ofRun({ task: name, pass: count.optional(), of: name.optional() }, taskMachinesAt),
     lesson: ofRun({ digest }, ({ blobs }, _, { digest }) => getValue(blobs, LibraryEntry, digest)),
+    ...controlQueries(runs, controls),
     folder: ofRun({ digest, page }, ({ blobs }, _, { digest, page }) => files.folder(blobs, digest, page)),
     text: ofRun({ digest, page, name: name.optional() }, ({ blobs }, _, { digest, page, name }) =>
       files.text(blobs, digest, page, name),

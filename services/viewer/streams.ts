@@ -5,14 +5,11 @@ import { z } from "zod";
 import { logFailure } from "../base/logger.ts";
 import { following, rest } from "../base/signals.ts";
 import { liveSteps } from "../store/live.ts";
-import { versionOf } from "./watched-run.ts";
+import { followForPage, type Listener } from "./following.ts";
 import type { WatchedRuns } from "./watched-runs.ts";
 
 /** However fast a run is written, a page hears of it no more often than this. */
 const PULSE_MS = 300;
-/** Workers and launches can vanish with no event, so a page also looks again this often. */
-const REFRESH_MS = 5_000;
-const STORE_SILENCE_MS = 2_000;
 
 const Attempt = z.object({
   run: z.string(),
@@ -36,26 +33,37 @@ function sending(context: Context, send: (stream: SSEStreamingApi, closed: Abort
   });
 }
 
-async function versionNow(runs: WatchedRuns, name: string | undefined): Promise<string> {
-  const listings = (await runs.list()).filter(({ run }) => run === (name ?? run));
-  return [Math.floor(Date.now() / REFRESH_MS), listings.length, listings[0] && versionOf(listings[0])].join(" ");
-}
-
 export function pulses(context: Context, runs: WatchedRuns): Response {
   return sending(context, async (stream, closed) => {
-    let last: Pulse["version"] | undefined;
-    async function tell(version: Pulse["version"]): Promise<void> {
-      if (version !== last) await stream.writeSSE({ data: JSON.stringify({ version } satisfies Pulse) });
-      last = version;
+    let changes = 0;
+    let answers: boolean | undefined;
+    let wake = () => {};
+    const listener: Listener = {
+      changed() {
+        changes++;
+        wake();
+      },
+      storeAnswers(now) {
+        if (answers === now) return;
+        answers = now;
+        listener.changed();
+      },
+    };
+    async function tell(): Promise<void> {
+      let told = 0;
+      do {
+        if (told === changes)
+          await new Promise<void>((resolve) => {
+            wake = resolve;
+          });
+        told = changes;
+        await stream.writeSSE({
+          data: JSON.stringify({ version: answers === false ? null : `${told}` } satisfies Pulse),
+        });
+      } while (await rest(PULSE_MS, closed));
     }
-    do {
-      const silence = setTimeout(tell, STORE_SILENCE_MS, null);
-      const version = await versionNow(runs, context.req.query("run")).catch(
-        logFailure("debug", "cannot list the runs"),
-      );
-      clearTimeout(silence);
-      await tell(version ?? null);
-    } while (await rest(PULSE_MS, closed));
+    closed.addEventListener("abort", () => wake());
+    await Promise.all([tell(), followForPage(runs.source, context.req.query("run"), listener, closed)]);
   });
 }
 

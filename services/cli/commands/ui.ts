@@ -11,7 +11,8 @@ export async function main({ global, flags }: Invocation<ViewerOptions>) {
   return withClient(global, async (client) => {
     const { url, close } = await client.ui(flags);
     const stop = interruption("Closing the viewer.");
-    note("Open this address in a browser. Ctrl-C closes the viewer, and stops no run.");
+    const stops = flags.allowControl ? "interrupts only the runs that were resumed in it" : "stops no run";
+    note(`Open this address in a browser. Ctrl-C closes the viewer, and ${stops}.`);
     show(global, { url }, [url]);
     await aborted(stop);
     await close();

@@ -3,6 +3,7 @@ import { refusal } from "../../base/refusal.ts";
 import { BlobStore } from "../../store/blob-store.ts";
 import type { Store } from "../../store/connection.ts";
 import { Log } from "../../store/log.ts";
+import { announceRun } from "../../store/run-notices.ts";
 import { SHELVES } from "./archive-format.ts";
 import type { Stored } from "./material.ts";
 import type { Archive } from "./read-archive.ts";
@@ -70,4 +71,5 @@ export async function restore(store: Store, run: string, archive: Archive, { rep
     if (message.seq > (messages?.count ?? 0) && batch.push(message) === MESSAGES_AT_ONCE) await flush();
   }
   await flush();
+  announceRun(store, run);
 }

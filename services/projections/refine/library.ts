@@ -18,7 +18,7 @@ export function loggedLessons({ tasks }: RefineRecord): LessonOf {
 }
 
 /** Retired entries, each with the first launch that no longer reads it. */
-function retiredIn({ methodEvents }: RefineRecord): Map<Digest, number> {
+export function retiredIn({ methodEvents }: Pick<RefineRecord, "methodEvents">): Map<Digest, number> {
   return new Map(methodEvents.map(({ launch, event }) => [(event as EntryRetired).entry, launch + 1]));
 }
 

@@ -61,7 +61,12 @@ function publishRights(role: AccessRole): Permissions["publish"] {
  * Subscribing shows messages as they are published, so a role may subscribe only to what it may also read from a
  * stream.
  */
-const HEARS: Record<AccessRole, string[]> = { coordinator: ["h2.>"], worker: [], judge: [], observer: ["h2.live.>"] };
+const HEARS: Record<AccessRole, string[]> = {
+  coordinator: ["h2.>"],
+  worker: [],
+  judge: [],
+  observer: ["h2.live.>", "h2.runs"],
+};
 
 export function permissionsOf(role: AccessRole): Permissions {
   return { publish: publishRights(role), subscribe: { allow: [`${inboxPrefixOf(role)}.>`, ...HEARS[role]] } };

@@ -1,4 +1,5 @@
 import { useEffect, useRef, useState } from "preact/hooks";
+import type { Action } from "../controls.ts";
 import type { Answers } from "../queries.ts";
 import { type Params, param, place, withParams } from "./address.ts";
 import { logLoss, version } from "./connection.ts";
@@ -15,8 +16,8 @@ export function apiUrl(name: string, params: Params): string {
 }
 
 /** Undefined when the viewer cannot be reached, which the page says once, at its top. */
-async function ask<Answer>(url: string): Promise<Asked<Answer> | undefined> {
-  const response = await fetch(url).catch(logLoss);
+async function ask<Answer>(url: string, method = "GET"): Promise<Asked<Answer> | undefined> {
+  const response = await fetch(url, { method }).catch(logLoss);
   const body = await response?.json().catch(logLoss);
   if (body === undefined) return undefined;
   return response?.ok ? { answer: body } : { problem: body.problem };
@@ -24,6 +25,13 @@ async function ask<Answer>(url: string): Promise<Asked<Answer> | undefined> {
 
 export async function answerTo<Name extends keyof Answers>(name: Name, params: Params) {
   return (await ask<Answers[Name]>(apiUrl(name, params)))?.answer;
+}
+
+/** Resolves to what went wrong, if anything did. */
+export async function act(action: Action, params: Params = {}): Promise<string | undefined> {
+  const asked = await ask(apiUrl(`control/${action}`, params), "POST");
+  version.value++;
+  return asked ? asked.problem : "The viewer did not answer, so this may not have happened.";
 }
 
 /** Sends one request at a time, and then only the newest that is wanted, so a fast slider cannot flood the server. */
