@@ -216,5 +216,6 @@ async function courseFrom({ record, blobs }: Pick<StoredRun, "record" | "blobs">
 
 export async function planResumedLearning(session: Session, run: StoredRun, pins: LearnPins, concurrency: number) {
   const course = await courseFrom(run, pins);
-  return learnPlanOf(forecasterOf(session, run, { concurrency }, course.pins), course);
+  const log = { ...run, blobs: new BlobStore(run.store, run.record.name) };
+  return learnPlanOf(forecasterOf(session, log, { concurrency }, course.pins), course);
 }

@@ -178,6 +178,17 @@ export const MEASURES = {
     );
     return [row("a rollout in a container / a bare podman run", "ms", median(ours), median(bare), { atMost: 1.5 })];
   },
+  async viewer({ repeats }) {
+    const program = fileURLToPath(new URL("viewer.ts", import.meta.url));
+    const timesAt = async (tasks) =>
+      JSON.parse((await execa(process.execPath, ["--import", "tsx", program, `${tasks}`, `${repeats}`], BARE)).stdout);
+    const [small, large] = [await timesAt(1_000), await timesAt(10_000)];
+    return Object.keys(large).map((name) =>
+      row(`${name}, 10,000 tasks / 1,000`, "ms", median(large[name]), median(small[name]), {
+        atMost: name === "a live update" ? 1.5 : undefined,
+      }),
+    );
+  },
   startup,
   schedule,
   throughput,

@@ -1,60 +1,27 @@
 // One real task's events, copied for 2,000 tasks straight into the log.
 import * as assert from "uvu/assert";
-import { FORMAT_VERSION } from "../../events/message.ts";
-import { putValue } from "../../services/base/blobs/blobs.ts";
-import { writeMessage } from "../../services/decisions/methods.ts";
 import { openStore } from "../../services/store/connection.ts";
-import { loadTask } from "../../services/store/journal/stored-run.ts";
-import { Log } from "../../services/store/log.ts";
-import { newProject } from "../support/project.ts";
+import { newServedProject } from "../support/project.ts";
 import { inChromium, sees, tab, withViewer } from "./browser.ts";
+import { enlarge } from "./enlarged.ts";
 
-const [TASKS, STEPS, STEP_BYTES, APPENDS_AT_ONCE] = [2_000, 5_000, 10_000, 100];
+const [TASKS, STEPS, STEP_BYTES] = [2_000, 5_000, 10_000];
 const { test, open } = inChromium();
-const project = await newProject();
+const project = await newServedProject();
 await project.run({ run: "large" });
 
-async function enlarge(store): Promise<void> {
-  const { run, task, messages } = await loadTask(store, "large", "tax/a");
-  const original = messages.flatMap(({ events }) => events);
-  const log = new Log(store, "large");
-  const line = (index) =>
-    `${JSON.stringify({ type: "text", text: `step ${index + 1} ${"x".repeat(STEP_BYTES)} end` })}\n`;
-  const trajectory = await run.blobs.put(
-    Buffer.from(Array.from({ length: STEPS }, (_, index) => line(index)).join("")),
-  );
-  const tasks = Array.from({ length: TASKS }, (_, index) => ({ ...task, id: `tax/t${index + 1}` }));
-  const pins = { ...run.launch.pins, tasks: await putValue(run.blobs, tasks) };
-  await run.journal.appendToRun(() => [{ ...run.launch, launch: 2, pins }]);
-  const changed = (event, task) => ({
-    ...event,
-    ...(event.type === "pass.opened" && { launch: 2, inputs: { ...event.inputs, task } }),
-    ...(event.transcript && { transcript: { ...event.transcript, trajectory } }),
-  });
-  for (let start = 0; start < TASKS; start += APPENDS_AT_ONCE) {
-    const appends = tasks.slice(start, start + APPENDS_AT_ONCE).map((task) => {
-      const events = original.map((event) => changed(event, task));
-      return log.append(
-        task.id,
-        writeMessage({
-          version: FORMAT_VERSION,
-          method: pins.method,
-          time: Date.now(),
-          previous: null,
-          task: task.id,
-          events,
-        }),
-        0,
-      );
-    });
-    assert.ok((await Promise.all(appends)).every(Boolean));
-  }
-}
+const line = (index) =>
+  `${JSON.stringify({ type: "text", text: `step ${index + 1} ${"x".repeat(STEP_BYTES)} end` })}\n`;
+await project.using(async (client) => {
+  await client.export("small.tar");
+  const store = await openStore(client.location, () => {});
+  const trajectory = Buffer.from(Array.from({ length: STEPS }, (_, index) => line(index)).join(""));
+  const { tasks, finish } = await enlarge(store, "large", TASKS, { trajectory });
+  await finish(tasks).finally(store.close);
+});
 
 test("2,000 tasks and a 50 MB trajectory reach the page in small parts", () =>
-  withViewer(project, async (url, client) => {
-    const store = await openStore(client.location, () => {});
-    await enlarge(store).finally(store.close);
+  withViewer(project, async (url) => {
     const page = await open(url, "/runs/large");
     const sizes = [];
     page.on("response", (response) => sizes.push(Number(response.headers()["content-length"] ?? 0)));
@@ -85,6 +52,37 @@ test("2,000 tasks and a 50 MB trajectory reach the page in small parts", () =>
       Math.max(...sizes) > 100_000 && Math.max(...sizes) < 200_000,
       `the largest answer had ${Math.max(...sizes)} bytes`,
     );
+  }));
+
+test("runs, tasks and lessons are paged by keyboard, on a desktop and on a phone", () =>
+  withViewer(project, async (url) => {
+    for (let copy = 1; copy <= 20; copy++)
+      await project.using((client) => client.import("small.tar"), { run: `copy-${copy}` });
+    const lists = [
+      ["/", ".run-row", "21–21 of 21", "large"],
+      ["/runs/large", ".task-row", "51–100 of 2,000", "t51"],
+      ["/runs/large/library", ".ruled", "21–40 of 2,000", "t21"],
+    ];
+    for (const width of [1280, 390]) {
+      const page = await open(url, "/none", { viewport: { width, height: 800 } });
+      for (const [path, row, second, first] of lists) {
+        await page.goto(new URL(path, url).href);
+        await page.locator(".pager").getByRole("button", { name: "Next" }).focus();
+        await page.keyboard.press("Enter");
+        await sees(page, ".pager", second);
+        assert.match(await page.locator(row).first().textContent(), first);
+        assert.ok(await page.evaluate("document.documentElement.scrollWidth <= innerWidth"), path);
+        // Also on the last page, where the button that was pressed has nothing more to do.
+        await page.keyboard.press("Shift+Tab");
+        await page.keyboard.press("Enter");
+        await sees(page, ".pager", /^1–/);
+      }
+      await page.keyboard.press("/");
+      await page.keyboard.type("T1999");
+      await page.locator(".pager").waitFor({ state: "detached" });
+      await sees(page, ".ruled", "t1999");
+      await page.close();
+    }
   }));
 
 test.run();
