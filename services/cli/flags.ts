@@ -237,7 +237,9 @@ export const SWEEP_FLAGS: Flags = {
 
 export const LESSON_FLAGS: Flags = { "--mode <list>": "only the lessons of this mode" };
 
-const HEALTH_FLAGS: Flags = { "--health <[host:]port>": "answer GET /healthz here (default host: 127.0.0.1)" };
+const HEALTH_FLAGS: Flags = {
+  "--health <[host:]port>": "answer GET /healthz and /metrics here (default host: 127.0.0.1)",
+};
 
 export const SERVE_FLAGS: Flags = {
   "--listen <host:port>": "let other machines reach the embedded server here",

@@ -166,6 +166,11 @@ export class Client {
     return isHealthy(await this.#session.store());
   }
 
+  /** What this client's `serve` and `work` have counted, in Prometheus's text format. */
+  async metrics(): Promise<string> {
+    return (await this.#session.metrics()).text();
+  }
+
   /** Starts no more calls of the run or of its judging, and resolves when those in flight have ended. */
   async pause(): Promise<RunSummary> {
     return (await import("./control.ts")).stop(this.#session, "paused");

@@ -15,6 +15,7 @@ import { Log, listRuns } from "../store/log.ts";
 import { createWorkStreams } from "../store/work.ts";
 import { conclude } from "./drive.ts";
 import { makeWayForResults } from "./keeping.ts";
+import type { Metrics } from "./metrics/metrics.ts";
 import { keepInformed } from "./onlookers.ts";
 import type { Session } from "./session.ts";
 
@@ -32,7 +33,12 @@ class Service {
   readonly #complaints = new Map<string, string>();
   #scanned = Promise.resolve();
 
-  constructor(session: Session, store: Store, stop: AbortSignal) {
+  constructor(
+    session: Session,
+    store: Store,
+    stop: AbortSignal,
+    private readonly measure: ReturnType<Metrics["ofLaunches"]>,
+  ) {
     this.#session = session;
     this.#store = store;
     this.#stop = following(stop);
@@ -90,12 +96,14 @@ class Service {
 
   async #drive(run: StoredRun, channel: string, leave: () => void): Promise<void> {
     const stopInforming = keepInformed(this.#session, run, {});
+    const stopMeasuring = this.measure(run, channel);
     this.#session.notice(`${channel}: coordinating launch ${run.launch.launch}`);
     try {
       await coordinate(partsFor(run), this.#stop.signal);
     } finally {
       leave();
       this.#driven.delete(channel);
+      stopMeasuring();
       await stopInforming();
     }
     if (isLive(run.record)) return;
@@ -117,5 +125,6 @@ export interface ServeOptions {
 }
 
 export async function serve(session: Session, { signal, onReady = () => {} }: ServeOptions): Promise<void> {
-  await new Service(session, await session.store(), signal).serve(onReady);
+  const measure = (await session.metrics()).ofLaunches();
+  await new Service(session, await session.store(), signal, measure).serve(onReady);
 }

@@ -14,6 +14,7 @@ import { isRemote, reach } from "../store/address.ts";
 import type { Store } from "../store/connection.ts";
 import type { RunPlace } from "../store/journal/head-notes.ts";
 import type { TaskSource } from "../tasks/task-source.ts";
+import type { Metrics } from "./metrics/metrics.ts";
 
 export interface ConnectOptions extends LocationOptions {
   /** What relative paths start from. The process's own by default. */
@@ -40,6 +41,7 @@ export class Session {
   readonly #warned = new Set<string>();
   #store: Promise<Store> | undefined;
   #repositories: Promise<Repositories> | undefined;
+  #metrics: Promise<Metrics> | undefined;
 
   /** For what each launch's worker finds anew, since one command may make many launches. */
   readonly warnOnce = (line: string): void => {
@@ -88,6 +90,12 @@ export class Session {
     );
     return this.#repositories;
   };
+
+  /** @internal */
+  metrics(): Promise<Metrics> {
+    this.#metrics ??= import("./metrics/metrics.ts").then(({ Metrics }) => new Metrics());
+    return this.#metrics;
+  }
 
   /** The run that was named, or else the latest. */
   async findRun(name = this.location.run): Promise<{ store: Store; run: string }> {

@@ -20,12 +20,13 @@ export async function workForAll(session: Session, { drain, abort, onReady, ...f
   const isNamed = (role: WorkRole) => named?.includes(role) || (isImprover(role) && named?.includes("improver"));
   const roles = named && WorkRole.options.filter(isNamed);
   const { agentOf, location, notice, warn, repositories } = session;
+  const onAttempt = (await session.metrics()).ofWorker().add;
   const store = await session.store();
   if (!(await awaitWorkStreams(store, notice, drain, abort))) return;
   onReady?.();
   await work(
     store,
-    { concurrency, roles, agentOf, environment: location.environment, warn, repositories },
+    { concurrency, roles, agentOf, environment: location.environment, warn, repositories, onAttempt },
     { drain, abort },
   );
 }

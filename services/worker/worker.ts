@@ -19,7 +19,7 @@ import type { Store } from "../store/connection.ts";
 import { livePublisher } from "../store/live.ts";
 import { heartbeats, offers, queues } from "../store/work.ts";
 import { MAX_BEAT_INTERVAL_MS } from "../store/workforce.ts";
-import { perform } from "./attempt.ts";
+import { type AttemptResult, perform } from "./attempt.ts";
 import { Claims } from "./claims.ts";
 import { RunBlobs } from "./run-blobs.ts";
 import { Slots } from "./slots.ts";
@@ -35,6 +35,7 @@ export interface WorkerOptions {
   agentOf: AgentLoader;
   warn(line: string): void;
   repositories(): Promise<Repositories>;
+  onAttempt?(attempt: AttemptResult & { role: WorkRole; seconds: number }): void;
   /** All, when left out. */
   roles?: WorkRole[];
   /** The launch that it shares a process with. It then serves no other. */
@@ -167,6 +168,7 @@ class Worker {
       const repository = grant.repository
         ? { repositories: await this.#options.repositories(), blobs: blobs.main, digest: grant.repository }
         : undefined;
+      const startMs = performance.now();
       const result = await perform({
         job: jobFor(grant.brief, grant.agent, blobs),
         repository,
@@ -178,6 +180,7 @@ class Worker {
         slices,
       });
       const { outcome, spend } = result;
+      this.#options.onAttempt?.({ ...result, role: grant.brief.role, seconds: (performance.now() - startMs) / 1000 });
       logger.info("a call ended", {
         ...about,
         ending: outcome.kind === "failed" ? outcome.failure : "answered",

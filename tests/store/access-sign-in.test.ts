@@ -136,6 +136,20 @@ test("certificates are checked both ways, and a listener takes a given one", asy
   assert.match(await refusalOf(open({ nats: misnamed, tlsCa })), "does not match");
 });
 
+test("a cluster whose streams are in no account keeps them there, and is told how to part its roles", async () => {
+  const [out, notices] = [scratch(), []];
+  const conf = join(out, "access.conf");
+  const write = () => writeClusterAccess({ out, servers: "127.0.0.1" }, (line) => notices.push(line));
+  await write();
+  await write();
+  assert.equal([/^accounts/m.test(readFileSync(conf, "utf8")), notices], [true, []]);
+  writeFileSync(conf, "authorization: {}\n");
+  await write();
+  assert.not.match(readFileSync(conf, "utf8"), "accounts");
+  assert.match(notices.join(), "share one NATS account");
+  await signsIn({ credentials: join(out, "worker.json"), nats: await startNats("include access.conf", { cwd: out }) });
+});
+
 const LISTENING = `
   const { openStore } = await import(process.argv[1]);
   const home = process.argv[2];

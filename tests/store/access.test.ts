@@ -158,6 +158,47 @@ test("no role but the coordinator changes a stream, and a worker cannot replace 
   assert.is(Buffer.from(await new BlobStore(as.observer, "r").get(digest)).toString(), "the first");
 });
 
+test("no reply that a role asks for is stored in a stream, or deletes one", async () => {
+  const empty = await new BlobStore(owner, "r").put(new Uint8Array());
+  const putOut = await lightBeacon(owner, "r", "b");
+  const streams = ["H2_LOG_r", "H2_GRADES", "H2_QUEUES", "H2_ANSWERS", "H2_GRADING"];
+  const state = async () => ({
+    ends: await Promise.all(streams.map(async (name) => (await owner.manager.streams.info(name)).state.last_seq)),
+    inbox: (await owner.manager.consumers.info("H2_INBOX", "r")).name,
+  });
+  const before = await state();
+  const targets = [
+    "h2.log.r.run",
+    "h2.grades.r",
+    "h2.queue.r.solver",
+    "h2.answer.w",
+    "$JS.API.STREAM.DELETE.H2_LOG_r",
+    "$JS.API.CONSUMER.DELETE.H2_INBOX.r",
+  ];
+  for (const role of ["observer", "worker", "judge"]) {
+    const { nats, manager } = as[role];
+    const { name } = await manager.consumers.add("H2_QUEUES", { ack_policy: "none" });
+    const requests = [
+      "$JS.API.STREAM.INFO.H2_LOG_r",
+      `$JS.API.DIRECT.GET.H2_BLOBS_r.h2.blob.r.${empty}`,
+      `$JS.API.CONSUMER.MSG.NEXT.H2_QUEUES.${name}`,
+      role === "observer" ? "h2.beacon.r.b" : "h2.heartbeat.w",
+    ];
+    for (const request of requests) {
+      for (const reply of role === "judge" ? targets : [...targets, "h2.grading.r.z"])
+        nats.publish(request, undefined, { reply });
+      // Answers come in order, so the others have gone out once this one is back.
+      await nats.request(request, undefined, { timeout: 1000 }).catch((error) => assert.is(error.code, "TIMEOUT"));
+    }
+  }
+  putOut();
+  assert.equal(await state(), before);
+  assert.equal(
+    (await project.using((client) => client.verify(), { run: "r" })).faults.filter(({ log }) => log !== "grades"),
+    [],
+  );
+});
+
 test("no credentials and wrong ones are refused, and no password is shown or logged", async () => {
   const { address, password } = JSON.parse(readFileSync(fileOf("worker"), "utf8"));
   for (const natsUrl of [address, address.replace("//", `//coordinator:${password}@`)]) {

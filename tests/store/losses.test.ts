@@ -23,7 +23,7 @@ async function copyOf(source) {
   const copy = await newProject({ tasks, agent });
   cpSync(source.directory, copy.directory, { recursive: true, filter: (path) => !path.endsWith(".sock") });
   const using = (use, options = {}) => copy.using(use, { run: "r", ...options });
-  const block = (stream) => copy.path(".harness2/server/jetstream/$G/streams", stream, "msgs/1.blk");
+  const block = (stream) => copy.path(".harness2/server/jetstream/HARNESS2/streams", stream, "msgs/1.blk");
   return { ...copy, using, log: block("H2_LOG_r"), grades: block("H2_GRADES") };
 }
 
@@ -149,7 +149,7 @@ test("one unreadable message costs only its own task", async () => {
 
 test("a log that is lost whole is not taken for a new run, and its results stay", async () => {
   const project = await copyOf(finished);
-  rmSync(project.path(".harness2/server/jetstream/$G/streams/H2_LOG_r"), { recursive: true });
+  rmSync(project.path(".harness2/server/jetstream/HARNESS2/streams/H2_LOG_r"), { recursive: true });
   await project.using(async (client) => {
     await spendsNothing(client, "the log once reached", ["run"]);
     const { status, lostUsd } = await client.recover();

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { GLOBAL_ACCOUNT, STORE_ACCOUNT } from "../access/accounts.ts";
 import { ANY_PORT } from "./config.ts";
 
 /** What lies in `<home>/server/` beside the server's own `jetstream/`. Only the holder of the lock writes there. */
@@ -27,12 +28,23 @@ export function prepareServerFolder(home: string): string {
   return folder;
 }
 
+const streamsIn = (folder: string, account: string) => resolve(folder, "jetstream", account, "streams");
+
 /** Whether the server's files hold messages of a stream. */
 export function hasStreamOnDisk(home: string, stream: string): boolean {
-  const blocks = resolve(home, "server", "jetstream", "$G", "streams", stream, "msgs");
+  const blocks = join(streamsIn(join(home, "server"), STORE_ACCOUNT), stream, "msgs");
   const holdsMessages = (name: string) =>
     name.endsWith(".blk") && statSync(join(blocks, name), { throwIfNoEntry: false })?.size;
   return existsSync(blocks) && readdirSync(blocks).some(holdsMessages);
+}
+
+/** A home from before the roles had accounts keeps its streams outside any. The server must be stopped. */
+export function moveStreamsIntoAccount(folder: string): void {
+  const [from, to] = [streamsIn(folder, GLOBAL_ACCOUNT), streamsIn(folder, STORE_ACCOUNT)];
+  if (!existsSync(from)) return;
+  mkdirSync(to, { recursive: true, mode: 0o700 });
+  for (const stream of readdirSync(from))
+    if (!existsSync(join(to, stream))) renameSync(join(from, stream), join(to, stream));
 }
 
 /** The secret behind every role's password. It outlasts a supervisor, so that clients can reconnect under the next one. */

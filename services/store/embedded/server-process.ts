@@ -5,7 +5,7 @@ import type { Readable, Writable } from "node:stream";
 import { messageOf } from "../../base/user-error.ts";
 import { renderConfig, type ServerSettings } from "./config.ts";
 import { LOCK_DESCRIPTOR, START_LIMIT_MS } from "./protocol.ts";
-import { FILES, OWNER_ONLY } from "./server-folder.ts";
+import { FILES, moveStreamsIntoAccount, OWNER_ONLY } from "./server-folder.ts";
 
 const STOP_LIMIT_MS = 10_000;
 const MAX_LOG_BYTES = 1024 * 1024;
@@ -26,6 +26,7 @@ export interface ServerProcess {
 
 /** Starts a server in the current folder. It inherits the lock, so no other can start until it is really gone. */
 export function startServer(binary: string, settings: ServerSettings): ServerProcess {
+  moveStreamsIntoAccount(".");
   writeFileSync(FILES.config, renderConfig(settings), OWNER_ONLY);
   const child = spawn("/bin/sh", ["-c", TETHERED, "sh", binary, "--config", FILES.config], {
     stdio: ["ignore", "ignore", "pipe", LOCK_DESCRIPTOR, "pipe"],
