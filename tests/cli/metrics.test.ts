@@ -8,7 +8,7 @@ import { until } from "../support/wait.ts";
 
 const test = needs("promtool");
 
-function valueOf(text, series) {
+function sumOf(text, series) {
   const lines = text.split("\n").filter((line) => line.startsWith(series));
   return lines.length > 0 ? lines.reduce((sum, line) => sum + Number(line.split(" ").at(-1)), 0) : undefined;
 }
@@ -31,15 +31,15 @@ test("serve and a worker show what the log holds, in a form that promtool accept
     project.agent.script = (call) => (project.agent.calls.length === 1 ? call.gone : undefined);
     await project.run({ run: "caf\u00e9 1", detach: true });
     const depth = 'harness2_queue_depth{run="caf\u00e9 1",role="solver"}';
-    await until(async () => valueOf(await server.scrape(), depth) === 1, "the base to wait");
+    await until(async () => sumOf(await server.scrape(), depth) === 1, "the base to wait");
     const waiting = await server.scrape();
 
     const doomed = await start("worker");
     await until(() => project.agent.calls.length === 1);
-    assert.is(valueOf(await server.scrape(), "harness2_calls_in_flight"), 1);
+    assert.is(sumOf(await server.scrape(), "harness2_calls_in_flight"), 1);
     doomed.program.kill("SIGKILL");
     const worker = await start("worker");
-    await until(async () => valueOf(await server.scrape(), "harness2_calls_in_flight") === undefined, "the run to end");
+    await until(async () => sumOf(await server.scrape(), "harness2_calls_in_flight") === undefined, "the run to end");
 
     const [served, worked] = [await server.scrape(), await worker.scrape()];
     const reports = await project.events({ type: "call.reported" });
@@ -54,15 +54,15 @@ test("serve and a worker show what the log holds, in a form that promtool accept
         "spend_dollars_total",
       ];
       assert.equal(
-        series.map((name) => valueOf(text, `${prefix}_${name}`)),
+        series.map((name) => sumOf(text, `${prefix}_${name}`)),
         [reports.length, 4, reports.length, reports.length * 0.25],
       );
     }
     assert.is(
-      valueOf(served, 'harness2_leases_lost_total{role="solver"}'),
+      sumOf(served, 'harness2_leases_lost_total{role="solver"}'),
       (await project.events({ type: "call.lost" })).length,
     );
-    assert.ok(valueOf(served, "harness2_leases_lost_total") >= 1);
+    assert.ok(sumOf(served, "harness2_leases_lost_total") >= 1);
     for (const input of [waiting, served, worked]) await execa("promtool", ["check", "metrics"], { input });
   } finally {
     for (const program of programs) program.kill();
