@@ -21,8 +21,26 @@ export type Reads = z.infer<typeof Reads>;
 export const Limits = z.object({ timeoutSeconds: z.number(), maxTurns: z.int(), maxUsd: Usd.nullable() });
 export type Limits = z.infer<typeof Limits>;
 
-/** The prompt as it was sent and all that the agent did, for audit. An attempt in which no agent ran has none. Null could not be stored. */
-export const Transcript = z.object({ prompt: Digest.nullable(), trajectory: Digest.nullable() });
+export const MAX_OPENINGS = 8;
+
+/** The texts with which one conversation with the model began. They are for people: no key or evidence holds them. */
+export const Opening = z.object({
+  /** The built-in agent says what it sends. Of any other, only the gateway can. */
+  seenBy: z.enum(["agent", "gateway"]),
+  subagent: z.string().optional(),
+  system: Digest.optional(),
+  tools: Digest.optional(),
+  /** Absent where it is the prompt alone. */
+  message: Digest.optional(),
+});
+export type Opening = z.infer<typeof Opening>;
+
+/** The prompt that the agent was given, and what it made of that for its model. Null could not be stored. */
+export const Sent = z.object({ prompt: Digest.nullable(), openings: z.array(Opening).max(MAX_OPENINGS).optional() });
+export type Sent = z.infer<typeof Sent>;
+
+/** What was sent and all that the agent did, for audit. An attempt in which no agent ran has none. */
+export const Transcript = Sent.extend({ trajectory: Digest.nullable() });
 export type Transcript = z.infer<typeof Transcript>;
 
 const call = { generation: z.int(), call: z.string() };
@@ -74,7 +92,9 @@ export const attemptEvents = [
       transcript: Transcript.nullable(),
     })
     .describe("The holder of the lease brought a result, which may be a failure."),
-  z.object({ type: z.literal("call.lost"), ...attempt }).describe("The lease ran out."),
+  z
+    .object({ type: z.literal("call.lost"), ...attempt, sent: Sent.optional() })
+    .describe("The lease ran out. `sent` is from its worker's last heartbeat."),
   z
     .object({ type: z.literal("call.refused"), ...attempt, spend: Spend, transcript: Transcript.nullable() })
     .describe("A result came from a replaced attempt. It counts only as spend."),

@@ -1,6 +1,8 @@
 // The engine's reasons. A code and its values are stored, and so never change. The sentences are free to.
+
 import { z } from "zod";
 import { Usd } from "./agent.ts";
+import { dollars } from "./dollars.ts";
 import { reasonMaker, sentence, speaker } from "./reason.ts";
 
 const text = z.string();
@@ -12,7 +14,7 @@ export const ENGINE_SENTENCES = {
 
   // Why a launch stops.
   "asked-to": sentence({}, () => "it was asked to"),
-  interrupted: sentence({}, () => "it was interrupted"),
+  interrupted: sentence({}, () => "its process was told to stop, as by Ctrl-C"),
   "process-gone": sentence({}, () => "its process is gone"),
   "goes-on-elsewhere": sentence({}, () => "the run goes on in another process"),
   "call-blocked": sentence(
@@ -22,9 +24,9 @@ export const ENGINE_SENTENCES = {
   "budget-spent": sentence(
     { spentUsd: Usd, budgetUsd: Usd, nextUsd: Usd, heldBackUsd: Usd.optional() },
     ({ spentUsd, budgetUsd, nextUsd, heldBackUsd }) => {
-      const spent = `$${spentUsd.toFixed(2)} of the $${budgetUsd} budget is spent`;
-      const held = heldBackUsd ? `, $${heldBackUsd.toFixed(2)} is held back for the test` : "";
-      return `${spent}${held}, and the next call may cost $${nextUsd}; raise --budget-usd to go on`;
+      const spent = `${dollars(spentUsd)} of the ${dollars(budgetUsd)} budget is spent`;
+      const held = heldBackUsd ? `, ${dollars(heldBackUsd)} is held back for the test` : "";
+      return `${spent}${held}, and the next call may cost ${dollars(nextUsd)}; raise --budget-usd to go on`;
     },
   ),
 

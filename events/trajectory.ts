@@ -29,6 +29,10 @@ export type Step = z.infer<typeof Step>;
 export const LiveStep = z.object({ generation: z.int(), attempt: z.int(), index: z.int(), step: Step });
 export type LiveStep = z.infer<typeof LiveStep>;
 
+/** The tools that a running attempt has called and not yet heard from. Each such list replaces the last. */
+export const LiveTools = z.object({ generation: z.int(), attempt: z.int(), underWay: z.array(Step) });
+export type LiveTools = z.infer<typeof LiveTools>;
+
 /** The step with each of its texts changed. */
 export function withTexts(step: Step, change: (text: string) => string): Step {
   const changed = Object.entries(step).map(([key, value]) => [

@@ -1,7 +1,7 @@
 // What coordinators and workers say to each other. None of it is truth until a coordinator has logged it.
 import { z } from "zod";
 import { AgentSettings, Spend, Usd } from "./agent.ts";
-import { Transcript } from "./call-events.ts";
+import { Sent, Transcript } from "./call-events.ts";
 import { Digest } from "./digest.ts";
 import { Outcome } from "./outcome.ts";
 import { WorkRole } from "./role.ts";
@@ -86,6 +86,8 @@ export const Heartbeat = z.object({
   concurrency: z.int(),
   /** The claims whose leases this renews. */
   claims: z.array(z.string()),
+  /** By claim, so that it can be read while the call runs, and is not lost with the worker. */
+  sent: z.record(z.string(), Sent).optional(),
   serves: z.array(z.object({ run: z.string(), role: WorkRole })),
   /** Queues that it passed over, and what it lacks for each. */
   lacks: z.array(z.object({ run: z.string(), role: WorkRole, problem: z.string() })),

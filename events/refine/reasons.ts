@@ -1,5 +1,7 @@
 // A code and its values are stored, and so never change. These sentences are for people, and are free to.
+
 import { z } from "zod";
+import { Limit } from "../agent.ts";
 import { Reason, reasonMaker, sentence, speaker } from "../reason.ts";
 import { ENGINE_SENTENCES } from "../reasons.ts";
 
@@ -23,7 +25,11 @@ export const REFINE_SENTENCES = {
   "call-failed": sentence(message, ({ message }) => `the call failed: ${message}`),
   withheld: sentence(message, ({ message }) => `it was withheld: ${message}`),
   "no-evidence": sentence(message, ({ message }) => `no evidence: ${message}`),
-  "no-trajectory": sentence({}, () => "the solver left no trajectory: it printed, said and did nothing"),
+  "no-trajectory": sentence({ stoppedAt: Limit.optional() }, ({ stoppedAt }) =>
+    stoppedAt
+      ? `the solver ${stoppedAt === "timeoutSeconds" ? "timed out" : "was stopped"} at agents.solver.${stoppedAt}, with nothing printed or saved`
+      : "the solver left no trajectory: it printed, said and did nothing",
+  ),
   "nothing-delivered": sentence({}, () => "it delivered nothing"),
   "edit-rejected": sentence({ problems: text }, ({ problems }) => `rejected: ${problems}`),
   "not-an-edit": sentence({ kind: text }, ({ kind }) => `an edit was expected, not a ${kind}`),

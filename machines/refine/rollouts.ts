@@ -14,5 +14,6 @@ export function whyNotOk(rollout: Rollout): Reason | undefined {
   if (rollout.kind === "failed") {
     return refineReason(rollout.failure === "withheld" ? "withheld" : "call-failed", { message: rollout.message });
   }
-  return isOk(rollout) ? undefined : refineReason("no-trajectory");
+  const { stoppedAt } = rollout;
+  return isOk(rollout) ? undefined : refineReason("no-trajectory", stoppedAt ? { stoppedAt } : {});
 }

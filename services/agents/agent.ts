@@ -8,6 +8,15 @@ import type { Sandbox } from "./sandbox/sandbox.ts";
 
 export type { CallFolders };
 
+export interface OpeningTexts {
+  seenBy: "agent" | "gateway";
+  subagent?: string | undefined;
+  system: string;
+  /** As the model was offered them. */
+  tools: unknown[];
+  message: string;
+}
+
 export interface AgentCall {
   role: WorkRole;
   task: string;
@@ -39,6 +48,10 @@ export interface AgentCall {
   record(step: Step): Promise<void>;
   /** Shows whole lines to those who watch, before they are recorded in groups as `output`. */
   preview?(lines: string): void;
+  /** Shows those who watch the tools that have been called and have not answered. Nothing is recorded. */
+  showUnderWay?(tools: Step[]): void;
+  /** Keeps, for people, how a conversation with the model begins. It is no part of the trajectory. */
+  noteOpening?(opening: OpeningTexts): void;
   /**
    * Set when the call has no `maxUsd` and the run has a budget. The call may then spend only what this has granted. It
    * resolves to the new total, which takes the place of the last, or to undefined when the budget has no more.

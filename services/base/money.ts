@@ -1,14 +1,35 @@
 import type { Tally } from "../../events/agent.ts";
+import { dollars } from "../../events/dollars.ts";
 import { counted } from "./wording.ts";
 
-/** A small sum keeps its digits, so that it never reads as free. */
-export function dollars(usd: number): string {
-  return usd > 0 && usd < 0.01 ? `$${usd.toLocaleString("en", { maximumSignificantDigits: 2 })}` : `$${usd.toFixed(2)}`;
+export { dollars };
+
+/** What a result cost, reused calls included. */
+export interface Cost extends Pick<Tally, "usd" | "unpricedCalls"> {
+  /** The part of `usd` that is not measured, where there is one. */
+  assumedUsd?: number;
 }
 
-export function costText({ usd, unpricedCalls }: { usd: number; unpricedCalls: number }): string {
+export function costIn({ usd, unpricedCalls, assumedUsd }: Cost): Cost {
+  return { usd, unpricedCalls, ...(assumedUsd ? { assumedUsd } : {}) };
+}
+
+export function costText({ usd, unpricedCalls, assumedUsd = 0 }: Cost): string {
   if (unpricedCalls === 0) return dollars(usd);
-  return usd === 0 ? "unpriced" : `${dollars(usd)} (${unpricedCalls} unpriced)`;
+  if (assumedUsd > 0)
+    return `${dollars(usd)} (${dollars(assumedUsd) === dollars(usd) ? "" : `${dollars(assumedUsd)} `}assumed)`;
+  return usd === 0 ? "unknown cost" : `${dollars(usd)} (${unpricedCalls} unpriced)`;
+}
+
+/** Why a total is not simply what was measured. */
+export function assumptionText({ assumedUsd = 0, unpricedCalls }: Cost): string | undefined {
+  if (unpricedCalls === 0) return undefined;
+  const calls = `${counted(unpricedCalls, "call")} had no price, reported no usage or lost a request`;
+  const counting =
+    assumedUsd > 0
+      ? `${dollars(assumedUsd)} of the total is assumed, the most that this can have cost`
+      : "that cost is not in the total";
+  return `${calls}: ${counting}.`;
 }
 
 export function spendText({

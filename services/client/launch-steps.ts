@@ -2,6 +2,7 @@ import type { PinnedTask } from "../../events/task.ts";
 import type { CheckedBlobs } from "../base/blobs/blobs.ts";
 import { digestsOnly } from "../base/blobs/digests.ts";
 import { MemoryBlobs } from "../base/blobs/memory-blobs.ts";
+import { dollars } from "../base/money.ts";
 import { type Range, usdOf } from "../decisions/forecast.ts";
 import { leakScreen } from "../decisions/leaks.ts";
 import { type Plan, planOf } from "../decisions/plan.ts";
@@ -127,7 +128,7 @@ export async function launch<OwnScope extends Scope>(
   hooks.onPlan?.(plan);
   const lastCap = latestLaunch(record)?.pins.budgetUsd ?? null;
   if (lastCap !== null && settings.budgetUsd === undefined) {
-    session.notice(`The last launch had a budget of $${lastCap}. This one has none.`);
+    session.notice(`The last launch had a budget of ${dollars(lastCap)}. This one has none.`);
   }
   const { grading } = await openWriters(store, run);
   // Storing a task again also mends it, so only those that no call will read are passed over.

@@ -1,8 +1,8 @@
 import { channelOf } from "../../events/logs.ts";
-import { WorkRole } from "../../events/role.ts";
-import { counted } from "../base/wording.ts";
+import type { WorkRole } from "../../events/role.ts";
 import type { State } from "../decisions/state.ts";
 import { waitingCalls } from "../decisions/waiting.ts";
+import { unservedLines } from "../projections/next-steps.ts";
 import { launchNumber } from "../projections/run-record.ts";
 import type { Store } from "../store/connection.ts";
 import { liveWorkers } from "../store/workforce.ts";
@@ -26,23 +26,14 @@ export interface Staffing {
 export async function staffingOf(store: Store, state: State): Promise<Staffing> {
   const { record } = state;
   const beats = await liveWorkers(store);
-  const ofRun = <Post extends { run: string }>(posts: Post[]) =>
-    posts.filter(({ run }) => run === channelOf(record.name, record.log));
+  const channel = channelOf(record.name, record.log);
   const workers = beats.map(({ worker, host, concurrency, claims, serves }) => {
-    return { worker, host, concurrency, calls: claims.length, roles: ofRun(serves).map(({ role }) => role) };
+    const roles = serves.filter(({ run }) => run === channel).map(({ role }) => role);
+    return { worker, host, concurrency, calls: claims.length, roles };
   });
   const waiting = record.run.snapshot.hasTag("startsCalls")
     ? waitingCalls(state, { launch: launchNumber(record) })
     : [];
-  const unserved = WorkRole.options.flatMap((role) => {
-    const calls = waiting.filter((call) => call.role === role).length;
-    if (calls === 0 || workers.some(({ roles }) => roles.includes(role))) return [];
-    const lacks = beats.flatMap(({ worker, lacks }) =>
-      ofRun(lacks).flatMap((lack) => (lack.role === role ? [`${worker} cannot take it: ${lack.problem}`] : [])),
-    );
-    return [
-      `no worker offers the ${role} (${counted(calls, "call")} waiting); ${lacks[0] ?? 'start "harness2 worker"'}`,
-    ];
-  });
-  return { workers, unserved };
+  const roles = waiting.map(({ role }) => role);
+  return { workers, unserved: unservedLines(roles, beats, channel) };
 }

@@ -181,8 +181,12 @@ class Coordinator {
     this.#chores.add(this.#offering.offer(offers.filter(({ notBefore }) => notBefore <= now)));
   }
 
-  #carryOut(command: TaskCommand): Promise<boolean> {
-    const { journal, scope } = this.#parts;
+  async #carryOut(wanted: TaskCommand): Promise<boolean> {
+    const { journal, scope, dispatch } = this.#parts;
+    const command =
+      wanted.type === "loseLease" && dispatch.sentUnder
+        ? { ...wanted, sent: await dispatch.sentUnder(wanted.lease) }
+        : wanted;
     return journal.appendToTask(command.task, (time) => decideCommand(journal.state, scope, command, time));
   }
 

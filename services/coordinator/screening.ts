@@ -48,7 +48,11 @@ export async function screened(
 ): Promise<ClaimCall | ReportCall> {
   if (command.type !== "reportCall" || !task) return command;
   const replaced = (outcome: Outcome) => {
-    return { ...command, outcome, transcript: command.transcript && { ...command.transcript, trajectory: null } };
+    return {
+      ...command,
+      outcome,
+      transcript: command.transcript && { prompt: command.transcript.prompt, trajectory: null },
+    };
   };
   try {
     return (await leaks(task, command.outcome)) ? replaced(WITHHELD) : command;

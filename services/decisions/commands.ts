@@ -1,4 +1,4 @@
-import { attemptId } from "../../events/call-events.ts";
+import { attemptId, type Sent } from "../../events/call-events.ts";
 import { channelOf } from "../../events/logs.ts";
 import { because } from "../../events/reasons.ts";
 import { type EngineTaskEvent, isEvent, type TaskEvent } from "../../events/task-events.ts";
@@ -21,7 +21,7 @@ export type TaskCommand =
   | ReportCall
   | { type: "takeUpTask"; task: string; intake: Intake }
   | { type: "supplyPass"; task: string; supply: Supply }
-  | { type: "loseLease"; task: string; lease: Lease }
+  | { type: "loseLease"; task: string; lease: Lease; sent?: Sent | undefined }
   /** Logs what the machines still want, or halts the task if they are at fault. */
   | { type: "continue"; task: string };
 
@@ -71,7 +71,8 @@ function eventsFor(state: State, scope: Scope, pass: Pass | undefined, command: 
       return report(state, pass, command);
     case "loseLease": {
       const { generation, call, attempt } = command.lease;
-      const lost: EngineTaskEvent = { type: "call.lost", generation, call, attempt };
+      const { sent } = command;
+      const lost: EngineTaskEvent = { type: "call.lost", generation, call, attempt, ...(sent && { sent }) };
       // A pass at fault has no machines to ask, and its leases must run out all the same.
       return pass ? ifAllowed(lost) : state.record.ledger.inFlight.has(attemptId(command.lease)) ? [lost] : [];
     }

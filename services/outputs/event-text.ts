@@ -2,8 +2,8 @@ import type { ShownSidesCompared } from "../../events/compare/shown-events.ts";
 import type { LearningPart, PartOutcome } from "../../events/learn/parts.ts";
 import type { Outcome } from "../../events/outcome.ts";
 import { REFINE } from "../../events/refine/terms.ts";
+import { dollars } from "../base/money.ts";
 import { counted } from "../base/wording.ts";
-import { roundUsd } from "../projections/spend.ts";
 import type { LogEvent } from "./log-events.ts";
 
 function outcomeText(outcome: Outcome): string {
@@ -59,17 +59,17 @@ export function eventText({ type, data }: LogEvent): string {
     case "launch.ended":
       return data.status;
     case "budget.reserved":
-      return `$${data.usd} for ${data.task} ${data.call}`;
+      return `${dollars(data.usd)} for ${data.task} ${data.call}`;
     case "slice.asked":
-      return `${data.task} ${data.call} has used $${roundUsd(data.usedUsd)} and wants $${roundUsd(data.wantedUsd)}`;
+      return `${data.task} ${data.call} has used ${dollars(data.usedUsd)} and wants ${dollars(data.wantedUsd)}`;
     case "slice.answered":
-      return `${data.task} ${data.call} ${data.usd === null ? "gets no more" : `may spend $${roundUsd(data.usd)}`}`;
+      return `${data.task} ${data.call} ${data.usd === null ? "gets no more" : `may spend ${dollars(data.usd)}`}`;
     case "run.sealed":
       return data.seal;
     case "judging.charged":
-      return `$${data.total.usd} in all`;
+      return `${dollars(data.total.usd)} in all`;
     case "loss.accepted":
-      return `$${data.usd} for lost calls`;
+      return `${dollars(data.usd)} for lost calls`;
     case "entry.retired":
       return `${data.task} ${data.mode}`;
     case "pass.opened":
@@ -112,7 +112,7 @@ export function eventText({ type, data }: LogEvent): string {
     case "call.claimed":
       return `${data.call}, attempt ${data.attempt}, by ${data.worker}`;
     case "call.reported":
-      return `${data.call} ${outcomeText(data.outcome)}${data.spend.unknown ? "" : `, $${data.spend.usd}`}`;
+      return `${data.call} ${outcomeText(data.outcome)}${data.spend.unknown ? "" : `, ${dollars(data.spend.usd)}`}`;
     case "call.lost":
     case "call.refused":
       return `${data.call}, attempt ${data.attempt}`;

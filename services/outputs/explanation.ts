@@ -1,11 +1,10 @@
 import type { Digest } from "../../events/digest.ts";
 import { Library, LibraryEntry } from "../../events/refine/library.ts";
-import { sayOfRefine } from "../../events/refine/reasons.ts";
 import { type Arm, CONTROL, type Role, TRIAGE } from "../../events/refine/terms.ts";
-import { whyNotOk } from "../../machines/refine/rollouts.ts";
 import { type BlobReader, getText, getValue } from "../base/blobs/blobs.ts";
 import { getManifest } from "../base/blobs/folder.ts";
-import { type CallHistory, costOfCall, type PassHistory } from "../projections/refine/history.ts";
+import { costIn } from "../base/money.ts";
+import { type CallHistory, costOfCall, type PassHistory, problemOf } from "../projections/refine/history.ts";
 import { plannedBases } from "../projections/refine/shape.ts";
 import type { Cost } from "../projections/summary.ts";
 
@@ -82,9 +81,6 @@ export interface Explanation {
 
 function explainCall(call: CallHistory): ExplainedCall {
   const { id, role, opened, attempts, reusedFrom, reason, outcome } = call;
-  const { usd, unpricedCalls } = costOfCall(call);
-  const fault = (outcome?.kind === "rollout" || outcome?.kind === "failed") && whyNotOk(outcome);
-  const problem = fault ? sayOfRefine(fault) : null;
   const worker = attempts.at(-1)?.worker ?? null;
   return {
     id,
@@ -94,9 +90,8 @@ function explainCall(call: CallHistory): ExplainedCall {
     attempts: attempts.length,
     reusedFrom,
     reason,
-    problem,
-    usd,
-    unpricedCalls,
+    problem: problemOf(outcome),
+    ...costIn(costOfCall(call)),
   };
 }
 

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Sent } from "../../events/call-events.ts";
 import { StoredRepository } from "../../events/checkout.ts";
 import { decode } from "../../events/codec.ts";
 import { Digest } from "../../events/digest.ts";
@@ -89,10 +90,19 @@ export function citedByAgents({ prompts, agents }: LaunchPins): Citation[] {
   ];
 }
 
+function citedAsSent(sent: Sent | null | undefined, call: string): Citation[] {
+  const texts = (sent?.openings ?? []).flatMap(({ system, tools, message }) => [system, tools, message]);
+  return [
+    ...cite(BYTES, sent?.prompt, `the prompt of ${call}`),
+    ...texts.flatMap((text) => cite(BYTES, text, `what ${call} sent to its model`)),
+  ];
+}
+
 function ofEvent(event: RunEvent | TaskEvent): Citation[] {
+  if (isEvent(event, "call.lost")) return citedAsSent(event.sent, event.call);
   if (isEvent(event, "call.reported", "call.refused")) {
     return [
-      ...cite(BYTES, event.transcript?.prompt, `the prompt of ${event.call}`),
+      ...citedAsSent(event.transcript, event.call),
       ...cite(BYTES, event.transcript?.trajectory, `the trajectory of ${event.call}`),
     ];
   }

@@ -5,6 +5,7 @@ import { sayOfEngine } from "../../events/reasons.ts";
 import type { WorkRole } from "../../events/role.ts";
 import type { PinnedTask } from "../../events/task.ts";
 import type { RunStatus } from "../../machines/run.ts";
+import { type Cost, costIn } from "../base/money.ts";
 import { standingPass } from "./changes.ts";
 import { nextStepsOf } from "./next-steps.ts";
 import type { RunRecord } from "./run-record.ts";
@@ -12,8 +13,7 @@ import type { Scope } from "./scope.ts";
 import { emptyTally, sumOf } from "./spend.ts";
 import type { CallRecord } from "./task-record.ts";
 
-/** What a result cost, reused calls included. */
-export type Cost = Pick<Tally, "usd" | "unpricedCalls">;
+export type { Cost };
 
 /** A method adds its own details. */
 export interface TaskStanding {
@@ -55,8 +55,7 @@ export interface Summary<Task = TaskStanding> extends LaunchStanding {
 }
 
 export function costOf(calls: Iterable<CallRecord>): Cost {
-  const { usd, unpricedCalls } = sumOf([...calls].map(({ cost }) => cost));
-  return { usd, unpricedCalls };
+  return costIn(sumOf([...calls].map(({ cost }) => cost)));
 }
 
 export function summarizeTask(record: RunRecord, scope: Scope, task: PinnedTask): TaskStanding {
@@ -71,7 +70,7 @@ export function summarizeTask(record: RunRecord, scope: Scope, task: PinnedTask)
     reused: current && pass.status !== null && pass.workedIn !== scope.launch,
     errors: errors.map(vocabulary.say),
     errorCodes: errors,
-    nextSteps: pass ? nextStepsOf(pass) : [],
+    nextSteps: pass ? nextStepsOf(pass.status, pass.calls.values()) : [],
     stale: stale.map(vocabulary.say),
     staleCodes: stale,
     cost: costOf(pass?.calls.values() ?? []),

@@ -1,3 +1,4 @@
+import type { Sent } from "../../events/call-events.ts";
 import type { WorkRole } from "../../events/role.ts";
 import type { Answer, Offer, Queue, WorkerCommand } from "../../events/work.ts";
 import type { Store } from "./connection.ts";
@@ -21,6 +22,8 @@ export interface Dispatch {
   answer(worker: string, answer: Answer): Promise<void>;
   /** The claims in a worker's latest heartbeat, and a number that rises with each beat. */
   heartbeatOf(worker: string): Promise<{ claims: string[]; seq: number } | undefined>;
+  /** What a worker last said that it had sent for a claim. */
+  sentUnder?(lease: { worker: string; claim: string }): Promise<Sent | undefined>;
   /** Makes the place where running calls show their steps. */
   offerLiveView(): Promise<void>;
 }
@@ -38,6 +41,7 @@ export function dispatchIn(store: Store, channel: string): Dispatch {
     drained: (signal) => inbox.drained(store, channel, signal),
     answer: (worker, answer) => answers.send(store, worker, answer),
     heartbeatOf: (worker) => heartbeats.latest(store, worker),
+    sentUnder: (lease) => heartbeats.sentUnder(store, lease),
     offerLiveView: () => ensureLiveStream(store),
   };
 }

@@ -1,5 +1,6 @@
+import { z } from "zod";
 import { encode } from "../../events/codec.ts";
-import { LiveStep, type Step, withTexts } from "../../events/trajectory.ts";
+import { LiveStep, LiveTools, type Step, withTexts } from "../../events/trajectory.ts";
 import type { Grant } from "../../events/work.ts";
 import { startOf } from "../base/wording.ts";
 import type { Store } from "./connection.ts";
@@ -15,38 +16,62 @@ const NO_MORE: Step = {
   type: "note",
   text: "The live view ends here. The whole trajectory is stored when the call ends.",
 };
+const MAX_TOOLS_UNDER_WAY = 8;
+const LiveNews = z.union([LiveStep, LiveTools]);
+
+export interface LivePublisher {
+  step(step: Step): void;
+  underWay(tools: Step[]): void;
+}
 
 /** Sends an attempt's steps without waiting for the server. */
 export function livePublisher(
   { nats, together }: Store,
   { run, task, call, generation, attempt }: Grant,
-): (step: Step) => void {
-  let [index, sentBytes] = [0, 0];
+): LivePublisher {
+  let [index, sentBytes, lastTools] = [0, 0, "[]"];
   const cut = (text: string) => (text.length > MAX_LIVE_TEXT_CHARS ? `${startOf(text, MAX_LIVE_TEXT_CHARS)}…` : text);
-  function send(step: Step): void {
-    const bytes = encode({ generation, attempt, index: index++, step });
+  function publish(news: object): void {
+    const bytes = encode({ generation, attempt, ...news });
     sentBytes += bytes.length;
     void together().then(() => nats.isClosed() || nats.publish(subjects.live(run, task, call), bytes));
   }
-  return (step) => {
+  function send(news: object): void {
     if (sentBytes > MAX_LIVE_ATTEMPT_BYTES) return;
-    send(withTexts(step, cut));
-    if (sentBytes > MAX_LIVE_ATTEMPT_BYTES) send(NO_MORE);
+    publish(news);
+    if (sentBytes <= MAX_LIVE_ATTEMPT_BYTES) return;
+    if (lastTools !== "[]") publish({ underWay: [] });
+    publish({ index: index++, step: NO_MORE });
+  }
+  return {
+    step: (step) => send({ index: index++, step: withTexts(step, cut) }),
+    underWay(tools) {
+      const underWay = tools.slice(0, MAX_TOOLS_UNDER_WAY).map((tool) => withTexts(tool, cut));
+      const before = lastTools;
+      lastTools = JSON.stringify(underWay);
+      if (lastTools !== before) send({ underWay });
+    },
   };
 }
 
-/** The steps of a call's recent attempts that the server still holds, and with `follow`, those to come. */
-export async function* liveSteps(
+type CallRef = { run: string; task: string; call: string };
+
+/** What the server still holds of a call's recent attempts, and with `follow`, what is to come. */
+export async function* liveNews(
   store: Store,
-  { run, task, call }: { run: string; task: string; call: string },
+  { run, task, call }: CallRef,
   follow?: AbortSignal,
-): AsyncGenerator<LiveStep> {
+): AsyncGenerator<LiveStep | LiveTools> {
   try {
     for await (const { data } of readStream(store, streams.live, { subject: subjects.live(run, task, call), follow })) {
-      const step = parsed(LiveStep, data);
-      if (step) yield step;
+      const news = parsed(LiveNews, data);
+      if (news) yield news;
     }
   } catch (error) {
     orAbsent(error);
   }
+}
+
+export async function* liveSteps(store: Store, call: CallRef, follow?: AbortSignal): AsyncGenerator<LiveStep> {
+  for await (const news of liveNews(store, call, follow)) if ("step" in news) yield news;
 }

@@ -1,7 +1,9 @@
 // The streams between coordinators and workers. They hold no truth: all in them can be made again or goes to the log.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { AckPolicy, type Consumer, type JsMsg, nanos, RetentionPolicy, StorageType } from "nats";
 import { z } from "zod";
+import type { Sent } from "../../events/call-events.ts";
 import { decode, encode } from "../../events/codec.ts";
 import { WorkRole } from "../../events/role.ts";
 import { Answer, ClaimCall, Heartbeat, Offer, Queue, WorkerCommand } from "../../events/work.ts";
@@ -18,6 +20,8 @@ const KEEP_ALIVE_MS = REDELIVERY_MS / 4;
 const INBOX_BATCH = 128;
 const DRAIN_POLL_MS = 25;
 const KEPT_FOR_MS = 10 * 60_000;
+/** A killed launch may be resumed much later, and its last heartbeat says what the lost calls had sent. */
+const HEARTBEAT_KEPT_MS = 24 * 3_600_000;
 const LIVE_BYTES = 32 * 1024 ** 2;
 const LIVE_MS = 3_600_000;
 /** Live output is no truth, so it is worth neither a disk write nor a replica. A server that restarts forgets the stream. */
@@ -43,7 +47,12 @@ export async function createWorkStreams(store: Store): Promise<void> {
     ensureStream(store, { name: streams.offers, subjects: ["h2.offer.>"], ...queue }),
     ensureStream(store, { name: streams.inbox, subjects: ["h2.inbox.>"], ...queue }),
     ensureStream(store, { name: streams.answers, subjects: ["h2.answer.>"], ...passing }),
-    ensureStream(store, { name: streams.heartbeats, subjects: ["h2.heartbeat.>"], ...latest, ...passing }),
+    ensureStream(store, {
+      name: streams.heartbeats,
+      subjects: ["h2.heartbeat.>"],
+      ...latest,
+      max_age: nanos(HEARTBEAT_KEPT_MS),
+    }),
   ]);
   await ensureStream(store, { name: streams.queues, subjects: ["h2.queue.>"], ...latest });
 }
@@ -229,6 +238,11 @@ export const heartbeats = {
     const stored = await store.manager.streams.getMessage(streams.heartbeats, query).catch(orAbsent);
     const heartbeat = stored && parsed(Heartbeat.nullable(), stored.data);
     return heartbeat ? { ...heartbeat, seq: stored.seq } : undefined;
+  },
+
+  async sentUnder(store: Store, { worker, claim }: { worker: string; claim: string }): Promise<Sent | undefined> {
+    const heartbeat = await heartbeats.latest(store, worker).catch(logFailure("debug", "a heartbeat cannot be read"));
+    return new Map(Object.entries(heartbeat?.sent ?? {})).get(claim);
   },
 };
 

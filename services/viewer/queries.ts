@@ -10,7 +10,7 @@ import * as log from "./log-views.ts";
 import { runMachineAt, taskMachinesAt } from "./machine-views.ts";
 import { runLister } from "./run-list.ts";
 import * as whole from "./run-views.ts";
-import { task } from "./task-views.ts";
+import { sent, task } from "./task-views.ts";
 import * as trajectories from "./trajectory-views.ts";
 import type { WatchedRun } from "./watched-run.ts";
 import type { WatchedRuns } from "./watched-runs.ts";
@@ -46,6 +46,7 @@ export function queriesOf(runs: WatchedRuns) {
     events: ofRun({ task: anyTask, page }, (run, at, { task, page }) => log.events(run, at, page, task)),
     event: ofRun({}, log.event),
     task: ofRun({ task: name, pass: count.optional() }, (run, at, asked) => task(run, at, asked.task, asked.pass)),
+    sent: ofRun({ task: name, generation: count, call: name, attempt: count }, (run, _, asked) => sent(run, asked)),
     chart: async (query: unknown) => ({
       svg: await machineSvg(z.object({ machine: z.enum(MACHINE_NAMES) }).parse(query).machine),
     }),

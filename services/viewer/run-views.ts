@@ -19,12 +19,13 @@ import type { Scope } from "../projections/scope.ts";
 import { emptyTally } from "../projections/spend.ts";
 import { isBeingDriven, loadPast } from "../store/journal/stored-run.ts";
 import { liveWorkers } from "../store/workforce.ts";
+import { adviceAt } from "./advice-views.ts";
 import { pageOf } from "./paging.ts";
 import type { WatchedRun } from "./watched-run.ts";
 
 const TASKS_PER_PAGE = 50;
 const LESSONS_PER_PAGE = 20;
-const MAX_PHASE_CHARS = 200;
+const MAX_PHASE_CHARS = 600;
 
 export const isUnderWay = (status: RunStatus) => ["running", "pausing", "cancelling"].includes(status);
 
@@ -33,9 +34,18 @@ export type Standing = "ok" | "failed" | "active" | "pending";
 function rowOf({ timeline }: WatchedRun, scope: Scope, { id, domain }: PinnedTask, at: number) {
   const mark = markAt(timeline.tasks.get(id)?.marks, at);
   const current = mark?.launch === scope.launch ? mark : undefined;
-  const { phase = "", progress = 0, usd = 0, unpricedCalls = 0, workers = [], status = null } = current ?? {};
+  const {
+    phase = "",
+    progress = 0,
+    usd = 0,
+    unpricedCalls = 0,
+    assumedUsd = 0,
+    workers = [],
+    status = null,
+  } = current ?? {};
+  const { errors = [], stale = [] } = current ?? {};
   const standing: Standing = !current ? "pending" : status === null ? "active" : status === "ok" ? "ok" : "failed";
-  return { id, domain, standing, status, phase, progress, usd, unpricedCalls, workers };
+  return { id, domain, standing, status, phase, progress, usd, unpricedCalls, assumedUsd, workers, errors, stale };
 }
 
 type TaskRow = ReturnType<typeof rowOf>;
@@ -61,14 +71,17 @@ export async function statusAt({ store, log, timeline }: WatchedRun, at: number)
 export async function overview(run: WatchedRun, at: number) {
   const scope = await run.scopeAt(at);
   const { k, agents, budgetUsd } = scope.pins;
+  const standing = await statusAt(run, at);
+  const counts = countsOf(scope.tasks.map((task) => rowOf(run, scope, task, at)));
   return {
     run: run.log.run,
-    ...(await statusAt(run, at)),
+    ...standing,
+    ...(await adviceAt(run, at, standing.status, counts.failed)),
     launch: scope.launch,
     k,
     arms: armsOf(scope.pins),
     solver: agents.solver.model ?? agents.solver.kind,
-    counts: countsOf(scope.tasks.map((task) => rowOf(run, scope, task, at))),
+    counts,
     spend: { ...(markAt(run.timeline.spend, at) ?? emptyTally()), budgetUsd },
   };
 }
@@ -91,16 +104,26 @@ export async function tasks(run: WatchedRun, at: number, wanted: { page: number;
   );
   const rows = [...domains.values()].flat();
   const find = (wanted.find ?? "").trim().normalize().toLowerCase();
+  const { say } = scope.method.vocabulary;
+  const matches = (text: string) => text.normalize().toLowerCase().includes(find);
+  const causeFound = ({ errors }: TaskRow) => (find ? errors.map(say).find(matches) : undefined);
   const found = rows.filter(
-    (row) => row.id.toLowerCase().includes(find) && row.standing === (wanted.only ?? row.standing),
+    (row) => row.standing === (wanted.only ?? row.standing) && (matches(row.id) || causeFound(row)),
   );
+  const shown = (row: TaskRow) => {
+    const { errors, stale, phase, ...rest } = row;
+    return {
+      ...rest,
+      phase: oneLine(causeFound(row) ?? phase, MAX_PHASE_CHARS),
+      problems: errors.length,
+      stale: stale.map(say),
+    };
+  };
   const { items, ...place } = pageOf(found, wanted.page, TASKS_PER_PAGE);
   const groups = [...new Set(items.map(({ domain }) => domain))].map((domain) => ({
     domain,
     counts: countsOf(domains.get(domain) ?? []),
-    rows: items
-      .filter((row) => row.domain === domain)
-      .map((row) => ({ ...row, phase: oneLine(row.phase, MAX_PHASE_CHARS) })),
+    rows: items.filter((row) => row.domain === domain).map(shown),
   }));
   return { ...place, groups, workers: await workersOf(run, rows, at) };
 }

@@ -4,7 +4,7 @@ import { type SSEStreamingApi, streamSSE } from "hono/streaming";
 import { z } from "zod";
 import { logFailure } from "../base/logger.ts";
 import { following, rest } from "../base/signals.ts";
-import { liveSteps } from "../store/live.ts";
+import { liveNews } from "../store/live.ts";
 import { versionOf } from "./watched-run.ts";
 import type { WatchedRuns } from "./watched-runs.ts";
 
@@ -63,7 +63,7 @@ export async function steps(context: Context, runs: WatchedRuns): Promise<Respon
   const { generation, attempt, ...call } = Attempt.parse(context.req.query());
   const { store } = await runs.open(call.run);
   return sending(context, async (stream, closed) => {
-    for await (const step of liveSteps(store, call, closed)) {
+    for await (const step of liveNews(store, call, closed)) {
       if (step.generation === generation && step.attempt === attempt)
         await stream.writeSSE({ data: JSON.stringify(step) });
     }

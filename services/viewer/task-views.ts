@@ -1,7 +1,17 @@
+import type { AttemptRef } from "../../events/call-events.ts";
 import { UserError } from "../base/user-error.ts";
-import { type AttemptHistory, costOfCall, historyOf, type PassHistory } from "../projections/refine/history.ts";
+import { meaningOf, nextStepAfter, nextStepsOf } from "../projections/next-steps.ts";
+import {
+  type AttemptHistory,
+  costOfCall,
+  historyOf,
+  type PassHistory,
+  problemOf,
+} from "../projections/refine/history.ts";
 import { plannedBases, plannedControl, plannedRounds } from "../projections/refine/shape.ts";
-import { sumOf } from "../projections/spend.ts";
+import { chargeForLost, sumOf } from "../projections/spend.ts";
+import { heartbeats } from "../store/work.ts";
+import { adviceAt } from "./advice-views.ts";
 import { isUnderWay, statusAt } from "./run-views.ts";
 import type { WatchedRun } from "./watched-run.ts";
 
@@ -11,11 +21,12 @@ function asShown(attempt: AttemptHistory, isRunning: boolean) {
 }
 
 function withPlanAndCosts(pass: PassHistory, isRunning: boolean) {
-  const calls = pass.calls.map((call) => ({
-    ...call,
-    attempts: call.attempts.map((attempt) => asShown(attempt, isRunning)),
-    cost: costOfCall(call),
-  }));
+  const calls = pass.calls.map((call) => {
+    const attempts = call.attempts.map((attempt) => asShown(attempt, isRunning));
+    const cutOff = attempts.filter(({ status }) => status === "interrupted").map(({ maxUsd }) => chargeForLost(maxUsd));
+    const cost = sumOf([costOfCall(call), ...cutOff]);
+    return { ...call, attempts, cost, problem: problemOf(call.outcome), nextStep: nextStepAfter(call) ?? null };
+  });
   const { inputs } = pass;
   const rounds = { parallel: plannedRounds(inputs, "parallel"), sequential: plannedRounds(inputs, "sequential") };
   const bases = plannedBases(inputs).map(({ label }) => label);
@@ -23,7 +34,16 @@ function withPlanAndCosts(pass: PassHistory, isRunning: boolean) {
     role === "solver" && !bases.includes(label) ? label : [],
   );
   const plan = { bases, samples, rounds };
-  return { ...pass, plan, calls, cost: sumOf(calls.map(({ cost }) => cost)) };
+  const costOf = (some: typeof calls) => sumOf(some.map(({ cost }) => cost));
+  return {
+    ...pass,
+    plan,
+    calls,
+    cost: costOf(calls),
+    newCost: costOf(calls.filter(({ reusedFrom }) => reusedFrom === null)),
+    meaning: meaningOf(pass.status) ?? null,
+    nextSteps: nextStepsOf(pass.status, calls),
+  };
 }
 
 /** One pass over a task as it stood at an event: the one asked for, or else the latest. */
@@ -35,13 +55,22 @@ export async function task(run: WatchedRun, at: number, id: string, generation?:
   const pinned = pass?.inputs.task ?? scopes.map(({ taskById }) => taskById.get(id)).find(Boolean);
   if (!pinned) throw new UserError(`Run "${run.log.run}" has no task "${id}".`);
   const isOpen = pass !== undefined && pass === passes.at(-1) && !pass.status;
-  const isRunning = isOpen && isUnderWay((await statusAt(run, at)).status);
+  const { status } = await statusAt(run, at);
+  const isRunning = isOpen && isUnderWay(status);
   return {
     task: pinned,
     isRunning,
+    ...(isOpen ? await adviceAt(run, at, status) : { unserved: [], next: null }),
     generations: passes.map(({ generation }) => generation),
     pass: pass && withPlanAndCosts(pass, isRunning),
     /** The time of the task's last event so far. */
     time: messages.at(-1)?.time ?? 0,
   };
+}
+
+/** What an attempt has sent, which the log holds only once it has ended. Until then its worker's heartbeat says. */
+export async function sent(run: WatchedRun, { task, generation, call, attempt }: AttemptRef) {
+  const pass = historyOf(await run.messagesOf(task, run.seqAt())).find((pass) => pass.generation === generation);
+  const found = pass?.calls.find(({ id }) => id === call)?.attempts.find((one) => one.attempt === attempt);
+  return { sent: (found && (found.sent ?? (await heartbeats.sentUnder(run.store, found)))) ?? null };
 }

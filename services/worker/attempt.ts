@@ -1,8 +1,9 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { confinementOf, NO_SPEND, UNKNOWN_SPEND } from "../../events/agent.ts";
+import type { Sent } from "../../events/call-events.ts";
 import type { Outcome } from "../../events/outcome.ts";
-import type { Step } from "../../events/trajectory.ts";
+import { type Step, withTexts } from "../../events/trajectory.ts";
 import type { ReportCall } from "../../events/work.ts";
 import type { Agent, AgentCall, AgentResult } from "../agents/agent.ts";
 import type { AttemptFolders, FolderLender } from "../agents/attempt-folders.ts";
@@ -28,6 +29,7 @@ import { blamed } from "./blame.ts";
 import { checkedResult } from "./checked-result.ts";
 import { runWithinFolders } from "./folder-watch.ts";
 import { fullDisk, isDiskFull } from "./full-disk.ts";
+import { SentTexts } from "./sent-texts.ts";
 import type { Slices } from "./slices.ts";
 
 export interface Attempt {
@@ -38,6 +40,9 @@ export interface Attempt {
   signal: AbortSignal;
   /** Hears each step, with secrets masked. */
   onStep?(step: Step): void;
+  onUnderWay?(tools: Step[]): void;
+  /** Hears what has been sent so far, each time that more of it is stored. */
+  onSent?(sent: Sent): void;
   slices?: Slices;
   /** Set in a launch whose tasks work in a repository. */
   repository?: RepositoryAccess | undefined;
@@ -116,10 +121,10 @@ async function callAgent(
   const preview = (lines: string) => attempt.onStep?.({ type: "output", text: clean(lines) });
   const unstored = (what: string) => (error: unknown) =>
     logFailure("warn", `a ${what} could not be stored`, { task, role })(error) ?? null;
-  const storePrompt = () => putText(blobs, prompt).catch(unstored("prompt"));
-  // The agent does not wait for its prompt to be stored. Only the report does.
-  const promptStored = storePrompt();
-  const hooks = { record, preview, askForSlice: slices?.ask.bind(slices) };
+  const showUnderWay = (tools: Step[]) => attempt.onUnderWay?.(tools.map((tool) => withTexts(tool, clean)));
+  const sent = new SentTexts(prompt, (text) => putText(blobs, text).catch(unstored("prompt")), attempt.onSent);
+  const noteOpening = role === "judge" ? undefined : sent.add.bind(sent);
+  const hooks = { record, preview, showUnderWay, noteOpening, askForSlice: slices?.ask.bind(slices) };
   const call = { ...preparation, ...hooks, role, mode, label, task, settings, folders, environment, signal };
   const result = await runWithinFolders(agent, call).then(
     checkedResult,
@@ -129,18 +134,18 @@ async function callAgent(
   const ending = blamed(result.ending, spend, signal);
   const aftermath = { ending, reply: clean(reply), spend, blobs, trajectory, workspace: folders.workspace, checkouts };
   const storeSteps = () => trajectory.store(blobs).catch(unstored("trajectory"));
-  const [outcome, promptDigest, steps] = await Promise.all([
+  const [outcome, allSent, steps] = await Promise.all([
     // On a full disk even an agent that says it finished may have left half a file.
     isDiskFull(tmpdir())
       ? fullDisk()
       : job.conclude(aftermath).catch((error) => (signal.aborted ? INTERRUPTED : failureAfterCall(error))),
-    promptStored.then((digest) => digest ?? storePrompt()),
+    sent.all(),
     job.addsSteps ? null : storeSteps(),
   ]);
   const stored = outcome.kind === "rollout" ? outcome.trajectory : (steps ?? (await storeSteps()));
   return {
     outcome: cleaned(outcome, clean),
     spend: job.free ? NO_SPEND : (slices?.bounded(spend) ?? spend),
-    transcript: { prompt: promptDigest, trajectory: stored },
+    transcript: { ...allSent, trajectory: stored },
   };
 }

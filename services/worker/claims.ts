@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import type { Sent } from "../../events/call-events.ts";
 import type { Answer, Grant, Offer, Queue } from "../../events/work.ts";
 import { INTERRUPTED } from "../agents/ending.ts";
 import { following } from "../base/signals.ts";
@@ -16,6 +17,7 @@ interface Held {
   abandon(): void;
   stop: AbortController;
   slices?: Slices;
+  sent?: Sent;
 }
 
 export interface Claimant {
@@ -39,6 +41,16 @@ export class Claims {
 
   get held(): string[] {
     return [...this.#held.keys()];
+  }
+
+  /** By claim. */
+  get sent(): Record<string, Sent> {
+    return Object.fromEntries([...this.#held].flatMap(([claim, { sent }]) => (sent ? [[claim, sent]] : [])));
+  }
+
+  noteSent(claim: string, sent: Sent): void {
+    const held = this.#held.get(claim);
+    if (held) held.sent = sent;
   }
 
   async listen(until: AbortSignal): Promise<void> {

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { hostname } from "node:os";
 import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Sent } from "../../events/call-events.ts";
 import { digestOf } from "../../events/digest.ts";
 import { logOfChannel } from "../../events/logs.ts";
 import type { WorkRole } from "../../events/role.ts";
@@ -28,6 +29,10 @@ const BEATS_PER_LEASE = 4;
 /** An offer that came when the last slot had just gone waits this long for the next, and then goes to others. */
 const HOLD_MS = 250;
 const MAX_OFFERS_AT_ONCE = 64;
+/** What calls have sent is told this soon, and all that comes meanwhile shares the beat. */
+const EARLY_BEAT_MS = 500;
+/** So that a heartbeat always fits in one message. */
+const MAX_SENT_IN_BEAT = 256;
 
 export interface WorkerOptions {
   concurrency: number;
@@ -73,6 +78,7 @@ class Worker {
   #leaseMs = Number.POSITIVE_INFINITY;
   #lastStart: Promise<void> = Promise.resolve();
   #beatNow = new AbortController();
+  #earlyBeat: NodeJS.Timeout | undefined;
 
   constructor(store: Store, options: WorkerOptions, signals: WorkerSignals) {
     this.#store = store;
@@ -160,7 +166,7 @@ class Worker {
       await this.#lastStart;
       const agent = await agentOf(grant.agent.kind);
       // What a judge says is grading material.
-      const onStep = isGrading(grant.run) ? undefined : livePublisher(this.#store, grant);
+      const live = isGrading(grant.run) ? undefined : livePublisher(this.#store, grant);
       const about = { run: grant.run, task: grant.task, call: grant.call, attempt: grant.attempt };
       logger.debug("a call starts", about);
       const blobs = this.#blobs.of(grant.run);
@@ -174,7 +180,9 @@ class Worker {
         lender: this.#lender,
         environment,
         signal,
-        onStep,
+        onStep: live?.step,
+        onUnderWay: live?.underWay,
+        onSent: live && ((sent) => this.#tellSent(grant.claim, sent)),
         slices,
       });
       const { outcome, spend } = result;
@@ -185,6 +193,14 @@ class Worker {
       });
       return result;
     });
+  }
+
+  #tellSent(claim: string, sent: Sent): void {
+    this.#claims.noteSent(claim, sent);
+    this.#earlyBeat ??= setTimeout(() => {
+      this.#earlyBeat = undefined;
+      this.#beatNow.abort();
+    }, EARLY_BEAT_MS).unref();
   }
 
   async #beat(ended: AbortSignal): Promise<void> {
@@ -207,6 +223,7 @@ class Worker {
       host: hostname(),
       concurrency: this.#options.concurrency,
       claims: this.#claims.held,
+      sent: Object.fromEntries(Object.entries(this.#claims.sent).slice(0, MAX_SENT_IN_BEAT)),
       serves: posts.flatMap(({ queue: { run, role }, problem }) => (problem ? [] : [{ run, role }])),
       lacks: posts.flatMap(({ queue: { run, role }, problem }) => (problem ? [{ run, role, problem }] : [])),
     };

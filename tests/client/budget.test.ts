@@ -83,7 +83,7 @@ test("at the cap the run pauses with exit 3, started tasks first, and a higher c
   assert.is(paused.exitCode, 3, paused.stderr);
   assert.match(paused.stderr, /Calls: 24.*maxUsd: \$24.00. Budget: \$10.00/, "the need is stated before the start");
   const summary = JSON.parse(paused.stdout);
-  assert.match(summary.reason, "$10.00 of the $10 budget is spent");
+  assert.match(summary.reason, "$10.00 of the $10.00 budget is spent");
   const finished = summary.tasks.filter(({ status }) => status === "ok");
   assert.equal([summary.status, summary.spend.usd, finished.length], ["paused", 10, 1]);
   assert.match(project.results(summary)[`tasks/${finished[0].id}/parallel/output/answer.txt`], /^answer /);
@@ -100,7 +100,7 @@ test("a budget that is too small for one call buys none, and does not look like 
   const project = await dollarProject(["tax/a"]);
   const { status, reason } = await project.run({ budgetUsd: 0.5 });
   assert.equal([status, project.calls], ["paused", []]);
-  assert.match(reason, "the next call may cost $1; raise --budget-usd");
+  assert.match(reason, "the next call may cost $1.00; raise --budget-usd");
 });
 
 test("a budget with no way to price calls is refused before any spend", async () => {

@@ -46,13 +46,13 @@ test("one budget covers every run and its judging, across launches, and nothing 
   const inJudging = await sweep({ ...GRID, budgetUsd: 21 });
   assert.equal(statuses(inJudging), ["done", "paused", "pending", "pending"]);
   assert.equal([paid(), inJudging.spend.usd], [21, 21]);
-  assert.match(inJudging.reason, "$21.00 of the $21 budget is spent");
+  assert.match(inJudging.reason, "$21.00 of the $21.00 budget is spent");
 
   // Runs of an earlier launch count, although this one does not name them.
   const narrower = await project.cli(["sweep", "--seed", "2", "--budget-usd", "24"]);
   assert.equal([narrower.exitCode, paid()], [3, 24]);
   assert.match(narrower.stderr, "Run 1 of 1: tasks-sweep-k1-s2");
-  assert.match(narrower.stdout, "$24.00 of the $24 budget is spent");
+  assert.match(narrower.stdout, "$24.00 of the $24.00 budget is spent");
 
   const { signal } = new AbortController();
   const left = new Set();

@@ -105,7 +105,7 @@ test("a run that was exported in the middle of a call and imported is shown as i
     assert.is(await page.locator(".workers").count(), 0);
     await page.locator(".task-row").first().click();
     await page.locator(".node", { hasText: "interrupted" }).click();
-    await sees(page, ".empty", "The run stopped during this attempt");
+    await sees(page, ".advice", "the run stopped while it was under way");
     await tab(page, "Request");
     await sees(page, "pre", "Add up the numbers of tax/a");
   });

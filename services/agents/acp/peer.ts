@@ -60,6 +60,10 @@ export class AcpPeer implements EventReader {
     return [];
   }
 
+  underWay(): Step[] {
+    return this.transcript.underWay();
+  }
+
   async rest(report: CliReport): Promise<Step[]> {
     this.#incoming?.close();
     const steps = this.transcript.rest();

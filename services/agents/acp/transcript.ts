@@ -79,6 +79,10 @@ export class Transcript {
     return { toolCallId: news.toolCallId, ...before, ...Object.fromEntries(stated), printed };
   }
 
+  underWay(): Step[] {
+    return [...this.#tools.values()].map((tool) => ({ ...this.#stepOf(tool), output: "", failed: false }));
+  }
+
   /** What was under way when the session ended. A tool that has no result counts as failed. */
   rest(): Step[] {
     return [...[...this.#tools.values()].map((tool) => this.#stepOf(tool)), ...this.#endSpeech()];

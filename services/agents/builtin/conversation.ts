@@ -17,6 +17,8 @@ const CACHE_KEY_CHARS = 32;
 /** What one agent, or one subagent, has been told and has said, and how many tokens that is. */
 export class Conversation {
   readonly history: History;
+  /** The tools, as the model is told of them. */
+  readonly offered: object[];
   /** The same for conversations that begin alike. */
   readonly cacheKey: string;
   /** The last part of the first message that other calls share, or else its last part. */
@@ -33,12 +35,12 @@ export class Conversation {
     { prompt, images, sharedChars = 0 }: Opening,
     bindsThinking: boolean,
   ) {
-    const offered = tools.map(({ name, description, input }) => [
+    this.offered = tools.map(({ name, description, input }) => ({
       name,
       description,
-      input instanceof z.ZodType ? z.toJSONSchema(input) : input,
-    ]);
-    const fixedBytes = bytesOf([instructions, offered]);
+      input: input instanceof z.ZodType ? z.toJSONSchema(input) : input,
+    }));
+    const fixedBytes = bytesOf([instructions, this.offered.map(Object.values)]);
     this.mostInputTokens = FRAMING_TOKENS + fixedBytes;
     this.#fixedTokens = fixedBytes / BYTES_PER_TOKEN;
     this.#counted = { tokens: this.#fixedTokens, size: 0 };

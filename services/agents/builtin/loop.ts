@@ -54,6 +54,8 @@ export async function converse(context: LoopContext, actor: Actor, opening: Open
   const { supervisor } = actor;
   const prompt = (await supervisor?.introduce(opening.prompt)) ?? opening.prompt;
   const conversation = new Conversation(actor.instructions, actor.tools, { ...opening, prompt }, model.bindsThinking);
+  const { name: subagent, instructions: system } = actor;
+  call.noteOpening?.({ seenBy: "agent", subagent, system, tools: conversation.offered, message: prompt });
   let hasActed = false;
   let isWarned = false;
   let cutAnswers = 0;
@@ -119,17 +121,13 @@ async function useTools(
         return { output: messageOf(error).replaceAll(`${call.folders.workspace}/`, ""), failed: true };
       }
     };
+    const use = { type: "tool", name: toolName, input: JSON.stringify(input ?? {}) } as const;
+    call.showUnderWay?.([{ ...use, output: "", failed: false, by: actor.name }]);
     const result = await (actor.supervisor?.intercept({ id: toolCallId, name: toolName, input }, run) ?? run(input));
     // Half a surrogate pair, left by a cut, makes providers refuse the whole request.
     const output = Buffer.from(result.output).toString();
-    await call.record({
-      type: "tool",
-      name: toolName,
-      input: JSON.stringify(input ?? {}),
-      ...result,
-      output,
-      by: actor.name,
-    });
+    call.showUnderWay?.([]);
+    await call.record({ ...use, ...result, output, by: actor.name });
     if (halt) throw halt;
     const type = result.failed ? "error-text" : "text";
     parts.push({ type: "tool-result", toolCallId, toolName, output: { type, value: output } });

@@ -57,6 +57,8 @@ export interface CliReport {
 export interface EventReader {
   /** Updates the report and returns the steps that the event completes. Events that it does not know are passed over. */
   read(event: unknown, report: CliReport): Step[] | Promise<Step[]>;
+  /** The tools that have been called and have not answered, where the CLI tells of them. */
+  underWay?(): Step[];
   /** The steps that are still owed once the CLI has ended. */
   rest?(report: CliReport): Promise<Step[]>;
 }

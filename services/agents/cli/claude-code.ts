@@ -199,7 +199,11 @@ function reader(): EventReader {
       return [{ type: "tool", name, input: JSON.stringify(input), output, failed, ...actor }];
     });
   };
-  return { read };
+  const underWay = () =>
+    [...uses.values()].map(
+      ({ name, input }): Step => ({ type: "tool", name, input: JSON.stringify(input), output: "", failed: false }),
+    );
+  return { read, underWay };
 }
 
 /** `subtype` says "success" even after a provider's error. Only `modelUsage` counts subagents. */

@@ -50,6 +50,7 @@ export class CliOutput {
   }
 
   async #record(steps: Step[]): Promise<void> {
+    this.call.showUnderWay?.(this.#reader.underWay?.() ?? []);
     for (const step of steps) {
       this.#acted ||= step.type === "tool" && !READING_TOOL.test(step.name);
       await this.call.record(step);

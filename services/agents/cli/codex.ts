@@ -151,7 +151,11 @@ function providerEntry({ model, baseUrl, key }: CliSetup): object {
 // These say how the call goes. The steps come from the session files.
 const Event = z.discriminatedUnion("type", [
   z.object({ type: z.literal("thread.started"), thread_id: z.string() }),
-  z.object({ type: z.literal("item.completed"), item: z.object({ type: z.string(), text: z.string().optional() }) }),
+  z.object({ type: z.literal("item.started"), item: z.object({ id: z.string(), command: z.string() }) }),
+  z.object({
+    type: z.literal("item.completed"),
+    item: z.object({ id: z.string().optional(), type: z.string(), text: z.string().optional() }),
+  }),
   z.object({ type: z.literal("error"), message: z.string() }),
   z.object({ type: z.literal("turn.failed"), error: z.object({ message: z.string() }) }),
   z.object({ type: z.literal("turn.completed") }),
@@ -159,9 +163,14 @@ const Event = z.discriminatedUnion("type", [
 
 function reader(home: string): EventReader {
   let sessions: CodexSessions | undefined;
+  const commands = new Map<string | undefined, string>();
   return {
+    underWay: () =>
+      [...commands.values()].map((input) => ({ type: "tool", name: "shell", input, output: "", failed: false })),
     async read(json, report) {
       const event = Event.safeParse(json).data;
+      if (event?.type === "item.started") commands.set(event.item.id, event.item.command);
+      if (event?.type === "item.completed") commands.delete(event.item.id);
       if (event?.type === "thread.started") sessions = new CodexSessions(join(home, ".codex"), event.thread_id);
       else if (event) note(event, report);
       return (await sessions?.newSteps()) ?? [];

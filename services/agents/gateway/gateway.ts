@@ -9,6 +9,7 @@ import { UserError } from "../../base/user-error.ts";
 import type { AgentCall, Ending } from "../agent.ts";
 import type { Endpoint } from "../builtin/endpoint.ts";
 import { Meter } from "./meter.ts";
+import { openingIn } from "./opening.ts";
 import { errorReply, type Reply } from "./relay.ts";
 import { Body, forOwnModel, routeOf } from "./request.ts";
 
@@ -54,6 +55,8 @@ export async function openGateway(call: AgentCall, endpoint: Endpoint): Promise<
     if (!data)
       return errorReply(400, `cannot meter ${error.issues[0]?.path.join(".") || "a body that is no JSON object"}`);
     wasAsked ||= !route.isFree;
+    const opening = route.isFree ? undefined : openingIn(data);
+    if (opening) call.noteOpening?.(opening);
     const asked = pinsModel ? forOwnModel(route, data, endpoint) : { route, body: data };
     return meter.pass({ ...asked, headers: request.headers, signal: AbortSignal.any([hangUp, meter.signal]) });
   }

@@ -1,8 +1,9 @@
 import { CONTROL, Mode } from "../../../events/refine/terms.ts";
 import type { RunStatus } from "../../../machines/run.ts";
-import { costText, dollars, spendText } from "../../base/money.ts";
+import { assumptionText, costText, dollars, spendText } from "../../base/money.ts";
 import { benchmarkText, counted, oneLine } from "../../base/wording.ts";
 import { savingsText } from "../../outputs/report/thrift-wording.ts";
+import { meaningOf, nextStepOfLaunch, STOPPED } from "../../projections/next-steps.ts";
 import { NOTE_KINDS } from "../../projections/notes.ts";
 import type { ModeSummary, RunSummary, TaskSummary } from "../../projections/refine/summary.ts";
 import { savingsOf } from "../../projections/refine/thrift.ts";
@@ -11,7 +12,6 @@ import { firstFew, table } from "./table.ts";
 const MAX_PROBLEM_ROWS = 20;
 const MAX_NOTE_ROWS = 8;
 const MAX_PROBLEM_CHARS = 400;
-const STOPPED: RunSummary["status"][] = ["paused", "interrupted", "cancelled"];
 
 function modeCell(mode: Pick<ModeSummary, "selection" | "lesson"> | undefined, isStopped = false): string {
   if (!mode?.selection) return "-";
@@ -48,14 +48,9 @@ function section(heading: string, lines: string[]): string[] {
   return lines.length > 0 ? [heading, ...lines, ""] : [];
 }
 
-function assumedLines({ assumedUsd, unpricedCalls }: RunSummary["spend"]): string[] {
-  if (unpricedCalls === 0) return [];
-  const calls = `${counted(unpricedCalls, "call")} had no price, reported no usage or lost a request`;
-  const counting =
-    assumedUsd > 0
-      ? `${dollars(assumedUsd)} of the total is assumed, the most that this can have cost`
-      : "that cost is not in the total";
-  return [`  ${calls}: ${counting}.`];
+function meaningLines(tasks: TaskSummary[]): string[] {
+  const statuses = [...new Set(tasks.map(({ status }) => status))];
+  return statuses.flatMap((status) => (meaningOf(status) ? `  "${status}" means that ${meaningOf(status)}.` : []));
 }
 
 function thriftLines({ tasks, spend }: RunSummary): string[] {
@@ -95,19 +90,20 @@ export function summaryLines(summary: RunSummary, results: string): string[] {
     ...controls.map(() => modeCell(task.control && { selection: task.control, lesson: false })),
     costText(task.cost),
   ]);
+  const [assumption, next] = [assumptionText(spend), nextStepOfLaunch(status)];
 
   return [
     headline(summary),
     ...benchmarkLines(summary),
     "",
     ...(rows.length > 0 ? [...table([head, ...rows]), ""] : []),
-    ...section("Problems", problemLines(tasks)),
+    ...section("Problems", [...problemLines(tasks), ...meaningLines(tasks)]),
     ...section("Worth knowing", noteLines(tasks)),
     `Spent: ${spendText(spend)}; in the last launch, ${dollars(spend.newUsd)} in ${counted(spend.newCalls, "call")}`,
-    ...assumedLines(spend),
+    ...(assumption ? [`  ${assumption}`] : []),
     ...thriftLines(summary),
     `Results: ${results}`,
-    ...(STOPPED.includes(status) ? ['To continue, repeat the command that started it, or use "harness2 resume".'] : []),
+    ...(next ? [next] : []),
     ...judgingLines(summary),
   ];
 }

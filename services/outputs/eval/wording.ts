@@ -1,7 +1,9 @@
 // An eval's result in sentences, the same in the terminal, in Markdown and in JUnit XML.
+
 import { dollars, spendText } from "../../base/money.ts";
 import { counted, figure, oneLine } from "../../base/wording.ts";
-import { confidenceText, countNote, intervalText, percent, points } from "../report/wording.ts";
+import { TO_CONTINUE } from "../../projections/next-steps.ts";
+import { confidenceText, countNote, intervalText, percent, points, tooFewDiffer } from "../report/wording.ts";
 import type { Conclusion, Difference } from "../statistics/difference.ts";
 import type { Resolution } from "../statistics/resolution.ts";
 import type { EvalArm, EvalResult } from "./eval-result.ts";
@@ -26,6 +28,8 @@ export function headline(result: EvalResult): string {
   // The first line must not say "within noise" of a change that the gate has just stopped for being worse.
   if (result.gate?.failOn === "worse" && result.gate.failed && verdict !== "worse")
     return `Broke tasks: ${candidate} does worse than ${baseline} on these very tasks`;
+  if (verdict === "within-noise" && result.difference && tooFewDiffer(result.difference))
+    return `Too few tasks differ to tell ${candidate} from ${baseline}`;
   const claims: Record<Conclusion | "unchanged", string> = {
     better: `Better: ${candidate} beats ${baseline}`,
     worse: `Worse: ${candidate} loses to ${baseline}`,
@@ -115,6 +119,6 @@ export function spendSentence({ spend }: EvalResult): string {
 export function nextSteps(result: EvalResult): string[] {
   if (isUnderWay(result))
     return ['"harness2 status" shows how it stands. If that leaves outputs to grade, "harness2 resume" grades them.'];
-  if (result.status !== "done") return ['To continue, repeat the command that started it, or use "harness2 resume".'];
+  if (result.status !== "done") return [TO_CONTINUE];
   return result.tooManyLeftOut ? ["Mend the causes above, and repeat the command. What is finished is reused."] : [];
 }

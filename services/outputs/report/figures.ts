@@ -19,6 +19,8 @@ export interface ArmFigures {
   /** The mean over graded tasks, so that tasks yet to run do not lower it. */
   usdPerTask: number | null;
   unpricedCalls: number;
+  /** The part of `usd` that is not measured, where there is one. */
+  assumedUsd?: number;
   fellBack: number;
   selectionFallbacks: number;
 }
@@ -54,6 +56,7 @@ export function figures(tasks: Task[], names: ArmName[], confidence: number): Fi
 function armFigures(tasks: Task[], name: ArmName): ArmFigures {
   const all = tasks.flatMap((task) => task.arms[name] ?? []);
   const graded = all.filter((arm) => arm.score !== null);
+  const assumedUsd = sum(all.map((arm) => arm.assumedUsd ?? 0));
   return {
     name,
     graded: graded.length,
@@ -63,6 +66,7 @@ function armFigures(tasks: Task[], name: ArmName): ArmFigures {
     usd: sum(all.map((arm) => arm.usd)),
     usdPerTask: mean(graded.map((arm) => arm.usd)),
     unpricedCalls: sum(all.map((arm) => arm.unpricedCalls)),
+    ...(assumedUsd > 0 && { assumedUsd }),
     fellBack: sum(all.map((arm) => arm.fellBack)),
     selectionFallbacks: all.filter((arm) => arm.selectionFallback).length,
   };

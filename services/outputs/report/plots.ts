@@ -4,7 +4,7 @@ import type { ArmFigures } from "./figures.ts";
 import { html, type Markup } from "./markup.ts";
 import type { Slice } from "./report.ts";
 import type { NamedDifference, Plot } from "./sections.ts";
-import { CONCLUSION_WORDS, confidenceText, intervalText, percent, points } from "./wording.ts";
+import { conclusionText, confidenceText, intervalText, percent, points } from "./wording.ts";
 
 const WIDTH = 860;
 const ROW_HEIGHT = 30;
@@ -60,7 +60,7 @@ function differencePlot(differences: NamedDifference[], confidence: number): Mar
 <g class="mark ${verdict}"><title>${label}: ${points(mean)} (${intervalText(difference)})</title>
 ${interval !== null && html`<path d="M${x(interval.low)} ${y}H${x(interval.high)}"/>`}
 ${mean !== null && html`<circle cx="${x(mean)}" cy="${y}" r="4"/>`}</g>
-${text(x(reach) + 14, y, "start", CONCLUSION_WORDS[verdict])}`;
+${text(x(reach) + 14, y, "start", conclusionText(difference))}`;
   });
   const grid = [-1, -0.5, 0, 0.5, 1].map((share) =>
     gridLine(x(share * reach), height, points(share * reach), share === 0 ? "zero" : "grid"),

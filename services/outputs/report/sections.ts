@@ -7,8 +7,8 @@ import type { Report, RunReport, Slice } from "./report.ts";
 import type { ThriftReport } from "./thrift.ts";
 import { lossSentences, savingsText } from "./thrift-wording.ts";
 import {
-  CONCLUSION_WORDS,
   cautions,
+  conclusionText,
   confidenceText,
   countNote,
   finding,
@@ -166,7 +166,7 @@ export function differenceRows(differences: NamedDifference[], confidence: numbe
     points(each.mean),
     intervalText(each),
     ...[each.pairs, each.wins, each.ties, each.losses].map(String),
-    CONCLUSION_WORDS[each.verdict],
+    conclusionText(each),
   ]);
   const interval = `${confidenceText(confidence)} interval`;
   return [["Comparison", "Points", interval, "Tasks", "Wins", "Ties", "Losses", "Verdict"], ...rows];

@@ -6,7 +6,7 @@ import type { SettingArm, SettingReport } from "./by-setting.ts";
 import { ARM_NAMES } from "./figures.ts";
 import type { Report } from "./report.ts";
 import { type Chapter, differenceRows, type NamedDifference, type Section, unlikeNotes } from "./sections.ts";
-import { countNote, percent } from "./wording.ts";
+import { countNote, percent, unpricedCaution } from "./wording.ts";
 
 function scoreCell(arm: SettingArm | undefined, { runs }: SettingReport): string {
   if (!arm || arm.score === null) return "-";
@@ -41,8 +41,7 @@ function cautions({ runs, settings }: Report): string[] {
   const rowless = runs.filter((run) => !run.settings).map(({ run }) => run);
   return [
     ungraded > 0 && `Ungraded: ${counted(ungraded, "result")}, so the scores are not all over the same tasks.`,
-    runs.some(({ arms }) => arms.some((arm) => arm.unpricedCalls > 0)) &&
-      "Some calls have no price, so the costs shown are lower bounds.",
+    unpricedCaution(runs.flatMap(({ arms }) => arms)),
     ...alone.map(({ label }) => `${label} has no run of the full method with the same settings to compare with.`),
     rowless.length > 0 && `An eval has no row here: ${rowless.join(", ")}.`,
     ...unlikeNotes(runs),

@@ -1,17 +1,31 @@
 // The report's figures in words, the same in the terminal and on the page.
-import { dollars } from "../../base/money.ts";
+import { type Cost, dollars } from "../../base/money.ts";
 import { benchmarkText, counted } from "../../base/wording.ts";
 import { sum } from "../statistics/bootstrap.ts";
 import { type Conclusion, type Difference, type PairedDifference, pairedDifference } from "../statistics/difference.ts";
 import { isMode } from "./figures.ts";
 import type { RunReport } from "./report.ts";
 
-export const CONCLUSION_WORDS: Record<Conclusion, string> = {
+const CONCLUSION_WORDS: Record<Conclusion, string> = {
   better: "better",
   worse: "worse",
   "within-noise": "within noise",
   "too-few": "too few tasks",
 };
+
+/** The interval leaves out zero, so "within noise" beside it would read as a mistake. */
+export const tooFewDiffer = ({ verdict, restsOnCount, interval }: Difference): boolean =>
+  verdict === "within-noise" && restsOnCount && interval !== null;
+
+export function conclusionText(difference: Difference): string {
+  return tooFewDiffer(difference) ? "too few tasks differ" : CONCLUSION_WORDS[difference.verdict];
+}
+
+export function unpricedCaution(arms: Cost[]): string | false {
+  if (arms.some(({ assumedUsd }) => assumedUsd))
+    return "Some calls have no known cost. Those with a limit count as the most that they can have cost, so the costs shown are partly assumed.";
+  return arms.some((arm) => arm.unpricedCalls > 0) && "Some calls have no price, so the costs shown are lower bounds.";
+}
 
 export const percent = (share: number | null): string => (share === null ? "-" : `${(share * 100).toFixed(1)}%`);
 
@@ -49,7 +63,9 @@ export function finding(arm: string, against: string, difference: PairedDifferen
   const claim: Record<Conclusion, string> = {
     better: `${arm} beats ${against} by more than noise: ${gap}.`,
     worse: `${arm} loses to ${against} by more than noise: ${gap}.`,
-    "within-noise": `${arm} is within noise of ${against}: ${gap}${differing}.`,
+    "within-noise": tooFewDiffer(difference)
+      ? `Too few tasks differ to tell ${arm} from ${against}: ${gap}${differing}.`
+      : `${arm} is within noise of ${against}: ${gap}${differing}.`,
     "too-few": `Too few tasks to tell ${arm} from ${against}: ${gap}, and it takes at least ${minTasks}.`,
   };
   return [claim[verdict], countNote(difference), costClause(difference)].filter(Boolean).join(" ");
@@ -83,7 +99,7 @@ export function cautions(report: RunReport): string[] {
       `Outages cost some rollouts of ${shorthanded.map(({ name }) => name).join(", ")}, so the arms did not all have the rollouts planned.`,
     fellBack > 0 && `${counted(fellBack, "stage")} fell back to the inherited harness, and tested no edit.`,
     unselected > 0 && `${counted(unselected, "selection")} fell back to a default, with no choice by the selector.`,
-    arms.some((arm) => arm.unpricedCalls > 0) && "Some calls have no price, so the costs shown are lower bounds.",
+    unpricedCaution(arms),
     lacksControl &&
       "With no best-of-n arm, a gain may come from more rollouts alone. Run with --control best-of-n to find out.",
     otherRubricsNote(report),

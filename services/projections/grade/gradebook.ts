@@ -3,6 +3,7 @@ import type { Digest } from "../../../events/digest.ts";
 import type { BenchmarkData } from "../../../events/launch.ts";
 import type { Arm } from "../../../events/refine/terms.ts";
 import type { PinnedTask } from "../../../events/task.ts";
+import { costIn } from "../../base/money.ts";
 import { type Delivery, NOT_RUN } from "../arms.ts";
 import { standingPass } from "../changes.ts";
 import { deliveriesIn } from "../deliveries.ts";
@@ -74,8 +75,9 @@ export function gradeArm(grades: Grades, task: string, delivery: Delivery): Grad
   const mean = (key: "score" | "allPass") =>
     ungraded ? null : all.reduce((sum, grade) => sum + ("score" in grade ? grade[key] : 0), 0) / all.length;
 
-  const { usd, unpricedCalls } = sumOf(calls.map(({ cost }) => cost));
-  const cost = { usd: rollouts ? roundUsd(usd / Math.max(calls.length, 1)) : usd, unpricedCalls };
+  const { usd, assumedUsd, unpricedCalls } = sumOf(calls.map(({ cost }) => cost));
+  const share = (total: number) => (rollouts ? roundUsd(total / Math.max(calls.length, 1)) : total);
+  const cost = costIn({ usd: share(usd), assumedUsd: share(assumedUsd), unpricedCalls });
   return {
     score: mean("score"),
     allPass: mean("allPass"),
@@ -100,7 +102,6 @@ export function gradebookFrom(record: RunRecord, scope: Scope, grades: Grades): 
     const arms = [...deliveries].map(([arm, delivery]) => [arm, gradeArm(grades, id, delivery)]);
     return { id, domain, position: index + 1, stale: Boolean(pass?.stale.length), arms: Object.fromEntries(arms) };
   }
-  const { usd, unpricedCalls } = grades.record.ledger.total;
   const judges = [...new Set([...grades.questions.values()].flatMap(({ judge }) => judge ?? []))].sort();
   const tasks = [...scope.domains.values()].flatMap((members) => members.map(gradeTask));
   const [benchmark, rubricsFrom] = [scope.pins.benchmark, latestLaunch(grades.record)?.pins.benchmark];
@@ -109,7 +110,7 @@ export function gradebookFrom(record: RunRecord, scope: Scope, grades: Grades): 
     run: record.name,
     k: ofMethod?.samples(scope.pins) ?? 1,
     ...data,
-    judge: { usd, unpricedCalls },
+    judge: costIn(grades.record.ledger.total),
     judges,
     tasks,
   };

@@ -1,7 +1,7 @@
 // One task's events regrouped by what they are about, for people. Unlike a task's record it keeps every pass and attempt.
 
 import type { Spend, Tally } from "../../../events/agent.ts";
-import type { Transcript } from "../../../events/call-events.ts";
+import type { Sent, Transcript } from "../../../events/call-events.ts";
 import type { Digest } from "../../../events/digest.ts";
 import type { LoggedMessage } from "../../../events/message.ts";
 import type { Outcome } from "../../../events/outcome.ts";
@@ -10,12 +10,14 @@ import { sayOfRefine } from "../../../events/refine/reasons.ts";
 import type { ShownEventOf, ShownTaskEvent } from "../../../events/refine/shown-events.ts";
 import type { Arm, Mode, Role, TaskStatus } from "../../../events/refine/terms.ts";
 import { shown } from "../../../events/shown.ts";
+import { whyNotOk } from "../../../machines/refine/rollouts.ts";
 import { type Moment, taskEventsIn } from "../events.ts";
 import { chargeFor, chargeForLost, sumOf } from "../spend.ts";
 
 export interface AttemptHistory {
   attempt: number;
   worker: string;
+  claim: string;
   launch: number;
   maxUsd: number | null;
   claimed: Moment;
@@ -25,6 +27,8 @@ export interface AttemptHistory {
   outcome?: Outcome;
   spend?: Spend;
   transcript?: Transcript | null;
+  /** Also of an attempt that was lost, where its worker had told of it. */
+  sent?: Sent | undefined;
 }
 
 export interface CallHistory {
@@ -57,6 +61,8 @@ export interface PassHistory {
   inputs: RefineInputs;
   status: TaskStatus | "halted" | null;
   errors: string[];
+  /** Changes that --keep-stale overrode. */
+  stale: string[];
   calls: CallHistory[];
   triage?: ShownEventOf<"triage.made"> & Moment;
   stages: Span<"stage.started", "stage.ended">[];
@@ -71,6 +77,12 @@ export function costOfCall({ attempts }: CallHistory): Tally {
       return spend && transcript ? [chargeFor(spend, maxUsd)] : [];
     }),
   );
+}
+
+/** Why a call's result cannot be used. */
+export function problemOf(outcome: Outcome | undefined): string | null {
+  const fault = (outcome?.kind === "rollout" || outcome?.kind === "failed") && whyNotOk(outcome);
+  return fault ? sayOfRefine(fault) : null;
 }
 
 type CallEvent = Extract<ShownTaskEvent, { call: string }>;
@@ -89,14 +101,15 @@ function applyToCall(passes: PassHistory[], pass: PassHistory, event: CallEvent,
   if (event.type === "call.ended") {
     Object.assign(call, { outcome: event.outcome, ended: at });
   } else if (event.type === "call.claimed") {
-    const { attempt, worker, launch, limits } = event;
-    call.attempts.push({ attempt, worker, launch, maxUsd: limits.maxUsd, claimed: at, status: "running" });
+    const { attempt, worker, claim, launch, limits } = event;
+    call.attempts.push({ attempt, worker, claim, launch, maxUsd: limits.maxUsd, claimed: at, status: "running" });
   } else {
     const attempt = call.attempts.find(({ attempt }) => attempt === event.attempt);
     if (!attempt) return;
     attempt.ended ??= at;
     attempt.status = event.type === "call.lost" ? "lost" : event.type === "call.refused" ? "refused" : "reported";
     if (event.type !== "call.lost") Object.assign(attempt, { spend: event.spend, transcript: event.transcript });
+    attempt.sent = (event.type === "call.lost" ? event.sent : event.transcript) ?? attempt.sent;
     if (event.type === "call.reported") attempt.outcome = event.outcome;
   }
 }
@@ -110,6 +123,9 @@ function loseRunningAttempts(pass: PassHistory | undefined, at: Moment): void {
 function applyToPass(pass: PassHistory, event: ShownTaskEvent, at: Moment): void {
   const end = (span: object | undefined) => span && Object.assign(span, { ended: { ...event, ...at } });
   switch (event.type) {
+    case "pass.kept":
+      pass.stale = event.stale;
+      break;
     case "triage.made":
       pass.triage = { ...event, ...at };
       break;
@@ -147,7 +163,7 @@ export function historyOf(messages: LoggedMessage[]): PassHistory[] {
     const event = shown(logged, sayOfRefine) as ShownTaskEvent;
     if (event.type === "pass.opened") {
       const { generation, launch, reasons, inputs } = event;
-      const blank = { status: null, errors: [], calls: [], stages: [], selections: [], modes: {} };
+      const blank = { status: null, errors: [], stale: [], calls: [], stages: [], selections: [], modes: {} };
       loseRunningAttempts(passes.at(-1), at);
       passes.push({ generation, launch, reasons, inputs, opened: at, ...blank });
     }

@@ -33,6 +33,9 @@ export interface TaskMark {
   progress: number;
   usd: number;
   unpricedCalls: number;
+  assumedUsd: number;
+  errors: RefinePass["errors"];
+  stale: RefinePass["stale"];
   /** One entry for each call in flight. */
   workers: string[];
   lessons: { mode: Mode; entry: Digest }[];
@@ -88,7 +91,7 @@ function standingOf({ ledger }: RefineRecord, task: string, pass: RefinePass): T
   const calls = [...pass.calls.values()];
   const planned = outlineOf(refineCharts, pass.inputs).calls.length;
   const ended = calls.filter(({ outcome }) => outcome).length;
-  const { usd, unpricedCalls } = sumOf(calls.map(({ cost }) => cost));
+  const { usd, unpricedCalls, assumedUsd } = sumOf(calls.map(({ cost }) => cost));
   return {
     launch: pass.launch,
     status: pass.status,
@@ -96,6 +99,9 @@ function standingOf({ ledger }: RefineRecord, task: string, pass: RefinePass): T
     progress: pass.status ? 1 : ended / Math.max(planned, calls.length + 1),
     usd,
     unpricedCalls,
+    assumedUsd,
+    errors: pass.errors,
+    stale: pass.stale,
     workers: [...ledger.inFlight.values()].flatMap(({ lease }) => (lease.task === task ? [lease.worker] : [])),
     lessons: Mode.options.flatMap((mode) => {
       const entry = pass.modes[mode]?.ending?.lesson;

@@ -1,15 +1,33 @@
+import { useState } from "preact/hooks";
 import type { Outcome } from "../../../events/outcome.ts";
 import { here, param, taskLink } from "./address.ts";
-import { Diff, Download, Folder, StoredText } from "./files.tsx";
+import { Advice } from "./advice.tsx";
+import { useClock } from "./clock.ts";
+import { Diff, Folder, StoredText } from "./files.tsx";
 import { callLink } from "./flow.tsx";
 import { Lesson } from "./library.tsx";
 import { Empty, Facts, Loaded, Notice, Status, Tabs } from "./parts.tsx";
+import { Prompt } from "./prompt.tsx";
 import { useFixed } from "./query.ts";
 import { LiveTrajectory, Trajectory } from "./trajectory.tsx";
-import { type Call, callBadge, capital, costText, duration, figure, type Pass } from "./wording.ts";
+import {
+  type Attempt,
+  attemptBadge,
+  type Call,
+  callBadge,
+  capital,
+  costText,
+  duration,
+  figure,
+  mishapOf,
+  type Pass,
+} from "./wording.ts";
 
-type Attempt = Call["attempts"][number];
 type Subject = { pass: Pass; call: Call; attempt?: Attempt };
+
+function refOf({ pass, call }: Subject, { attempt }: Attempt) {
+  return { task: pass.inputs.task.id, call: call.id, generation: call.reusedFrom ?? pass.generation, attempt };
+}
 
 function StoredLesson({ digest }: { digest: string }) {
   return <Loaded asked={useFixed("lesson", { digest })}>{(lesson) => <Lesson {...lesson} />}</Loaded>;
@@ -50,10 +68,8 @@ function Result({ pass, call, outcome }: Subject & { outcome?: Outcome }) {
     case "no-lesson":
     case "invalid-choice":
       return <Notice>{outcome.problem ?? "The reflector found nothing worth keeping."}</Notice>;
-    case "failed":
-      return <Notice tone="failed">{outcome.message}</Notice>;
     default:
-      return <Empty title={call.outcome ? "This attempt brought no result that counts" : "No result yet"} />;
+      return <Empty title={call.outcome || outcome ? "This attempt brought no result that counts" : "No result yet"} />;
   }
 }
 
@@ -61,53 +77,93 @@ function Steps({ pass, call, attempt }: Subject) {
   const digest = attempt?.transcript?.trajectory;
   if (digest) return <Trajectory key={digest} digest={digest} />;
   if (!attempt) return <Empty title="No worker has taken this call" />;
-  if (attempt.status === "interrupted") {
-    return (
-      <Empty title="The run stopped during this attempt">
-        A trajectory is stored only when its call ends. <code>harness2 resume</code> makes the call again.
-      </Empty>
-    );
-  }
-  if (attempt.status !== "running") return <Empty title="This attempt left no trajectory" />;
-  if (param("at") !== undefined) {
+  if (attempt.transcript !== undefined) return <Empty title="This attempt left no trajectory" />;
+  const isRunning = attempt.status === "running";
+  if (isRunning && param("at") !== undefined) {
     return (
       <Empty title="At this moment the call was still running">
         <a href={here({ at: undefined })}>Go to the latest event</a>
       </Empty>
     );
   }
-  const { generation, inputs } = pass;
-  return <LiveTrajectory attempt={{ task: inputs.task.id, call: call.id, generation, attempt: attempt.attempt }} />;
+  return <LiveTrajectory attempt={refOf({ pass, call }, attempt)} isCutOff={!isRunning} />;
 }
 
-function Prompt({ attempt }: Subject) {
-  const digest = attempt?.transcript?.prompt;
-  if (!digest) return <Empty title="No prompt is stored">A prompt is stored when its agent has ended.</Empty>;
+function Prompted(subject: Subject) {
+  const { attempt } = subject;
+  return attempt ? (
+    <Prompt attempt={attempt} of={refOf(subject, attempt)} />
+  ) : (
+    <Empty title="No worker has taken this call" />
+  );
+}
+
+/** What went wrong in the attempt that is shown, or else in those before it. */
+function Trouble({ call, attempt }: Subject) {
+  const isLast = attempt === call.attempts.at(-1);
+  const mishap = attempt && mishapOf(attempt);
+  const earlier = isLast ? call.attempts.slice(0, -1) : [];
+  const problem = isLast && call.outcome && (call.problem ?? (call.nextStep && capital(callBadge(call).text)));
   return (
     <>
-      <p class="links">
-        <span class="faint">As it was sent</span>
-        <Download digest={digest} name="prompt.md" />
-      </p>
-      <div class="file whole">
-        <StoredText digest={digest} />
-      </div>
+      {problem ? (
+        <Advice tone="failed" title={capital(problem)} next={[call.nextStep]} />
+      ) : (
+        mishap && (
+          <Advice tone={attempt.status === "interrupted" ? "warn" : "failed"} title={`${endOf(attempt)}: ${mishap}`} />
+        )
+      )}
+      {earlier.length > 0 && (
+        <ul class="causes faint">
+          {earlier.map((one) => (
+            <li key={one.attempt}>{`${endOf(one)}: ${mishapOf(one)}`}</li>
+          ))}
+        </ul>
+      )}
     </>
   );
 }
 
-export function CallView({ pass }: { pass: Pass }) {
-  const call = pass.calls.find(({ id }) => id === param("call"));
-  if (!call)
-    return <Empty title="This call has not been made">At this point in the log nothing has asked for it.</Empty>;
+function endOf(attempt: Attempt): string {
+  return `Attempt ${attempt.attempt} ${attempt.outcome ? "" : "was "}${attemptBadge(attempt).text}`;
+}
+
+function CallFacts({ pass, call, attempt, time }: Subject & { time: number }) {
+  const isRunning = attempt?.status === "running";
+  const now = Math.max(useClock(isRunning), time);
+  const { inputTokens, outputTokens, calls } = call.cost;
+  const took =
+    attempt?.outcome && attempt.ended ? duration(attempt.ended.time - attempt.claimed.time) : attempt && "unknown";
+  return (
+    <Facts
+      facts={[
+        ["Role", call.role],
+        ["Worker", attempt?.worker],
+        isRunning ? ["Running for", duration(now - attempt.claimed.time)] : ["Took", took],
+        [
+          call.attempts.length > 1 ? "Spend of all attempts" : "Spend",
+          calls > 0 ? costText(call.cost) : isRunning && "known when it ends",
+        ],
+        ["Tokens", inputTokens + outputTokens > 0 && `${figure(inputTokens)} in, ${figure(outputTokens)} out`],
+        [
+          call.reusedFrom === null ? "Why it ran" : `Reused from pass ${call.reusedFrom}`,
+          pass.generation > 1 && call.reason,
+        ],
+      ]}
+    />
+  );
+}
+
+function OneCall({ pass, call, time }: Subject & { time: number }) {
   const attempt = call.attempts.find((one) => String(one.attempt) === param("attempt")) ?? call.attempts.at(-1);
   const outcome = attempt === call.attempts.at(-1) ? (call.outcome ?? attempt?.outcome) : attempt?.outcome;
-  const show = param("show") ?? (outcome ? "result" : "trajectory");
-  const View = show === "prompt" ? Prompt : show === "trajectory" ? Steps : Result;
+  // Chosen once, so that the view stays where it is when the call ends.
+  const [opensOn] = useState(outcome && outcome.kind !== "failed" ? "result" : "trajectory");
+  const show = param("show") ?? opensOn;
+  const View = show === "prompt" ? Prompted : show === "trajectory" ? Steps : Result;
   const siblings = pass.calls.filter(
     ({ mode, label, id }) => mode === call.mode && label === call.label && id !== call.id,
   );
-  const { inputTokens, outputTokens } = call.cost;
   return (
     <section class="call">
       <h2>
@@ -119,19 +175,8 @@ export function CallView({ pass }: { pass: Pass }) {
           <a href={taskLink(pass.inputs.task.id, "machines", { of: `call ${call.id}` })}>Its machine</a>
         </span>
       </h2>
-      <Facts
-        facts={[
-          ["Role", call.role],
-          ["Worker", attempt?.worker],
-          ["Took", attempt?.ended && duration(attempt.ended.time - attempt.claimed.time)],
-          [call.attempts.length > 1 ? "Cost of all attempts" : "Cost", call.cost.calls > 0 && costText(call.cost)],
-          ["Tokens", inputTokens + outputTokens > 0 && `${figure(inputTokens)} in, ${figure(outputTokens)} out`],
-          [
-            call.reusedFrom === null ? "Why it ran" : `Reused from pass ${call.reusedFrom}`,
-            pass.generation > 1 && call.reason,
-          ],
-        ]}
-      />
+      <CallFacts pass={pass} call={call} attempt={attempt} time={time} />
+      <Trouble pass={pass} call={call} attempt={attempt} />
       <div class="tools">
         <Tabs
           quiet
@@ -147,7 +192,7 @@ export function CallView({ pass }: { pass: Pass }) {
             quiet
             label="Attempts"
             tabs={call.attempts.map((one) => [
-              `Attempt ${one.attempt}${one.status === "reported" ? "" : `, ${one.status}`}`,
+              `Attempt ${one.attempt}, ${attemptBadge(one).text}`,
               here({ attempt: one.attempt, page: undefined }),
               one === attempt,
             ])}
@@ -163,4 +208,10 @@ export function CallView({ pass }: { pass: Pass }) {
       />
     </section>
   );
+}
+
+export function CallView({ pass, time }: { pass: Pass; time: number }) {
+  const call = pass.calls.find(({ id }) => id === param("call"));
+  if (call) return <OneCall key={`${pass.generation} ${call.id}`} pass={pass} call={call} time={time} />;
+  return <Empty title="This call has not been made">At this point in the log nothing has asked for it.</Empty>;
 }

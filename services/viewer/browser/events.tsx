@@ -1,8 +1,8 @@
 import { useState } from "preact/hooks";
-import { here, place, taskLink } from "./address.ts";
+import { here, param, place, taskLink } from "./address.ts";
 import { Empty, Loaded, Pager, pageWanted } from "./parts.tsx";
 import { type Answers, useFixed, useLive } from "./query.ts";
-import { clock } from "./wording.ts";
+import { clock, counted } from "./wording.ts";
 
 type Line = Answers["events"]["items"][number];
 
@@ -20,10 +20,9 @@ function Fields({ seq, task }: Line) {
   );
 }
 
-function Row({ line }: { line: Line }) {
-  const [isOpen, setOpen] = useState(false);
+function Row({ line, isOpen, setOpen }: { line: Line; isOpen: boolean; setOpen(isOpen: boolean): void }) {
   return (
-    <details onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+    <details open={isOpen} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
       <summary class="row event-row">
         <span class="number faint">{line.seq}</span>
         <time class="faint wide-only">{clock(line.time)}</time>
@@ -37,21 +36,42 @@ function Row({ line }: { line: Line }) {
   );
 }
 
-export function Events() {
+/** While a row is open the list stands still, so that new events do not push it away. */
+function Rows({ events }: { events: Answers["events"] }) {
+  const [held, hold] = useState<{ events: Answers["events"]; open: number[] }>();
+  const { events: shown, open } = held ?? { events, open: [] as number[] };
+  function setOpen(seq: number, isOpen: boolean): void {
+    if (isOpen === open.includes(seq)) return;
+    const left = isOpen ? [...open, seq] : open.filter((other) => other !== seq);
+    hold(left.length > 0 ? { events: shown, open: left } : undefined);
+  }
+  const unseen = events.total - shown.total;
   return (
-    <Loaded asked={useLive("events", { task: place.value.task, page: pageWanted() })}>
+    <>
+      <div class="rows">
+        {shown.items.map((line) => (
+          <Row key={line.seq} line={line} isOpen={open.includes(line.seq)} setOpen={(is) => setOpen(line.seq, is)} />
+        ))}
+      </div>
+      {unseen > 0 && (
+        <button type="button" class="unseen" onClick={() => hold(undefined)}>
+          {`Show ${counted(unseen, "new event")}`}
+        </button>
+      )}
+      <Pager of={shown} />
+    </>
+  );
+}
+
+export function Events() {
+  const [{ task }, page] = [place.value, pageWanted()];
+  return (
+    <Loaded asked={useLive("events", { task, page })}>
       {(events) =>
         events.total === 0 ? (
           <Empty title="No events yet" />
         ) : (
-          <>
-            <div class="rows">
-              {events.items.map((line) => (
-                <Row key={line.seq} line={line} />
-              ))}
-            </div>
-            <Pager of={events} />
-          </>
+          <Rows key={`${task} ${events.page} ${param("at")}`} events={events} />
         )
       }
     </Loaded>

@@ -2,21 +2,26 @@
 import type { Arm, Mode } from "../../../events/refine/terms.ts";
 import { taskLink } from "./address.ts";
 import { Status, type WithChildren } from "./parts.tsx";
-import { type Badge, type Call, callBadge, capital, type Pass } from "./wording.ts";
+import { type Badge, type Call, callBadge, capital, type Pass, setbacksOf } from "./wording.ts";
 
 export function callLink(pass: Pass, call: string, show?: string): string {
   return taskLink(pass.inputs.task.id, "call", { call, show });
 }
 
-function Node(props: { title: string; badge?: Badge; href?: string; mark?: string }) {
-  const { title, badge, href, mark } = props;
+function Node(props: { title: string; badge?: Badge; href?: string; call?: Call; chosen?: boolean }) {
+  const { title, badge, href, call, chosen } = props;
   if (!badge) return <span class="node planned">{title}</span>;
+  const isReused = call && call.reusedFrom !== null;
+  const setbacks = call && !isReused && setbacksOf(call);
   return (
-    <a class={`node ${badge.tone} ${mark ?? ""}`} href={href}>
+    <a class={`node ${badge.tone} ${chosen ? "chosen" : ""}`} href={href}>
       <b>
-        {title} {mark && <small>{mark}</small>}
+        {title} {chosen && <small>chosen</small>}
       </b>
-      <Status {...badge} />
+      <span class="outcome">
+        <Status {...badge} /> {isReused && <small>reused</small>}
+      </span>
+      {setbacks && <small class="setbacks">{setbacks}</small>}
     </a>
   );
 }
@@ -24,10 +29,9 @@ function Node(props: { title: string; badge?: Badge; href?: string; mark?: strin
 function CallNode(props: { pass: Pass; call?: Call; title: string; badge?: Badge; chosen?: boolean }) {
   const { pass, call, title, badge, chosen } = props;
   if (!call) return <Node title={title} />;
-  const mark = chosen ? "chosen" : call.reusedFrom === null ? undefined : "reused";
-  // A running call opens on its trajectory, so that the view stays there when the call ends.
-  const href = callLink(pass, call.id, call.outcome ? undefined : "trajectory");
-  return <Node title={title} badge={badge ?? callBadge(call)} href={href} mark={mark} />;
+  return (
+    <Node title={title} badge={badge ?? callBadge(call)} href={callLink(pass, call.id)} call={call} chosen={chosen} />
+  );
 }
 
 const callOf = (pass: Pass, id: string) => pass.calls.find((call) => call.id === id);
@@ -91,7 +95,7 @@ function Selection({ pass, arm }: { pass: Pass; arm: Arm }) {
   } else if (made) {
     badge = { tone: "failed", text: "no candidate" };
   }
-  return <Node title="select" badge={badge} href={taskLink(pass.inputs.task.id, "candidates", { arm })} />;
+  return <Node title="select" badge={badge} call={call} href={taskLink(pass.inputs.task.id, "candidates", { arm })} />;
 }
 
 function Column({ title, children }: WithChildren & { title: string }) {

@@ -1,4 +1,5 @@
 import { param, place, runLink } from "./address.ts";
+import { RunAdvice } from "./advice.tsx";
 import { Events } from "./events.tsx";
 import { Library } from "./library.tsx";
 import { RunMachine } from "./machines.tsx";
@@ -41,7 +42,7 @@ function Report({ overview: { status, counts, spend } }: { overview: Overview })
 const VIEWS = { tasks: Tasks, machine: RunMachine, events: Events, library: Library, report: Report };
 
 function Summary({ overview }: { overview: Overview }) {
-  const { run, status, reason, k, arms, solver, launch, counts, spend } = overview;
+  const { run, status, k, arms, solver, launch, counts, spend } = overview;
   const budget = spend.budgetUsd === null ? "" : ` of ${dollars(spend.budgetUsd)}`;
   return (
     <>
@@ -50,7 +51,7 @@ function Summary({ overview }: { overview: Overview }) {
         <Status {...statusBadge(status)} />
         <p>{`${solver} · k = ${k} · ${arms.join(", ")}${launch > 1 ? ` · launch ${launch}` : ""}`}</p>
       </header>
-      {reason && <Notice>{`${capital(status)}: ${reason}`}</Notice>}
+      <RunAdvice {...overview} />
       <div class="figures">
         <Facts
           facts={[

@@ -1,14 +1,16 @@
 import { here, param, place, taskLink } from "./address.ts";
+import { TaskAdvice } from "./advice.tsx";
 import { CallView } from "./call.tsx";
 import { Candidates } from "./candidates.tsx";
+import { useClock } from "./clock.ts";
 import { Events } from "./events.tsx";
 import { Folder, StoredText } from "./files.tsx";
 import { Flow } from "./flow.tsx";
 import { TaskMachines } from "./machines.tsx";
-import { Empty, Loaded, Notice, Status, Tabs } from "./parts.tsx";
+import { Empty, Loaded, Status, Tabs } from "./parts.tsx";
 import { type Answers, useLive } from "./query.ts";
 import { Timeline } from "./timeline.tsx";
-import { capital, costText, counted, duration, statusBadge } from "./wording.ts";
+import { capital, costText, counted, duration, figure, type Pass, statusBadge } from "./wording.ts";
 
 type TaskAnswer = Answers["task"];
 
@@ -37,17 +39,30 @@ function Body(answer: TaskAnswer) {
   const View = Object.entries(OF_A_PASS).find(([name]) => name === view)?.[1];
   if (!View) return <Empty title="A task has no such view" />;
   if (!answer.pass) return <Empty title="This task has not started">It starts when its turn comes.</Empty>;
+  if (view === "candidates" && answer.pass.status === "base-failed")
+    return <Empty title="No candidates">The bases failed, so this pass has none.</Empty>;
   return <View pass={answer.pass} time={answer.time} isRunning={answer.isRunning} />;
 }
 
-function Heading({ task, pass, generations, time, isRunning }: TaskAnswer) {
+/** A pass is told by what it did itself. What it took over from earlier ones is apart. */
+function workOf({ calls, newCost }: Pass): string[] {
+  const reused = calls.filter(({ reusedFrom }) => reusedFrom !== null).length;
+  const made = counted(calls.length - reused, reused > 0 ? "new call" : "call");
+  return [reused > 0 ? `${made}, ${figure(reused)} reused` : made, costText(newCost)];
+}
+
+function Heading(answer: TaskAnswer) {
+  const { task, pass, generations, time, isRunning } = answer;
+  const now = Math.max(useClock(isRunning), time);
+  const end = pass?.ended?.time ?? (isRunning ? now : undefined);
   const facts = pass && [
-    counted(pass.calls.length, "call"),
-    costText(pass.cost),
-    duration((pass.ended?.time ?? time) - pass.opened.time),
+    ...workOf(pass),
+    ...(end === undefined ? [] : [duration(end - pass.opened.time)]),
     ...(pass.generation > 1 ? pass.reasons : []),
   ];
-  const status = pass ? (pass.status ?? (isRunning ? "running" : "unfinished")) : "waiting";
+  const own = pass ? (pass.status ?? (isRunning ? "running" : "unfinished")) : "waiting";
+  const isReplaced = pass && pass.generation !== generations.at(-1);
+  const status = isReplaced ? "replaced" : own === "ok" && pass?.stale.length ? "stale" : own;
   return (
     <>
       <header class="title">
@@ -62,11 +77,7 @@ function Heading({ task, pass, generations, time, isRunning }: TaskAnswer) {
         )}
         <p>{facts?.join(" · ") ?? task.domain}</p>
       </header>
-      {pass && pass.errors.length > 0 && (
-        <Notice tone={pass.status === "partial" || pass.status === "ok" ? "warn" : "failed"}>
-          {pass.errors.join("\n")}
-        </Notice>
-      )}
+      <TaskAdvice {...answer} />
     </>
   );
 }

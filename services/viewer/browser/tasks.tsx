@@ -8,14 +8,21 @@ const FILTERS = { All: undefined, Running: "active", Ok: "ok", Failures: "failed
 type Group = Answers["tasks"]["groups"][number];
 
 function Row({ row, isRunning }: { row: Group["rows"][number]; isRunning: boolean }) {
-  const { id, domain, status, standing, phase, progress, workers } = row;
+  const { id, domain, status, standing, phase, progress, workers, problems, stale } = row;
   const unfinished = isRunning ? "running" : "unfinished";
+  const word = status === "ok" && stale.length > 0 ? "stale" : status;
+  // Calls that a killed run left open have cost something, which nobody was told.
+  const cost = isRunning ? row : { ...row, unpricedCalls: row.unpricedCalls + workers.length };
   return (
     <a class="row task-row" href={taskLink(id)}>
       <b>{id.startsWith(`${domain}/`) ? id.slice(domain.length + 1) : id}</b>
-      <Status {...statusBadge(status ?? (standing === "active" ? unfinished : "waiting"))} />
-      <span class="phase" title={workers.length > 0 ? `On ${[...new Set(workers)].join(", ")}` : undefined}>
-        {phase}
+      <Status {...statusBadge(word ?? (standing === "active" ? unfinished : "waiting"))} />
+      <span
+        class={problems > 0 ? "phase cause" : "phase"}
+        title={workers.length > 0 ? `On ${[...new Set(workers)].join(", ")}` : undefined}
+      >
+        {word === "stale" ? `kept, though ${stale.join("; ")}` : phase}
+        {problems > 1 && ` (and ${problems - 1} more)`}
       </span>
       <span class="wide-only">
         {standing === "active" && (
@@ -24,7 +31,7 @@ function Row({ row, isRunning }: { row: Group["rows"][number]; isRunning: boolea
           </span>
         )}
       </span>
-      <span class="number wide-only">{standing !== "pending" && costText(row)}</span>
+      <span class="number wide-only">{standing !== "pending" && costText(cost)}</span>
     </a>
   );
 }
@@ -59,8 +66,8 @@ export function Tasks({ overview }: { overview: Answers["overview"] }) {
         />
         <input
           type="search"
-          placeholder="Find a task"
-          aria-label="Find a task"
+          placeholder="Find a task or a cause"
+          aria-label="Find a task or a cause"
           value={find ?? ""}
           onInput={({ currentTarget }) =>
             go(here({ find: currentTarget.value || undefined, page: undefined }), { replace: true })

@@ -1,28 +1,16 @@
-import { useEffect, useState } from "preact/hooks";
-import { param } from "./address.ts";
+import { useClock } from "./clock.ts";
 import { callLink } from "./flow.tsx";
-import { type Call, costText, duration, outcomeBadge, type Pass, skippedIn } from "./wording.ts";
+import { attemptBadge, type Call, costText, duration, type Pass, skippedIn } from "./wording.ts";
 
 const TICKS = [0, 0.25, 0.5, 0.75, 1];
-const TICK_MS = 1_000;
 
-function useClock(isTicking: boolean): number {
-  const [now, setNow] = useState(Date.now);
-  useEffect(() => {
-    const timer = isTicking ? setInterval(() => setNow(Date.now()), TICK_MS) : undefined;
-    return () => clearInterval(timer);
-  }, [isTicking]);
-  return isTicking ? now : 0;
-}
-
-function toneOf({ status, outcome }: Call["attempts"][number]): string {
-  if (status === "running") return "active";
-  if (status === "interrupted") return "warn";
-  return outcome ? outcomeBadge(outcome).tone : "failed";
+function timeOf({ reusedFrom, attempts, opened, ended }: Call, end: number): string {
+  if (reusedFrom !== null) return "reused";
+  return attempts.at(-1)?.status === "interrupted" ? "cut off" : duration((ended?.time ?? end) - opened.time);
 }
 
 export function Timeline({ pass, time, isRunning }: { pass: Pass; time: number; isRunning: boolean }) {
-  const now = useClock(isRunning && param("at") === undefined);
+  const now = useClock(isRunning);
   const [start, end] = [pass.opened.time, pass.ended?.time ?? Math.max(time, now)];
   const length = Math.max(end - start, 1);
   const across = (from: number, to = end) => ({
@@ -53,16 +41,14 @@ export function Timeline({ pass, time, isRunning }: { pass: Pass; time: number; 
                     call.attempts.map((attempt) => (
                       <i
                         key={attempt.attempt}
-                        class={`bar ${toneOf(attempt)}`}
+                        class={`bar ${attemptBadge(attempt).tone}`}
                         style={across(attempt.claimed.time, attempt.ended?.time)}
-                        title={`Attempt ${attempt.attempt} on ${attempt.worker}: ${attempt.status}`}
+                        title={`Attempt ${attempt.attempt} on ${attempt.worker}: ${attemptBadge(attempt).text}`}
                       />
                     ))}
                 </span>
-                <span class="number faint">
-                  {call.reusedFrom === null ? duration((call.ended?.time ?? end) - call.opened.time) : "reused"}
-                </span>
-                <span class="number faint wide-only">{costText(call.cost)}</span>
+                <span class="number faint">{timeOf(call, end)}</span>
+                <span class="number faint wide-only">{call.cost.calls > 0 && costText(call.cost)}</span>
               </a>
             ))}
         </div>

@@ -1,4 +1,5 @@
 import type { Outcome } from "../../../events/outcome.ts";
+import { counted } from "../../base/wording.ts";
 import type { Answers } from "./query.ts";
 
 export { costText, dollars } from "../../base/money.ts";
@@ -6,6 +7,7 @@ export { counted, figure } from "../../base/wording.ts";
 
 export type Pass = NonNullable<Answers["task"]["pass"]>;
 export type Call = Pass["calls"][number];
+export type Attempt = Call["attempts"][number];
 export type Tone = "ok" | "warn" | "failed" | "active" | "pending";
 
 export interface Badge {
@@ -24,6 +26,7 @@ const TONES: Record<string, Tone> = {
   partial: "warn",
   cancelled: "warn",
   "base-failed": "failed",
+  stale: "warn",
   halted: "failed",
   unreadable: "failed",
 };
@@ -35,7 +38,11 @@ export function statusBadge(status: string): Badge {
 export function outcomeBadge(outcome: Outcome): Badge {
   switch (outcome.kind) {
     case "rollout":
-      if (outcome.stoppedAt) return { tone: "warn", text: `stopped at ${outcome.stoppedAt}` };
+      if (outcome.stoppedAt)
+        return {
+          tone: "warn",
+          text: outcome.stoppedAt === "timeoutSeconds" ? "timed out" : `stopped at ${outcome.stoppedAt}`,
+        };
       return outcome.delivered ? { tone: "ok", text: "delivered" } : { tone: "warn", text: "no output" };
     case "edit":
       return outcome.problems.length === 0 ? { tone: "ok", text: "admitted" } : { tone: "warn", text: "rejected" };
@@ -51,6 +58,28 @@ export function outcomeBadge(outcome: Outcome): Badge {
     default:
       return { tone: "ok", text: `left a ${outcome.kind}` };
   }
+}
+
+export function attemptBadge({ status, outcome }: Attempt): Badge {
+  if (outcome) return outcomeBadge(outcome);
+  return status === "running" || status === "interrupted" ? statusBadge(status) : { tone: "failed", text: "lost" };
+}
+
+/** Why an attempt brought no result. */
+export function mishapOf({ status, outcome, worker }: Attempt): string | undefined {
+  if (outcome) return outcome.kind === "failed" ? outcome.message : undefined;
+  const silent = `its worker, ${worker}, was killed, froze or lost its connection`;
+  if (status === "refused") return `${silent}, and its result came too late to count`;
+  if (status === "lost") return silent;
+  return status === "interrupted" ? "the run stopped while it was under way" : undefined;
+}
+
+/** The attempts before the last, in a few words. */
+export function setbacksOf({ attempts }: Call): string | undefined {
+  const earlier = attempts.slice(0, -1);
+  if (earlier.length === 0) return undefined;
+  const how = earlier.every(({ outcome }) => !outcome) ? "lost" : "failed";
+  return `after ${counted(earlier.length, `${how} attempt`)}`;
 }
 
 export function callBadge({ outcome, attempts }: Call): Badge {
