@@ -19,7 +19,7 @@ import { isBeingDriven, readJournal, type StoredRun, withLaunch } from "../store
 import { deleteRunStreams, Log } from "../store/log.ts";
 import { createWorkStreams, forgetWork } from "../store/work.ts";
 import { foreignIn } from "./keeping.ts";
-import { isConducted } from "./learn-standing.ts";
+import { isConducted } from "../outputs/learn/standing.ts";
 import { openRun, summaryOf } from "./reading.ts";
 import type { Session } from "./session.ts";
 

@@ -1,3 +1,4 @@
+import { methodOf } from "../decisions/methods.ts";
 import { type Explanation, explainArm } from "../outputs/explanation.ts";
 import { standingPass } from "../projections/changes.ts";
 import { historyOf } from "../projections/refine/history.ts";
@@ -13,7 +14,7 @@ export async function explain(session: Session, typed: string): Promise<Explanat
   refined(await withLaunch(store, await readLaunches(store, log.run)));
   const { run, task, messages } = await loadTask(store, log.run, typed);
   const { record, scope, blobs } = refined(run);
-  const passes = historyOf(messages);
+  const passes = historyOf(messages, methodOf);
   const standing = standingPass(record, scope, task);
   // A mode that later launches did not ask for still stands from its own pass.
   const arms = (standing ? selectionsOf(standing) : []).flatMap(({ mode, generation }) =>

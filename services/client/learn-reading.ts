@@ -5,7 +5,7 @@ import { readGrades } from "../outputs/report/grades.ts";
 import { learnLaunchOf } from "../projections/learn/record.ts";
 import type { LaunchStanding } from "../projections/summary.ts";
 import type { StoredRun } from "../store/journal/stored-run.ts";
-import { learnStanding } from "./learn-standing.ts";
+import { learnStanding } from "../outputs/learn/standing.ts";
 import { openRun } from "./reading.ts";
 import type { Session } from "./session.ts";
 

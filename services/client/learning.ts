@@ -31,7 +31,7 @@ import { openWriters, runSoFar } from "./launch-steps.ts";
 import { copyPractice, learningSoFar } from "./learn-history.ts";
 import { type Forecaster, type LearnPlan, learnPlanOf } from "./learn-plan.ts";
 import { learning } from "./learn-reading.ts";
-import { lightLearning } from "./learn-standing.ts";
+import { lightLearning } from "../outputs/learn/standing.ts";
 import type { Session } from "./session.ts";
 
 export interface LearnHooks extends Omit<EvalHooks, "onPlan"> {

@@ -6,7 +6,7 @@ import { summarizeRun } from "../projections/summary.ts";
 import type { Store } from "../store/connection.ts";
 import { loadRun, noSuchRun, type StoredRun, whyAbandoned } from "../store/journal/stored-run.ts";
 import { Log, listRuns, type RunListing } from "../store/log.ts";
-import { learnStanding } from "./learn-standing.ts";
+import { learnStanding } from "../outputs/learn/standing.ts";
 import type { Session } from "./session.ts";
 
 export interface RunOverview extends RunListing {

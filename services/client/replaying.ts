@@ -9,7 +9,7 @@ import { asRunSummary, type RunSummary } from "../projections/refine/summary.ts"
 import { summarizeRun } from "../projections/summary.ts";
 import { loadPast } from "../store/journal/stored-run.ts";
 import { keepForeignAside } from "./keeping.ts";
-import { loggedStanding } from "./learn-standing.ts";
+import { loggedStanding } from "../outputs/learn/standing.ts";
 import { openLog } from "./reading.ts";
 import type { Session } from "./session.ts";
 

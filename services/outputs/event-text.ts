@@ -118,5 +118,8 @@ export function eventText({ type, data }: LogEvent): string {
       return `${data.call}, attempt ${data.attempt}`;
     case "call.ended":
       return `${data.call} ${outcomeText(data.outcome)}`;
+    default:
+      // An event of a method that has no wording here.
+      return "";
   }
 }

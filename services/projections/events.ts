@@ -1,3 +1,4 @@
+import type { MethodId } from "../../events/launch.ts";
 import type { LoggedMessage } from "../../events/message.ts";
 import type { TaskEvent } from "../../events/task-events.ts";
 
@@ -10,10 +11,10 @@ export interface Moment {
   time: number;
 }
 
-export function* taskEventsIn(messages: LoggedMessage[]): Generator<[TaskEvent, Moment]> {
-  for (const { task, events, seq, time } of messages) {
+export function* taskEventsIn(messages: LoggedMessage[]): Generator<[TaskEvent, Moment, MethodId]> {
+  for (const { task, events, seq, time, method } of messages) {
     if (task === null) continue;
-    for (const [index, event] of events.entries()) yield [event, { seq: seq * SEQ_PER_MESSAGE + index, time }];
+    for (const [index, event] of events.entries()) yield [event, { seq: seq * SEQ_PER_MESSAGE + index, time }, method];
   }
 }
 

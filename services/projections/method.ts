@@ -29,6 +29,10 @@ export interface Projection<Pass extends PassRecord = PassRecord, Pins = LaunchP
   details?(pass: Pass | undefined): object;
   /** What an open call is doing, in a few words. */
   phaseOf?(call: CallRecord): string;
+  /** What a pass that ended with no error came to, in a few words. */
+  resultOf?(pass: Pass): string;
+  /** The library entries that a pass has left for later tasks. */
+  lessonsOf?(pass: Pass): { mode: string; entry: Digest }[];
 }
 
 /** One version of a method: all that it takes to read, replay and verify its runs. */

@@ -4,7 +4,7 @@ import { oneLine } from "../base/wording.ts";
 import { eventText } from "../outputs/event-text.ts";
 import { eventsIn, type LogEvent } from "../outputs/log-events.ts";
 import { messageOfEvent } from "../projections/events.ts";
-import { countUpTo } from "../projections/refine/timeline.ts";
+import { countUpTo } from "../projections/timeline.ts";
 import { placeOf } from "./paging.ts";
 import type { WatchedRun } from "./watched-run.ts";
 

@@ -3,9 +3,10 @@ import type { AnyEventObject, AnyMachineSnapshot } from "xstate";
 import { isEvent } from "../../events/task-events.ts";
 import { IllegalEventError, start } from "../../machines/instance.ts";
 import { type AnyInstance, evolve, openPass, type Pass } from "../../machines/pass.ts";
+import { methodOf } from "../decisions/methods.ts";
 import { activeStates, transitionsAtStart, transitionsTaken } from "../outputs/charts/activity.ts";
 import { taskEventsIn } from "../projections/events.ts";
-import { markAt } from "../projections/refine/timeline.ts";
+import { markAt } from "../projections/timeline.ts";
 import type { WatchedRun } from "./watched-run.ts";
 
 /** The last event that reached a machine. Without `before` that event started it. */
@@ -53,11 +54,11 @@ async function movesOf(run: WatchedRun, at: number, task: string, generation: nu
   const events = [...taskEventsIn(await run.messagesOf(task, at))];
   const openings = events.filter(([{ type }]) => type === "pass.opened").map(([event]) => event.generation);
   const wanted = openings.find((opened) => opened === generation) ?? openings.at(-1);
-  const { charts } = (await run.scopeAt(at)).method;
   const moves = new Map<string, Move>();
   let pass: Pass | undefined;
   try {
-    for (const [logged, { seq, time }] of events.filter(([event]) => event.generation === wanted)) {
+    for (const [logged, { seq, time }, method] of events.filter(([event]) => event.generation === wanted)) {
+      const { charts } = methodOf(method);
       const earlier = instancesOf(pass);
       pass = isEvent(logged, "pass.opened") ? openPass(charts, logged) : pass && evolve(pass, logged, time);
       const route = charts.routes[logged.type];

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { Digest } from "../../events/digest.ts";
 import { LibraryEntry } from "../../events/refine/library.ts";
 import { getValue } from "../base/blobs/blobs.ts";
-import { MACHINE_NAMES } from "../outputs/charts/machines.ts";
+import { isMachineName } from "../outputs/charts/machines.ts";
 import { machineSvg } from "../outputs/charts/svg.ts";
 import * as files from "./file-views.ts";
 import * as log from "./log-views.ts";
@@ -38,7 +38,7 @@ export function queriesOf(runs: WatchedRuns) {
   return {
     runs: (query: unknown) => listRuns(z.object({ page }).parse(query).page),
     overview: ofRun({}, whole.overview),
-    tasks: ofRun({ page, find: z.string().optional(), only }, whole.tasks),
+    tasks: ofRun({ page, find: z.string().optional(), only, launch: count.optional() }, whole.tasks),
     library: ofRun({ page }, (run, at, { page }) => whole.library(run, at, page)),
     report: ofRun({}, whole.report),
     position: ofRun({ task: anyTask }, (run, at, { task }) => log.position(run, at, task)),
@@ -47,7 +47,7 @@ export function queriesOf(runs: WatchedRuns) {
     event: ofRun({}, log.event),
     task: ofRun({ task: name, pass: count.optional() }, (run, at, asked) => task(run, at, asked.task, asked.pass)),
     chart: async (query: unknown) => ({
-      svg: await machineSvg(z.object({ machine: z.enum(MACHINE_NAMES) }).parse(query).machine),
+      svg: await machineSvg(z.object({ machine: name.refine(isMachineName) }).parse(query).machine),
     }),
     runMachine: ofRun({}, runMachineAt),
     taskMachines: ofRun({ task: name, pass: count.optional(), of: name.optional() }, taskMachinesAt),

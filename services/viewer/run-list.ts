@@ -3,14 +3,14 @@ import { UserError } from "../base/user-error.ts";
 import type { RunListing } from "../store/log.ts";
 import { pageOf } from "./paging.ts";
 import { isUnderWay, overview } from "./run-views.ts";
-import { OtherMethodError, versionOf } from "./watched-run.ts";
+import { versionOf } from "./watched-run.ts";
 import type { WatchedRuns } from "./watched-runs.ts";
 
 const RUNS_PER_PAGE = 20;
 const MAX_KEPT_OVERVIEWS = 1_000;
 
 type Overview = Awaited<ReturnType<typeof overview>>;
-type RunRow = RunListing & { overview?: Overview; problem?: string; isOfOtherMethod?: boolean };
+type RunRow = RunListing & { overview?: Overview; problem?: string };
 
 /** Lists runs, and reads a finished one only once. */
 export function runLister(runs: WatchedRuns) {
@@ -26,7 +26,7 @@ export function runLister(runs: WatchedRuns) {
       return { ...listing, overview: present };
     } catch (error) {
       if (error instanceof UserError)
-        return { ...listing, problem: error.message, isOfOtherMethod: error instanceof OtherMethodError };
+        return { ...listing, problem: error.message };
       throw error;
     }
   }

@@ -2,7 +2,6 @@
 
 import { because, sayOfEngine } from "../../events/reasons.ts";
 import { LibraryEntry } from "../../events/refine/library.ts";
-import { armsOf } from "../../events/refine/terms.ts";
 import type { PinnedTask } from "../../events/task.ts";
 import type { RunStatus } from "../../machines/run.ts";
 import { getValue } from "../base/blobs/blobs.ts";
@@ -13,12 +12,13 @@ import { buildReport } from "../outputs/report/report.ts";
 import { messageOfEvent } from "../projections/events.ts";
 import { gradebookFrom } from "../projections/grade/gradebook.ts";
 import { refined } from "../projections/refine/record.ts";
-import { markAt } from "../projections/refine/timeline.ts";
+import { markAt } from "../projections/timeline.ts";
 import { chainHead } from "../projections/run-record.ts";
 import type { Scope } from "../projections/scope.ts";
 import { emptyTally } from "../projections/spend.ts";
 import { isBeingDriven, loadPast } from "../store/journal/stored-run.ts";
 import { liveWorkers } from "../store/workforce.ts";
+import { launchShown, methodAt, refiningAt, retiredAt, standingAfterLaunch } from "./launch-views.ts";
 import { pageOf } from "./paging.ts";
 import type { WatchedRun } from "./watched-run.ts";
 
@@ -35,7 +35,7 @@ function rowOf({ timeline }: WatchedRun, scope: Scope, { id, domain }: PinnedTas
   const current = mark?.launch === scope.launch ? mark : undefined;
   const { phase = "", progress = 0, usd = 0, unpricedCalls = 0, workers = [], status = null } = current ?? {};
   const standing: Standing = !current ? "pending" : status === null ? "active" : status === "ok" ? "ok" : "failed";
-  return { id, domain, standing, status, phase, progress, usd, unpricedCalls, workers };
+  return { id, domain, standing, status, phase, progress, usd, unpricedCalls, workers, pass: current?.generation };
 }
 
 type TaskRow = ReturnType<typeof rowOf>;
@@ -46,9 +46,11 @@ function countsOf(rows: TaskRow[]): Record<Standing, number> {
   return counts;
 }
 
-export async function statusAt({ store, log, timeline }: WatchedRun, at: number) {
+export async function statusAt(run: WatchedRun, at: number) {
+  const { store, log, timeline } = run;
   const { status = "new", stop } = markAt(timeline.run, at) ?? {};
   const reason = stop ? sayOfEngine(stop.reason) : null;
+  if (status === "done") return standingAfterLaunch(run, at);
   const seemsLive = at === timeline.seqs.at(-1) && timeline.record.run.snapshot.hasTag("live");
   const abandoned = seemsLive && !(await isBeingDriven(store, timeline.record));
   // The launch may have ended in the ordinary way while its beacon was being asked.
@@ -59,16 +61,14 @@ export async function statusAt({ store, log, timeline }: WatchedRun, at: number)
 }
 
 export async function overview(run: WatchedRun, at: number) {
-  const scope = await run.scopeAt(at);
-  const { k, agents, budgetUsd } = scope.pins;
+  const { scope, until } = await launchShown(run, at);
+  const { budgetUsd } = (await run.scopeAt(at)).pins;
   return {
     run: run.log.run,
     ...(await statusAt(run, at)),
     launch: scope.launch,
-    k,
-    arms: armsOf(scope.pins),
-    solver: agents.solver.model ?? agents.solver.kind,
-    counts: countsOf(scope.tasks.map((task) => rowOf(run, scope, task, at))),
+    ...methodAt(run, at),
+    counts: countsOf(scope.tasks.map((task) => rowOf(run, scope, task, until))),
     spend: { ...(markAt(run.timeline.spend, at) ?? emptyTally()), budgetUsd },
   };
 }
@@ -84,10 +84,10 @@ async function workersOf(run: WatchedRun, rows: TaskRow[], at: number) {
   return [...calls].map(([worker, calls]) => ({ worker, calls })).sort((a, b) => a.worker.localeCompare(b.worker));
 }
 
-export async function tasks(run: WatchedRun, at: number, wanted: { page: number; find?: string; only?: Standing }) {
-  const scope = await run.scopeAt(at);
+export async function tasks(run: WatchedRun, at: number, wanted: { page: number; find?: string; only?: Standing; launch?: number }) {
+  const { scope, until } = await launchShown(run, at, wanted.launch);
   const domains = new Map(
-    [...scope.domains].map(([domain, members]) => [domain, members.map((task) => rowOf(run, scope, task, at))]),
+    [...scope.domains].map(([domain, members]) => [domain, members.map((task) => rowOf(run, scope, task, until))]),
   );
   const rows = [...domains.values()].flat();
   const find = (wanted.find ?? "").trim().normalize().toLowerCase();
@@ -102,20 +102,21 @@ export async function tasks(run: WatchedRun, at: number, wanted: { page: number;
       .filter((row) => row.domain === domain)
       .map((row) => ({ ...row, phase: oneLine(row.phase, MAX_PHASE_CHARS) })),
   }));
-  return { ...place, groups, workers: await workersOf(run, rows, at) };
+  return { ...place, launch: scope.launch, groups, workers: await workersOf(run, rows, at) };
 }
 
 export async function library(run: WatchedRun, at: number, page: number) {
   const { timeline, blobs } = run;
-  const scope = await run.scopeAt(at);
-  const own = scope.tasks.flatMap(({ id }) => markAt(timeline.tasks.get(id)?.marks, at)?.lessons ?? []);
+  const { scope, until } = await refiningAt(run, at);
+  const retired = retiredAt(run, at);
+  const own = scope.tasks.flatMap(({ id }) => markAt(timeline.tasks.get(id)?.marks, until)?.lessons ?? []);
   const all: { entry: string; run?: string }[] = [...own, ...scope.shared];
   const { items, ...place } = pageOf(all, page, LESSONS_PER_PAGE);
   const lessons = items.map(async ({ entry, run: sharedBy }) => ({
     ...(await getValue(blobs, LibraryEntry, entry)),
     entry,
     sharedBy,
-    retired: (timeline.retired.get(entry) ?? Number.POSITIVE_INFINITY) <= at,
+    retired: retired.has(entry),
   }));
   return { ...place, items: await Promise.all(lessons), enabled: scope.pins.library };
 }

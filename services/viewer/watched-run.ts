@@ -1,12 +1,12 @@
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import { FormatError, type LoggedMessage } from "../../events/message.ts";
-import { REFINE } from "../../events/refine/terms.ts";
 import { IllegalEventError } from "../../machines/instance.ts";
 import { UserError } from "../base/user-error.ts";
 import { cutAt, messageOfEvent } from "../projections/events.ts";
-import type { RefineScope } from "../projections/refine/record.ts";
-import { applyToTimeline, markAt, newTimeline, type Timeline } from "../projections/refine/timeline.ts";
+import type { Scope } from "../projections/scope.ts";
+import { methodOf } from "../decisions/methods.ts";
+import { applyToTimeline, markAt, newTimeline, type Timeline } from "../projections/timeline.ts";
 import { BlobStore } from "../store/blob-store.ts";
 import type { Store } from "../store/connection.ts";
 import { scopeOf } from "../store/journal/stored-run.ts";
@@ -14,9 +14,6 @@ import { Log, type RunListing } from "../store/log.ts";
 
 const MAX_KEPT_TASKS = 16;
 const MAX_KEPT_SCOPES = 4;
-
-/** The run is sound, but the viewer has no pages for its method. */
-export class OtherMethodError extends UserError {}
 
 /** Changes whenever a run is written to. */
 export function versionOf({ updated, bytes }: RunListing): string {
@@ -32,7 +29,7 @@ export class WatchedRun {
   #last: LoggedMessage | undefined;
   #version = "";
   readonly #inTurn = pLimit(1);
-  readonly #scopes = new LRUCache<string, RefineScope>({ max: MAX_KEPT_SCOPES });
+  readonly #scopes = new LRUCache<string, Scope>({ max: MAX_KEPT_SCOPES });
   readonly #subjects = new LRUCache<string, LoggedMessage[]>({ max: MAX_KEPT_TASKS });
 
   constructor(store: Store, name: string) {
@@ -63,11 +60,12 @@ export class WatchedRun {
     return Math.max(Math.min(at, seqs.at(-1) ?? 0), seqs[0] ?? 0);
   }
 
-  async scopeAt(at: number): Promise<RefineScope> {
+  /** Of the launch that was the latest at the event. In a run that has parts, it may be a part. */
+  async scopeAt(at: number): Promise<Scope> {
     const launch = markAt(this.timeline.run, at)?.launch;
     if (!launch) throw new UserError(`Run "${this.log.run}" was never launched.`);
     const key = JSON.stringify([launch.launch, launch.beacon]);
-    const scope = this.#scopes.get(key) ?? ((await scopeOf(this.blobs, launch)) as RefineScope);
+    const scope = this.#scopes.get(key) ?? (await scopeOf(this.blobs, launch));
     this.#scopes.set(key, scope);
     return scope;
   }
@@ -89,11 +87,7 @@ export class WatchedRun {
     for await (const message of this.log.read({ from: this.#last?.seq })) {
       if (expected && expected !== message.hash) return false;
       expected = undefined;
-      if (message.method.name !== REFINE.name)
-        throw new OtherMethodError(
-          `The viewer shows only runs of "harness2 run". "${this.log.run}" was made by ${message.method.name}; "harness2 status" shows it.`,
-        );
-      applyToTimeline(this.timeline, message);
+      applyToTimeline(this.timeline, message, methodOf(message.method));
       this.#last = message;
     }
     return expected === undefined;

@@ -127,14 +127,4 @@ test("a later pass shows what it reused, and the earlier pass stays in reach", a
   });
 });
 
-test("a sound run of another method is not called unreadable", async () => {
-  await project.using(
-    (client) => client.eval({ onlyTasks: ["tax/broken"], repeats: 1, against: "none", by: "selector" }),
-    { run: "compared" },
-  );
-  await withViewer(project, async (url) =>
-    sees(await open(url), ".run-row", /^compared.*"harness2 status" shows it\.not shown/),
-  );
-});
-
 test.run();

@@ -16,6 +16,9 @@ function machines(): AnyStateMachine[] {
 export const MACHINE_NAMES = machines().map(({ id }) => id);
 export type MachineName = string;
 
+/** Unlike `MACHINE_NAMES`, it knows the methods that were registered after this module was loaded. */
+export const isMachineName = (name: string) => machines().some(({ id }) => id === name);
+
 export function machineChart(name: MachineName): Chart {
   const machine = machines().find(({ id }) => id === name);
   if (!machine) throw new Error(`there is no machine "${name}"`);

@@ -82,6 +82,10 @@ const projection: Projection<ComparePass, ComparePins> = {
   arms: { planned: ({ entrants }) => entrants.map(({ side }) => side), samples: ({ repeats }) => repeats, deliveries },
   details: detailsOf,
   phaseOf: ({ role }) => (role === "solver" ? "rolling out" : "comparing"),
+  resultOf: ({ compared, inputs }) =>
+    inputs.entrants
+      .map(({ side }, index) => `${side} delivered ${compared?.outputs[index]?.filter(Boolean).length} of ${inputs.repeats}`)
+      .join(", "),
 };
 
 /** Two harnesses do the same tasks, to find which is better. */

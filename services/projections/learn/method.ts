@@ -47,6 +47,7 @@ const projection: Projection<LearnPass, LearnPins> = {
   changes: (before, now) => (essence(before) === essence(now) ? [] : [learnReason("moved-on")]),
   citations,
   phaseOf: () => "distilling",
+  resultOf: ({ wanted }) => (wanted ? `the next step is ${wanted.step}` : "learning has ended"),
 };
 
 /** One harness from many tasks, tested on others. It has `refine` and `compare` do all but the distilling. */

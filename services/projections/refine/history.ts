@@ -6,7 +6,8 @@ import type { Digest } from "../../../events/digest.ts";
 import type { LoggedMessage } from "../../../events/message.ts";
 import type { Outcome } from "../../../events/outcome.ts";
 import type { RefineInputs } from "../../../events/refine/events.ts";
-import { sayOfRefine } from "../../../events/refine/reasons.ts";
+import type { MethodId } from "../../../events/launch.ts";
+import type { Method } from "../method.ts";
 import type { ShownEventOf, ShownTaskEvent } from "../../../events/refine/shown-events.ts";
 import type { Arm, Mode, Role, TaskStatus } from "../../../events/refine/terms.ts";
 import { shown } from "../../../events/shown.ts";
@@ -49,6 +50,8 @@ export interface Span<Start extends ShownTaskEvent["type"], End extends ShownTas
 }
 
 export interface PassHistory {
+  /** Its name. Only a pass of `refine` has all of `inputs`, and modes and selections. */
+  method: string;
   generation: number;
   launch: number;
   opened: Moment;
@@ -141,15 +144,15 @@ function applyToPass(pass: PassHistory, event: ShownTaskEvent, at: Moment): void
 }
 
 /** Every pass over a task, oldest first. */
-export function historyOf(messages: LoggedMessage[]): PassHistory[] {
+export function historyOf(messages: LoggedMessage[], methodOf: (id: MethodId) => Method): PassHistory[] {
   const passes: PassHistory[] = [];
-  for (const [logged, at] of taskEventsIn(messages)) {
-    const event = shown(logged, sayOfRefine) as ShownTaskEvent;
+  for (const [logged, at, method] of taskEventsIn(messages)) {
+    const event = shown(logged, methodOf(method).vocabulary.say) as ShownTaskEvent;
     if (event.type === "pass.opened") {
       const { generation, launch, reasons, inputs } = event;
       const blank = { status: null, errors: [], calls: [], stages: [], selections: [], modes: {} };
       loseRunningAttempts(passes.at(-1), at);
-      passes.push({ generation, launch, reasons, inputs, opened: at, ...blank });
+      passes.push({ method: method.name, generation, launch, reasons, inputs, opened: at, ...blank });
     }
     const pass = passes.findLast(({ generation }) => generation === event.generation);
     if (pass && "call" in event) applyToCall(passes, pass, event, at);

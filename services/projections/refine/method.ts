@@ -3,6 +3,7 @@ import type { Reason } from "../../../events/reason.ts";
 import type { RefineEvent, RefineInputs, RefinePins, RefineRunEvent } from "../../../events/refine/events.ts";
 import { Library, LibraryEntry, SharedLessons } from "../../../events/refine/library.ts";
 import { refineReason } from "../../../events/refine/reasons.ts";
+import { CONTROL, Mode } from "../../../events/refine/terms.ts";
 import { firstRefineVocabulary, refineVocabulary } from "../../../events/refine/vocabulary.ts";
 import type { WorkRole } from "../../../events/role.ts";
 import { firstRefineCharts, refineCharts } from "../../../machines/refine/charts.ts";
@@ -90,6 +91,15 @@ const projection: Projection<RefinePass, RefinePins> = {
     if (mode !== "base") return `${mode}: ${DOING[role]}`;
     return role === "solver" ? "bases" : "triage";
   },
+  resultOf: (pass) =>
+    selectionsOf(pass)
+      .flatMap(({ mode, chosen }) => (chosen && mode !== CONTROL ? `${mode} chose ${chosen.label}` : []))
+      .join(", "),
+  lessonsOf: ({ modes }) =>
+    Mode.options.flatMap((mode) => {
+      const entry = modes[mode]?.ending?.lesson;
+      return entry ? [{ mode, entry }] : [];
+    }),
 };
 
 /** Harness²: propose edits to a task's harness, probe them, compose the best, and deliver one output. */

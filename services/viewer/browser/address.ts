@@ -10,9 +10,9 @@ function decoded(segment: string): string {
   return tryParse(() => decodeURIComponent(segment)).data ?? segment;
 }
 
-/** `/runs/RUN/VIEW`, or `/runs/RUN/tasks/TASK/VIEW`. */
+/** `/runs/RUN/VIEW`, or `/runs/RUN/tasks/TASK/VIEW`. With no view it is the first that the method has. */
 export const place = computed(() => {
-  const [root, run, view = "tasks", task, taskView = "flow"] = url.value.pathname
+  const [root, run, view, task, taskView] = url.value.pathname
     .split("/")
     .filter(Boolean)
     .map(decoded);
@@ -43,9 +43,9 @@ export function runLink(view?: string, params: Params = {}): string {
   return withParams(runPath(place.value.run ?? "") + (view ? `/${view}` : ""), { at: param("at"), ...params });
 }
 
-export function taskLink(task: string, view = "flow", params: Params = {}): string {
+export function taskLink(task: string, view?: string, params: Params = {}): string {
   const pass = task === place.value.task ? param("pass") : undefined;
-  return runLink(`tasks/${encodeURIComponent(task)}/${view}`, { pass, ...params });
+  return runLink(`tasks/${encodeURIComponent(task)}${view ? `/${view}` : ""}`, { pass, ...params });
 }
 
 export function go(href: string, { replace = false } = {}): void {

@@ -41,7 +41,7 @@ function Result({ pass, call, outcome }: Subject & { outcome?: Outcome }) {
                 .join(" ")}
             </p>
           ) : (
-            <a href={taskLink(pass.inputs.task.id, "candidates", { arm: call.mode })}>See the candidates</a>
+            pass.method === "refine" && <a href={taskLink(pass.inputs.task.id, "candidates", { arm: call.mode })}>See the candidates</a>
           )}
         </>
       );

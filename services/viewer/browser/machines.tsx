@@ -65,7 +65,7 @@ export function TaskMachines() {
             >
               <option value="task">The task, and the machine that moved last</option>
               {of !== undefined && !other && <option value={of}>{`${of}: not started`}</option>}
-              {["stage", "selection", "call"].map((kind) => (
+              {[...new Set(others.map(({ machine }) => machine))].map((kind) => (
                 <optgroup key={kind} label={`${capital(kind)}s`}>
                   {others
                     .filter(({ machine }) => machine === kind)

@@ -2,6 +2,7 @@ import { param, place, runLink } from "./address.ts";
 import { Events } from "./events.tsx";
 import { Library } from "./library.tsx";
 import { RunMachine } from "./machines.tsx";
+import { viewsOfRun } from "./methods.ts";
 import { Empty, endedOf, Facts, Loaded, Notice, Progress, Status, Tabs } from "./parts.tsx";
 import { type Answers, useFixed, useLive } from "./query.ts";
 import { Tasks } from "./tasks.tsx";
@@ -41,14 +42,14 @@ function Report({ overview: { status, counts, spend } }: { overview: Overview })
 const VIEWS = { tasks: Tasks, machine: RunMachine, events: Events, library: Library, report: Report };
 
 function Summary({ overview }: { overview: Overview }) {
-  const { run, status, reason, k, arms, solver, launch, counts, spend } = overview;
+  const { run, status, reason, settings, launch, parts, counts, spend } = overview;
   const budget = spend.budgetUsd === null ? "" : ` of ${dollars(spend.budgetUsd)}`;
   return (
     <>
       <header class="title">
         <h1>{run}</h1>
         <Status {...statusBadge(status)} />
-        <p>{`${solver} · k = ${k} · ${arms.join(", ")}${launch > 1 ? ` · launch ${launch}` : ""}`}</p>
+        <p>{[...settings, ...(launch > 1 && parts.length === 0 ? [`launch ${launch}`] : [])].join(" · ")}</p>
       </header>
       {reason && <Notice>{`${capital(status)}: ${reason}`}</Notice>}
       <div class="figures">
@@ -67,18 +68,26 @@ function Summary({ overview }: { overview: Overview }) {
   );
 }
 
+function Views({ overview }: { overview: Overview }) {
+  const { tabs, view } = viewsOfRun(overview.method, place.value.view);
+  const View = Object.entries(VIEWS).find(([name]) => name === view && tabs.includes(name))?.[1];
+  const link = (name: string) => runLink(name === tabs[0] ? undefined : name);
+  return (
+    <>
+      <Tabs label="Views" tabs={tabs.map((name) => [capital(name), link(name), name === view])} />
+      {View ? <View overview={overview} /> : <Empty title="This run has no such view" />}
+    </>
+  );
+}
+
 export function Run() {
-  const { view } = place.value;
-  const View = Object.entries(VIEWS).find(([name]) => name === view)?.[1];
-  const link = (name: string) => runLink(name === "tasks" ? undefined : name);
   return (
     <main>
       <Loaded asked={useLive("overview")}>
         {(overview) => (
           <>
             <Summary overview={overview} />
-            <Tabs label="Views" tabs={Object.keys(VIEWS).map((name) => [capital(name), link(name), name === view])} />
-            {View ? <View overview={overview} /> : <Empty title="A run has no such view" />}
+            <Views overview={overview} />
           </>
         )}
       </Loaded>

@@ -3,14 +3,14 @@ import { Empty, endedOf, Loaded, Pager, Progress, pageWanted, Status } from "./p
 import { type Answers, useLive } from "./query.ts";
 import { costText, day, size, statusBadge } from "./wording.ts";
 
-function Row({ run, updated, bytes, overview, problem, isOfOtherMethod }: Answers["runs"]["items"][number]) {
+function Row({ run, updated, bytes, overview, problem }: Answers["runs"]["items"][number]) {
   return (
     <a class="row run-row" href={runPath(run)}>
       <span>
         <b>{run}</b>
-        <small>{overview ? `${overview.solver} · k = ${overview.k} · ${overview.arms.join(", ")}` : problem}</small>
+        <small>{overview ? overview.settings.join(" · ") : problem}</small>
       </span>
-      <Status {...statusBadge(overview?.status ?? (isOfOtherMethod ? "not-shown" : "unreadable"))} />
+      <Status {...statusBadge(overview?.status ?? "unreadable")} />
       <span class="wide-only">
         {overview && <Progress counts={overview.counts} />}
         <small>{overview && `${endedOf(overview.counts)} tasks`}</small>

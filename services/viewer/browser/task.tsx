@@ -5,6 +5,7 @@ import { Events } from "./events.tsx";
 import { Folder, StoredText } from "./files.tsx";
 import { Flow } from "./flow.tsx";
 import { TaskMachines } from "./machines.tsx";
+import { viewsOfTask } from "./methods.ts";
 import { Empty, Loaded, Notice, Status, Tabs } from "./parts.tsx";
 import { type Answers, useLive } from "./query.ts";
 import { Timeline } from "./timeline.tsx";
@@ -12,7 +13,6 @@ import { capital, costText, counted, duration, statusBadge } from "./wording.ts"
 
 type TaskAnswer = Answers["task"];
 
-const TABS = ["flow", "timeline", "machines", "candidates", "request", "events"];
 const OF_A_PASS = { flow: Flow, timeline: Timeline, machines: TaskMachines, candidates: Candidates, call: CallView };
 
 function Request({ task }: TaskAnswer) {
@@ -30,8 +30,7 @@ function Request({ task }: TaskAnswer) {
   );
 }
 
-function Body(answer: TaskAnswer) {
-  const { view } = place.value;
+function Body({ view, ...answer }: TaskAnswer & { view?: string }) {
   if (view === "request") return <Request {...answer} />;
   if (view === "events") return <Events />;
   const View = Object.entries(OF_A_PASS).find(([name]) => name === view)?.[1];
@@ -40,7 +39,7 @@ function Body(answer: TaskAnswer) {
   return <View pass={answer.pass} time={answer.time} isRunning={answer.isRunning} />;
 }
 
-function Heading({ task, pass, generations, time, isRunning }: TaskAnswer) {
+function Heading({ task, pass, generations, passNames, time, isRunning }: TaskAnswer) {
   const facts = pass && [
     counted(pass.calls.length, "call"),
     costText(pass.cost),
@@ -57,7 +56,7 @@ function Heading({ task, pass, generations, time, isRunning }: TaskAnswer) {
           <Tabs
             quiet
             label="Passes"
-            tabs={generations.map((one) => [`Pass ${one}`, here({ pass: one }), one === pass?.generation])}
+            tabs={generations.map((one) => [passNames[one] ?? "", here({ pass: one }), one === pass?.generation])}
           />
         )}
         <p>{facts?.join(" · ") ?? task.domain}</p>
@@ -71,16 +70,25 @@ function Heading({ task, pass, generations, time, isRunning }: TaskAnswer) {
   );
 }
 
+function Views(answer: TaskAnswer) {
+  const { tabs, view } = viewsOfTask(answer.pass?.method ?? answer.method, place.value.view);
+  const current = view === "call" ? tabs[0] : view;
+  return (
+    <>
+      <Tabs label="Views" tabs={tabs.map((name) => [capital(name), taskLink(answer.task.id, name), name === current])} />
+      <Body {...answer} view={view} />
+    </>
+  );
+}
+
 export function Task({ id }: { id: string }) {
-  const view = place.value.view === "call" ? "flow" : place.value.view;
   return (
     <main>
       <Loaded asked={useLive("task", { task: id, pass: param("pass") })}>
         {(answer) => (
           <>
             <Heading {...answer} />
-            <Tabs label="Views" tabs={TABS.map((name) => [capital(name), taskLink(id, name), name === view])} />
-            <Body {...answer} />
+            <Views {...answer} />
           </>
         )}
       </Loaded>

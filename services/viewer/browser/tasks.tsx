@@ -11,7 +11,7 @@ function Row({ row, isRunning }: { row: Group["rows"][number]; isRunning: boolea
   const { id, domain, status, standing, phase, progress, workers } = row;
   const unfinished = isRunning ? "running" : "unfinished";
   return (
-    <a class="row task-row" href={taskLink(id)}>
+    <a class="row task-row" href={taskLink(id, undefined, { pass: param("launch") && row.pass })}>
       <b>{id.startsWith(`${domain}/`) ? id.slice(domain.length + 1) : id}</b>
       <Status {...statusBadge(status ?? (standing === "active" ? unfinished : "waiting"))} />
       <span class="phase" title={workers.length > 0 ? `On ${[...new Set(workers)].join(", ")}` : undefined}>
@@ -67,7 +67,7 @@ export function Tasks({ overview }: { overview: Answers["overview"] }) {
           }
         />
       </div>
-      <Loaded asked={useLive("tasks", { page: pageWanted(), find, only })}>
+      <Loaded asked={useLive("tasks", { page: pageWanted(), find, only, launch: param("launch") })}>
         {(tasks) => (
           <>
             <Workers workers={tasks.workers} isRunning={isRunning} />

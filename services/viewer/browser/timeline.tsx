@@ -29,7 +29,7 @@ export function Timeline({ pass, time, isRunning }: { pass: Pass; time: number; 
     left: `${(100 * (from - start)) / length}%`,
     width: `${(100 * (Math.min(to, end) - from)) / length}%`,
   });
-  const groups = [...new Set(["base", ...pass.inputs.modes, ...pass.calls.map(({ mode }) => mode)])];
+  const groups = [...new Set(["base", ...(pass.inputs.modes ?? []), ...pass.calls.map(({ mode }) => mode)])];
   return (
     <div class="timeline">
       <div class="span axis">

@@ -1,14 +1,14 @@
 // A learning is many launches, so its latest one does not tell how the whole stands.
-import { learnReason, sayOfLearn } from "../../events/learn/reasons.ts";
-import { LEARNING } from "../../events/learn/terms.ts";
-import { logFailure } from "../base/logger.ts";
-import { learnLaunchOf, learnPassOf } from "../projections/learn/record.ts";
-import type { RunRecord } from "../projections/run-record.ts";
-import { type LaunchStanding, launchStanding } from "../projections/summary.ts";
-import { isLit, lightBeacon } from "../store/beacon.ts";
-import type { Store } from "../store/connection.ts";
-import { readJudgingUnless } from "../store/journal/judging.ts";
-import { type StoredRun, whyAbandoned } from "../store/journal/stored-run.ts";
+import { learnReason, sayOfLearn } from "../../../events/learn/reasons.ts";
+import { LEARNING } from "../../../events/learn/terms.ts";
+import { logFailure } from "../../base/logger.ts";
+import { learnLaunchOf, learnPassOf } from "../../projections/learn/record.ts";
+import type { RunRecord } from "../../projections/run-record.ts";
+import { type LaunchStanding, launchStanding } from "../../projections/summary.ts";
+import { isLit, lightBeacon } from "../../store/beacon.ts";
+import type { Store } from "../../store/connection.ts";
+import { readJudgingUnless } from "../../store/journal/judging.ts";
+import { type StoredRun, whyAbandoned } from "../../store/journal/stored-run.ts";
 
 /** Answers for the whole learning, also between two launches, until the returned function is called. */
 export function lightLearning(store: Store, run: string): Promise<() => void> {
@@ -28,7 +28,7 @@ export function loggedStanding(record: RunRecord, latest: LaunchStanding = launc
   return { status: "paused", reason: sayOfLearn(reasonCode), reasonCode };
 }
 
-export async function learnStanding({ store, record }: StoredRun): Promise<LaunchStanding> {
+export async function learnStanding({ store, record }: Pick<StoredRun, "store" | "record">): Promise<LaunchStanding> {
   const latest = launchStanding(record, await whyAbandoned(store, record));
   if (latest.status !== "done" || learnPassOf(record)?.learned) return latest;
   const grades = await readJudgingUnless(store, record.name, ["done"]).catch(

@@ -1,0 +1,139 @@
+// A run folded once into what an overview shows at each event, so that looking at the past is a search and no replay.
+
+import type { Digest } from "../../events/digest.ts";
+import type { LoggedMessage } from "../../events/message.ts";
+import { type EngineRunEvent, isEngineRunEvent, type Launch, type RunEvent } from "../../events/run-events.ts";
+import { isEngineEvent } from "../../events/task-events.ts";
+import { step } from "../../machines/instance.ts";
+import { outlineOf } from "../../machines/outline.ts";
+import type { Run } from "../../machines/run.ts";
+import { SEQ_PER_MESSAGE, taskEventsIn } from "./events.ts";
+import type { Method } from "./method.ts";
+import { phaseOf } from "./progress.ts";
+import { advanceHead, applyMessage, applyTaskEvent, newRunRecord, type RunRecord } from "./run-record.ts";
+import { sumOf, type Tally } from "./spend.ts";
+import { isOfMethod, type PassRecord } from "./task-record.ts";
+
+/** A value that holds from the event `seq` until the next mark. */
+type Mark<Value> = Value & { seq: number };
+
+export interface TaskMark {
+  launch: number;
+  generation: number;
+  status: PassRecord["status"];
+  /** What it is doing, or once it has ended, what it chose or what went wrong. */
+  phase: string;
+  /** The share of its planned calls that have ended. */
+  progress: number;
+  usd: number;
+  unpricedCalls: number;
+  /** One entry for each call in flight. */
+  workers: string[];
+  lessons: { mode: string; entry: Digest }[];
+}
+
+export interface Timeline {
+  record: RunRecord;
+  /** The `seq` of every event, in order. */
+  seqs: number[];
+  run: Mark<Run["snapshot"]["context"] & { before: Run; event: EngineRunEvent; after: Run }>[];
+  launches: Mark<Launch>[];
+  spend: Mark<Tally>[];
+  tasks: Map<string, { seqs: number[]; marks: Mark<TaskMark>[] }>;
+  /** The method's own events about the whole run. */
+  methodEvents: Mark<{ event: RunEvent }>[];
+}
+
+export function newTimeline(run: string): Timeline {
+  return {
+    record: newRunRecord(run),
+    seqs: [],
+    run: [],
+    launches: [],
+    spend: [],
+    tasks: new Map(),
+    methodEvents: [],
+  };
+}
+
+/** How many of these ordered items come no later than the event `at`. */
+export function countUpTo(items: readonly (number | { seq: number })[], at: number): number {
+  let [low, high] = [0, items.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    const item = items[middle] ?? 0;
+    if ((typeof item === "number" ? item : item.seq) <= at) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+export function markAt<Value extends { seq: number }>(marks: Value[] = [], at: number): Value | undefined {
+  return marks[countUpTo(marks, at) - 1];
+}
+
+function resultOf({ vocabulary, projection }: Method, pass: PassRecord): string {
+  return pass.errors[0] ? vocabulary.say(pass.errors[0]) : (projection.resultOf?.(pass) ?? "");
+}
+
+function standingOf({ ledger }: RunRecord, task: string, pass: PassRecord, method: Method): TaskMark {
+  const calls = [...pass.calls.values()];
+  const planned = outlineOf(method.charts, pass.inputs).calls.length;
+  const ended = calls.filter(({ outcome }) => outcome).length;
+  const { usd, unpricedCalls } = sumOf(calls.map(({ cost }) => cost));
+  return {
+    launch: pass.launch,
+    generation: pass.generation,
+    status: pass.status,
+    phase: pass.status ? resultOf(method, pass) : phaseOf(method, pass),
+    progress: pass.status ? 1 : ended / Math.max(planned, calls.length + 1),
+    usd,
+    unpricedCalls,
+    workers: [...ledger.inFlight.values()].flatMap(({ lease }) => (lease.task === task ? [lease.worker] : [])),
+    lessons: method.projection.lessonsOf?.(pass) ?? [],
+  };
+}
+
+function markSpend({ record, spend }: Timeline, seq: number): void {
+  const [last, { total }] = [spend.at(-1), record.ledger];
+  if (last?.calls !== total.calls || last.usd !== total.usd) spend.push({ ...total, seq });
+}
+
+function applyRunMessage(timeline: Timeline, message: LoggedMessage, method: Method): void {
+  let before = timeline.record.run;
+  if (!applyMessage(timeline.record, message, method)) return;
+  for (const [index, event] of (message.events as RunEvent[]).entries()) {
+    const seq = message.seq * SEQ_PER_MESSAGE + index;
+    timeline.seqs.push(seq);
+    markSpend(timeline, seq);
+    if (!isEngineRunEvent(event)) timeline.methodEvents.push({ event, seq });
+    if (!isEngineRunEvent(event) || !event.type.startsWith("launch.")) continue;
+    if (event.type === "launch.started") timeline.launches.push({ ...event, seq });
+    const after = step(before, event);
+    timeline.run.push({ ...after.snapshot.context, before, event, after, seq });
+    before = after;
+  }
+}
+
+/** `method` is the message's own. Throws `FormatError` if the message does not continue its chain. */
+export function applyToTimeline(timeline: Timeline, message: LoggedMessage, method: Method): void {
+  if (message.task === null) {
+    applyRunMessage(timeline, message, method);
+    return;
+  }
+  const { record } = timeline;
+  // The events go in singly, since any one of them can be looked at.
+  if (!advanceHead(record, message)) return;
+  const { task } = message;
+  const line = timeline.tasks.get(task) ?? { seqs: [], marks: [] };
+  timeline.tasks.set(task, line);
+  for (const [event, { seq, time }] of taskEventsIn([message])) {
+    applyTaskEvent(record, task, event, method, time);
+    const pass = record.tasks.get(task)?.pass;
+    timeline.seqs.push(seq);
+    line.seqs.push(seq);
+    markSpend(timeline, seq);
+    const mayShow = isEngineEvent(event) || method.projection.deliversAt?.includes(event.type);
+    if (pass && mayShow && isOfMethod(pass, method)) line.marks.push({ ...standingOf(record, task, pass, method), seq });
+  }
+}
