@@ -8,6 +8,7 @@ import { refusal } from "../base/refusal.ts";
 import { oneLine } from "../base/wording.ts";
 import { coordinate, partsFor } from "../coordinator/coordinator.ts";
 import { checkRunName } from "../launch/run-name.ts";
+import { isConducted } from "../outputs/learn/standing.ts";
 import { learnLaunchOf } from "../projections/learn/record.ts";
 import { asRunSummary, type RunSummary } from "../projections/refine/summary.ts";
 import { isLive } from "../projections/run-record.ts";
@@ -19,7 +20,6 @@ import { isBeingDriven, readJournal, type StoredRun, withLaunch } from "../store
 import { deleteRunStreams, Log } from "../store/log.ts";
 import { createWorkStreams, forgetWork } from "../store/work.ts";
 import { foreignIn } from "./keeping.ts";
-import { isConducted } from "../outputs/learn/standing.ts";
 import { openRun, summaryOf } from "./reading.ts";
 import type { Session } from "./session.ts";
 

@@ -1,11 +1,11 @@
 import { refusal } from "../base/refusal.ts";
 import type { LearnResult } from "../outputs/learn/learn-result.ts";
 import { learningOf } from "../outputs/learn/learning.ts";
+import { learnStanding } from "../outputs/learn/standing.ts";
 import { readGrades } from "../outputs/report/grades.ts";
 import { learnLaunchOf } from "../projections/learn/record.ts";
 import type { LaunchStanding } from "../projections/summary.ts";
 import type { StoredRun } from "../store/journal/stored-run.ts";
-import { learnStanding } from "../outputs/learn/standing.ts";
 import { openRun } from "./reading.ts";
 import type { Session } from "./session.ts";
 

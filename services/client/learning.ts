@@ -13,6 +13,7 @@ import { loadJudgeSettings } from "../launch/settings/judge-settings.ts";
 import { loadSettings } from "../launch/settings/settings.ts";
 import type { LearnResult } from "../outputs/learn/learn-result.ts";
 import { splitOf } from "../outputs/learn/learning.ts";
+import { lightLearning } from "../outputs/learn/standing.ts";
 import { readGrades } from "../outputs/report/grades.ts";
 import { learnLaunchOf } from "../projections/learn/record.ts";
 import { latestLaunch } from "../projections/run-record.ts";
@@ -31,7 +32,6 @@ import { openWriters, runSoFar } from "./launch-steps.ts";
 import { copyPractice, learningSoFar } from "./learn-history.ts";
 import { type Forecaster, type LearnPlan, learnPlanOf } from "./learn-plan.ts";
 import { learning } from "./learn-reading.ts";
-import { lightLearning } from "../outputs/learn/standing.ts";
 import type { Session } from "./session.ts";
 
 export interface LearnHooks extends Omit<EvalHooks, "onPlan"> {

@@ -1,12 +1,12 @@
 import type { PinnedTask } from "../../events/task.ts";
 import { UserError } from "../base/user-error.ts";
+import { learnStanding } from "../outputs/learn/standing.ts";
 import { learnLaunchOf } from "../projections/learn/record.ts";
 import { asRunSummary, type RunSummary } from "../projections/refine/summary.ts";
 import { summarizeRun } from "../projections/summary.ts";
 import type { Store } from "../store/connection.ts";
 import { loadRun, noSuchRun, type StoredRun, whyAbandoned } from "../store/journal/stored-run.ts";
 import { Log, listRuns, type RunListing } from "../store/log.ts";
-import { learnStanding } from "../outputs/learn/standing.ts";
 import type { Session } from "./session.ts";
 
 export interface RunOverview extends RunListing {

@@ -3,13 +3,13 @@ import { z } from "zod";
 import { sequence, text, toggle } from "../base/parsing/fields.ts";
 import { parseFlags } from "../launch/settings/run-options.ts";
 import { saveLearned, withResultsScope } from "../outputs/learn/learned-folder.ts";
+import { loggedStanding } from "../outputs/learn/standing.ts";
 import { checkHoldsOwnResults } from "../outputs/results/own-results.ts";
 import { saveResults } from "../outputs/results/results-folder.ts";
 import { asRunSummary, type RunSummary } from "../projections/refine/summary.ts";
 import { summarizeRun } from "../projections/summary.ts";
 import { loadPast } from "../store/journal/stored-run.ts";
 import { keepForeignAside } from "./keeping.ts";
-import { loggedStanding } from "../outputs/learn/standing.ts";
 import { openLog } from "./reading.ts";
 import type { Session } from "./session.ts";
 

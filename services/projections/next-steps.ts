@@ -9,7 +9,8 @@ function nextStepAfter({ role, outcome }: CallRecord): string | undefined {
     case "failed":
       if (outcome.stoppedAt) return `raise agents.${agent}.${outcome.stoppedAt}, and ${LAUNCH_AGAIN}`;
       if (outcome.failure === "withheld") return "keep the task's grading files where the solver cannot read them";
-      if (outcome.failure === "setup") return `try the setup or the image with "harness2 check --only-tasks TASK", mend it, and ${LAUNCH_AGAIN}`;
+      if (outcome.failure === "setup")
+        return `try the setup or the image with "harness2 check --only-tasks TASK", mend it, and ${LAUNCH_AGAIN}`;
       if (outcome.failure === "evidence")
         return "rename or remove the file that is named, in the task's input or the harness";
       return `try the ${agent} with "harness2 check --live", mend what it reports, and ${LAUNCH_AGAIN}`;

@@ -134,6 +134,7 @@ export function applyToTimeline(timeline: Timeline, message: LoggedMessage, meth
     line.seqs.push(seq);
     markSpend(timeline, seq);
     const mayShow = isEngineEvent(event) || method.projection.deliversAt?.includes(event.type);
-    if (pass && mayShow && isOfMethod(pass, method)) line.marks.push({ ...standingOf(record, task, pass, method), seq });
+    if (pass && mayShow && isOfMethod(pass, method))
+      line.marks.push({ ...standingOf(record, task, pass, method), seq });
   }
 }

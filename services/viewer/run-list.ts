@@ -25,8 +25,7 @@ export function runLister(runs: WatchedRuns) {
       if (!isUnderWay(present.status)) finished.set(key, present);
       return { ...listing, overview: present };
     } catch (error) {
-      if (error instanceof UserError)
-        return { ...listing, problem: error.message };
+      if (error instanceof UserError) return { ...listing, problem: error.message };
       throw error;
     }
   }

@@ -12,10 +12,10 @@ import { buildReport } from "../outputs/report/report.ts";
 import { messageOfEvent } from "../projections/events.ts";
 import { gradebookFrom } from "../projections/grade/gradebook.ts";
 import { refined } from "../projections/refine/record.ts";
-import { markAt } from "../projections/timeline.ts";
 import { chainHead } from "../projections/run-record.ts";
 import type { Scope } from "../projections/scope.ts";
 import { emptyTally } from "../projections/spend.ts";
+import { markAt } from "../projections/timeline.ts";
 import { isBeingDriven, loadPast } from "../store/journal/stored-run.ts";
 import { liveWorkers } from "../store/workforce.ts";
 import { launchShown, methodAt, refiningAt, retiredAt, standingAfterLaunch } from "./launch-views.ts";
@@ -84,7 +84,11 @@ async function workersOf(run: WatchedRun, rows: TaskRow[], at: number) {
   return [...calls].map(([worker, calls]) => ({ worker, calls })).sort((a, b) => a.worker.localeCompare(b.worker));
 }
 
-export async function tasks(run: WatchedRun, at: number, wanted: { page: number; find?: string; only?: Standing; launch?: number }) {
+export async function tasks(
+  run: WatchedRun,
+  at: number,
+  wanted: { page: number; find?: string; only?: Standing; launch?: number },
+) {
   const { scope, until } = await launchShown(run, at, wanted.launch);
   const domains = new Map(
     [...scope.domains].map(([domain, members]) => [domain, members.map((task) => rowOf(run, scope, task, until))]),

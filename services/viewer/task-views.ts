@@ -1,10 +1,10 @@
 import { REFINE } from "../../events/refine/terms.ts";
-import { methodOf } from "../decisions/methods.ts";
-import { passNames } from "./launch-views.ts";
 import { UserError } from "../base/user-error.ts";
+import { methodOf } from "../decisions/methods.ts";
 import { type AttemptHistory, costOfCall, historyOf, type PassHistory } from "../projections/refine/history.ts";
 import { plannedBases, plannedControl, plannedRounds } from "../projections/refine/shape.ts";
 import { sumOf } from "../projections/spend.ts";
+import { passNames } from "./launch-views.ts";
 import { isUnderWay, statusAt } from "./run-views.ts";
 import type { WatchedRun } from "./watched-run.ts";
 

@@ -84,7 +84,10 @@ const projection: Projection<ComparePass, ComparePins> = {
   phaseOf: ({ role }) => (role === "solver" ? "rolling out" : "comparing"),
   resultOf: ({ compared, inputs }) =>
     inputs.entrants
-      .map(({ side }, index) => `${side} delivered ${compared?.outputs[index]?.filter(Boolean).length} of ${inputs.repeats}`)
+      .map(
+        ({ side }, index) =>
+          `${side} delivered ${compared?.outputs[index]?.filter(Boolean).length} of ${inputs.repeats}`,
+      )
       .join(", "),
 };
 

@@ -3,15 +3,15 @@
 import type { Spend, Tally } from "../../../events/agent.ts";
 import type { Transcript } from "../../../events/call-events.ts";
 import type { Digest } from "../../../events/digest.ts";
+import type { MethodId } from "../../../events/launch.ts";
 import type { LoggedMessage } from "../../../events/message.ts";
 import type { Outcome } from "../../../events/outcome.ts";
 import type { RefineInputs } from "../../../events/refine/events.ts";
-import type { MethodId } from "../../../events/launch.ts";
-import type { Method } from "../method.ts";
 import type { ShownEventOf, ShownTaskEvent } from "../../../events/refine/shown-events.ts";
 import type { Arm, Mode, Role, TaskStatus } from "../../../events/refine/terms.ts";
 import { shown } from "../../../events/shown.ts";
 import { type Moment, taskEventsIn } from "../events.ts";
+import type { Method } from "../method.ts";
 import { chargeFor, chargeForLost, sumOf } from "../spend.ts";
 
 export interface AttemptHistory {

@@ -12,10 +12,7 @@ function decoded(segment: string): string {
 
 /** `/runs/RUN/VIEW`, or `/runs/RUN/tasks/TASK/VIEW`. With no view it is the first that the method has. */
 export const place = computed(() => {
-  const [root, run, view, task, taskView] = url.value.pathname
-    .split("/")
-    .filter(Boolean)
-    .map(decoded);
+  const [root, run, view, task, taskView] = url.value.pathname.split("/").filter(Boolean).map(decoded);
   const known = root === undefined || root === "runs";
   return { known, run, task, view: task === undefined ? view : taskView };
 });

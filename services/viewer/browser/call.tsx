@@ -41,7 +41,9 @@ function Result({ pass, call, outcome }: Subject & { outcome?: Outcome }) {
                 .join(" ")}
             </p>
           ) : (
-            pass.method === "refine" && <a href={taskLink(pass.inputs.task.id, "candidates", { arm: call.mode })}>See the candidates</a>
+            pass.method === "refine" && (
+              <a href={taskLink(pass.inputs.task.id, "candidates", { arm: call.mode })}>See the candidates</a>
+            )
           )}
         </>
       );

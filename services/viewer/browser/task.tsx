@@ -75,7 +75,10 @@ function Views(answer: TaskAnswer) {
   const current = view === "call" ? tabs[0] : view;
   return (
     <>
-      <Tabs label="Views" tabs={tabs.map((name) => [capital(name), taskLink(answer.task.id, name), name === current])} />
+      <Tabs
+        label="Views"
+        tabs={tabs.map((name) => [capital(name), taskLink(answer.task.id, name), name === current])}
+      />
       <Body {...answer} view={view} />
     </>
   );
