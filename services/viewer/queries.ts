@@ -3,8 +3,10 @@ import { z } from "zod";
 import { Digest } from "../../events/digest.ts";
 import { LibraryEntry } from "../../events/refine/library.ts";
 import { getValue } from "../base/blobs/blobs.ts";
-import { MACHINE_NAMES } from "../outputs/charts/machines.ts";
+import { isMachineName } from "../outputs/charts/machines.ts";
 import { machineSvg } from "../outputs/charts/svg.ts";
+import { differences, harnessChanges } from "./change-views.ts";
+import { content } from "./content-views.ts";
 import * as files from "./file-views.ts";
 import * as log from "./log-views.ts";
 import { runMachineAt, taskMachinesAt } from "./machine-views.ts";
@@ -38,7 +40,7 @@ export function queriesOf(runs: WatchedRuns) {
   return {
     runs: (query: unknown) => listRuns(z.object({ page }).parse(query).page),
     overview: ofRun({}, whole.overview),
-    tasks: ofRun({ page, find: z.string().optional(), only }, whole.tasks),
+    tasks: ofRun({ page, find: z.string().optional(), only, launch: count.optional() }, whole.tasks),
     library: ofRun({ page }, (run, at, { page }) => whole.library(run, at, page)),
     report: ofRun({}, whole.report),
     position: ofRun({ task: anyTask }, (run, at, { task }) => log.position(run, at, task)),
@@ -48,7 +50,7 @@ export function queriesOf(runs: WatchedRuns) {
     task: ofRun({ task: name, pass: count.optional() }, (run, at, asked) => task(run, at, asked.task, asked.pass)),
     sent: ofRun({ task: name, generation: count, call: name, attempt: count }, (run, _, asked) => sent(run, asked)),
     chart: async (query: unknown) => ({
-      svg: await machineSvg(z.object({ machine: z.enum(MACHINE_NAMES) }).parse(query).machine),
+      svg: await machineSvg(z.object({ machine: name.refine(isMachineName) }).parse(query).machine),
     }),
     runMachine: ofRun({}, runMachineAt),
     taskMachines: ofRun({ task: name, pass: count.optional(), of: name.optional() }, taskMachinesAt),
@@ -56,6 +58,18 @@ export function queriesOf(runs: WatchedRuns) {
     folder: ofRun({ digest, page }, ({ blobs }, _, { digest, page }) => files.folder(blobs, digest, page)),
     text: ofRun({ digest, page, name: name.optional() }, ({ blobs }, _, { digest, page, name }) =>
       files.text(blobs, digest, page, name),
+    ),
+    content: ofRun({ digest, page, name }, ({ blobs }, _, { digest, page, name }) =>
+      content(blobs, digest, name, page),
+    ),
+    pairs: ofRun({ left: digest.optional(), right: digest.optional(), page }, ({ blobs }, _, { left, right, page }) =>
+      files.pairs(blobs, left, right, page),
+    ),
+    changes: ofRun({ before: digest, after: digest, page, faulted: z.string().default("") }, ({ blobs }, _, asked) =>
+      harnessChanges(blobs, asked),
+    ),
+    differences: ofRun({ before: digest, after: digest, page, name }, ({ blobs }, _, asked) =>
+      differences(blobs, asked),
     ),
     diff: ofRun({ before: digest, after: digest, page }, ({ blobs }, _, { before, after, page }) =>
       files.diff(blobs, before, after, page),

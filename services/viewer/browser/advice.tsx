@@ -91,14 +91,13 @@ function Failure({ pass, isReplaced }: { pass: Pass; isReplaced: boolean }) {
   );
 }
 
-export function TaskAdvice({ pass, generations, unserved, next }: Answers["task"]) {
+export function TaskAdvice({ pass, replacedBy, unserved, next }: Answers["task"]) {
   if (!pass) return null;
-  const latest = generations.at(-1);
-  const isReplaced = latest !== pass.generation;
+  const isReplaced = replacedBy !== null;
   return (
     <>
       {isReplaced && (
-        <Advice title={`Pass ${latest} has replaced this one`}>
+        <Advice title={`Pass ${replacedBy} has replaced this one`}>
           <a href={here({ pass: undefined })}>Go to the latest pass</a>
         </Advice>
       )}

@@ -7,6 +7,7 @@ import { Events } from "./events.tsx";
 import { Folder, StoredText } from "./files.tsx";
 import { Flow } from "./flow.tsx";
 import { TaskMachines } from "./machines.tsx";
+import { viewsOfTask } from "./methods.ts";
 import { Empty, Loaded, Status, Tabs } from "./parts.tsx";
 import { type Answers, useLive } from "./query.ts";
 import { Timeline } from "./timeline.tsx";
@@ -14,7 +15,6 @@ import { capital, costText, counted, duration, figure, type Pass, statusBadge } 
 
 type TaskAnswer = Answers["task"];
 
-const TABS = ["flow", "timeline", "machines", "candidates", "request", "events"];
 const OF_A_PASS = { flow: Flow, timeline: Timeline, machines: TaskMachines, candidates: Candidates, call: CallView };
 
 function Request({ task }: TaskAnswer) {
@@ -32,8 +32,7 @@ function Request({ task }: TaskAnswer) {
   );
 }
 
-function Body(answer: TaskAnswer) {
-  const { view } = place.value;
+function Body({ view, ...answer }: TaskAnswer & { view?: string }) {
   if (view === "request") return <Request {...answer} />;
   if (view === "events") return <Events />;
   const View = Object.entries(OF_A_PASS).find(([name]) => name === view)?.[1];
@@ -52,7 +51,7 @@ function workOf({ calls, newCost }: Pass): string[] {
 }
 
 function Heading(answer: TaskAnswer) {
-  const { task, pass, generations, time, isRunning } = answer;
+  const { task, pass, generations, passNames, replacedBy, time, isRunning } = answer;
   const now = Math.max(useClock(isRunning), time);
   const end = pass?.ended?.time ?? (isRunning ? now : undefined);
   const facts = pass && [
@@ -61,8 +60,7 @@ function Heading(answer: TaskAnswer) {
     ...(pass.generation > 1 ? pass.reasons : []),
   ];
   const own = pass ? (pass.status ?? (isRunning ? "running" : "unfinished")) : "waiting";
-  const isReplaced = pass && pass.generation !== generations.at(-1);
-  const status = isReplaced ? "replaced" : own === "ok" && pass?.stale.length ? "stale" : own;
+  const status = replacedBy ? "replaced" : own === "ok" && pass?.stale.length ? "stale" : own;
   return (
     <>
       <header class="title">
@@ -72,7 +70,7 @@ function Heading(answer: TaskAnswer) {
           <Tabs
             quiet
             label="Passes"
-            tabs={generations.map((one) => [`Pass ${one}`, here({ pass: one }), one === pass?.generation])}
+            tabs={generations.map((one) => [passNames[one] ?? "", here({ pass: one }), one === pass?.generation])}
           />
         )}
         <p>{facts?.join(" · ") ?? task.domain}</p>
@@ -82,16 +80,28 @@ function Heading(answer: TaskAnswer) {
   );
 }
 
+function Views(answer: TaskAnswer) {
+  const { tabs, view } = viewsOfTask(answer.pass?.method ?? answer.method, place.value.view);
+  const current = view === "call" ? tabs[0] : view;
+  return (
+    <>
+      <Tabs
+        label="Views"
+        tabs={tabs.map((name) => [capital(name), taskLink(answer.task.id, name), name === current])}
+      />
+      <Body {...answer} view={view} />
+    </>
+  );
+}
+
 export function Task({ id }: { id: string }) {
-  const view = place.value.view === "call" ? "flow" : place.value.view;
   return (
     <main>
       <Loaded asked={useLive("task", { task: id, pass: param("pass") })}>
         {(answer) => (
           <>
             <Heading {...answer} />
-            <Tabs label="Views" tabs={TABS.map((name) => [capital(name), taskLink(id, name), name === view])} />
-            <Body {...answer} />
+            <Views {...answer} />
           </>
         )}
       </Loaded>

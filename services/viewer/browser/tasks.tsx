@@ -14,7 +14,7 @@ function Row({ row, isRunning }: { row: Group["rows"][number]; isRunning: boolea
   // Calls that a killed run left open have cost something, which nobody was told.
   const cost = isRunning ? row : { ...row, unpricedCalls: row.unpricedCalls + workers.length };
   return (
-    <a class="row task-row" href={taskLink(id)}>
+    <a class="row task-row" href={taskLink(id, undefined, { pass: param("launch") && row.pass })}>
       <b>{id.startsWith(`${domain}/`) ? id.slice(domain.length + 1) : id}</b>
       <Status {...statusBadge(word ?? (standing === "active" ? unfinished : "waiting"))} />
       <span
@@ -74,7 +74,7 @@ export function Tasks({ overview }: { overview: Answers["overview"] }) {
           }
         />
       </div>
-      <Loaded asked={useLive("tasks", { page: pageWanted(), find, only })}>
+      <Loaded asked={useLive("tasks", { page: pageWanted(), find, only, launch: param("launch") })}>
         {(tasks) => (
           <>
             <Workers workers={tasks.workers} isRunning={isRunning} />

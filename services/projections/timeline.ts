@@ -1,32 +1,26 @@
 // A run folded once into what an overview shows at each event, so that looking at the past is a search and no replay.
 
-import type { Digest } from "../../../events/digest.ts";
-import type { LoggedMessage } from "../../../events/message.ts";
-import type { RefineRunEvent } from "../../../events/refine/events.ts";
-import { sayOfRefine } from "../../../events/refine/reasons.ts";
-import { Mode } from "../../../events/refine/terms.ts";
-import { refineVocabulary } from "../../../events/refine/vocabulary.ts";
-import type { EngineRunEvent } from "../../../events/run-events.ts";
-import { step } from "../../../machines/instance.ts";
-import { outlineOf } from "../../../machines/outline.ts";
-import { refineCharts } from "../../../machines/refine/charts.ts";
-import type { Run } from "../../../machines/run.ts";
-import { SEQ_PER_MESSAGE, taskEventsIn } from "../events.ts";
-import { phaseOf } from "../progress.ts";
-import { advanceHead, applyMessage, applyTaskEvent, newRunRecord } from "../run-record.ts";
-import { sumOf, type Tally } from "../spend.ts";
-import type { Folding } from "../task-record.ts";
-import { refineMethod } from "./method.ts";
-import { type RefinePass, type RefineRecord, refineFold } from "./record.ts";
-
-const REFINING: Folding = { vocabulary: refineVocabulary, projection: refineFold };
+import type { Digest } from "../../events/digest.ts";
+import type { LoggedMessage } from "../../events/message.ts";
+import { type EngineRunEvent, isEngineRunEvent, type Launch, type RunEvent } from "../../events/run-events.ts";
+import { isEngineEvent } from "../../events/task-events.ts";
+import { step } from "../../machines/instance.ts";
+import { outlineOf } from "../../machines/outline.ts";
+import type { Run } from "../../machines/run.ts";
+import { SEQ_PER_MESSAGE, taskEventsIn } from "./events.ts";
+import type { Method } from "./method.ts";
+import { phaseOf } from "./progress.ts";
+import { advanceHead, applyMessage, applyTaskEvent, newRunRecord, type RunRecord } from "./run-record.ts";
+import { sumOf, type Tally } from "./spend.ts";
+import { isOfMethod, type PassRecord } from "./task-record.ts";
 
 /** A value that holds from the event `seq` until the next mark. */
 type Mark<Value> = Value & { seq: number };
 
 export interface TaskMark {
   launch: number;
-  status: RefinePass["status"];
+  generation: number;
+  status: PassRecord["status"];
   /** What it is doing, or once it has ended, what it chose or what went wrong. */
   phase: string;
   /** The share of its planned calls that have ended. */
@@ -34,32 +28,34 @@ export interface TaskMark {
   usd: number;
   unpricedCalls: number;
   assumedUsd: number;
-  errors: RefinePass["errors"];
-  stale: RefinePass["stale"];
+  errors: PassRecord["errors"];
+  stale: PassRecord["stale"];
   /** One entry for each call in flight. */
   workers: string[];
-  lessons: { mode: Mode; entry: Digest }[];
+  lessons: { mode: string; entry: Digest }[];
 }
 
 export interface Timeline {
-  record: RefineRecord;
+  record: RunRecord;
   /** The `seq` of every event, in order. */
   seqs: number[];
   run: Mark<Run["snapshot"]["context"] & { before: Run; event: EngineRunEvent; after: Run }>[];
+  launches: Mark<Launch>[];
   spend: Mark<Tally>[];
   tasks: Map<string, { seqs: number[]; marks: Mark<TaskMark>[] }>;
-  /** When each library entry was retired. */
-  retired: Map<Digest, number>;
+  /** The method's own events about the whole run. */
+  methodEvents: Mark<{ event: RunEvent }>[];
 }
 
 export function newTimeline(run: string): Timeline {
   return {
-    record: newRunRecord(run) as RefineRecord,
+    record: newRunRecord(run),
     seqs: [],
     run: [],
+    launches: [],
     spend: [],
     tasks: new Map(),
-    retired: new Map(),
+    methodEvents: [],
   };
 }
 
@@ -79,23 +75,20 @@ export function markAt<Value extends { seq: number }>(marks: Value[] = [], at: n
   return marks[countUpTo(marks, at) - 1];
 }
 
-function resultOf({ errors, modes }: RefinePass): string {
-  const choices = Mode.options.flatMap((mode) => {
-    const chosen = modes[mode]?.selection?.chosen;
-    return chosen ? [`${mode} chose ${chosen.label}`] : [];
-  });
-  return errors[0] ? sayOfRefine(errors[0]) : choices.join(", ");
+function resultOf({ vocabulary, projection }: Method, pass: PassRecord): string {
+  return pass.errors[0] ? vocabulary.say(pass.errors[0]) : (projection.resultOf?.(pass) ?? "");
 }
 
-function standingOf({ ledger }: RefineRecord, task: string, pass: RefinePass): TaskMark {
+function standingOf({ ledger }: RunRecord, task: string, pass: PassRecord, method: Method): TaskMark {
   const calls = [...pass.calls.values()];
-  const planned = outlineOf(refineCharts, pass.inputs).calls.length;
+  const planned = outlineOf(method.charts, pass.inputs).calls.length;
   const ended = calls.filter(({ outcome }) => outcome).length;
   const { usd, unpricedCalls, assumedUsd } = sumOf(calls.map(({ cost }) => cost));
   return {
     launch: pass.launch,
+    generation: pass.generation,
     status: pass.status,
-    phase: pass.status ? resultOf(pass) : phaseOf(refineMethod, pass),
+    phase: pass.status ? resultOf(method, pass) : phaseOf(method, pass),
     progress: pass.status ? 1 : ended / Math.max(planned, calls.length + 1),
     usd,
     unpricedCalls,
@@ -103,10 +96,7 @@ function standingOf({ ledger }: RefineRecord, task: string, pass: RefinePass): T
     errors: pass.errors,
     stale: pass.stale,
     workers: [...ledger.inFlight.values()].flatMap(({ lease }) => (lease.task === task ? [lease.worker] : [])),
-    lessons: Mode.options.flatMap((mode) => {
-      const entry = pass.modes[mode]?.ending?.lesson;
-      return entry ? [{ mode, entry }] : [];
-    }),
+    lessons: method.projection.lessonsOf?.(pass) ?? [],
   };
 }
 
@@ -115,25 +105,26 @@ function markSpend({ record, spend }: Timeline, seq: number): void {
   if (last?.calls !== total.calls || last.usd !== total.usd) spend.push({ ...total, seq });
 }
 
-function applyRunMessage(timeline: Timeline, message: LoggedMessage): void {
+function applyRunMessage(timeline: Timeline, message: LoggedMessage, method: Method): void {
   let before = timeline.record.run;
-  if (!applyMessage(timeline.record, message, REFINING)) return;
-  for (const [index, event] of (message.events as RefineRunEvent[]).entries()) {
+  if (!applyMessage(timeline.record, message, method)) return;
+  for (const [index, event] of (message.events as RunEvent[]).entries()) {
     const seq = message.seq * SEQ_PER_MESSAGE + index;
     timeline.seqs.push(seq);
     markSpend(timeline, seq);
-    if (event.type === "entry.retired") timeline.retired.set(event.entry, seq);
-    if (event.type === "entry.retired" || !event.type.startsWith("launch.")) continue;
+    if (!isEngineRunEvent(event)) timeline.methodEvents.push({ event, seq });
+    if (!isEngineRunEvent(event) || !event.type.startsWith("launch.")) continue;
+    if (event.type === "launch.started") timeline.launches.push({ ...event, seq });
     const after = step(before, event);
     timeline.run.push({ ...after.snapshot.context, before, event, after, seq });
     before = after;
   }
 }
 
-/** Throws `FormatError` if the message does not continue its chain. */
-export function applyToTimeline(timeline: Timeline, message: LoggedMessage): void {
+/** `method` is the message's own. Throws `FormatError` if the message does not continue its chain. */
+export function applyToTimeline(timeline: Timeline, message: LoggedMessage, method: Method): void {
   if (message.task === null) {
-    applyRunMessage(timeline, message);
+    applyRunMessage(timeline, message, method);
     return;
   }
   const { record } = timeline;
@@ -142,13 +133,14 @@ export function applyToTimeline(timeline: Timeline, message: LoggedMessage): voi
   const { task } = message;
   const line = timeline.tasks.get(task) ?? { seqs: [], marks: [] };
   timeline.tasks.set(task, line);
-  for (const [event, { seq }] of taskEventsIn([message])) {
-    applyTaskEvent(record, task, event, REFINING);
+  for (const [event, { seq, time }] of taskEventsIn([message])) {
+    applyTaskEvent(record, task, event, method, time);
     const pass = record.tasks.get(task)?.pass;
     timeline.seqs.push(seq);
     line.seqs.push(seq);
     markSpend(timeline, seq);
-    const changesNothingShown = event.type.startsWith("stage.") || event.type.startsWith("selection.");
-    if (pass && !changesNothingShown) line.marks.push({ ...standingOf(record, task, pass), seq });
+    const mayShow = isEngineEvent(event) || method.projection.deliversAt?.includes(event.type);
+    if (pass && mayShow && isOfMethod(pass, method))
+      line.marks.push({ ...standingOf(record, task, pass, method), seq });
   }
 }
