@@ -4,7 +4,7 @@ import { z } from "zod";
 import { Digest } from "../../events/digest.ts";
 import { LibraryEntry } from "../../events/refine/library.ts";
 import { getValue } from "../base/blobs/blobs.ts";
-import { MACHINE_NAMES } from "../outputs/charts/machines.ts";
+import { isMachineName } from "../outputs/charts/machines.ts";
 import { machineSvg } from "../outputs/charts/svg.ts";
 import { differences, harnessChanges } from "./change-views.ts";
 import { content } from "./content-views.ts";
@@ -14,7 +14,7 @@ import * as log from "./log-views.ts";
 import { runMachineAt, taskMachinesAt } from "./machine-views.ts";
 import { runLister } from "./run-list.ts";
 import * as whole from "./run-views.ts";
-import { task } from "./task-views.ts";
+import { sent, task } from "./task-views.ts";
 import * as trajectories from "./trajectory-views.ts";
 import type { WatchedRun } from "./watched-run.ts";
 import type { WatchedRuns } from "./watched-runs.ts";
@@ -42,7 +42,7 @@ export function queriesOf(runs: WatchedRuns, controls?: Controls) {
   return {
     runs: (query: unknown) => listRuns(z.object({ page }).parse(query).page),
     overview: ofRun({}, whole.overview),
-    tasks: ofRun({ page, find: z.string().optional(), only }, whole.tasks),
+    tasks: ofRun({ page, find: z.string().optional(), only, launch: count.optional() }, whole.tasks),
     library: ofRun({ page }, (run, at, { page }) => whole.library(run, at, page)),
     report: ofRun({}, whole.report),
     position: ofRun({ task: anyTask }, (run, at, { task }) => log.position(run, at, task)),
@@ -50,8 +50,9 @@ export function queriesOf(runs: WatchedRuns, controls?: Controls) {
     events: ofRun({ task: anyTask, page }, (run, at, { task, page }) => log.events(run, at, page, task)),
     event: ofRun({}, log.event),
     task: ofRun({ task: name, pass: count.optional() }, (run, at, asked) => task(run, at, asked.task, asked.pass)),
+    sent: ofRun({ task: name, generation: count, call: name, attempt: count }, (run, _, asked) => sent(run, asked)),
     chart: async (query: unknown) => ({
-      svg: await machineSvg(z.object({ machine: z.enum(MACHINE_NAMES) }).parse(query).machine),
+      svg: await machineSvg(z.object({ machine: name.refine(isMachineName) }).parse(query).machine),
     }),
     runMachine: ofRun({}, runMachineAt),
     taskMachines: ofRun({ task: name, pass: count.optional(), of: name.optional() }, taskMachinesAt),

@@ -4,8 +4,8 @@ import { type SSEStreamingApi, streamSSE } from "hono/streaming";
 import { z } from "zod";
 import { logFailure } from "../base/logger.ts";
 import { following, rest } from "../base/signals.ts";
-import { liveSteps } from "../store/live.ts";
 import { followForPage, type Listener } from "./following.ts";
+import { liveNews } from "../store/live.ts";
 import type { WatchedRuns } from "./watched-runs.ts";
 
 /** However fast a run is written, a page hears of it no more often than this. */
@@ -71,7 +71,7 @@ export async function steps(context: Context, runs: WatchedRuns): Promise<Respon
   const { generation, attempt, ...call } = Attempt.parse(context.req.query());
   const { store } = await runs.open(call.run);
   return sending(context, async (stream, closed) => {
-    for await (const step of liveSteps(store, call, closed)) {
+    for await (const step of liveNews(store, call, closed)) {
       if (step.generation === generation && step.attempt === attempt)
         await stream.writeSSE({ data: JSON.stringify(step) });
     }
