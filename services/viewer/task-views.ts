@@ -84,7 +84,9 @@ export async function task(run: WatchedRun, at: number, id: string, generation?:
 
 /** What an attempt has sent, which the log holds only once it has ended. Until then its worker's heartbeat says. */
 export async function sent(run: WatchedRun, { task, generation, call, attempt }: AttemptRef) {
-  const pass = historyOf(await run.messagesOf(task, run.seqAt())).find((pass) => pass.generation === generation);
+  const pass = historyOf(await run.messagesOf(task, run.seqAt()), methodOf).find(
+    (pass) => pass.generation === generation,
+  );
   const found = pass?.calls.find(({ id }) => id === call)?.attempts.find((one) => one.attempt === attempt);
   return { sent: (found && (found.sent ?? (await heartbeats.sentUnder(run.store, found)))) ?? null };
 }

@@ -5,8 +5,8 @@ import { findProgram, needs } from "../support/programs.ts";
 const LIMIT_MS = 60_000;
 
 /** A suite with one Chromium. A script error, a broken content policy or an outside request fails the test. */
-export function inChromium() {
-  const test = needs("chromium");
+export function inChromium(...programs: string[]) {
+  const test = needs("chromium", ...programs);
   let browser: Browser;
   let faults: string[] = [];
   test.before(async () => {

@@ -33,7 +33,9 @@ export function taskTree({ record, scope }: RunContents, task: PinnedTask): File
   const summary = Object.fromEntries(
     Object.entries(summarizeTask(record, scope, task)).filter(([name]) => !NOT_WRITTEN.includes(name)),
   );
-  const tree: FileTree = new Map([["summary.json", { text: `${JSON.stringify(summary, null, 2)}\n` }]]);
+  // A stored run must replay to the very files that its release wrote.
+  const text = JSON.stringify(summary, (name, value) => (name === "assumedUsd" ? undefined : value), 2);
+  const tree: FileTree = new Map([["summary.json", { text: `${text}\n` }]]);
   const pass = standingPass(record, scope, task);
   for (const [path, folder] of (pass && scope.method.projection.deliverables?.(pass)) ?? []) tree.set(path, { folder });
   return tree;

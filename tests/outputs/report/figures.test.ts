@@ -66,6 +66,21 @@ test("it says in words what is noise, and what a gain costs", () => {
   assert.equal([bands.length, bands[0], bands.at(-1)], [7, "1 to 3: 3", "19 to 20: 2"]);
 });
 
+test("five wins among ties are too few that differ, and a cost charged at its limit is assumed", () => {
+  const won = arm(1, { unpricedCalls: 5, assumedUsd: 1 });
+  const text = textOf(
+    gradebook(Array.from({ length: 10 }, (_, index) => ({ base: index < 5 ? 0 : 1, parallel: won }))),
+  );
+  says(
+    text,
+    "5 5 0 too few tasks differ",
+    "Too few tasks differ to tell parallel from base",
+    "$10.00 (assumed)",
+    "partly assumed",
+  );
+  assert.not.match(text, /within noise|lower bounds/);
+});
+
 test("every interval, verdict and label follows the confidence", () => {
   const rows = [0.3, 0.4, 0.5, 0.6, 0.7].map((parallel) => ({ base: 0, parallel }));
   const books = [gradebook(rows), gradebook(rows, { run: "two" })];
