@@ -20,7 +20,7 @@ import type { Store } from "../store/connection.ts";
 import { livePublisher } from "../store/live.ts";
 import { heartbeats, offers, queues } from "../store/work.ts";
 import { MAX_BEAT_INTERVAL_MS } from "../store/workforce.ts";
-import { perform } from "./attempt.ts";
+import { type AttemptResult, perform } from "./attempt.ts";
 import { Claims } from "./claims.ts";
 import { RunBlobs } from "./run-blobs.ts";
 import { Slots } from "./slots.ts";
@@ -40,6 +40,7 @@ export interface WorkerOptions {
   agentOf: AgentLoader;
   warn(line: string): void;
   repositories(): Promise<Repositories>;
+  onAttempt?(attempt: AttemptResult & { role: WorkRole; seconds: number }): void;
   /** All, when left out. */
   roles?: WorkRole[];
   /** The launch that it shares a process with. It then serves no other. */
@@ -138,7 +139,7 @@ class Worker {
     if ((isGrading(run) || agent.verifies) && !(await mayReadGrading(this.#store)))
       return "it needs a judge's credentials (judge.json)";
     const { agentOf, environment } = this.#options;
-    return (await (await agentOf(agent.kind)).missing(agent, environment))[0];
+    return (await (await agentOf(agent.kind)).missing(agent, environment, this.#draining.signal))[0];
   }
 
   async #serve(queue: Queue, closed: AbortSignal): Promise<void> {
@@ -173,6 +174,7 @@ class Worker {
       const repository = grant.repository
         ? { repositories: await this.#options.repositories(), blobs: blobs.main, digest: grant.repository }
         : undefined;
+      const startMs = performance.now();
       const result = await perform({
         job: jobFor(grant.brief, grant.agent, blobs),
         repository,
@@ -186,6 +188,7 @@ class Worker {
         slices,
       });
       const { outcome, spend } = result;
+      this.#options.onAttempt?.({ ...result, role: grant.brief.role, seconds: (performance.now() - startMs) / 1000 });
       logger.info("a call ended", {
         ...about,
         ending: outcome.kind === "failed" ? outcome.failure : "answered",
