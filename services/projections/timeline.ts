@@ -43,6 +43,8 @@ export interface Timeline {
   launches: Mark<Launch>[];
   spend: Mark<Tally>[];
   tasks: Map<string, { seqs: number[]; marks: Mark<TaskMark>[] }>;
+  /** Whose mark each event made, so that a reader can tell which tasks differ between two moments. */
+  marked: Mark<{ task: string }>[];
   /** The method's own events about the whole run. */
   methodEvents: Mark<{ event: RunEvent }>[];
 }
@@ -55,6 +57,7 @@ export function newTimeline(run: string): Timeline {
     launches: [],
     spend: [],
     tasks: new Map(),
+    marked: [],
     methodEvents: [],
   };
 }
@@ -140,7 +143,8 @@ export function applyToTimeline(timeline: Timeline, message: LoggedMessage, meth
     line.seqs.push(seq);
     markSpend(timeline, seq);
     const mayShow = isEngineEvent(event) || method.projection.deliversAt?.includes(event.type);
-    if (pass && mayShow && isOfMethod(pass, method))
-      line.marks.push({ ...standingOf(record, task, pass, method), seq });
+    if (!(pass && mayShow && isOfMethod(pass, method))) continue;
+    line.marks.push({ ...standingOf(record, task, pass, method), seq });
+    timeline.marked.push({ task, seq });
   }
 }

@@ -10,6 +10,7 @@ import { differences, harnessChanges } from "./change-views.ts";
 import { content } from "./content-views.ts";
 import { type Controls, controlQueries } from "./controls.ts";
 import * as files from "./file-views.ts";
+import { library } from "./library-views.ts";
 import * as log from "./log-views.ts";
 import { runMachineAt, taskMachinesAt } from "./machine-views.ts";
 import { runLister } from "./run-list.ts";
@@ -43,7 +44,7 @@ export function queriesOf(runs: WatchedRuns, controls?: Controls) {
     runs: (query: unknown) => listRuns(z.object({ page }).parse(query).page),
     overview: ofRun({}, whole.overview),
     tasks: ofRun({ page, find: z.string().optional(), only, launch: count.optional() }, whole.tasks),
-    library: ofRun({ page }, (run, at, { page }) => whole.library(run, at, page)),
+    library: ofRun({ page, find: z.string().default("") }, library),
     report: ofRun({}, whole.report),
     position: ofRun({ task: anyTask }, (run, at, { task }) => log.position(run, at, task)),
     seek: ofRun({ task: anyTask, index: count }, (run, _, { task, index }) => log.seek(run, index, task)),

@@ -1,10 +1,7 @@
 // What the pages about a whole run show. All but a past report comes from the timeline, with no replay.
 
 import { because, sayOfEngine } from "../../events/reasons.ts";
-import { LibraryEntry } from "../../events/refine/library.ts";
-import type { PinnedTask } from "../../events/task.ts";
 import type { RunStatus } from "../../machines/run.ts";
-import { getValue } from "../base/blobs/blobs.ts";
 import { oneLine } from "../base/wording.ts";
 import { readGrades } from "../outputs/report/grades.ts";
 import { reportBody } from "../outputs/report/page.ts";
@@ -13,62 +10,20 @@ import { messageOfEvent } from "../projections/events.ts";
 import { gradebookFrom } from "../projections/grade/gradebook.ts";
 import { refined } from "../projections/refine/record.ts";
 import { chainHead } from "../projections/run-record.ts";
-import type { Scope } from "../projections/scope.ts";
 import { emptyTally } from "../projections/spend.ts";
 import { markAt } from "../projections/timeline.ts";
 import { isBeingDriven, loadPast } from "../store/journal/stored-run.ts";
 import { liveWorkers } from "../store/workforce.ts";
 import { adviceAt } from "./advice-views.ts";
-import { launchShown, methodAt, refiningAt, retiredAt, standingAfterLaunch } from "./launch-views.ts";
+import { launchShown, methodAt, standingAfterLaunch } from "./launch-views.ts";
 import { pageOf } from "./paging.ts";
+import { boardAt, type Standing, type TaskRow } from "./task-board.ts";
 import type { WatchedRun } from "./watched-run.ts";
 
 const TASKS_PER_PAGE = 50;
-const LESSONS_PER_PAGE = 20;
 const MAX_PHASE_CHARS = 600;
 
 export const isUnderWay = (status: RunStatus) => ["running", "pausing", "cancelling"].includes(status);
-
-export type Standing = "ok" | "failed" | "active" | "pending";
-
-function rowOf({ timeline }: WatchedRun, scope: Scope, { id, domain }: PinnedTask, at: number) {
-  const mark = markAt(timeline.tasks.get(id)?.marks, at);
-  const current = mark?.launch === scope.launch ? mark : undefined;
-  const {
-    phase = "",
-    progress = 0,
-    usd = 0,
-    unpricedCalls = 0,
-    assumedUsd = 0,
-    workers = [],
-    status = null,
-  } = current ?? {};
-  const { errors = [], stale = [] } = current ?? {};
-  const standing: Standing = !current ? "pending" : status === null ? "active" : status === "ok" ? "ok" : "failed";
-  return {
-    id,
-    domain,
-    standing,
-    status,
-    phase,
-    progress,
-    usd,
-    unpricedCalls,
-    assumedUsd,
-    workers,
-    errors,
-    stale,
-    pass: current?.generation,
-  };
-}
-
-type TaskRow = ReturnType<typeof rowOf>;
-
-function countsOf(rows: TaskRow[]): Record<Standing, number> {
-  const counts = { ok: 0, failed: 0, active: 0, pending: 0 };
-  for (const { standing } of rows) counts[standing]++;
-  return counts;
-}
 
 export async function statusAt(run: WatchedRun, at: number) {
   const { store, log, timeline } = run;
@@ -88,7 +43,7 @@ export async function overview(run: WatchedRun, at: number) {
   const { scope, until } = await launchShown(run, at);
   const { budgetUsd } = (await run.scopeAt(at)).pins;
   const standing = await statusAt(run, at);
-  const counts = countsOf(scope.tasks.map((task) => rowOf(run, scope, task, until)));
+  const counts = { ...boardAt(run, scope, until).counts };
   return {
     run: run.log.run,
     ...standing,
@@ -117,17 +72,15 @@ export async function tasks(
   wanted: { page: number; find?: string; only?: Standing; launch?: number },
 ) {
   const { scope, until } = await launchShown(run, at, wanted.launch);
-  const domains = new Map(
-    [...scope.domains].map(([domain, members]) => [domain, members.map((task) => rowOf(run, scope, task, until))]),
-  );
-  const rows = [...domains.values()].flat();
+  const { rows, counts, domainCounts, busy } = boardAt(run, scope, until);
   const find = (wanted.find ?? "").trim().normalize().toLowerCase();
   const { say } = scope.method.vocabulary;
   const matches = (text: string) => text.normalize().toLowerCase().includes(find);
   const causeFound = ({ errors }: TaskRow) => (find ? errors.map(say).find(matches) : undefined);
-  const found = rows.filter(
-    (row) => row.standing === (wanted.only ?? row.standing) && (matches(row.id) || causeFound(row)),
-  );
+  const found =
+    !find && !wanted.only
+      ? rows
+      : rows.filter((row) => row.standing === (wanted.only ?? row.standing) && (matches(row.id) || causeFound(row)));
   const shown = (row: TaskRow) => {
     const { errors, stale, phase, ...rest } = row;
     return {
@@ -140,26 +93,10 @@ export async function tasks(
   const { items, ...place } = pageOf(found, wanted.page, TASKS_PER_PAGE);
   const groups = [...new Set(items.map(({ domain }) => domain))].map((domain) => ({
     domain,
-    counts: countsOf(domains.get(domain) ?? []),
+    counts: { ...(domainCounts.get(domain) ?? counts) },
     rows: items.filter((row) => row.domain === domain).map(shown),
   }));
-  return { ...place, launch: scope.launch, groups, workers: await workersOf(run, rows, at) };
-}
-
-export async function library(run: WatchedRun, at: number, page: number) {
-  const { timeline, blobs } = run;
-  const { scope, until } = await refiningAt(run, at);
-  const retired = retiredAt(run, at);
-  const own = scope.tasks.flatMap(({ id }) => markAt(timeline.tasks.get(id)?.marks, until)?.lessons ?? []);
-  const all: { entry: string; run?: string }[] = [...own, ...scope.shared];
-  const { items, ...place } = pageOf(all, page, LESSONS_PER_PAGE);
-  const lessons = items.map(async ({ entry, run: sharedBy }) => ({
-    ...(await getValue(blobs, LibraryEntry, entry)),
-    entry,
-    sharedBy,
-    retired: retired.has(entry),
-  }));
-  return { ...place, items: await Promise.all(lessons), enabled: scope.pins.library };
+  return { ...place, launch: scope.launch, groups, workers: await workersOf(run, [...busy], at) };
 }
 
 /** Outputs and spend are those at the event. Grades have a log of their own, so they are always the present ones. */

@@ -18,7 +18,7 @@ const KEYS = [
   ["j  k", "Next or previous row; Enter opens it"],
   ["[  ]", "Previous or next view"],
   ["u", "Up one level"],
-  ["/", "Find a task"],
+  ["/", "Find a task or a lesson"],
   ["t", "Light or dark"],
   ["?", "These keys"],
 ];

@@ -80,6 +80,21 @@ export function endedOf({ ok, failed, active, pending }: Answers["overview"]["co
 
 export const pageWanted = () => Math.max(Math.trunc(Number(param("page"))) || 1, 1);
 
+/** What is typed is kept in the address, as `find`. */
+export function Search({ label }: { label: string }) {
+  return (
+    <input
+      type="search"
+      placeholder={label}
+      aria-label={label}
+      value={param("find") ?? ""}
+      onInput={({ currentTarget }) =>
+        go(here({ find: currentTarget.value || undefined, page: undefined }), { replace: true })
+      }
+    />
+  );
+}
+
 /** Without `turn` the page is kept in the address. */
 export function Pager({ of, turn }: { of: Omit<Page<unknown>, "items">; turn?: (page: number) => void }) {
   const { page, size, total } = of;
@@ -89,11 +104,15 @@ export function Pager({ of, turn }: { of: Omit<Page<unknown>, "items">; turn?: (
     go(here({ page: to > 1 ? to : undefined }));
     scrollTo(0, 0);
   }
-  const button = (text: string, to: number) => (
-    <button type="button" disabled={to === page || to < 1 || to > last} onClick={() => (turn ?? turnHere)(to)}>
-      {text}
-    </button>
-  );
+  // A disabled button would lose the focus on reaching the last page.
+  function button(text: string, to: number) {
+    const isIdle = to === page || to < 1 || to > last;
+    return (
+      <button type="button" aria-disabled={isIdle} onClick={() => isIdle || (turn ?? turnHere)(to)}>
+        {text}
+      </button>
+    );
+  }
   return (
     <nav class="pager" aria-label="Pages">
       <span>{`${figure((page - 1) * size + 1)}–${figure(Math.min(page * size, total))} of ${figure(total)}`}</span>

@@ -1,5 +1,6 @@
 import { param, place, runLink } from "./address.ts";
 import { RunAdvice } from "./advice.tsx";
+import { RunControls } from "./controls.tsx";
 import { Events } from "./events.tsx";
 import { Library } from "./library.tsx";
 import { RunMachine } from "./machines.tsx";
@@ -50,6 +51,7 @@ function Summary({ overview }: { overview: Overview }) {
       <header class="title">
         <h1>{run}</h1>
         <Status {...statusBadge(status)} />
+        <RunControls overview={overview} />
         <p>{[...settings, ...(launch > 1 && parts.length === 0 ? [`launch ${launch}`] : [])].join(" · ")}</p>
       </header>
       <RunAdvice {...overview} />

@@ -1,5 +1,5 @@
-import { go, here, param, taskLink } from "./address.ts";
-import { Empty, endedOf, Loaded, Pager, pageWanted, Status, Tabs } from "./parts.tsx";
+import { here, param, taskLink } from "./address.ts";
+import { Empty, endedOf, Loaded, Pager, pageWanted, Search, Status, Tabs } from "./parts.tsx";
 import { type Answers, useLive } from "./query.ts";
 import { costText, counted, statusBadge } from "./wording.ts";
 
@@ -64,15 +64,7 @@ export function Tasks({ overview }: { overview: Answers["overview"] }) {
             name === only,
           ])}
         />
-        <input
-          type="search"
-          placeholder="Find a task or a cause"
-          aria-label="Find a task or a cause"
-          value={find ?? ""}
-          onInput={({ currentTarget }) =>
-            go(here({ find: currentTarget.value || undefined, page: undefined }), { replace: true })
-          }
-        />
+        <Search label="Find a task or a cause" />
       </div>
       <Loaded asked={useLive("tasks", { page: pageWanted(), find, only, launch: param("launch") })}>
         {(tasks) => (
