@@ -41,16 +41,19 @@ function rowsOf([head = [], ...rows]: string[][]): Block[] {
 }
 
 function linesOf(converted: string): Block[] {
-  return converted.split(/\n{2,}/).flatMap((part): Block[] => {
-    const lines = part.split("\n");
-    const [head, rule, ...rows] = lines.map(cellsOf);
-    if (head && rule?.every((cell) => cell === "---") && rows.every((row) => row !== undefined))
-      return rowsOf([head, ...rows]);
-    return lines.filter(Boolean).map((line) => {
-      const text = line.replace(/^#{1,6} /, "");
-      return { kind: text === line ? "paragraph" : "heading", text };
+  return converted
+    .trim()
+    .split(/\n{2,}/)
+    .flatMap((part): Block[] => {
+      const lines = part.split("\n");
+      const [head, rule, ...rows] = lines.map(cellsOf);
+      if (head && rule?.every((cell) => cell === "---") && rows.every((row) => row !== undefined))
+        return rowsOf([head, ...rows]);
+      return lines.filter(Boolean).map((line) => {
+        const text = line.replace(/^#{1,6} /, "");
+        return { kind: text === line ? "paragraph" : "heading", text };
+      });
     });
-  });
 }
 
 function documentOf(lines: Block[], page: number, isConverted: boolean): Content {

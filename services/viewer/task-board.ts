@@ -46,7 +46,7 @@ class TaskBoard {
   readonly rows: TaskRow[] = [];
   readonly counts = noCounts();
   readonly domainCounts = new Map<string, Record<Standing, number>>();
-  /** The rows that have a call in flight. */
+  /** The rows that are under way. */
   readonly busy = new Set<TaskRow>();
   readonly timeline: Timeline;
   readonly #scope: Scope;
@@ -78,7 +78,7 @@ class TaskBoard {
       this.#count(old, -1);
       this.#count(row, 1);
       this.busy.delete(old);
-      if (row.workers.length > 0) this.busy.add(row);
+      if (row.standing === "active" || row.workers.length > 0) this.busy.add(row);
     }
     return this;
   }

@@ -1,4 +1,5 @@
 import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
 import * as assert from "uvu/assert";
 import { openStore } from "../../services/store/connection.ts";
 import { collect, newProject } from "../support/project.ts";
@@ -9,6 +10,8 @@ import { inChromium, sees, tab, withViewer } from "./browser.ts";
 const { test, open } = inChromium();
 const project = await newProject({ tasks: ["tax/a"] });
 project.agent.usd = 0.25;
+/** Longer than a pull or a ping. */
+const IDLE_MS = 2_500;
 const ACTIONS = ["pause", "cancel", "resume", "retire"];
 
 /** Holds every call until the returned function is called. */
@@ -130,6 +133,13 @@ test("an observer's page is told of new, killed and deleted runs, lists nothing 
   });
   const { url, close } = await observer.ui({ port: 0, allowControl: true });
   const store = await openStore(server.location, () => {});
+  // Every request of this process to the server passes here.
+  const connections = Object.getPrototypeOf(store.nats);
+  const [{ publish }, asked] = [connections, []];
+  connections.publish = function (subject, ...rest) {
+    asked.push(subject);
+    return publish.call(this, subject, ...rest);
+  };
   const release = holdCalls();
   try {
     const page = await open(url, "/");
@@ -140,16 +150,15 @@ test("an observer's page is told of new, killed and deleted runs, lists nothing 
     launch.kill("SIGKILL");
     await sees(page, ".run-row", /^e.*interrupted/);
 
-    const asked = [];
-    store.nats.subscribe("$JS.API.>", { callback: (_, { subject }) => void asked.push(subject) });
     // A follower asks after its reader whenever a pull has brought nothing, which is the clock here.
     const idleRounds = (count) =>
       until(() => asked.filter((subject) => /CONSUMER.INFO.H2_LOG_e/.test(subject)).length >= count, "idle pulls");
-    await idleRounds(1);
-    asked.length = 0;
-    await idleRounds(2);
+    for (const rounds of [1, 2]) {
+      asked.length = 0;
+      await idleRounds(rounds);
+    }
     assert.equal(
-      asked.filter((subject) => !/CONSUMER.(INFO|MSG.NEXT)/.test(subject)),
+      asked.filter((subject) => !/CONSUMER.(INFO|MSG.NEXT)|beacon/.test(subject)),
       [],
     );
 
@@ -159,7 +168,17 @@ test("an observer's page is told of new, killed and deleted runs, lists nothing 
     for (const action of ACTIONS) assert.is((await post(url, action)).status, 403);
     await server.delete("e");
     await sees(page, ".notice", 'There is no run "e"');
+
+    await page.goto(new URL("/runs/r", url).href);
+    await sees(page, ".task-row", "a");
+    await page.close();
+    await until(async () => {
+      asked.length = 0;
+      await sleep(IDLE_MS);
+      return asked.length === 0;
+    }, "the viewer to rest, with no page open");
   } finally {
+    connections.publish = publish;
     release();
     await close();
     await Promise.all([store.close(), observer.close()]);

@@ -1,6 +1,6 @@
 // The buttons of `ui --allow-control`. Without it they draw nothing.
 import type { ComponentChildren } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Action } from "../controls.ts";
 import { type Params, param, place } from "./address.ts";
 import { Facts, Loaded, Notice, type WithChildren } from "./parts.tsx";
@@ -25,12 +25,16 @@ interface Asking extends WithChildren {
   close(): void;
 }
 
-/** The harmless button comes first, so that it has the focus. */
+/** The harmless button has the focus, so that a second Enter does nothing rash. */
 export function Question({ action, params = {}, title, yes, control, close, children }: Asking) {
   const dialog = useRef<HTMLDialogElement>(null);
   const [problem, setProblem] = useState<string>();
   const [isSent, setSent] = useState(false);
-  useEffect(() => dialog.current?.showModal(), []);
+  const back = useRef<HTMLButtonElement>(null);
+  useLayoutEffect(() => {
+    dialog.current?.showModal();
+    back.current?.focus();
+  }, []);
   async function send(): Promise<void> {
     setSent(true);
     const problem = await act(action, params);
@@ -45,7 +49,7 @@ export function Question({ action, params = {}, title, yes, control, close, chil
       {!control.refusal && children}
       <div role="status">{trouble && <Notice tone="failed">{trouble}</Notice>}</div>
       <footer>
-        <button type="button" onClick={() => dialog.current?.close()}>
+        <button ref={back} type="button" onClick={() => dialog.current?.close()}>
           Back
         </button>
         {!control.refusal && (
