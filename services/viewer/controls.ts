@@ -1,6 +1,8 @@
 // The only routes that change anything. They exist only with `--allow-control`, and the guard lets no other POST in.
+
 import type { HttpBindings } from "@hono/node-server";
 import type { Hono } from "hono";
+import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { Mode } from "../../events/refine/terms.ts";
 import { UserError } from "../base/user-error.ts";
@@ -30,6 +32,8 @@ export interface Controls {
   close(): Promise<void>;
 }
 
+const MAX_KEPT_RUNS = 100;
+
 const OfRun = z.object({ run: z.string().min(1) });
 const OfLesson = z.object({ task: z.string().min(1), mode: Mode });
 
@@ -51,14 +55,18 @@ function refusalFor({ user }: Store): string | undefined {
 }
 
 export function controlQueries(runs: WatchedRuns, controls: Controls | undefined) {
+  const lastLit = new LRUCache<string, string[]>({ max: MAX_KEPT_RUNS });
   return {
     /** Null where nothing may be changed. */
     async controls(query: unknown) {
       if (!controls) return null;
       const { run } = OfRun.parse(query);
       const { store } = await runs.find(run);
-      const isBusy = (await litOf(store, run, await beaconsOf(store, run))).length > 0;
-      return { isBusy, refusal: refusalFor(store), ...controls.standingOf(run) };
+      // Finding the beacons reads logs, so a live run's are kept.
+      let lit = await litOf(store, run, lastLit.get(run) ?? []);
+      if (lit.length === 0) lit = await litOf(store, run, await beaconsOf(store, run));
+      lastLit.set(run, lit);
+      return { isBusy: lit.length > 0, refusal: refusalFor(store), ...controls.standingOf(run) };
     },
     async resumption(query: unknown) {
       if (!controls) throw new UserError('This viewer only reads. Start it with "harness2 ui --allow-control".');

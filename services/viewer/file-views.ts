@@ -4,7 +4,7 @@ import type { BlobReader, Blobs } from "../base/blobs/blobs.ts";
 import { getFiles, getManifest } from "../base/blobs/folder.ts";
 import { decodeText } from "../base/parsing/decode-text.ts";
 import { type Converted, convertApart } from "../documents/convert-apart.ts";
-import { type Format, formatOf, HEAD_BYTES, needsConverter } from "../documents/format.ts";
+import { type Format, formatOf, HEAD_BYTES, imageTypeOf, needsConverter } from "../documents/format.ts";
 import { MAX_DOCUMENT_BYTES, MEBIBYTE } from "../documents/limits.ts";
 import { isUtf16 } from "../documents/plain-text.ts";
 import { diffHarness } from "../harness/diff.ts";
@@ -94,7 +94,12 @@ export async function pairs(blobs: BlobReader, left: Digest | undefined, right: 
     .map((path) => ({ path, left: lefts.get(path), right: rights.get(path) }));
   const isSame = (pair: (typeof all)[number]) => Number(pair.left?.digest === pair.right?.digest);
   all.sort((a, b) => isSame(a) - isSame(b));
-  return { ...pageOf(all, page, FILES_PER_PAGE), same: all.filter(isSame).length };
+  const { items, ...place } = pageOf(all, page, FILES_PER_PAGE);
+  const compared = items.map(async (pair) => {
+    const head = pair.left && pair.right && !isSame(pair) && (await rangeOf(blobs, pair.left.digest, 0, HEAD_BYTES));
+    return { ...pair, hasLines: Boolean(head && !imageTypeOf(head)) };
+  });
+  return { ...place, items: await Promise.all(compared), same: all.filter(isSame).length };
 }
 
 export async function diff(blobs: Blobs, before: Digest, after: Digest, page: number) {

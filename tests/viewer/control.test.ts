@@ -24,7 +24,7 @@ function holdCalls(): () => void {
   return release;
 }
 
-const press = (page, name) => page.getByRole("button", { name, exact: true }).press("Enter");
+const press = (page, name) => page.getByRole("button", { name, exact: true, disabled: false }).press("Enter");
 const isAtWork = () => until(() => project.agent.running.size > 0, "a call");
 
 async function post(url, action, changes = {}) {

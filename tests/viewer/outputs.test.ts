@@ -3,12 +3,12 @@ import { copyFileSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import * as assert from "uvu/assert";
-import { PNG, writeWithPandoc, writeXlsx } from "../documents/office.ts";
+import { OFFICE_PROGRAMS, PNG, writeWithPandoc, writeXlsx } from "../documents/office.ts";
 import { newServedProject } from "../support/project.ts";
 import { usual } from "../support/scripted-agent.ts";
 import { inChromium, sees, tab, taskPath, withViewer } from "./browser.ts";
 
-const { test, open } = inChromium("pandoc");
+const { test, open } = inChromium(...OFFICE_PROGRAMS);
 const MEMO = "Client's memo (final).docx";
 const PATCH = `diff --git "a/caf\\303\\251.txt" "b/caf\\303\\251.txt"
 --- "a/caf\\303\\251.txt"
@@ -120,7 +120,7 @@ test("patches, tables and images are shown as such, and any two rollouts side by
     await page.goto(new URL(taskPath("r", "tax/a", "call?call=parallel/inv1/edit"), url).href);
     await sees(page, ".changes summary", "stray.binrefused, and not kept");
     await page.goto(new URL(taskPath("r", "tax/broken", "candidates"), url).href);
-    await sees(page, ".empty", "no candidate was made");
+    await sees(page, "main p", "no candidate was made");
   }));
 
 test("a model's page and drawing are shown, and run nothing, read no cookie and reach nothing", () =>

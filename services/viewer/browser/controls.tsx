@@ -21,12 +21,14 @@ interface Asking extends WithChildren {
   title: string;
   /** On the button that does it. */
   yes: string;
+  /** While what it would do is still being worked out. */
+  isEarly?: boolean;
   control: NonNullable<Control>;
   close(): void;
 }
 
 /** The harmless button has the focus, so that a second Enter does nothing rash. */
-export function Question({ action, params = {}, title, yes, control, close, children }: Asking) {
+export function Question({ action, params = {}, title, yes, isEarly, control, close, children }: Asking) {
   const dialog = useRef<HTMLDialogElement>(null);
   const [problem, setProblem] = useState<string>();
   const [isSent, setSent] = useState(false);
@@ -53,7 +55,12 @@ export function Question({ action, params = {}, title, yes, control, close, chil
           Back
         </button>
         {!control.refusal && (
-          <button type="button" class="decisive" aria-disabled={isSent} onClick={() => isSent || void send()}>
+          <button
+            type="button"
+            class="decisive"
+            aria-disabled={isSent || isEarly}
+            onClick={() => isSent || isEarly || void send()}
+          >
             {isSent ? "Working…" : yes}
           </button>
         )}
@@ -76,6 +83,7 @@ function Resuming({ control, close }: Pick<Asking, "control" | "close">) {
       params={params}
       title={`Resume ${place.value.run}?`}
       yes="Resume and spend"
+      isEarly={!asked.answer && !asked.problem}
       control={control}
       close={close}
     >

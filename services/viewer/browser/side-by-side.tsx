@@ -35,7 +35,7 @@ function Half({ label, file }: { label: string; file?: StoredFile }) {
     <div class="half">
       <p class="links">
         <b>{label}</b>
-        {file && <small>{size(file.size)}</small>}
+        {file && <small class="wide-only">{size(file.size)}</small>}
         {file && <Download digest={file.digest} name={file.path} />}
       </p>
       {file ? <FileContent file={file} /> : <p class="faint remark">It has no such file.</p>}
@@ -48,7 +48,9 @@ function Halves({ pair, left, right }: Sides & { pair: Pair }) {
   if (pair.left?.digest === pair.right?.digest) return <Half label="Both" file={pair.left} />;
   return (
     <>
-      {pair.left && pair.right && <Switch off="Side by side" on="Differences" isOn={byLine} set={setByLine} />}
+      {pair.left && pair.right && pair.hasLines && (
+        <Switch off="Side by side" on="Differences" isOn={byLine} set={setByLine} />
+      )}
       {byLine && pair.left && pair.right ? (
         <>
           <p class="faint remark">{`− ${left.label}, + ${right.label}`}</p>
