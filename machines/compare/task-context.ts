@@ -23,7 +23,7 @@ export interface CompareContext {
   unserved: string | null;
 }
 
-function repeatLabels({ repeats }: CompareInputs): string[] {
+export function repeatLabels({ repeats }: CompareInputs): string[] {
   return Array.from({ length: repeats }, (_, index) => `repeat${index + 1}`);
 }
 
@@ -77,24 +77,31 @@ export function whyUncomparable(context: CompareContext): Reason | null {
   return allFailed ? compareReason("all-failed", { message: first.message }) : null;
 }
 
+/** Its sign is undefined until both orders have a choice, where it takes a selector. */
+function settledPair(pair: Pair & { label: string }, { outcomes }: CompareContext) {
+  const unseen = signUnseen(pair);
+  const calls = unseen === undefined ? showingsOf(pair).map(({ id }) => id) : [];
+  const [first, second] = calls.map((id) => outcomes[id]);
+  if (unseen !== undefined) return { calls, sign: unseen };
+  if (first?.kind === "choice" && second?.kind === "choice")
+    return { calls, sign: signOfPair(first.id, second.id), agree: ordersAgree(first.id, second.id) };
+  const reply = first?.kind === "choice" ? second : first;
+  return { calls, problem: reply?.kind === "failed" ? reply.message : reply?.kind === "invalid-choice" ? reply.problem : "" };
+}
+
+/** One for each repeat, where the selector decides. */
+export function pairsSettled(context: CompareContext) {
+  return pairsOf(context).map((pair) => settledPair(pair, context));
+}
+
 function settledPairs(context: CompareContext) {
-  const settled = { signs: [] as Sign[], shown: 0, disagreed: 0, problems: [] as string[] };
-  for (const pair of pairsOf(context)) {
-    const unseen = signUnseen(pair);
-    const [first, second] = showingsOf(pair).map(({ id }) => context.outcomes[id]);
-    if (unseen !== undefined) settled.signs.push(unseen);
-    else if (first?.kind === "choice" && second?.kind === "choice") {
-      settled.signs.push(signOfPair(first.id, second.id));
-      settled.shown += 1;
-      settled.disagreed += Number(!ordersAgree(first.id, second.id));
-    } else {
-      const reply = first?.kind === "choice" ? second : first;
-      settled.problems.push(
-        reply?.kind === "failed" ? reply.message : reply?.kind === "invalid-choice" ? reply.problem : "",
-      );
-    }
-  }
-  return settled;
+  const pairs = pairsSettled(context);
+  return {
+    signs: pairs.flatMap(({ sign }): Sign[] => (sign === undefined ? [] : [sign])),
+    shown: pairs.filter(({ agree }) => agree !== undefined).length,
+    disagreed: pairs.filter(({ agree }) => agree === false).length,
+    problems: pairs.flatMap(({ problem }) => problem ?? []),
+  };
 }
 
 /** A pair with no choice is no tie. It is missing, and its task is left out only if no other pair was decided. */

@@ -35,7 +35,7 @@ export interface Assignment {
   merges: string[];
 }
 
-const modeOf = (round: number) => `round${round}`;
+export const modeOf = (round: number) => `round${round}`;
 
 function candidateLabels({ inputs }: Pick<LearnContext, "inputs">): string[] {
   return Array.from({ length: inputs.candidates }, (_, index) => `distil${index + 1}`);

@@ -2,7 +2,7 @@ import { compareReason, sayOfCompare } from "../../events/compare/reasons.ts";
 import { leadingMethod } from "../../events/launch.ts";
 import { refusal } from "../base/refusal.ts";
 import type { EvalResult } from "../outputs/eval/eval-result.ts";
-import { evaluationOf } from "../outputs/eval/evaluation.ts";
+import { standingEvaluation } from "../outputs/eval/standing.ts";
 import { readGrades } from "../outputs/report/grades.ts";
 import { type CompareRecord, type CompareScope, isCompared } from "../projections/compare/record.ts";
 import { NEVER_JUDGED, NOT_JUDGED } from "../projections/grade/grades.ts";
@@ -25,17 +25,5 @@ export async function evaluation(session: Session, name?: string): Promise<EvalR
   const { store, record, scope } = run;
   const grades = await readGrades(store, record.name);
   const rollouts = summarizeRun(record, scope, await whyAbandoned(store, record));
-  const result = evaluationOf(run, grades, rollouts);
-  if (
-    rollouts.status !== "done" ||
-    !result.tasks.some(({ leftOut }) => leftOut === NOT_JUDGED || leftOut === NEVER_JUDGED)
-  )
-    return result;
-  const judging = launchStanding(grades.record, await whyAbandoned(store, grades.record));
-  const isStopped = judging.status === "new" || judging.status === "done";
-  const reasonCode = compareReason("unjudged");
-  return evaluationOf(run, grades, {
-    ...rollouts,
-    ...(isStopped ? { status: "paused", reason: sayOfCompare(reasonCode), reasonCode } : judging),
-  });
+  return standingEvaluation(run, grades, rollouts);
 }

@@ -37,9 +37,11 @@ export interface Timeline {
   /** The `seq` of every event, in order. */
   seqs: number[];
   run: Mark<Run["snapshot"]["context"] & { before: Run; event: EngineRunEvent; after: Run }>[];
-  launches: Mark<Launch>[];
+  /** Once a later one has started, a launch has its tasks as it left them. */
+  launches: Mark<Launch & { left?: RunRecord["tasks"] }>[];
   spend: Mark<Tally>[];
-  tasks: Map<string, { seqs: number[]; marks: Mark<TaskMark>[] }>;
+  /** `passes` has the same events by generation. */
+  tasks: Map<string, { seqs: number[]; passes: Map<number, number[]>; marks: Mark<TaskMark>[] }>;
   /** The method's own events about the whole run. */
   methodEvents: Mark<{ event: RunEvent }>[];
 }
@@ -99,6 +101,21 @@ function markSpend({ record, spend }: Timeline, seq: number): void {
   if (last?.calls !== total.calls || last.usd !== total.usd) spend.push({ ...total, seq });
 }
 
+function markLaunch({ launches, record }: Timeline, launch: Mark<Launch>): void {
+  const last = launches.at(-1);
+  // A pass that a later launch keeps is changed in place, so this takes a copy.
+  const left = [...record.tasks].flatMap(([id, { pass, ...task }]) =>
+    pass && pass.launch === last?.launch ? [[id, { ...task, pass: { ...pass } }] as const] : [],
+  );
+  if (last) last.left = new Map(left);
+  launches.push(launch);
+}
+
+/** The record with the tasks that one launch took up, as that launch left them. */
+export function recordAfter({ record, launches }: Timeline, launch: number): RunRecord {
+  return { ...record, tasks: launches.find((one) => one.launch === launch)?.left ?? record.tasks };
+}
+
 function applyRunMessage(timeline: Timeline, message: LoggedMessage, method: Method): void {
   let before = timeline.record.run;
   if (!applyMessage(timeline.record, message, method)) return;
@@ -108,7 +125,7 @@ function applyRunMessage(timeline: Timeline, message: LoggedMessage, method: Met
     markSpend(timeline, seq);
     if (!isEngineRunEvent(event)) timeline.methodEvents.push({ event, seq });
     if (!isEngineRunEvent(event) || !event.type.startsWith("launch.")) continue;
-    if (event.type === "launch.started") timeline.launches.push({ ...event, seq });
+    if (event.type === "launch.started") markLaunch(timeline, { ...event, seq });
     const after = step(before, event);
     timeline.run.push({ ...after.snapshot.context, before, event, after, seq });
     before = after;
@@ -125,13 +142,15 @@ export function applyToTimeline(timeline: Timeline, message: LoggedMessage, meth
   // The events go in singly, since any one of them can be looked at.
   if (!advanceHead(record, message)) return;
   const { task } = message;
-  const line = timeline.tasks.get(task) ?? { seqs: [], marks: [] };
+  const line = timeline.tasks.get(task) ?? { seqs: [], passes: new Map(), marks: [] };
   timeline.tasks.set(task, line);
   for (const [event, { seq, time }] of taskEventsIn([message])) {
     applyTaskEvent(record, task, event, method, time);
     const pass = record.tasks.get(task)?.pass;
     timeline.seqs.push(seq);
     line.seqs.push(seq);
+    if (event.type === "pass.opened") line.passes.set(event.generation, []);
+    line.passes.get(event.generation)?.push(seq);
     markSpend(timeline, seq);
     const mayShow = isEngineEvent(event) || method.projection.deliversAt?.includes(event.type);
     if (pass && mayShow && isOfMethod(pass, method))

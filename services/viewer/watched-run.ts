@@ -11,6 +11,7 @@ import { BlobStore } from "../store/blob-store.ts";
 import type { Store } from "../store/connection.ts";
 import { scopeOf } from "../store/journal/stored-run.ts";
 import { Log, type RunListing } from "../store/log.ts";
+import { WatchedGrades } from "./watched-grades.ts";
 
 const MAX_KEPT_TASKS = 16;
 const MAX_KEPT_SCOPES = 4;
@@ -25,6 +26,7 @@ export class WatchedRun {
   readonly store: Store;
   readonly log: Log;
   readonly blobs: BlobStore;
+  readonly grades: WatchedGrades;
   timeline: Timeline;
   #last: LoggedMessage | undefined;
   #version = "";
@@ -36,6 +38,7 @@ export class WatchedRun {
     this.store = store;
     this.log = new Log(store, name);
     this.blobs = new BlobStore(store, name);
+    this.grades = new WatchedGrades(this.log);
     this.timeline = newTimeline(name);
   }
 

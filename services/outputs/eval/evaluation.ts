@@ -32,7 +32,7 @@ interface Sample {
 }
 
 /** An output that makes a check fail, where that check can score another, is bad work and no fault of the grading. */
-function gradesOfOutputs(grades: Grades, task: string, outputs: (Digest | null)[][]): Grade[][] {
+export function gradesOfOutputs(grades: Grades, task: string, outputs: (Digest | null)[][]): Grade[][] {
   const { judge, questions: [check] = [] } = grades.questions.get(task) ?? {};
   const answerOn = (output: Digest | null) =>
     output && check && judge === undefined ? answerOf(grades.record, task, output, check.id) : undefined;

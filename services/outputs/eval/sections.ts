@@ -50,7 +50,7 @@ function rolloutCells({ perRollout, unpricedCalls }: EvalArm): string[] {
   return [costText({ usd, unpricedCalls }), tokens > 0 ? figure(Math.round(tokens)) : "-", `${seconds.toFixed(1)} s`];
 }
 
-function sidesSection({ arms, by, status }: EvalResult, { now }: Partial<Reader>): Section {
+export function sidesSection({ arms, by, status }: EvalResult, { now }: Partial<Reader>): Section {
   // A lead in an unfinished eval is not shown, so that nobody stops on it.
   const ifScored = (cell: string) => (by === "grades" && status === "done" ? [cell] : []);
   const rows = arms.map((arm) => [
@@ -121,14 +121,16 @@ function noteItems({ tasks }: EvalResult): string[] {
   return NOTE_KINDS.map(ofKind).flatMap(firstItems);
 }
 
-export function comparisonSections(result: EvalResult, reader: Partial<Reader>): Section[] {
+export function remarkSections(result: EvalResult): Section[] {
   return [
-    sidesSection(result, reader),
-    ...(result.status === "done"
-      ? [...taskSections(result, reader), { title: "Left out", items: leftOutItems(result) }]
-      : []),
+    ...(result.status === "done" ? [{ title: "Left out", items: leftOutItems(result) }] : []),
     { title: "Worth knowing", items: noteItems(result) },
   ];
+}
+
+export function comparisonSections(result: EvalResult, reader: Partial<Reader>): Section[] {
+  const ofTasks = result.status === "done" ? taskSections(result, reader) : [];
+  return [sidesSection(result, reader), ...ofTasks, ...remarkSections(result)];
 }
 
 export const isFilled = ({ rows, sentences, items }: Section) => Boolean(rows || sentences?.length || items?.length);

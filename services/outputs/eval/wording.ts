@@ -36,7 +36,7 @@ export function headline(result: EvalResult): string {
   return claims[verdict];
 }
 
-function gapSentence(difference: Difference, confidence: number): string {
+export function gapSentence(difference: Difference, confidence: number): string {
   const { mean, pairs, interval, wins, ties, losses } = difference;
   const range = interval ? ` (${confidenceText(confidence)} interval ${intervalText(difference)})` : "";
   const tally = `${figure(wins)} won, ${figure(ties)} tied, ${figure(losses)} lost`;

@@ -94,18 +94,19 @@ export function learnEvidence(result: LearnResult): string[] {
   ].filter((sentence) => sentence !== false);
 }
 
-/** For a learning that has ended with a verdict. `folder` is its `learned/`. */
-export function whatNext(result: LearnResult, folder: string, isWritten: boolean): string[] {
+/** For a learning that has ended with a verdict. */
+export function howToUse(result: LearnResult): string[] {
   const { verdict, run } = result;
   if (verdict === "unchanged") return [whyUnchanged(result).next];
   const apply = `harness2 apply --run ${/^\w[\w.-]*$/.test(run) ? run : quoted(run)} --to DIR`;
+  if (verdict === "better") return [`To use it, read the diff and run "${apply}", where DIR holds your harness.`];
+  if (verdict === "worse") return ["Keep your own harness."];
+  return [`It is not shown to be better. More test tasks would tell more; "${apply} --unproven" writes it all the same.`];
+}
+
+/** The same, with where its files are. `folder` is its `learned/`. */
+export function whatNext(result: LearnResult, folder: string, isWritten: boolean): string[] {
   const contents = "the harness, its diff and a report for a pull request";
   const files = isWritten ? `${folder} holds ${contents}.` : `"harness2 replay" writes ${contents} to ${folder}.`;
-  if (verdict === "better")
-    return [files, `To use it, read the diff and run "${apply}", where DIR holds your harness.`];
-  if (verdict === "worse") return [files, "Keep your own harness."];
-  return [
-    files,
-    `It is not shown to be better. More test tasks would tell more; "${apply} --unproven" writes it all the same.`,
-  ];
+  return [...(result.verdict === "unchanged" ? [] : [files]), ...howToUse(result)];
 }

@@ -55,7 +55,7 @@ export interface TaskVerdicts {
 export async function verdictsOf(
   grading: BlobReader,
   grades: Grades,
-  { id: task, arms }: GradedTask,
+  { id: task, arms }: Pick<GradedTask, "id" | "arms">,
   outputs: ArmOutput[],
 ): Promise<TaskVerdicts> {
   const set = grades.questions.get(task);
