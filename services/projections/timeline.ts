@@ -27,6 +27,9 @@ export interface TaskMark {
   progress: number;
   usd: number;
   unpricedCalls: number;
+  assumedUsd: number;
+  errors: PassRecord["errors"];
+  stale: PassRecord["stale"];
   /** One entry for each call in flight. */
   workers: string[];
   lessons: { mode: string; entry: Digest }[];
@@ -82,7 +85,7 @@ function standingOf({ ledger }: RunRecord, task: string, pass: PassRecord, metho
   const calls = [...pass.calls.values()];
   const planned = outlineOf(method.charts, pass.inputs).calls.length;
   const ended = calls.filter(({ outcome }) => outcome).length;
-  const { usd, unpricedCalls } = sumOf(calls.map(({ cost }) => cost));
+  const { usd, unpricedCalls, assumedUsd } = sumOf(calls.map(({ cost }) => cost));
   return {
     launch: pass.launch,
     generation: pass.generation,
@@ -91,6 +94,9 @@ function standingOf({ ledger }: RunRecord, task: string, pass: PassRecord, metho
     progress: pass.status ? 1 : ended / Math.max(planned, calls.length + 1),
     usd,
     unpricedCalls,
+    assumedUsd,
+    errors: pass.errors,
+    stale: pass.stale,
     workers: [...ledger.inFlight.values()].flatMap(({ lease }) => (lease.task === task ? [lease.worker] : [])),
     lessons: method.projection.lessonsOf?.(pass) ?? [],
   };

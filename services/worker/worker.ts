@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { hostname } from "node:os";
 import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Sent } from "../../events/call-events.ts";
 import { digestOf } from "../../events/digest.ts";
 import { logOfChannel } from "../../events/logs.ts";
 import type { WorkRole } from "../../events/role.ts";
@@ -19,7 +20,7 @@ import type { Store } from "../store/connection.ts";
 import { livePublisher } from "../store/live.ts";
 import { heartbeats, offers, queues } from "../store/work.ts";
 import { MAX_BEAT_INTERVAL_MS } from "../store/workforce.ts";
-import { perform } from "./attempt.ts";
+import { type AttemptResult, perform } from "./attempt.ts";
 import { Claims } from "./claims.ts";
 import { RunBlobs } from "./run-blobs.ts";
 import { Slots } from "./slots.ts";
@@ -28,6 +29,10 @@ const BEATS_PER_LEASE = 4;
 /** An offer that came when the last slot had just gone waits this long for the next, and then goes to others. */
 const HOLD_MS = 250;
 const MAX_OFFERS_AT_ONCE = 64;
+/** What calls have sent is told this soon, and all that comes meanwhile shares the beat. */
+const EARLY_BEAT_MS = 500;
+/** So that a heartbeat always fits in one message. */
+const MAX_SENT_IN_BEAT = 256;
 
 export interface WorkerOptions {
   concurrency: number;
@@ -35,6 +40,7 @@ export interface WorkerOptions {
   agentOf: AgentLoader;
   warn(line: string): void;
   repositories(): Promise<Repositories>;
+  onAttempt?(attempt: AttemptResult & { role: WorkRole; seconds: number }): void;
   /** All, when left out. */
   roles?: WorkRole[];
   /** The launch that it shares a process with. It then serves no other. */
@@ -73,6 +79,7 @@ class Worker {
   #leaseMs = Number.POSITIVE_INFINITY;
   #lastStart: Promise<void> = Promise.resolve();
   #beatNow = new AbortController();
+  #earlyBeat: NodeJS.Timeout | undefined;
 
   constructor(store: Store, options: WorkerOptions, signals: WorkerSignals) {
     this.#store = store;
@@ -132,7 +139,7 @@ class Worker {
     if ((isGrading(run) || agent.verifies) && !(await mayReadGrading(this.#store)))
       return "it needs a judge's credentials (judge.json)";
     const { agentOf, environment } = this.#options;
-    return (await (await agentOf(agent.kind)).missing(agent, environment))[0];
+    return (await (await agentOf(agent.kind)).missing(agent, environment, this.#draining.signal))[0];
   }
 
   async #serve(queue: Queue, closed: AbortSignal): Promise<void> {
@@ -160,13 +167,14 @@ class Worker {
       await this.#lastStart;
       const agent = await agentOf(grant.agent.kind);
       // What a judge says is grading material.
-      const onStep = isGrading(grant.run) ? undefined : livePublisher(this.#store, grant);
+      const live = isGrading(grant.run) ? undefined : livePublisher(this.#store, grant);
       const about = { run: grant.run, task: grant.task, call: grant.call, attempt: grant.attempt };
       logger.debug("a call starts", about);
       const blobs = this.#blobs.of(grant.run);
       const repository = grant.repository
         ? { repositories: await this.#options.repositories(), blobs: blobs.main, digest: grant.repository }
         : undefined;
+      const startMs = performance.now();
       const result = await perform({
         job: jobFor(grant.brief, grant.agent, blobs),
         repository,
@@ -174,10 +182,13 @@ class Worker {
         lender: this.#lender,
         environment,
         signal,
-        onStep,
+        onStep: live?.step,
+        onUnderWay: live?.underWay,
+        onSent: live && ((sent) => this.#tellSent(grant.claim, sent)),
         slices,
       });
       const { outcome, spend } = result;
+      this.#options.onAttempt?.({ ...result, role: grant.brief.role, seconds: (performance.now() - startMs) / 1000 });
       logger.info("a call ended", {
         ...about,
         ending: outcome.kind === "failed" ? outcome.failure : "answered",
@@ -185,6 +196,14 @@ class Worker {
       });
       return result;
     });
+  }
+
+  #tellSent(claim: string, sent: Sent): void {
+    this.#claims.noteSent(claim, sent);
+    this.#earlyBeat ??= setTimeout(() => {
+      this.#earlyBeat = undefined;
+      this.#beatNow.abort();
+    }, EARLY_BEAT_MS).unref();
   }
 
   async #beat(ended: AbortSignal): Promise<void> {
@@ -207,6 +226,7 @@ class Worker {
       host: hostname(),
       concurrency: this.#options.concurrency,
       claims: this.#claims.held,
+      sent: Object.fromEntries(Object.entries(this.#claims.sent).slice(0, MAX_SENT_IN_BEAT)),
       serves: posts.flatMap(({ queue: { run, role }, problem }) => (problem ? [] : [{ run, role }])),
       lacks: posts.flatMap(({ queue: { run, role }, problem }) => (problem ? [{ run, role, problem }] : [])),
     };

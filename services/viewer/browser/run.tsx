@@ -1,4 +1,5 @@
 import { param, place, runLink } from "./address.ts";
+import { RunAdvice } from "./advice.tsx";
 import { Events } from "./events.tsx";
 import { Library } from "./library.tsx";
 import { RunMachine } from "./machines.tsx";
@@ -42,7 +43,7 @@ function Report({ overview: { status, counts, spend } }: { overview: Overview })
 const VIEWS = { tasks: Tasks, machine: RunMachine, events: Events, library: Library, report: Report };
 
 function Summary({ overview }: { overview: Overview }) {
-  const { run, status, reason, settings, launch, parts, counts, spend } = overview;
+  const { run, status, settings, launch, parts, counts, spend } = overview;
   const budget = spend.budgetUsd === null ? "" : ` of ${dollars(spend.budgetUsd)}`;
   return (
     <>
@@ -51,7 +52,7 @@ function Summary({ overview }: { overview: Overview }) {
         <Status {...statusBadge(status)} />
         <p>{[...settings, ...(launch > 1 && parts.length === 0 ? [`launch ${launch}`] : [])].join(" · ")}</p>
       </header>
-      {reason && <Notice>{`${capital(status)}: ${reason}`}</Notice>}
+      <RunAdvice {...overview} />
       <div class="figures">
         <Facts
           facts={[
