@@ -39,13 +39,19 @@ export async function comparisonAt(run: WatchedRun, at: number, number?: number)
   );
   if (!launch) throw new UserError(`Run "${run.log.run}" has no such comparison at this event.`);
   const { scope, until } = await launchShown(run, at, launch.launch);
-  const record = { ...recordAfter(timeline, launch.launch), run: markAt(timeline.run, until)?.after ?? timeline.record.run };
+  const record = {
+    ...recordAfter(timeline, launch.launch),
+    run: markAt(timeline.run, until)?.after ?? timeline.record.run,
+  };
   const grades = await run.grades.now();
-  const key = JSON.stringify([launch.beacon, launch.seq, record.name, chainHead(grades.record, null)?.hash]);
+  // A race that is over was decided on the grades that it had, so the next one's grading does not make it anew.
+  const isOver = launch.pins.isInterim && until < at;
+  const key = JSON.stringify([launch.beacon, launch.seq, record.name, isOver || chainHead(grades.record, null)?.hash]);
   const standing = await standingOfLaunch(run, record, until, at);
   const compared = { store, record: record as CompareRecord, scope: scope as CompareScope };
   const rollouts = { run: record.name, ...standing, spend: summarizeSpend(record, scope), tasks: [] };
-  const result = (standing.status === "done" && kept.get(key)) || (await standingEvaluation(compared, grades, rollouts));
+  const result =
+    (standing.status === "done" && kept.get(key)) || (await standingEvaluation(compared, grades, rollouts));
   if (result.status === "done") kept.set(key, result);
   return { ...compared, result, until };
 }

@@ -17,7 +17,7 @@ export const ENDINGS = ["won", "tied", "lost", "left-out"] as const;
 type Ending = (typeof ENDINGS)[number];
 
 /** With no baseline a task has only its score. */
-const valueOf = ({ difference, candidate }: EvalTask) => difference ?? candidate;
+const heightOf = ({ difference, candidate }: EvalTask) => difference ?? candidate;
 
 function endingOf({ leftOut, difference }: EvalTask): Ending | undefined {
   if (difference === null) return leftOut === null ? undefined : "left-out";
@@ -26,19 +26,24 @@ function endingOf({ leftOut, difference }: EvalTask): Ending | undefined {
 
 /** The worst first, and last those left out. A lead in an unfinished eval is not shown, so that nobody stops on it. */
 function ranked({ status, tasks }: EvalResult): EvalTask[] {
-  return status === "done" ? tasks.toSorted((a, b) => (valueOf(a) ?? 2) - (valueOf(b) ?? 2)) : [];
+  return status === "done" ? tasks.toSorted((a, b) => (heightOf(a) ?? 2) - (heightOf(b) ?? 2)) : [];
 }
 
 function plotOf(result: EvalResult) {
   const levels: { value: number; count: number }[] = [];
-  for (const exact of ranked(result).flatMap((task) => valueOf(task) ?? [])) {
+  for (const exact of ranked(result).flatMap((task) => heightOf(task) ?? [])) {
     const steps = Math.abs(exact) <= TIE_WIDTH ? 0 : Math.max(Math.round(Math.abs(exact) * PLOT_STEPS), 1);
     const [value, last] = [(Math.sign(exact) * steps) / PLOT_STEPS, levels.at(-1)];
     if (last?.value === value) last.count++;
     else levels.push({ value, count: 1 });
   }
   const { difference, arms, confidence } = result;
-  return { levels, confidence, mean: difference?.mean ?? arms[0]?.score ?? null, interval: difference?.interval ?? null };
+  return {
+    levels,
+    confidence,
+    mean: difference?.mean ?? arms[0]?.score ?? null,
+    interval: difference?.interval ?? null,
+  };
 }
 
 /** A race has no verdict: it goes by the mean alone. */
@@ -71,6 +76,7 @@ export async function comparison(run: WatchedRun, at: number, launch?: number) {
     by: result.by,
     isCompared: result.arms.length > 1,
     plot: plotOf(result),
+    pageSize: TASKS_PER_PAGE,
     sections: isDone || isPresent ? sections.filter(isFilled) : [],
   };
 }
@@ -78,7 +84,7 @@ export async function comparison(run: WatchedRun, at: number, launch?: number) {
 type Wanted = { launch?: number; page: number; find?: string; only?: Ending };
 
 /** With no filter, a task's place in this list is its place in the plot. */
-export async function differences(run: WatchedRun, at: number, { launch, page, find = "", only }: Wanted) {
+export async function ranking(run: WatchedRun, at: number, { launch, page, find = "", only }: Wanted) {
   const { result, record } = await comparisonAt(run, at, launch);
   const words = find.trim().normalize().toLowerCase();
   const found = ranked(result).filter(

@@ -5,11 +5,8 @@ import type { Digest } from "../../events/digest.ts";
 import type { LaunchPins } from "../../events/launch.ts";
 import type { EntryRetired, RefinePins } from "../../events/refine/events.ts";
 import { armsOf, REFINE } from "../../events/refine/terms.ts";
-import type { RunStatus } from "../../machines/run.ts";
 import { UserError } from "../base/user-error.ts";
 import { counted } from "../base/wording.ts";
-import { learnStanding } from "../outputs/learn/standing.ts";
-import { learnLaunchOf } from "../projections/learn/record.ts";
 import type { RefineScope } from "../projections/refine/record.ts";
 import { pinsOfLaunch } from "../projections/run-record.ts";
 import { countUpTo, markAt } from "../projections/timeline.ts";
@@ -55,7 +52,7 @@ export function passNames({ timeline }: WatchedRun, passes: { generation: number
   const named = passes.map(({ generation, launch }) => {
     const pins = pinsOfLaunch(timeline.record, launch);
     const part = pins && partName(pins);
-    return [generation, part ? `${generation}: ${part}` : `Pass ${generation}`] as const;
+    return [generation, part ? `${generation} · ${part}` : `Pass ${generation}`] as const;
   });
   return Object.fromEntries(named);
 }
@@ -82,20 +79,4 @@ export function methodAt(run: WatchedRun, at: number) {
     settings: [...(solver ? [solver] : []), ...settingsOf(pins)],
     parts: launches.flatMap(({ launch, pins }) => (pins.partOf ? [{ launch, name: partName(pins) ?? "" }] : [])),
   };
-}
-
-/** How a run stands whose latest launch is done. It may be between two parts, or be grading. */
-export async function standingAfterLaunch(
-  run: WatchedRun,
-  at: number,
-): Promise<{ status: RunStatus; reason: string | null }> {
-  const { record, launches } = run.timeline;
-  if (at < run.seqAt()) {
-    const count = countUpTo(launches, at);
-    const goesOn = launches.slice(count - 1, count + 1).some(({ pins }) => pins.partOf);
-    return { status: goesOn ? "running" : "done", reason: null };
-  }
-  if (!learnLaunchOf(record)) return { status: "done", reason: null };
-  const { status, reason } = await learnStanding({ store: run.store, record });
-  return { status, reason };
 }

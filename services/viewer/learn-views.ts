@@ -35,7 +35,12 @@ async function raceOf(run: WatchedRun, at: number, { part, outcome, launches }: 
   const runners = ("candidates" in part ? part.candidates : []).map(async ({ label }) => {
     const launch = launches.findLast(({ pins }) => (pins as ComparePins).described[0]?.name === label)?.launch;
     const result = launch === undefined ? undefined : (await comparisonAt(run, at, launch)).result;
-    return { label, won: label === winner, progress: await progressOf(run, at, launch), difference: result?.difference };
+    return {
+      label,
+      won: label === winner,
+      progress: await progressOf(run, at, launch),
+      difference: result?.difference,
+    };
   });
   return { isDone: winner !== undefined, runners: await Promise.all(runners) };
 }
@@ -49,7 +54,7 @@ function distillersOf(pass: LearnPass, round: number, candidates: LearnRound["ca
     const { ending, error } = candidates.find((candidate) => candidate.label === label) ?? {};
     const fate = ending && pass.status ? ENDINGS[ending] : stage ? "has ended" : "is distilling";
     const text = error ? `${fate}: ${oneLine(error, MAX_ERROR_CHARS)}` : fate;
-    return { label, call, pass: pass.calls.get(call)?.from, ending, text, isOpen: !stage };
+    return { label, task: pass.inputs.task.id, call, pass: pass.calls.get(call)?.from, text };
   });
   return distillers.sort((a, b) => a.label.localeCompare(b.label, "en", { numeric: true }));
 }

@@ -1,4 +1,4 @@
-// Places in the log. With a task they count that task's events only.
+// Places in the log. With a task they count that task's events only, or those of one of its passes.
 
 import { oneLine } from "../base/wording.ts";
 import { eventText } from "../outputs/event-text.ts";
@@ -11,8 +11,15 @@ import type { WatchedRun } from "./watched-run.ts";
 const EVENTS_PER_PAGE = 100;
 const MAX_TEXT_CHARS = 300;
 
-function seqsOf({ timeline }: WatchedRun, task: string | undefined): number[] {
-  return task === undefined ? timeline.seqs : (timeline.tasks.get(task)?.seqs ?? []);
+interface Within {
+  task?: string;
+  pass?: number;
+}
+
+function seqsOf({ timeline }: WatchedRun, { task, pass = 0 }: Within): number[] {
+  if (task === undefined) return timeline.seqs;
+  const line = timeline.tasks.get(task);
+  return line?.passes.get(pass) ?? line?.seqs ?? [];
 }
 
 async function eventsBetween(run: WatchedRun, task: string | undefined, first = 0, last = 0): Promise<LogEvent[]> {
@@ -29,23 +36,23 @@ function lineOf(event: LogEvent) {
 }
 
 /** `index` counts from 1, and is 0 before a task's first event. */
-export async function position(run: WatchedRun, at: number, task?: string) {
-  const seqs = seqsOf(run, task);
+export async function position(run: WatchedRun, at: number, within: Within) {
+  const seqs = seqsOf(run, within);
   const index = countUpTo(seqs, at);
-  const [event] = await eventsBetween(run, task, seqs[index - 1], seqs[index - 1]);
+  const [event] = await eventsBetween(run, within.task, seqs[index - 1], seqs[index - 1]);
   return { index, total: seqs.length, event: event && lineOf(event) };
 }
 
-export function seek(run: WatchedRun, index: number, task?: string) {
-  const seqs = seqsOf(run, task);
+export function seek(run: WatchedRun, index: number, within: Within) {
+  const seqs = seqsOf(run, within);
   return { seq: seqs[Math.min(index, seqs.length) - 1] ?? run.seqAt(0) };
 }
 
 /** The latest first. */
-export async function events(run: WatchedRun, at: number, page: number, task?: string) {
-  const seqs = seqsOf(run, task);
+export async function events(run: WatchedRun, at: number, page: number, within: Within) {
+  const seqs = seqsOf(run, within);
   const { start, end, ...place } = placeOf(countUpTo(seqs, at), page, EVENTS_PER_PAGE);
-  const found = await eventsBetween(run, task, seqs[place.total - end], seqs[place.total - start - 1]);
+  const found = await eventsBetween(run, within.task, seqs[place.total - end], seqs[place.total - start - 1]);
   return { ...place, items: found.map(lineOf).reverse() };
 }
 

@@ -7,6 +7,8 @@ import { methodOf } from "../decisions/methods.ts";
 import { activeStates, transitionsAtStart, transitionsTaken } from "../outputs/charts/activity.ts";
 import { taskEventsIn } from "../projections/events.ts";
 import { markAt } from "../projections/timeline.ts";
+import { launchesAt } from "./launch-views.ts";
+import { isUnderWay, statusAt } from "./run-views.ts";
 import type { WatchedRun } from "./watched-run.ts";
 
 /** The last event that reached a machine. Without `before` that event started it. */
@@ -33,11 +35,16 @@ function litBy(move: Move) {
   return { ...stateOf(move), seq, event: event.type, active: activeStates(after), taken: taken.map(({ id }) => id) };
 }
 
-export type LitMachine = ReturnType<typeof litBy>;
+/** `stopped` says why nothing is happening in the states that the log left it in. */
+export type LitMachine = ReturnType<typeof litBy> & { stopped?: string };
 
-export function runMachineAt({ timeline }: WatchedRun, at: number): LitMachine | null {
-  const mark = markAt(timeline.run, at);
-  return mark ? litBy({ ...mark, id: "run" }) : null;
+/** A killed launch logs no end, so its machine is still where it was. */
+export async function runMachineAt(run: WatchedRun, at: number): Promise<LitMachine | null> {
+  const mark = markAt(run.timeline.run, at);
+  if (!mark) return null;
+  const { status } = await statusAt(run, at);
+  const isLost = mark.after.snapshot.hasTag("live") && status !== mark.status;
+  return { ...litBy({ ...mark, id: "run" }), stopped: isLost ? status : undefined };
 }
 
 /** A selection and its call share a name, so each id begins with its machine's. */
@@ -73,16 +80,29 @@ async function movesOf(run: WatchedRun, at: number, task: string, generation: nu
     }
   } catch (error) {
     if (!(error instanceof IllegalEventError)) throw error;
-    return { moves: [...moves.values()], fault: error.message };
+    return { moves: [...moves.values()], generation: wanted, fault: error.message };
   }
-  return { moves: [...moves.values()], fault: null };
+  return { moves: [...moves.values()], generation: wanted, fault: null };
 }
 
 /** The task's machine, and beside it the one named by `of`, or else the one that moved last. */
 export async function taskMachinesAt(run: WatchedRun, at: number, asked: { task: string; pass?: number; of?: string }) {
-  const { moves, fault } = await movesOf(run, at, asked.task, asked.pass);
+  const { moves, generation, fault } = await movesOf(run, at, asked.task, asked.pass);
   const [task, ...others] = moves;
   const latest = others.toSorted((a, b) => b.seq - a.seq)[0];
   const other = asked.of === undefined ? latest : others.find(({ id }) => id === asked.of);
-  return { task: task && litBy(task), other: other && litBy(other), others: others.map(stateOf), fault };
+  const { status } = await statusAt(run, at);
+  const isReplaced = markAt(run.timeline.tasks.get(asked.task)?.marks, at)?.generation !== generation;
+  const stopped = isReplaced ? "replaced" : isUnderWay(status) ? undefined : status;
+  const lit = (move: Move): LitMachine => ({ ...litBy(move), stopped: stateOf(move).done ? undefined : stopped });
+  return { task: task && lit(task), other: other && lit(other), others: others.map(stateOf), fault };
+}
+
+/** Where a method has others do its parts, its own launches have one task, whose machine is the whole run's. */
+export async function ownMachineAt(run: WatchedRun, at: number) {
+  const own = launchesAt(run, at).findLast(({ pins }) => !pins.partOf);
+  const [only, ...others] = own ? (await run.scopeAt(own.seq)).tasks : [];
+  if (!only || others.length > 0 || !run.timeline.launches.some(({ pins }) => pins.partOf)) return null;
+  const { task } = await taskMachinesAt(run, at, { task: only.id });
+  return task ? { ...task, id: only.id } : null;
 }

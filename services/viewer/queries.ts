@@ -7,11 +7,15 @@ import { isMachineName } from "../outputs/charts/machines.ts";
 import { machineSvg } from "../outputs/charts/svg.ts";
 import { differences, harnessChanges } from "./change-views.ts";
 import { content } from "./content-views.ts";
+import { edits } from "./edit-views.ts";
+import { comparison, ENDINGS, ranking } from "./eval-views.ts";
 import * as files from "./file-views.ts";
+import { learning } from "./learn-views.ts";
 import * as log from "./log-views.ts";
-import { runMachineAt, taskMachinesAt } from "./machine-views.ts";
+import { ownMachineAt, runMachineAt, taskMachinesAt } from "./machine-views.ts";
 import { runLister } from "./run-list.ts";
 import * as whole from "./run-views.ts";
+import { sides, verdicts } from "./sides-views.ts";
 import { sent, task } from "./task-views.ts";
 import * as trajectories from "./trajectory-views.ts";
 import type { WatchedRun } from "./watched-run.ts";
@@ -43,9 +47,23 @@ export function queriesOf(runs: WatchedRuns) {
     tasks: ofRun({ page, find: z.string().optional(), only, launch: count.optional() }, whole.tasks),
     library: ofRun({ page }, (run, at, { page }) => whole.library(run, at, page)),
     report: ofRun({}, whole.report),
-    position: ofRun({ task: anyTask }, (run, at, { task }) => log.position(run, at, task)),
-    seek: ofRun({ task: anyTask, index: count }, (run, _, { task, index }) => log.seek(run, index, task)),
-    events: ofRun({ task: anyTask, page }, (run, at, { task, page }) => log.events(run, at, page, task)),
+    gradesEdition: ofRun({}, async ({ grades }) => ({ edition: await grades.edition() })),
+    comparison: ofRun({ launch: count.optional() }, (run, at, { launch }) => comparison(run, at, launch)),
+    ranking: ofRun(
+      { launch: count.optional(), page, find: z.string().optional(), only: z.enum(ENDINGS).optional() },
+      ranking,
+    ),
+    sides: ofRun({ task: name, pass: count }, sides),
+    verdicts: ofRun({ task: name, pass: count, repeat: count.min(1), page }, verdicts),
+    learning: ofRun({}, learning),
+    edits: ofRun({ page }, (run, at, { page }) => edits(run, at, page)),
+    position: ofRun({ task: anyTask, pass: count.optional() }, log.position),
+    seek: ofRun({ task: anyTask, pass: count.optional(), index: count }, (run, _, asked) =>
+      log.seek(run, asked.index, asked),
+    ),
+    events: ofRun({ task: anyTask, pass: count.optional(), page }, (run, at, asked) =>
+      log.events(run, at, asked.page, asked),
+    ),
     event: ofRun({}, log.event),
     task: ofRun({ task: name, pass: count.optional() }, (run, at, asked) => task(run, at, asked.task, asked.pass)),
     sent: ofRun({ task: name, generation: count, call: name, attempt: count }, (run, _, asked) => sent(run, asked)),
@@ -53,6 +71,7 @@ export function queriesOf(runs: WatchedRuns) {
       svg: await machineSvg(z.object({ machine: name.refine(isMachineName) }).parse(query).machine),
     }),
     runMachine: ofRun({}, runMachineAt),
+    ownMachine: ofRun({}, ownMachineAt),
     taskMachines: ofRun({ task: name, pass: count.optional(), of: name.optional() }, taskMachinesAt),
     lesson: ofRun({ digest }, ({ blobs }, _, { digest }) => getValue(blobs, LibraryEntry, digest)),
     folder: ofRun({ digest, page }, ({ blobs }, _, { digest, page }) => files.folder(blobs, digest, page)),

@@ -22,7 +22,9 @@ export function runLister(runs: WatchedRuns) {
     try {
       const run = await runs.open(listing.run);
       const present = await overview(run, run.seqAt());
-      if (!isUnderWay(present.status)) finished.set(key, present);
+      // An eval or a learning that waits for its grades goes on with no word in this log.
+      const waits = present.status !== "done" && run.timeline.run.at(-1)?.status === "done";
+      if (!isUnderWay(present.status) && !waits) finished.set(key, present);
       return { ...listing, overview: present };
     } catch (error) {
       if (error instanceof UserError) return { ...listing, problem: error.message };

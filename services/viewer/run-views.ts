@@ -6,7 +6,6 @@ import type { PinnedTask } from "../../events/task.ts";
 import type { RunStatus } from "../../machines/run.ts";
 import { getValue } from "../base/blobs/blobs.ts";
 import { oneLine } from "../base/wording.ts";
-import { readGrades } from "../outputs/report/grades.ts";
 import { reportBody } from "../outputs/report/page.ts";
 import { buildReport } from "../outputs/report/report.ts";
 import { messageOfEvent } from "../projections/events.ts";
@@ -19,8 +18,9 @@ import { markAt } from "../projections/timeline.ts";
 import { isBeingDriven, loadPast } from "../store/journal/stored-run.ts";
 import { liveWorkers } from "../store/workforce.ts";
 import { adviceAt } from "./advice-views.ts";
-import { launchShown, methodAt, refiningAt, retiredAt, standingAfterLaunch } from "./launch-views.ts";
+import { launchShown, methodAt, refiningAt, retiredAt } from "./launch-views.ts";
 import { pageOf } from "./paging.ts";
+import { standingAfterLaunch } from "./standings.ts";
 import type { WatchedRun } from "./watched-run.ts";
 
 const TASKS_PER_PAGE = 50;
@@ -165,7 +165,7 @@ export async function library(run: WatchedRun, at: number, page: number) {
 /** Outputs and spend are those at the event. Grades have a log of their own, so they are always the present ones. */
 export async function report(run: WatchedRun, at: number) {
   const { store, log, timeline } = run;
-  const grades = await readGrades(store, log.run);
+  const grades = await run.grades.now();
   if (!chainHead(grades.record, null)) return { markup: null };
   const past = at < run.seqAt() ? refined(await loadPast(store, log.run, at)) : undefined;
   const gradebook = gradebookFrom(past?.record ?? timeline.record, await run.scopeAt(at), grades);

@@ -1,8 +1,9 @@
 // One task of a comparison: for each repeat, what each side scored, and what the selector or the judge said.
-import type { CompareInputs, SidesCompared, Sign } from "../../events/compare/events.ts";
-import { COMPARE } from "../../events/compare/terms.ts";
+import type { CompareInputs, ComparePins, SidesCompared, Sign } from "../../events/compare/events.ts";
+import { COMPARE, Side } from "../../events/compare/terms.ts";
 import { isEvent } from "../../events/task-events.ts";
-import { repeatLabels, rolloutId, pairsSettled } from "../../machines/compare/task-context.ts";
+import { POSITIONS } from "../../machines/compare/pairs.ts";
+import { type CompareContext, pairsSettled, repeatLabels, rolloutId } from "../../machines/compare/task-context.ts";
 import { UserError } from "../base/user-error.ts";
 import { gradesOfOutputs } from "../outputs/eval/evaluation.ts";
 import { verdictsOf } from "../outputs/report/verdicts.ts";
@@ -10,8 +11,6 @@ import { TIE_WIDTH } from "../outputs/statistics/bootstrap.ts";
 import { taskEventsIn } from "../projections/events.ts";
 import type { Grade } from "../projections/grade/grades.ts";
 import { pinsOfLaunch } from "../projections/run-record.ts";
-import type { ComparePins } from "../../events/compare/events.ts";
-import type { CompareContext } from "../../machines/compare/task-context.ts";
 import { BlobStore } from "../store/blob-store.ts";
 import { pageOf } from "./paging.ts";
 import type { WatchedRun } from "./watched-run.ts";
@@ -49,12 +48,16 @@ export async function sides(run: WatchedRun, at: number, asked: Asked) {
   const pairs = pairsSettled(context);
   const repeats = repeatLabels(context.inputs).map((label, repeat) => {
     const grades = entrants.map((_, index) => graded[index]?.[repeat]);
-    const { sign, calls: showings = [] } = pairs[repeat] ?? {};
+    const { sign, calls = [] } = pairs[repeat] ?? {};
     return {
       /** For the candidate. Undefined while the pair is open. */
       sign: by === "grades" ? signOfGrades(grades) : compared?.reason === null ? sign : undefined,
       rollouts: entrants.map(({ side }, index) => ({ call: rolloutId(side, label), grade: grades[index] })),
-      showings,
+      // In the first order the candidate is shown first.
+      showings: calls.map((call, order) => {
+        const shown = order === 0 ? Side.options : Side.options.toReversed();
+        return { call, sides: Object.fromEntries(POSITIONS.map((id, place) => [id, shown[place]])) };
+      }),
     };
   });
   const named = entrants.map(({ side, harness }, index) => ({ side, harness, name: pins.described[index]?.name }));

@@ -11,7 +11,6 @@ import {
   problemOf,
 } from "../projections/refine/history.ts";
 import { plannedBases, plannedControl, plannedRounds } from "../projections/refine/shape.ts";
-import { pinsOfLaunch } from "../projections/run-record.ts";
 import { chargeForLost, sumOf } from "../projections/spend.ts";
 import { heartbeats } from "../store/work.ts";
 import { adviceAt } from "./advice-views.ts";
@@ -67,7 +66,7 @@ export async function task(run: WatchedRun, at: number, id: string, generation?:
   const { status } = await statusAt(run, at);
   const isRunning = isOpen && isUnderWay(status);
   // The passes of a method's parts follow each other, and all count.
-  const isReplaced = pass && pass !== passes.at(-1) && !pinsOfLaunch(run.timeline.record, pass.launch)?.partOf;
+  const isReplaced = pass && pass !== passes.at(-1) && !run.timeline.launches.some(({ pins }) => pins.partOf);
   return {
     task: pinned,
     replacedBy: (isReplaced && passes.at(-1)?.generation) || null,

@@ -64,6 +64,7 @@ export function afterLearning(result: LearnResult, diff: string, { configFile, l
     ],
     ["To start on your own tasks", `${harness2} init my-project`],
     ["To see the first run in your browser, step by step", `${harness2} ui ${config}`],
+    ["To see the learning there: its race, its test, and the tasks behind each edit", `${harness2} ui ${learnConfig}`],
   ]);
 }
 

@@ -22,7 +22,9 @@ export const REPORT_STYLE = `
 .report :is(th, td):first-child { text-align: left; white-space: normal; min-width: 11em }
 .report :is(th, footer) { color: var(--faint) }
 .report footer { margin-top: 36px; font-size: 13px }
-.report svg { display: block; min-width: 600px; font-size: 13px }
+.report svg { display: block; font-size: 13px }
+.report .for-narrow { display: none; max-width: 420px }
+@media (max-width: 680px) { .report .for-wide { display: none } .report .for-narrow { display: block } }
 .report text { fill: var(--ink) }
 .report .grid { stroke: var(--rule) }
 .report .zero { stroke: var(--ink) }

@@ -5,6 +5,9 @@ import { sum } from "../statistics/bootstrap.ts";
 import { type Conclusion, type Difference, type PairedDifference, pairedDifference } from "../statistics/difference.ts";
 import { isMode } from "./figures.ts";
 import type { RunReport } from "./report.ts";
+import { confidenceText, percent, points } from "./shares.ts";
+
+export { confidenceText, percent, points };
 
 const CONCLUSION_WORDS: Record<Conclusion, string> = {
   better: "better",
@@ -25,16 +28,6 @@ export function unpricedCaution(arms: Cost[]): string | false {
   if (arms.some(({ assumedUsd }) => assumedUsd))
     return "Some calls have no known cost. Those with a limit count as the most that they can have cost, so the costs shown are partly assumed.";
   return arms.some((arm) => arm.unpricedCalls > 0) && "Some calls have no price, so the costs shown are lower bounds.";
-}
-
-export const percent = (share: number | null): string => (share === null ? "-" : `${(share * 100).toFixed(1)}%`);
-
-export const confidenceText = (confidence: number): string => `${Number((confidence * 100).toPrecision(12))}%`;
-
-export function points(gap: number | null): string {
-  if (gap === null) return "-";
-  const size = Math.abs(gap * 100).toFixed(1);
-  return size === "0.0" ? size : `${gap < 0 ? "-" : "+"}${size}`;
 }
 
 export function intervalText({ interval }: Difference): string {

@@ -4,7 +4,18 @@ import { tryParse } from "../../base/failures.ts";
 
 export type Params = Record<string, string | number | undefined>;
 
-const url = signal(new URL(location.href));
+const NUMBERS = ["at", "pass", "launch"];
+
+/** A number that was mistyped is dropped, so that the page shows the latest in its place. */
+function address(): URL {
+  const typed = new URL(location.href);
+  for (const name of NUMBERS)
+    if (!/^\d{1,15}$/.test(typed.searchParams.get(name) ?? "0")) typed.searchParams.delete(name);
+  if (typed.href !== location.href) history.replaceState(null, "", typed);
+  return typed;
+}
+
+const url = signal(address());
 
 function decoded(segment: string): string {
   return tryParse(() => decodeURIComponent(segment)).data ?? segment;
@@ -48,13 +59,13 @@ export function taskLink(task: string, view?: string, params: Params = {}): stri
 export function go(href: string, { replace = false } = {}): void {
   const leaves = new URL(href, location.href).pathname !== location.pathname;
   history[replace ? "replaceState" : "pushState"](null, "", href);
-  url.value = new URL(location.href);
+  url.value = address();
   if (leaves) scrollTo(0, 0);
 }
 
 export function followLinks(): void {
   addEventListener("popstate", () => {
-    url.value = new URL(location.href);
+    url.value = address();
   });
   addEventListener("click", (event) => {
     const link = event.target instanceof Element && event.target.closest("a");

@@ -55,7 +55,7 @@ export function RunAdvice({ status, reason, counts, unserved, next, spend }: Ans
       ) : (
         next && (
           <Advice tone="failed" title={`${counted(counts.failed, "task")} ended with failures`} next={[next]}>
-            <a href={runLink(undefined, { only: "failed" })}>See the failures</a>
+            <a href={runLink("tasks", { only: "failed" })}>See the failures</a>
           </Advice>
         )
       )}

@@ -79,7 +79,7 @@ function Result({ pass, call, outcome }: Subject & { outcome?: Outcome }) {
   }
 }
 
-function Steps({ pass, call, attempt }: Subject) {
+export function Steps({ pass, call, attempt }: Subject) {
   const digest = attempt?.transcript?.trajectory;
   if (digest) return <Trajectory key={digest} digest={digest} />;
   if (!attempt) return <Empty title="No worker has taken this call" />;

@@ -19,18 +19,24 @@ export function ChangedLines({ lines }: { lines: ChangedLine[] }) {
   );
 }
 
+export function ChangedFile({ path, change, added, removed, lines }: Changes["items"][number]) {
+  return (
+    <details class="file" open>
+      <summary>
+        <code>{path}</code>
+        <small>{change}</small>
+        {lines.length > 0 && <small class="tally">{`+${figure(added)} −${figure(removed)}`}</small>}
+      </summary>
+      {lines.length > 0 ? <ChangedLines lines={lines} /> : <p class="faint remark">No lines of text to show.</p>}
+    </details>
+  );
+}
+
 export function ChangedFiles({ changes, turn }: { changes: Changes; turn: (page: number) => void }) {
   return (
     <div class="changes">
-      {changes.items.map(({ path, change, added, removed, lines }, index) => (
-        <details class="file" open key={`${index} ${path}`}>
-          <summary>
-            <code>{path}</code>
-            <small>{change}</small>
-            {lines.length > 0 && <small class="tally">{`+${figure(added)} −${figure(removed)}`}</small>}
-          </summary>
-          {lines.length > 0 ? <ChangedLines lines={lines} /> : <p class="faint remark">No lines of text to show.</p>}
-        </details>
+      {changes.items.map((file, index) => (
+        <ChangedFile key={`${index} ${file.path}`} {...file} />
       ))}
       <Pager of={changes} turn={turn} />
     </div>

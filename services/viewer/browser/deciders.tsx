@@ -1,5 +1,4 @@
 // What decided one repeat of a comparison: the verdict on each criterion, or the selector in both orders.
-import { POSITIONS } from "../../../events/compare/terms.ts";
 import { percent } from "../../outputs/report/shares.ts";
 import { callLink } from "./flow.tsx";
 import { Loaded, Notice, Pager, pageWanted, Status } from "./parts.tsx";
@@ -7,8 +6,7 @@ import { type Answers, useLive } from "./query.ts";
 import { type Badge, callBadge, capital, type Pass } from "./wording.ts";
 
 type Verdicts = NonNullable<Answers["verdicts"]>;
-
-const SIDES = ["the candidate", "the baseline"];
+type Showing = Answers["sides"]["repeats"][number]["showings"][number];
 
 function badgeOf(score: number | null): Badge {
   if (score === null) return { tone: "pending", text: "ungraded" };
@@ -16,7 +14,13 @@ function badgeOf(score: number | null): Badge {
   return score === 0 ? { tone: "failed", text: "fail" } : { tone: "warn", text: percent(score) };
 }
 
-function Criterion({ number, text, weight, verdicts, gradedBy }: Verdicts["items"][number] & Pick<Verdicts, "gradedBy">) {
+function Criterion({
+  number,
+  text,
+  weight,
+  verdicts,
+  gradedBy,
+}: Verdicts["items"][number] & Pick<Verdicts, "gradedBy">) {
   const title = text ?? (gradedBy === null || gradedBy === "rubric" ? `Criterion ${number}` : `Its ${gradedBy}`);
   return (
     <div class="criterion">
@@ -58,20 +62,22 @@ export function Criteria({ pass, repeat }: { pass: Pass; repeat: number }) {
   );
 }
 
-/** In the first order the candidate is shown first. */
-function Choice({ pass, id, order }: { pass: Pass; id: string; order: number }) {
+function Choice({ pass, call: id, sides }: Showing & { pass: Pass }) {
   const call = pass.calls.find((one) => one.id === id);
-  const shown = order === 0 ? SIDES : SIDES.toReversed();
   const { outcome } = call ?? {};
-  const chosen = outcome?.kind === "choice" && shown[POSITIONS.findIndex((position) => position === outcome.id)];
+  const chosen = outcome?.kind === "choice" && sides[outcome.id];
   return (
     <div>
       <h2>
-        {outcome?.kind === "choice" ? (chosen ? `It chose ${chosen}` : "It saw a tie") : "No choice"}
+        {outcome?.kind === "choice" ? (chosen ? `It chose the ${chosen}` : "It saw a tie") : "No choice"}
         {call && outcome?.kind !== "choice" && <Status {...callBadge(call)} />}
         <span class="links">{call && <a href={callLink(pass, id, "prompt")}>Its call</a>}</span>
       </h2>
-      <h3>{POSITIONS.map((position, place) => `${position} is ${shown[place]}.`).join(" ")}</h3>
+      <h3>
+        {Object.entries(sides)
+          .map(([shownAs, side]) => `${shownAs} is the ${side}.`)
+          .join(" ")}
+      </h3>
       {outcome?.kind === "choice" && <blockquote>{outcome.why}</blockquote>}
       {outcome?.kind === "invalid-choice" && <Notice>{outcome.problem}</Notice>}
       {outcome?.kind === "failed" && <Notice tone="failed">{outcome.message}</Notice>}
@@ -79,17 +85,21 @@ function Choice({ pass, id, order }: { pass: Pass; id: string; order: number }) 
   );
 }
 
-export function Choices({ pass, showings, sign }: { pass: Pass; showings: string[]; sign?: number }) {
+export function Choices({ pass, showings, sign }: { pass: Pass; showings: Showing[]; sign?: number }) {
   if (showings.length === 0) {
     const why = sign === 0 ? "Both sides delivered the same, which is a tie." : "A side that delivers nothing loses.";
-    return <p class="faint">{sign === undefined ? "The selector has not been asked." : `No selector was needed. ${why}`}</p>;
+    return (
+      <p class="faint">{sign === undefined ? "The selector has not been asked." : `No selector was needed. ${why}`}</p>
+    );
   }
   return (
     <>
-      <p class="faint">The selector sees the pair blind, once in each order. A side wins only if both orders choose it.</p>
+      <p class="faint">
+        The selector sees the pair blind, once in each order. A side wins only if both orders choose it.
+      </p>
       <div class="candidates orders">
-        {showings.map((id, order) => (
-          <Choice key={id} pass={pass} id={id} order={order} />
+        {showings.map((showing) => (
+          <Choice key={showing.call} pass={pass} {...showing} />
         ))}
       </div>
     </>

@@ -12,7 +12,7 @@ function Fields({ seq, task }: Line) {
       <p class="links">
         <a href={here({ at: seq, page: undefined })}>Go back to this moment</a>
         {task !== null && place.value.task === undefined && (
-          <a href={taskLink(task, "flow", { at: seq })}>See the task then</a>
+          <a href={taskLink(task, undefined, { at: seq })}>See the task then</a>
         )}
       </p>
       <Loaded asked={useFixed("event", { at: seq })}>{(event) => <pre>{JSON.stringify(event, null, 2)}</pre>}</Loaded>
@@ -66,7 +66,7 @@ function Rows({ events }: { events: Answers["events"] }) {
 export function Events() {
   const [{ task }, page] = [place.value, pageWanted()];
   return (
-    <Loaded asked={useLive("events", { task, page })}>
+    <Loaded asked={useLive("events", { task, page, pass: param("pass") })}>
       {(events) =>
         events.total === 0 ? (
           <Empty title="No events yet" />

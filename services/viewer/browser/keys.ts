@@ -4,8 +4,9 @@ import { useLayoutEffect } from "preact/hooks";
 export function useKeys(actions: Record<string, (event: KeyboardEvent) => void>): void {
   useLayoutEffect(() => {
     function hear(event: KeyboardEvent): void {
-      const isTyping =
-        event.target instanceof Element && event.target.closest("input[type=search], select, dialog[open]");
+      // A drop-down keeps the focus after a choice, and has the up and down arrows for the next.
+      const fields = `input[type=search], dialog[open]${["ArrowLeft", "ArrowRight"].includes(event.key) ? "" : ", select"}`;
+      const isTyping = event.target instanceof Element && event.target.closest(fields);
       const action = actions[event.key];
       if (!action || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
       event.preventDefault();

@@ -1,5 +1,4 @@
 // A learning's steps as they happen: each round's practice, distillers and race, and then the test.
-import { LEARNING } from "../../../events/learn/terms.ts";
 import { points } from "../../outputs/report/shares.ts";
 import { Verdict } from "./account.tsx";
 import { runLink, runPath, taskLink } from "./address.ts";
@@ -34,9 +33,21 @@ function Line({ href, name, text, children }: WithChildren & { href?: string; na
   );
 }
 
-function ProgressLine({ name, href, progress: { launch, ended, total } }: { name: string; href?: string; progress: Progress }) {
+function ProgressLine({
+  name,
+  href,
+  progress: { launch, ended, total },
+}: {
+  name: string;
+  href?: string;
+  progress: Progress;
+}) {
   return (
-    <Line name={name} href={href ?? runLink("tasks", { launch })} text={`${figure(ended)} of ${counted(total, "task")} ended`}>
+    <Line
+      name={name}
+      href={href ?? runLink("tasks", { launch })}
+      text={`${figure(ended)} of ${counted(total, "task")} ended`}
+    >
       <span class="meter" aria-hidden="true">
         <i class={ended < total ? "active" : "ok"} style={{ width: `${(100 * ended) / total}%` }} />
       </span>
@@ -60,8 +71,18 @@ function Runner({ label, won, progress, difference, prize }: Race["runners"][num
 }
 
 const RACES = [
-  { name: "heat", title: "Heat", about: "Each candidate meets the current harness on half of the training tasks", prize: "goes on" },
-  { name: "final", title: "Final", about: "The best meets it again on the other half, which alone decides", prize: "became current" },
+  {
+    name: "heat",
+    title: "Heat",
+    about: "Each candidate meets the current harness on half of the training tasks",
+    prize: "goes on",
+  },
+  {
+    name: "final",
+    title: "Final",
+    about: "The best meets it again on the other half, which alone decides",
+    prize: "became current",
+  },
 ] as const;
 
 function RoundSteps({ round, learning }: { round: Round; learning: Learning }) {
@@ -72,13 +93,23 @@ function RoundSteps({ round, learning }: { round: Round; learning: Learning }) {
     name === step ? (learning.isUnderWay ? "active" : "warn") : hasBegun ? "ok" : "pending";
   return (
     <ol class="learn-steps">
-      <Step title="Practise" about={`Harness² on ${counted(learning.split.train, "training task")}`} tone={toneOf("practise", true)}>
+      <Step
+        title="Practise"
+        about={`Harness² on ${counted(learning.split.train, "training task")}`}
+        tone={toneOf("practise", true)}
+      >
         {practice.progress && <ProgressLine name="Tasks" progress={practice.progress} />}
-        {!practice.progress && practice.from && <Line name={practice.from} href={runPath(practice.from)} text="That run is the practice" />}
+        {!practice.progress && practice.from && (
+          <Line name={practice.from} href={runPath(practice.from)} text="That run is the practice" />
+        )}
       </Step>
-      <Step title="Distil" about="Each distiller reads the practice, and edits the harness" tone={toneOf("distil", distillers.length)}>
-        {distillers.map(({ label, call, pass, text }) => (
-          <Line key={label} name={label} href={taskLink(LEARNING, "call", { call, pass })} text={text} />
+      <Step
+        title="Distil"
+        about="Each distiller reads the practice, and edits the harness"
+        tone={toneOf("distil", distillers.length)}
+      >
+        {distillers.map(({ label, task, call, pass, text }) => (
+          <Line key={label} name={label} href={taskLink(task, "call", { call, pass })} text={text} />
         ))}
         {isOver && distillers.length === 0 && <p class="faint">The practice found nothing to learn.</p>}
       </Step>
@@ -87,7 +118,9 @@ function RoundSteps({ round, learning }: { round: Round; learning: Learning }) {
           {round[name]?.runners.map((runner) => (
             <Runner key={runner.label} {...runner} prize={prize} />
           ))}
-          {!round[name] && (isOver || round.final) && <p class="faint">{round.final ? "One candidate needs no heat." : "No candidate raced."}</p>}
+          {!round[name] && (isOver || round.final) && (
+            <p class="faint">{round.final ? "One candidate needs no heat." : "No candidate raced."}</p>
+          )}
         </Step>
       ))}
     </ol>
@@ -107,7 +140,11 @@ function Course(learning: Learning) {
         </section>
       ))}
       <ol class="learn-steps">
-        <Step title="Test" about={`The learned harness against yours, on ${counted(split.test, "unseen task")}`} tone={tone}>
+        <Step
+          title="Test"
+          about={`The learned harness against yours, on ${counted(split.test, "unseen task")}`}
+          tone={tone}
+        >
           {test && <ProgressLine name="Tasks" href={step === null ? runLink("test") : undefined} progress={test} />}
           {!test && step === null && <p class="faint">No new harness came to be tested.</p>}
         </Step>

@@ -1,6 +1,9 @@
-import { param, place, runLink } from "./address.ts";
+import { go, here, param, place, runLink } from "./address.ts";
 import { RunAdvice } from "./advice.tsx";
+import { EvalVerdict, LearnTest } from "./comparison.tsx";
+import { LearnEdits } from "./edits.tsx";
 import { Events } from "./events.tsx";
+import { LearnSteps } from "./learning.tsx";
 import { Library } from "./library.tsx";
 import { RunMachine } from "./machines.tsx";
 import { viewsOfRun } from "./methods.ts";
@@ -11,11 +14,17 @@ import { capital, costText, dollars, figure, statusBadge, visible } from "./word
 
 type Overview = Answers["overview"];
 
-function Report({ overview: { status, counts, spend } }: { overview: Overview }) {
+function ReportEdition({
+  overview: { status, counts, spend, launch },
+  grades,
+}: {
+  overview: Overview;
+  grades: string;
+}) {
   const at = param("at");
   // A report resamples every task, so a live run's is made again only when a task has ended.
-  const edition = `${status} ${status === "running" ? endedOf(counts) : spend.calls}`;
-  const asked = useFixed("report", at === undefined ? { edition } : { at });
+  const edition = `${status} ${status === "running" ? endedOf(counts) : `${launch} ${spend.calls}`}`;
+  const asked = useFixed("report", { grades, ...(at === undefined ? { edition } : { at }) });
   return (
     <Loaded asked={asked}>
       {({ markup }) =>
@@ -40,10 +49,56 @@ function Report({ overview: { status, counts, spend } }: { overview: Overview })
   );
 }
 
-const VIEWS = { tasks: Tasks, machine: RunMachine, events: Events, library: Library, report: Report };
+/** A judging can change every score with no new call, as when a weight was edited. */
+function Report({ overview }: { overview: Overview }) {
+  return (
+    <Loaded asked={useLive("gradesEdition")}>
+      {({ edition }) => <ReportEdition overview={overview} grades={edition} />}
+    </Loaded>
+  );
+}
+
+/** Each part of a run has tasks of its own. */
+function TasksOfPart({ overview }: { overview: Overview }) {
+  const { parts, launch: latest } = overview;
+  const shown = parts.find(({ launch }) => `${launch}` === param("launch"))?.launch ?? latest;
+  return (
+    <>
+      {parts.length > 0 && (
+        <select
+          aria-label="Step"
+          value={shown}
+          onChange={({ currentTarget }) => go(here({ launch: currentTarget.value, page: undefined }))}
+        >
+          {parts.map(({ launch, name }) => (
+            <option key={launch} value={launch}>{`Launch ${launch}: ${name}`}</option>
+          ))}
+          {parts.every(({ launch }) => launch !== latest) && (
+            <option value={latest}>{`Launch ${latest}: ${overview.method}`}</option>
+          )}
+        </select>
+      )}
+      <Tasks overview={overview} />
+    </>
+  );
+}
+
+const VIEWS = {
+  verdict: EvalVerdict,
+  steps: LearnSteps,
+  race: EvalVerdict,
+  test: LearnTest,
+  edits: LearnEdits,
+  tasks: TasksOfPart,
+  machine: RunMachine,
+  events: Events,
+  library: Library,
+  report: Report,
+};
 
 function Summary({ overview }: { overview: Overview }) {
   const { run, status, settings, launch, parts, counts, spend } = overview;
+  const part = parts.find((one) => one.launch === launch);
   const budget = spend.budgetUsd === null ? "" : ` of ${dollars(spend.budgetUsd)}`;
   return (
     <>
@@ -56,7 +111,7 @@ function Summary({ overview }: { overview: Overview }) {
       <div class="figures">
         <Facts
           facts={[
-            ["Tasks ended", endedOf(counts)],
+            [part ? `Tasks ended: ${part.name}` : "Tasks ended", endedOf(counts)],
             ["With failures", counts.failed > 0 && figure(counts.failed)],
             ["Spend", costText(spend) + budget],
             ["Calls", figure(spend.calls)],
@@ -70,12 +125,12 @@ function Summary({ overview }: { overview: Overview }) {
 }
 
 function Views({ overview }: { overview: Overview }) {
-  const { tabs, view } = viewsOfRun(overview.method, place.value.view);
-  const View = Object.entries(VIEWS).find(([name]) => name === view && tabs.includes(name))?.[1];
+  const { tabs, view, tab } = viewsOfRun(overview.method, place.value.view);
+  const View = Object.entries(VIEWS).find(([name]) => tab && name === view)?.[1];
   const link = (name: string) => runLink(name === tabs[0] ? undefined : name);
   return (
     <>
-      <Tabs label="Views" tabs={tabs.map((name) => [capital(name), link(name), name === view])} />
+      <Tabs label="Views" tabs={tabs.map((name) => [capital(name), link(name), name === tab])} />
       {View ? <View overview={overview} /> : <Empty title="This run has no such view" />}
     </>
   );

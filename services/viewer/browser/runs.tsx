@@ -1,7 +1,14 @@
 import { runPath } from "./address.ts";
 import { Empty, endedOf, Loaded, Pager, Progress, pageWanted, Status } from "./parts.tsx";
 import { type Answers, useLive } from "./query.ts";
-import { costText, day, size, statusBadge } from "./wording.ts";
+import { type Badge, costText, day, figure, size, statusBadge } from "./wording.ts";
+
+/** "Done" says only that nothing is left to do, so failures are said beside it. */
+function badgeOf(overview: Answers["overview"] | undefined): Badge {
+  if (overview?.status !== "done" || overview.counts.failed === 0) return statusBadge(overview?.status ?? "unreadable");
+  const { ok, failed } = overview.counts;
+  return { tone: ok === 0 ? "failed" : "warn", text: `done, ${figure(failed)} failed` };
+}
 
 function Row({ run, updated, bytes, overview, problem }: Answers["runs"]["items"][number]) {
   return (
@@ -10,7 +17,7 @@ function Row({ run, updated, bytes, overview, problem }: Answers["runs"]["items"
         <b>{run}</b>
         <small>{overview ? overview.settings.join(" · ") : problem}</small>
       </span>
-      <Status {...statusBadge(overview?.status ?? "unreadable")} />
+      <Status {...badgeOf(overview)} />
       <span class="wide-only">
         {overview && <Progress counts={overview.counts} />}
         <small>{overview && `${endedOf(overview.counts)} tasks`}</small>
@@ -34,7 +41,8 @@ export function Runs() {
         {(runs) =>
           runs.total === 0 ? (
             <Empty title="No runs yet">
-              Start one with <code>harness2 run</code>, and it will appear here.
+              Start one with <code>harness2 run</code>, <code>eval</code> or <code>learn</code>, and it will appear
+              here.
             </Empty>
           ) : (
             <>

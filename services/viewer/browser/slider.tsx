@@ -1,6 +1,6 @@
-// Moves the whole page to any event. On a task's pages it runs over that task's events only.
+// Moves the whole page to any event. On a task's pages it runs over that task's events only, or the chosen pass's.
 import { useEffect, useRef, useState } from "preact/hooks";
-import { go, here, param, place } from "./address.ts";
+import { go, here, type Params, param, place } from "./address.ts";
 import { useKeys } from "./keys.ts";
 import { answerTo, useLive } from "./query.ts";
 import { clock, figure } from "./wording.ts";
@@ -28,7 +28,7 @@ function Control(props: { label: string; icon: keyof typeof ICONS; disabled?: bo
 }
 
 /** The handle moves at once, and the address follows as fast as the server answers. */
-function useSeeking(task: string | undefined, answered: number | undefined) {
+function useSeeking(within: Params, answered: number | undefined) {
   const [held, setHeld] = useState<number>();
   const { current: seeking } = useRef<{ wanted?: number; isBusy?: boolean }>({});
   useEffect(() => setHeld((index) => (index === answered ? undefined : index)), [answered, held]);
@@ -42,7 +42,7 @@ function useSeeking(task: string | undefined, answered: number | undefined) {
     seeking.isBusy = true;
     for (let sought: number | undefined; seeking.wanted !== undefined && seeking.wanted !== sought; ) {
       sought = seeking.wanted;
-      const found = await answerTo("seek", { task, index: sought });
+      const found = await answerTo("seek", { ...within, index: sought });
       if (found && seeking.wanted !== undefined) go(here({ at: found.seq }), { replace: true });
       if (!found) setHeld(undefined);
       await new Promise((resolve) => setTimeout(resolve, MIN_SEEK_MS));
@@ -54,8 +54,9 @@ function useSeeking(task: string | undefined, answered: number | undefined) {
 
 export function Slider() {
   const { task } = place.value;
-  const { answer } = useLive("position", { task });
-  const { held, seek } = useSeeking(task, answer?.index);
+  const within = { task, pass: param("pass") };
+  const { answer } = useLive("position", within);
+  const { held, seek } = useSeeking(within, answer?.index);
   const [isPlaying, setPlaying] = useState(false);
   const { total = 0, event } = answer ?? {};
   const index = held ?? answer?.index ?? 0;
@@ -106,7 +107,9 @@ export function Slider() {
           {event && <time class="wide-only">{clock(event.time)}</time>}
           {event && <code>{event.type}</code>}
           <span class="phase">
-            {event ? `${task ? "" : (event.task ?? "")} ${event.text}` : "before this task began"}
+            {event
+              ? `${task ? "" : (event.task ?? "")} ${event.text}`
+              : `before this ${within.pass ? "pass" : "task"} began`}
           </span>
         </p>
         <button type="button" class="latest" disabled={!isPast} onClick={() => moveTo(LATEST)}>

@@ -10,12 +10,20 @@ import { TaskMachines } from "./machines.tsx";
 import { viewsOfTask } from "./methods.ts";
 import { Empty, Loaded, Status, Tabs } from "./parts.tsx";
 import { type Answers, useLive } from "./query.ts";
+import { Sides } from "./sides.tsx";
 import { Timeline } from "./timeline.tsx";
 import { capital, costText, counted, duration, figure, type Pass, statusBadge } from "./wording.ts";
 
 type TaskAnswer = Answers["task"];
 
-const OF_A_PASS = { flow: Flow, timeline: Timeline, machines: TaskMachines, candidates: Candidates, call: CallView };
+const OF_A_PASS = {
+  flow: Flow,
+  timeline: Timeline,
+  machines: TaskMachines,
+  candidates: Candidates,
+  sides: Sides,
+  call: CallView,
+};
 
 function Request({ task }: TaskAnswer) {
   return (

@@ -25,6 +25,7 @@ test("the demo runs six tasks on a stand-in, tells what happened, and learns one
     "The results are in harness2-demo/runs/",
     "To use a real model",
     " ui --config harness2-demo/harness2.yaml",
+    " ui --config harness2-demo/learn/harness2.yaml",
   ]) {
     assert.match(stdout, text);
   }

@@ -128,7 +128,7 @@ test("names and causes stay text in a page and a spreadsheet", () => {
 test("the page loads nothing, and another page can bundle its body and styles", () => {
   const report = buildReport([MIXED]);
   assert.not.match(reportPage(report), /<script|<link|\b(src|href)=|url\(|@import/);
-  assert.is(reportPage(report).match(/<svg /g).length, 3);
+  assert.is(reportPage(report).match(/<svg class="for-wide" /g).length, 3);
   const rules = REPORT_STYLE.split("}").slice(0, -1);
   assert.equal(
     rules.filter((rule) => !rule.trim().startsWith(".report ")),
