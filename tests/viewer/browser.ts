@@ -54,3 +54,9 @@ export function withViewer(project, use, options = {}) {
     return use(viewer.url, client).finally(viewer.close);
   }, options);
 }
+
+export const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true };
+
+export async function fitsItsWidth(page: Page): Promise<void> {
+  assert.ok(await page.evaluate("document.documentElement.scrollWidth <= innerWidth"), `${page.url()} is too wide`);
+}

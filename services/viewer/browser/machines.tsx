@@ -5,14 +5,26 @@ import { Empty, Loaded, Notice, Tabs } from "./parts.tsx";
 import { useFixed, useLive } from "./query.ts";
 import { capital } from "./wording.ts";
 
-/** Scrolls only the chart's own frame, and only if the state is not in it. */
+/** In pixels, so that the arrows into a state are seen with it. */
+const SURROUNDINGS = 60;
+
+/** Scrolls only the chart's own frame, and no further than it must. */
 function keepInSight(frame: HTMLElement, state: Element): void {
   const [outer, inner] = [frame.getBoundingClientRect(), state.getBoundingClientRect()];
   const gap = (start: "left" | "top", end: "right" | "bottom") =>
-    inner[start] >= outer[start] && inner[end] <= outer[end]
-      ? 0
-      : (inner[start] + inner[end] - outer[start] - outer[end]) / 2;
+    Math.min(inner[start] - outer[start] - SURROUNDINGS, 0) || Math.max(inner[end] - outer[end] + SURROUNDINGS, 0);
   frame.scrollBy(gap("left", "right"), gap("top", "bottom"));
+}
+
+/** Where several do not fit together, the one nearest to the last transition stays. */
+function showActiveStates(frame: HTMLElement): void {
+  const arrow = frame.querySelector(".taken .arrow-head")?.getBoundingClientRect() ?? frame.getBoundingClientRect();
+  const distance = (state: Element) => {
+    const { x, y } = state.getBoundingClientRect();
+    return Math.hypot(x - arrow.x, y - arrow.y);
+  };
+  const states = [...frame.querySelectorAll(".state:is(.active, .stopped) .leaf-box")];
+  for (const state of states.sort((a, b) => distance(b) - distance(a))) keepInSight(frame, state);
 }
 
 function Chart({ svg, lit }: { svg: string; lit: LitMachine }) {
@@ -29,9 +41,7 @@ function Chart({ svg, lit }: { svg: string; lit: LitMachine }) {
     if (!frame.current) return;
     // The style sheet gives the frame what is left of the window below this.
     frame.current.style.setProperty("--above", `${frame.current.getBoundingClientRect().top + scrollY}px`);
-    const states = [...frame.current.querySelectorAll<SVGElement>(".state:is(.active, .stopped)")];
-    const innermost = states.toSorted((a, b) => a.getBoundingClientRect().height - b.getBoundingClientRect().height)[0];
-    if (innermost) keepInSight(frame.current, innermost);
+    showActiveStates(frame.current);
   }, [svg, lit.seq, lit.id, param("size")]);
   // The picture is drawn from the machine's definition, and holds nothing of any run.
   return <div class="chart" ref={frame} dangerouslySetInnerHTML={{ __html: svg }} />;
@@ -66,15 +76,22 @@ function Sizes() {
   );
 }
 
+const layout = () => `machines ${param("size") === "full" ? "" : "fitted"}`;
+
 export function RunMachine() {
   const { answer: own } = useLive("ownMachine");
   return (
-    <>
-      {own && <Machine lit={own} />}
-      <Loaded asked={useLive("runMachine")}>
-        {(lit) => lit && <Machine lit={own ? { ...lit, id: "its latest launch" } : lit} />}
-      </Loaded>
-    </>
+    <Loaded asked={useLive("runMachine")}>
+      {(lit) => (
+        <>
+          <Sizes />
+          <div class={`${layout()} of-run`}>
+            {own && <Machine lit={own} />}
+            {lit && <Machine key="run" lit={own ? { ...lit, id: "its latest launch" } : lit} />}
+          </div>
+        </>
+      )}
+    </Loaded>
   );
 }
 
@@ -107,7 +124,7 @@ export function TaskMachines() {
             </select>
             <Sizes />
           </div>
-          <div class={`machines ${param("size") === "full" ? "" : "fitted"}`}>
+          <div class={layout()}>
             {task && of === undefined && <Machine key={task.machine} lit={task} />}
             {other && <Machine key={other.machine} lit={other} />}
           </div>

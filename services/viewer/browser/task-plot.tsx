@@ -10,8 +10,8 @@ export type RankedTask = Answers["ranking"]["items"][number];
 
 /** Past this many tasks, equal neighbours are one block. */
 const MAX_SEPARATE_BARS = 120;
-const MIN_SLOTS = 12;
-const BAR_WIDTH = 0.76;
+/** A bar's width is at most these shares, of its own room and of the plot. */
+const [OF_ROOM, OF_PLOT] = [0.76, 0.04];
 /** Of the plot's height. A tie must still be seen. */
 const MIN_BAR_HEIGHT = 0.012;
 const REACHES = [0.1, 0.25, 0.5];
@@ -21,12 +21,17 @@ export const sidesLink = ({ id, pass }: RankedTask) => taskLink(id, "sides", { p
 export const toneOfGap = (gap: number | null) => (gap === null || gap === 0 ? "pending" : gap > 0 ? "ok" : "failed");
 
 function barsOf({ levels }: Comparison["plot"], total: number) {
+  const barWidth = Math.min(OF_ROOM, OF_PLOT * total);
   let next = 0;
   return levels.flatMap(({ value, count }) => {
     const start = next;
     next += count;
     if (total > MAX_SEPARATE_BARS) return [{ value, x: start, width: count }];
-    return Array.from({ length: count }, (_, index) => ({ value, x: start + index + (1 - BAR_WIDTH) / 2, width: BAR_WIDTH }));
+    return Array.from({ length: count }, (_, index) => ({
+      value,
+      x: start + index + (1 - barWidth) / 2,
+      width: barWidth,
+    }));
   });
 }
 
@@ -36,7 +41,7 @@ function textOf({ id, difference, candidate, baseline }: RankedTask): string {
   return `${id}: ${points(difference)} points${scores}`;
 }
 
-function Picture({ plot, isCompared, slots, total, rank }: Comparison & { slots: number; total: number; rank?: number }) {
+function Picture({ plot, isCompared, total, total, rank }: Comparison & { total: number; rank?: number }) {
   const { levels, mean, interval } = plot;
   const ends = [...levels.map(({ value }) => value), interval?.low ?? 0, interval?.high ?? 0];
   const high = (isCompared && REACHES.find((reach) => ends.every((end) => Math.abs(end) <= reach))) || 1;
@@ -50,16 +55,20 @@ function Picture({ plot, isCompared, slots, total, rank }: Comparison & { slots:
           <small key={value}>{tick(value)}</small>
         ))}
       </div>
-      <svg viewBox={`0 0 ${slots} 1`} preserveAspectRatio="none" aria-hidden="true">
-        {interval && <rect class="interval" width={slots} y={y(interval.high)} height={y(interval.low) - y(interval.high)} />}
+      <svg viewBox={`0 0 ${total} 1`} preserveAspectRatio="none" aria-hidden="true">
+        {interval && (
+          <rect class="interval" width={total} y={y(interval.high)} height={y(interval.low) - y(interval.high)} />
+        )}
         {rank !== undefined && <rect class="picked" x={rank} width={1} height={1} />}
-        <path class="zero" d={`M0 ${y(0)}H${slots}`} />
+        <path class="zero" d={`M0 ${y(0)}H${total}`} />
         {barsOf(plot, total).map(({ value, x, width }) => {
           const height = Math.max(Math.abs(y(value) - y(0)), MIN_BAR_HEIGHT);
           const top = value === 0 ? y(0) - height / 2 : value > 0 ? y(0) - height : y(0);
-          return <rect key={x} class={`gap ${isCompared ? toneOfGap(value) : "active"}`} {...{ x, width, height }} y={top} />;
+          return (
+            <rect key={x} class={`gap ${isCompared ? toneOfGap(value) : "active"}`} {...{ x, width, height }} y={top} />
+          );
         })}
-        {mean !== null && <path class="mean" d={`M0 ${y(mean)}H${slots}`} />}
+        {mean !== null && <path class="mean" d={`M0 ${y(mean)}H${total}`} />}
       </svg>
     </>
   );
@@ -68,7 +77,6 @@ function Picture({ plot, isCompared, slots, total, rank }: Comparison & { slots:
 export function TaskPlot({ comparison }: { comparison: Comparison }) {
   const { launch, plot, isCompared, pageSize } = comparison;
   const total = plot.levels.reduce((sum, { count }) => sum + count, 0);
-  const slots = Math.max(total, MIN_SLOTS);
   const [rank, setRank] = useState<number>();
   const pageOf = (place = 0) => Math.floor(place / pageSize) + 1;
   const { answer } = useLive("ranking", { launch, page: pageOf(rank) });
@@ -77,7 +85,7 @@ export function TaskPlot({ comparison }: { comparison: Comparison }) {
 
   function rankUnder({ currentTarget, clientX }: PointerEvent): number {
     const { left = 0, width = 1 } = (currentTarget as Element).querySelector("svg")?.getBoundingClientRect() ?? {};
-    return within(Math.floor(((clientX - left) / width) * slots));
+    return within(Math.floor(((clientX - left) / width) * total));
   }
   async function open(place: number): Promise<void> {
     const found = (await answerTo("ranking", { launch, page: pageOf(place) }))?.items[place % pageSize];
@@ -85,7 +93,16 @@ export function TaskPlot({ comparison }: { comparison: Comparison }) {
   }
   function hear(event: KeyboardEvent): void {
     const leap = Math.ceil(total * PAGE_SHARE);
-    const steps = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1, PageDown: -leap, PageUp: leap, Home: -total, End: total };
+    const steps = {
+      ArrowLeft: -1,
+      ArrowDown: -1,
+      ArrowRight: 1,
+      ArrowUp: 1,
+      PageDown: -leap,
+      PageUp: leap,
+      Home: -total,
+      End: total,
+    };
     const step = Object.entries(steps).find(([key]) => key === event.key)?.[1];
     if (event.key === "Enter") void open(rank ?? 0);
     if (step === undefined || event.altKey || event.metaKey) return;
@@ -118,7 +135,7 @@ export function TaskPlot({ comparison }: { comparison: Comparison }) {
         // A finger hides what it picks, so it only picks.
         onPointerUp={(event) => event.pointerType === "mouse" && event.button === 0 && open(rankUnder(event))}
       >
-        <Picture {...comparison} {...{ slots, total, rank }} />
+        <Picture {...comparison} {...{ total, rank }} />
       </div>
       <p class="picked-task">
         {rank === undefined && <span class="faint">Pick a bar, or use the arrow keys and Enter.</span>}
