@@ -3,7 +3,7 @@ import * as assert from "uvu/assert";
 import { commandAgent } from "../../services/agents/command/command-agent.ts";
 import { summaryLines } from "../../services/cli/views/summary.ts";
 import { ARCHIVE, RUN, releasedProject } from "../release/released-run.ts";
-import { newServedProject, SCRIPTED } from "../support/project.ts";
+import { collect, newServedProject, SCRIPTED } from "../support/project.ts";
 import { inChromium, sees, tab, taskPath, withViewer } from "./browser.ts";
 import { answerOf, byKeys, fits } from "./hands.ts";
 
@@ -84,22 +84,18 @@ test("a failed task says its cause, what its status means and the next step, as 
 test("a kept pass is stale, a later one tells reused from new, and the earlier is then replaced", async () => {
   project.write("prompts/compose.md", "Compose.\n");
   project.configure({ prompts: "prompts" });
-  const only = { onlyTasks: ["tax/flaky"] };
-  await run({ ...only, keepStale: true });
-  await withViewer(project, async (url) => {
+  await run({ keepStale: true });
+  await withViewer(project, async (url, client) => {
     const page = await open(url, "/runs/mixed");
     await sees(page, ".task-row", /stale\s*kept, though compose.md changed/);
     await byKeys(page, ".task-row", "flaky");
     await sees(page, ".advice", "Stale: kept, though compose.md changed");
-    const { spend } = await run(only);
+    await run();
+    const events = await collect(client.events({ task: "tax/flaky", type: "call" }));
+    const count = (type) => events.filter((event) => event.type === type && event.data.generation === 2).length;
+    const [made, reused] = [count("call.requested"), count("call.reused")];
     await sees(page, ".title", /ok.*Pass 2/);
-    const { pass } = await answerOf(url, "task", { run: "mixed", task: "tax/flaky" });
-    const reused = pass.calls.length - spend.newCalls;
-    await sees(
-      page,
-      ".title",
-      new RegExp(`${spend.newCalls} new calls?, ${reused} reused · \\$${spend.newUsd.toFixed(2)}`),
-    );
+    await sees(page, ".title", new RegExp(`${made} new calls?, ${reused} reused · \\$${(made * 0.2).toFixed(2)}`));
     assert.is(await page.locator(".node", { hasText: "reused" }).count(), reused);
     await fits(page);
     await byKeys(page, ".choices a", "Pass 1");

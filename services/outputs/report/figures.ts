@@ -19,8 +19,6 @@ export interface ArmFigures {
   /** The mean over graded tasks, so that tasks yet to run do not lower it. */
   usdPerTask: number | null;
   unpricedCalls: number;
-  /** The part of `usd` that is not measured, where there is one. */
-  assumedUsd?: number;
   fellBack: number;
   selectionFallbacks: number;
 }
@@ -56,7 +54,6 @@ export function figures(tasks: Task[], names: ArmName[], confidence: number): Fi
 function armFigures(tasks: Task[], name: ArmName): ArmFigures {
   const all = tasks.flatMap((task) => task.arms[name] ?? []);
   const graded = all.filter((arm) => arm.score !== null);
-  const assumedUsd = sum(all.map((arm) => arm.assumedUsd ?? 0));
   return {
     name,
     graded: graded.length,
@@ -66,10 +63,14 @@ function armFigures(tasks: Task[], name: ArmName): ArmFigures {
     usd: sum(all.map((arm) => arm.usd)),
     usdPerTask: mean(graded.map((arm) => arm.usd)),
     unpricedCalls: sum(all.map((arm) => arm.unpricedCalls)),
-    ...(assumedUsd > 0 && { assumedUsd }),
     fellBack: sum(all.map((arm) => arm.fellBack)),
     selectionFallbacks: all.filter((arm) => arm.selectionFallback).length,
   };
+}
+
+/** What each arm cost, with the part of that which is assumed. */
+export function armCosts({ arms, tasks }: { arms: ArmFigures[]; tasks: Task[] }) {
+  return arms.map((arm) => ({ ...arm, assumedUsd: sum(tasks.map((task) => task.arms[arm.name]?.assumedUsd ?? 0)) }));
 }
 
 export function grouped<Item, Label extends string>(items: Item[], labelOf: (item: Item) => Label): [Label, Item[]][] {

@@ -1,8 +1,9 @@
 // What a report says and in which order. The terminal and the page each only lay it out.
+
 import { costText, dollars } from "../../base/money.ts";
 import { benchmarkText, counted, oneLine } from "../../base/wording.ts";
 import type { PairedDifference } from "../statistics/difference.ts";
-import { type ArmFigures, grouped } from "./figures.ts";
+import { type ArmFigures, armCosts, grouped } from "./figures.ts";
 import type { Report, RunReport, Slice } from "./report.ts";
 import type { ThriftReport } from "./thrift.ts";
 import { lossSentences, savingsText } from "./thrift-wording.ts";
@@ -49,8 +50,8 @@ export function chaptersOf({ runs, betweenRuns, confidence }: Report): Chapter[]
   if (runs.length < 2) return chapters;
   // Run names are long and much alike, so tables and plots go by number.
   const tagOf = (name: string) => `#${runs.findIndex(({ run }) => run === name) + 1}`;
-  const arms = runs.flatMap(({ run, arms }) =>
-    armRows(arms).map(([name, ...figures]) => [`${tagOf(run)} ${name}`, ...figures]),
+  const arms = runs.flatMap(({ run, ...rest }) =>
+    armRows(armCosts(rest)).map(([name, ...figures]) => [`${tagOf(run)} ${name}`, ...figures]),
   );
   const compared = betweenRuns.map((each) => ({
     ...each,
@@ -95,7 +96,7 @@ function runChapter(report: RunReport, confidence: number): Chapter {
     { title: "Benchmark", sentences: benchmark && [benchmarkText(benchmark)] },
     {
       title: "Arms",
-      rows: [ARM_HEAD, ...armRows(arms)],
+      rows: [ARM_HEAD, ...armRows(armCosts(report))],
       plot: isGraded ? { kind: "scores", arms } : undefined,
       sentences: [`${costs} Judging cost: ${costText(judge)}.`],
     },

@@ -1,9 +1,10 @@
 // The table of settings, in the form that the terminal, the page and Markdown each lay out.
+
 import { dollars } from "../../base/money.ts";
 import { counted } from "../../base/wording.ts";
 import { sum } from "../statistics/bootstrap.ts";
 import type { SettingArm, SettingReport } from "./by-setting.ts";
-import { ARM_NAMES } from "./figures.ts";
+import { ARM_NAMES, armCosts } from "./figures.ts";
 import type { Report } from "./report.ts";
 import { type Chapter, differenceRows, type NamedDifference, type Section, unlikeNotes } from "./sections.ts";
 import { countNote, percent, unpricedCaution } from "./wording.ts";
@@ -41,7 +42,7 @@ function cautions({ runs, settings }: Report): string[] {
   const rowless = runs.filter((run) => !run.settings).map(({ run }) => run);
   return [
     ungraded > 0 && `Ungraded: ${counted(ungraded, "result")}, so the scores are not all over the same tasks.`,
-    unpricedCaution(runs.flatMap(({ arms }) => arms)),
+    unpricedCaution(runs.flatMap(armCosts)),
     ...alone.map(({ label }) => `${label} has no run of the full method with the same settings to compare with.`),
     rowless.length > 0 && `An eval has no row here: ${rowless.join(", ")}.`,
     ...unlikeNotes(runs),

@@ -3,7 +3,7 @@ import { type Cost, dollars } from "../../base/money.ts";
 import { benchmarkText, counted } from "../../base/wording.ts";
 import { sum } from "../statistics/bootstrap.ts";
 import { type Conclusion, type Difference, type PairedDifference, pairedDifference } from "../statistics/difference.ts";
-import { isMode } from "./figures.ts";
+import { armCosts, isMode } from "./figures.ts";
 import type { RunReport } from "./report.ts";
 
 const CONCLUSION_WORDS: Record<Conclusion, string> = {
@@ -99,7 +99,7 @@ export function cautions(report: RunReport): string[] {
       `Outages cost some rollouts of ${shorthanded.map(({ name }) => name).join(", ")}, so the arms did not all have the rollouts planned.`,
     fellBack > 0 && `${counted(fellBack, "stage")} fell back to the inherited harness, and tested no edit.`,
     unselected > 0 && `${counted(unselected, "selection")} fell back to a default, with no choice by the selector.`,
-    unpricedCaution(arms),
+    unpricedCaution(armCosts(report)),
     lacksControl &&
       "With no best-of-n arm, a gain may come from more rollouts alone. Run with --control best-of-n to find out.",
     otherRubricsNote(report),

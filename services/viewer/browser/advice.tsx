@@ -1,6 +1,6 @@
 // What went wrong, and what to do about it. The sentences come from the server, and are the command line's.
 import { assumptionText } from "../../base/money.ts";
-import { here, runLink } from "./address.ts";
+import { here } from "./address.ts";
 import { callLink } from "./flow.tsx";
 import type { WithChildren } from "./parts.tsx";
 import type { Answers } from "./query.ts";
@@ -53,11 +53,7 @@ export function RunAdvice({ status, reason, counts, unserved, next, spend }: Ans
       {reason ? (
         <Advice title={`${capital(status)}: ${reason}`} next={[next]} />
       ) : (
-        next && (
-          <Advice tone="failed" title={`${counted(counts.failed, "task")} ended with failures`} next={[next]}>
-            <a href={runLink(undefined, { only: "failed" })}>See the failures</a>
-          </Advice>
-        )
+        next && <Advice tone="failed" title={`${counted(counts.failed, "task")} ended with failures`} next={[next]} />
       )}
       <Unserved lines={unserved} />
       {assumption && <p class="faint assumption">{assumption}</p>}
