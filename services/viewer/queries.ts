@@ -1,4 +1,5 @@
 // All that a page can ask, as `GET /api/<name>?…`. The browser takes its types from here.
+
 import { z } from "zod";
 import { Digest } from "../../events/digest.ts";
 import { LibraryEntry } from "../../events/refine/library.ts";
@@ -7,7 +8,9 @@ import { isMachineName } from "../outputs/charts/machines.ts";
 import { machineSvg } from "../outputs/charts/svg.ts";
 import { differences, harnessChanges } from "./change-views.ts";
 import { content } from "./content-views.ts";
+import { type Controls, controlQueries } from "./controls.ts";
 import * as files from "./file-views.ts";
+import { library } from "./library-views.ts";
 import * as log from "./log-views.ts";
 import { runMachineAt, taskMachinesAt } from "./machine-views.ts";
 import { runLister } from "./run-list.ts";
@@ -22,7 +25,7 @@ const page = count.min(1).default(1);
 const name = z.string().min(1);
 const OfRun = z.object({ run: name, at: count.optional() });
 
-export function queriesOf(runs: WatchedRuns) {
+export function queriesOf(runs: WatchedRuns, controls?: Controls) {
   /** A question about a run as it stood at the event `at`, or else as it stands now. */
   function ofRun<Shape extends z.ZodRawShape, Answer>(
     shape: Shape,
@@ -41,7 +44,7 @@ export function queriesOf(runs: WatchedRuns) {
     runs: (query: unknown) => listRuns(z.object({ page }).parse(query).page),
     overview: ofRun({}, whole.overview),
     tasks: ofRun({ page, find: z.string().optional(), only, launch: count.optional() }, whole.tasks),
-    library: ofRun({ page }, (run, at, { page }) => whole.library(run, at, page)),
+    library: ofRun({ page, find: z.string().default("") }, library),
     report: ofRun({}, whole.report),
     position: ofRun({ task: anyTask }, (run, at, { task }) => log.position(run, at, task)),
     seek: ofRun({ task: anyTask, index: count }, (run, _, { task, index }) => log.seek(run, index, task)),
@@ -55,6 +58,7 @@ export function queriesOf(runs: WatchedRuns) {
     runMachine: ofRun({}, runMachineAt),
     taskMachines: ofRun({ task: name, pass: count.optional(), of: name.optional() }, taskMachinesAt),
     lesson: ofRun({ digest }, ({ blobs }, _, { digest }) => getValue(blobs, LibraryEntry, digest)),
+    ...controlQueries(runs, controls),
     folder: ofRun({ digest, page }, ({ blobs }, _, { digest, page }) => files.folder(blobs, digest, page)),
     text: ofRun({ digest, page, name: name.optional() }, ({ blobs }, _, { digest, page, name }) =>
       files.text(blobs, digest, page, name),
