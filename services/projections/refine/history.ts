@@ -7,6 +7,7 @@ import type { MethodId } from "../../../events/launch.ts";
 import type { LoggedMessage } from "../../../events/message.ts";
 import type { Outcome } from "../../../events/outcome.ts";
 import type { RefineInputs } from "../../../events/refine/events.ts";
+import { sayOfRefine } from "../../../events/refine/reasons.ts";
 import type { ShownEventOf, ShownTaskEvent } from "../../../events/refine/shown-events.ts";
 import type { Arm, Mode, Role, TaskStatus } from "../../../events/refine/terms.ts";
 import { shown } from "../../../events/shown.ts";
