@@ -45,6 +45,8 @@ export interface Timeline {
   spend: Mark<Tally>[];
   /** `passes` has the same events by generation. */
   tasks: Map<string, { seqs: number[]; passes: Map<number, number[]>; marks: Mark<TaskMark>[] }>;
+  /** Whose mark each event made, so that a reader can tell which tasks differ between two moments. */
+  marked: Mark<{ task: string }>[];
   /** The method's own events about the whole run. */
   methodEvents: Mark<{ event: RunEvent }>[];
 }
@@ -57,6 +59,7 @@ export function newTimeline(run: string): Timeline {
     launches: [],
     spend: [],
     tasks: new Map(),
+    marked: [],
     methodEvents: [],
   };
 }
@@ -159,7 +162,8 @@ export function applyToTimeline(timeline: Timeline, message: LoggedMessage, meth
     line.passes.get(event.generation)?.push(seq);
     markSpend(timeline, seq);
     const mayShow = isEngineEvent(event) || method.projection.deliversAt?.includes(event.type);
-    if (pass && mayShow && isOfMethod(pass, method))
-      line.marks.push({ ...standingOf(record, task, pass, method), seq });
+    if (!(pass && mayShow && isOfMethod(pass, method))) continue;
+    line.marks.push({ ...standingOf(record, task, pass, method), seq });
+    timeline.marked.push({ task, seq });
   }
 }

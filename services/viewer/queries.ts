@@ -1,4 +1,5 @@
 // All that a page can ask, as `GET /api/<name>?…`. The browser takes its types from here.
+
 import { z } from "zod";
 import { Digest } from "../../events/digest.ts";
 import { LibraryEntry } from "../../events/refine/library.ts";
@@ -7,10 +8,12 @@ import { isMachineName } from "../outputs/charts/machines.ts";
 import { machineSvg } from "../outputs/charts/svg.ts";
 import { differences, harnessChanges } from "./change-views.ts";
 import { content } from "./content-views.ts";
+import { type Controls, controlQueries } from "./controls.ts";
 import { edits } from "./edit-views.ts";
 import { comparison, ENDINGS, ranking } from "./eval-views.ts";
 import * as files from "./file-views.ts";
 import { learning } from "./learn-views.ts";
+import { library } from "./library-views.ts";
 import * as log from "./log-views.ts";
 import { ownMachineAt, runMachineAt, taskMachinesAt } from "./machine-views.ts";
 import { runLister } from "./run-list.ts";
@@ -26,7 +29,7 @@ const page = count.min(1).default(1);
 const name = z.string().min(1);
 const OfRun = z.object({ run: name, at: count.optional() });
 
-export function queriesOf(runs: WatchedRuns) {
+export function queriesOf(runs: WatchedRuns, controls?: Controls) {
   /** A question about a run as it stood at the event `at`, or else as it stands now. */
   function ofRun<Shape extends z.ZodRawShape, Answer>(
     shape: Shape,
@@ -45,7 +48,7 @@ export function queriesOf(runs: WatchedRuns) {
     runs: (query: unknown) => listRuns(z.object({ page }).parse(query).page),
     overview: ofRun({}, whole.overview),
     tasks: ofRun({ page, find: z.string().optional(), only, launch: count.optional() }, whole.tasks),
-    library: ofRun({ page }, (run, at, { page }) => whole.library(run, at, page)),
+    library: ofRun({ page, find: z.string().default("") }, library),
     report: ofRun({}, whole.report),
     gradesEdition: ofRun({}, async ({ grades }) => ({ edition: await grades.edition() })),
     comparison: ofRun({ launch: count.optional() }, (run, at, { launch }) => comparison(run, at, launch)),
@@ -74,6 +77,7 @@ export function queriesOf(runs: WatchedRuns) {
     ownMachine: ofRun({}, ownMachineAt),
     taskMachines: ofRun({ task: name, pass: count.optional(), of: name.optional() }, taskMachinesAt),
     lesson: ofRun({ digest }, ({ blobs }, _, { digest }) => getValue(blobs, LibraryEntry, digest)),
+    ...controlQueries(runs, controls),
     folder: ofRun({ digest, page }, ({ blobs }, _, { digest, page }) => files.folder(blobs, digest, page)),
     text: ofRun({ digest, page, name: name.optional() }, ({ blobs }, _, { digest, page, name }) =>
       files.text(blobs, digest, page, name),

@@ -69,9 +69,9 @@ export async function newProject({ tasks = ["tax/a"], settings = {}, files = {},
 }
 
 /** For a test of many commands: its server stays up until the test file ends, and is not started for each. */
-export async function newServedProject(options = {}) {
+export async function newServedProject({ listen = undefined, ...options } = {}) {
   const project = await newProject(options);
-  await attachEmbeddedServer({ home: project.path(".harness2"), report: console.error });
+  await attachEmbeddedServer({ home: project.path(".harness2"), listen, report: console.error });
   return project;
 }
 

@@ -11,7 +11,8 @@ import { readJournal } from "../../services/store/journal/stored-run.ts";
 import { newServedProject } from "../support/project.ts";
 import { pinRelay } from "../support/relay-method.ts";
 import { usual } from "../support/scripted-agent.ts";
-import { fitsItsWidth, inChromium, PHONE, sees, tab, withViewer } from "./browser.ts";
+import { inChromium, PHONE, sees, tab, withViewer } from "./browser.ts";
+import { fits } from "./hands.ts";
 
 const { test, open } = inChromium();
 const project = await newServedProject({ settings: { k: 1, mode: "parallel" } });
@@ -99,7 +100,7 @@ test("an open report follows a judging that makes no call, and its plots fit a p
       await sees(page, ".report td", "75.0%");
       const { x, width } = await page.locator(".report svg:visible").first().boundingBox();
       assert.ok(x + width <= PHONE.viewport.width);
-      await fitsItsWidth(page);
+      await fits(page);
     },
     { run: "weighed" },
   );

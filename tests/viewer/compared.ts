@@ -11,7 +11,11 @@ function isRight({ task, label, files }) {
 }
 
 export async function comparedProject() {
-  const world = await learnProject([], ids("t", 9), { graded: true, settings: { splitFile: undefined } });
+  const world = await learnProject([], ids("t", 9), {
+    graded: true,
+    listen: { address: "127.0.0.1:0" },
+    settings: { splitFile: undefined },
+  });
   world.project.write("new/system.md", "New ways.\n");
   world.script = (call) => {
     if (call.role !== "solver") return undefined;

@@ -1,8 +1,9 @@
 import * as assert from "uvu/assert";
 import { evidence, headline } from "../../services/outputs/eval/wording.ts";
 import { scratch } from "../support/scratch.ts";
-import { fitsItsWidth, inChromium, PHONE, sees, tab, taskPath, withViewer } from "./browser.ts";
+import { inChromium, PHONE, sees, tab, taskPath, withViewer } from "./browser.ts";
 import { comparedProject } from "./compared.ts";
+import { fits } from "./hands.ts";
 
 const { test, open } = inChromium();
 const { world, evaluate } = await comparedProject();
@@ -48,13 +49,13 @@ test("on a phone, an observer gets the scores and no grading material", async ()
       const page = await open(url, "/runs/graded?only=lost", PHONE);
       await sees(page, ".verdict h2", headline(graded));
       await sees(page, ".ranked-row", "sums/t2");
-      await fitsItsWidth(page);
+      await fits(page);
       await page.locator(".ranked-row").click();
       await tab(page, "Grades");
       await sees(page, ".criterion", /Criterion 1.*Candidate pass.*Baseline pass/);
       await sees(page, ".notice", "these credentials may not read grading material");
       assert.not.match(await page.content(), "SECRET-RUBRIC");
-      await fitsItsWidth(page);
+      await fits(page);
     },
     observer,
   );

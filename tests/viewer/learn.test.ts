@@ -1,7 +1,8 @@
 import * as assert from "uvu/assert";
 import { learnHeadline } from "../../services/outputs/learn/wording.ts";
 import { GOOD, ids, isDistil, learnProject } from "../client/learn/learnings.ts";
-import { fitsItsWidth, inChromium, PHONE, sees, tab, withViewer } from "./browser.ts";
+import { inChromium, PHONE, sees, tab, withViewer } from "./browser.ts";
+import { fits } from "./hands.ts";
 
 const { test, open } = inChromium();
 const world = await learnProject(ids("train", 2), ids("test", 5), { graded: true });
@@ -41,11 +42,11 @@ test("on a phone and by keyboard, an edit leads to the practice behind it", () =
   withViewer(world.project, async (url) => {
     const page = await open(url, "/runs/l", PHONE);
     await sees(page, ".learn-step", "It became current");
-    await fitsItsWidth(page);
+    await fits(page);
     await page.keyboard.press("]");
     await page.keyboard.press("]");
     await sees(page, ".edited", new RegExp(`\\+${GOOD}.*distil2 in round 1, from 2 tasks`));
-    await fitsItsWidth(page);
+    await fits(page);
     await page.keyboard.press("j");
     await page.keyboard.press("Enter");
     await sees(page, "h1", "sums/train1");

@@ -1,6 +1,7 @@
 import { go, here, param, place, runLink } from "./address.ts";
 import { RunAdvice } from "./advice.tsx";
 import { EvalVerdict, LearnTest } from "./comparison.tsx";
+import { RunControls } from "./controls.tsx";
 import { LearnEdits } from "./edits.tsx";
 import { Events } from "./events.tsx";
 import { LearnSteps } from "./learning.tsx";
@@ -105,6 +106,7 @@ function Summary({ overview }: { overview: Overview }) {
       <header class="title">
         <h1>{run}</h1>
         <Status {...statusBadge(status)} />
+        <RunControls overview={overview} />
         <p>{[...settings, ...(launch > 1 && parts.length === 0 ? [`launch ${launch}`] : [])].join(" · ")}</p>
       </header>
       <RunAdvice {...overview} />

@@ -41,7 +41,7 @@ function textOf({ id, difference, candidate, baseline }: RankedTask): string {
   return `${id}: ${points(difference)} points${scores}`;
 }
 
-function Picture({ plot, isCompared, total, total, rank }: Comparison & { total: number; rank?: number }) {
+function Picture({ plot, isCompared, total, rank }: Comparison & { total: number; rank?: number }) {
   const { levels, mean, interval } = plot;
   const ends = [...levels.map(({ value }) => value), interval?.low ?? 0, interval?.high ?? 0];
   const high = (isCompared && REACHES.find((reach) => ends.every((end) => Math.abs(end) <= reach))) || 1;

@@ -40,8 +40,13 @@ export function play(call) {
 }
 
 /** Its command agents answer in this process, which is quick. Tasks are graded by a real check, unless `graded` is false. */
-export async function learnProject(train: string[], test: string[], { graded = false, settings = {} } = {}) {
+export async function learnProject(
+  train: string[],
+  test: string[],
+  { graded = false, settings = {}, listen = undefined } = {},
+) {
   const project = await newServedProject({
+    listen,
     tasks: [...train, ...test],
     settings: { splitFile: "split.json", ...settings },
   });
