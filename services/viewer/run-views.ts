@@ -3,7 +3,6 @@
 import { because, sayOfEngine } from "../../events/reasons.ts";
 import type { RunStatus } from "../../machines/run.ts";
 import { oneLine } from "../base/wording.ts";
-import { readGrades } from "../outputs/report/grades.ts";
 import { reportBody } from "../outputs/report/page.ts";
 import { buildReport } from "../outputs/report/report.ts";
 import { messageOfEvent } from "../projections/events.ts";
@@ -15,8 +14,9 @@ import { markAt } from "../projections/timeline.ts";
 import { isBeingDriven, loadPast } from "../store/journal/stored-run.ts";
 import { liveWorkers } from "../store/workforce.ts";
 import { adviceAt } from "./advice-views.ts";
-import { launchShown, methodAt, standingAfterLaunch } from "./launch-views.ts";
+import { launchShown, methodAt } from "./launch-views.ts";
 import { pageOf } from "./paging.ts";
+import { standingAfterLaunch } from "./standings.ts";
 import { boardAt, type Standing, type TaskRow } from "./task-board.ts";
 import type { WatchedRun } from "./watched-run.ts";
 
@@ -102,7 +102,7 @@ export async function tasks(
 /** Outputs and spend are those at the event. Grades have a log of their own, so they are always the present ones. */
 export async function report(run: WatchedRun, at: number) {
   const { store, log, timeline } = run;
-  const grades = await readGrades(store, log.run);
+  const grades = await run.grades.now();
   if (!chainHead(grades.record, null)) return { markup: null };
   const past = at < run.seqAt() ? refined(await loadPast(store, log.run, at)) : undefined;
   const gradebook = gradebookFrom(past?.record ?? timeline.record, await run.scopeAt(at), grades);

@@ -4,8 +4,8 @@ import { type SSEStreamingApi, streamSSE } from "hono/streaming";
 import { z } from "zod";
 import { logFailure } from "../base/logger.ts";
 import { following, rest } from "../base/signals.ts";
-import { followForPage, type Listener } from "./following.ts";
 import { liveNews } from "../store/live.ts";
+import { followForPage, type Listener } from "./following.ts";
 import type { WatchedRuns } from "./watched-runs.ts";
 
 /** However fast a run is written, a page hears of it no more often than this. */

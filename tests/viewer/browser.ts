@@ -54,3 +54,5 @@ export function withViewer(project, use, options = {}) {
     return use(viewer.url, client).finally(viewer.close);
   }, options);
 }
+
+export const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true };

@@ -3,8 +3,11 @@ import { type Cost, dollars } from "../../base/money.ts";
 import { benchmarkText, counted } from "../../base/wording.ts";
 import { sum } from "../statistics/bootstrap.ts";
 import { type Conclusion, type Difference, type PairedDifference, pairedDifference } from "../statistics/difference.ts";
-import { isMode } from "./figures.ts";
+import { armCosts, isMode } from "./figures.ts";
 import type { RunReport } from "./report.ts";
+import { confidenceText, percent, points } from "./shares.ts";
+
+export { confidenceText, percent, points };
 
 const CONCLUSION_WORDS: Record<Conclusion, string> = {
   better: "better",
@@ -25,16 +28,6 @@ export function unpricedCaution(arms: Cost[]): string | false {
   if (arms.some(({ assumedUsd }) => assumedUsd))
     return "Some calls have no known cost. Those with a limit count as the most that they can have cost, so the costs shown are partly assumed.";
   return arms.some((arm) => arm.unpricedCalls > 0) && "Some calls have no price, so the costs shown are lower bounds.";
-}
-
-export const percent = (share: number | null): string => (share === null ? "-" : `${(share * 100).toFixed(1)}%`);
-
-export const confidenceText = (confidence: number): string => `${Number((confidence * 100).toPrecision(12))}%`;
-
-export function points(gap: number | null): string {
-  if (gap === null) return "-";
-  const size = Math.abs(gap * 100).toFixed(1);
-  return size === "0.0" ? size : `${gap < 0 ? "-" : "+"}${size}`;
 }
 
 export function intervalText({ interval }: Difference): string {
@@ -99,7 +92,7 @@ export function cautions(report: RunReport): string[] {
       `Outages cost some rollouts of ${shorthanded.map(({ name }) => name).join(", ")}, so the arms did not all have the rollouts planned.`,
     fellBack > 0 && `${counted(fellBack, "stage")} fell back to the inherited harness, and tested no edit.`,
     unselected > 0 && `${counted(unselected, "selection")} fell back to a default, with no choice by the selector.`,
-    unpricedCaution(arms),
+    unpricedCaution(armCosts(report)),
     lacksControl &&
       "With no best-of-n arm, a gain may come from more rollouts alone. Run with --control best-of-n to find out.",
     otherRubricsNote(report),
