@@ -183,11 +183,13 @@ export const MEASURES = {
     const timesAt = async (tasks) =>
       JSON.parse((await execa(process.execPath, ["--import", "tsx", program, `${tasks}`, `${repeats}`], BARE)).stdout);
     const [small, large] = [await timesAt(1_000), await timesAt(10_000)];
-    return Object.keys(large).map((name) =>
-      row(`${name}, 10,000 tasks / 1,000`, "ms", median(large[name]), median(small[name]), {
-        atMost: name === "a live update" ? 1.5 : undefined,
-      }),
-    );
+    return Object.keys(large).flatMap((name) => {
+      const sides = (figure) => [large, small].map((times) => median(times[name].map((sample) => sample[figure])));
+      return [
+        row(`${name}, 10,000 tasks / 1,000`, "ms", ...sides("ms")),
+        row("  the viewer's processor time", "ms", ...sides("busyMs"), name === "a live update" ? { atMost: 1.5 } : {}),
+      ];
+    });
   },
   startup,
   schedule,

@@ -1,4 +1,5 @@
 // `viewer.ts TASKS REPEATS` prints how long `harness2 ui` takes to answer what each page asks, as JSON.
+import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { openStore } from "../../services/store/connection.ts";
 import { newServedProject } from "../support/project.ts";
@@ -27,12 +28,14 @@ async function ask(name: string, params = {}) {
 }
 
 const runPage = (params = {}) => Promise.all(["overview", "tasks", "position"].map((name) => ask(name, params)));
-const times: Record<string, number[]> = {};
+const times: Record<string, { ms: number; busyMs: number }[]> = {};
+/** How long the viewer's main thread has run, which other work on the machine changes little. */
+const busyMs = () => Number.parseInt(readFileSync(`/proc/${ui.pid}/schedstat`, "utf8"), 10) / 1e6;
 
 async function timed<Result>(name: string, work: () => Promise<Result>): Promise<Result> {
-  const start = performance.now();
+  const [start, busy] = [performance.now(), busyMs()];
   const result = await work();
-  times[name] = [...(times[name] ?? []), performance.now() - start];
+  times[name] = [...(times[name] ?? []), { ms: performance.now() - start, busyMs: busyMs() - busy }];
   return result;
 }
 
