@@ -11,7 +11,7 @@ import { SEQ_PER_MESSAGE, taskEventsIn } from "./events.ts";
 import type { Method } from "./method.ts";
 import { phaseOf } from "./progress.ts";
 import { advanceHead, applyMessage, applyTaskEvent, newRunRecord, type RunRecord } from "./run-record.ts";
-import { sumOf, type Tally } from "./spend.ts";
+import { roundUsd, type Tally } from "./spend.ts";
 import { isOfMethod, type PassRecord } from "./task-record.ts";
 
 /** A value that holds from the event `seq` until the next mark. */
@@ -84,24 +84,41 @@ function resultOf({ vocabulary, projection }: Method, pass: PassRecord): string 
   return pass.errors[0] ? vocabulary.say(pass.errors[0]) : (projection.resultOf?.(pass) ?? "");
 }
 
-function standingOf({ ledger }: RunRecord, task: string, pass: PassRecord, method: Method): TaskMark {
-  const calls = [...pass.calls.values()];
-  const planned = outlineOf(method.charts, pass.inputs).calls.length;
-  const ended = calls.filter(({ outcome }) => outcome).length;
-  const { usd, unpricedCalls, assumedUsd } = sumOf(calls.map(({ cost }) => cost));
+const plannedCalls = new WeakMap<PassRecord, number>();
+
+/** An array that was pushed to keeps room to grow, which a copy does not. */
+function orSame<Item>(items: Item[], last: Item[] | undefined): Item[] {
+  return items.length === last?.length && items.every((item, index) => item === last[index]) ? last : items.slice();
+}
+
+/** It runs at nearly every event of a log, so it walks the calls once, and shares what it can with the `last` mark. */
+function markOf({ ledger }: RunRecord, pass: PassRecord, method: Method, seq: number, last?: TaskMark): Mark<TaskMark> {
+  let [ended, usd, assumedUsd, unpricedCalls] = [0, 0, 0, 0];
+  for (const { outcome, cost } of pass.calls.values()) {
+    if (outcome) ended++;
+    usd += cost.usd;
+    assumedUsd += cost.assumedUsd;
+    unpricedCalls += cost.unpricedCalls;
+  }
+  const workers: string[] = [];
+  for (const { lease } of ledger.inFlight.values()) if (lease.task === pass.inputs.task.id) workers.push(lease.worker);
+  const planned = plannedCalls.get(pass) ?? outlineOf(method.charts, pass.inputs).calls.length;
+  plannedCalls.set(pass, planned);
+  const phase = pass.status ? resultOf(method, pass) : phaseOf(method, pass);
   return {
+    seq,
     launch: pass.launch,
     generation: pass.generation,
     status: pass.status,
-    phase: pass.status ? resultOf(method, pass) : phaseOf(method, pass),
-    progress: pass.status ? 1 : ended / Math.max(planned, calls.length + 1),
-    usd,
+    phase: phase === last?.phase ? last.phase : phase,
+    progress: pass.status ? 1 : ended / Math.max(planned, pass.calls.size + 1),
+    usd: roundUsd(usd),
     unpricedCalls,
-    assumedUsd,
+    assumedUsd: roundUsd(assumedUsd),
     errors: pass.errors,
     stale: pass.stale,
-    workers: [...ledger.inFlight.values()].flatMap(({ lease }) => (lease.task === task ? [lease.worker] : [])),
-    lessons: method.projection.lessonsOf?.(pass) ?? [],
+    workers: orSame(workers, last?.workers),
+    lessons: orSame(method.projection.lessonsOf?.(pass) ?? [], last?.lessons),
   };
 }
 
@@ -163,7 +180,7 @@ export function applyToTimeline(timeline: Timeline, message: LoggedMessage, meth
     markSpend(timeline, seq);
     const mayShow = isEngineEvent(event) || method.projection.deliversAt?.includes(event.type);
     if (!(pass && mayShow && isOfMethod(pass, method))) continue;
-    line.marks.push({ ...standingOf(record, task, pass, method), seq });
+    line.marks.push(markOf(record, pass, method, seq, line.marks.at(-1)));
     timeline.marked.push({ task, seq });
   }
 }

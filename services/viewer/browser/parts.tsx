@@ -32,7 +32,13 @@ export function Notice({ tone = "warn", children }: WithChildren & { tone?: "war
 export function Loaded<Answer>(props: { asked: Asked<Answer>; children: (answer: Answer) => ComponentChildren }) {
   const { answer, problem } = props.asked;
   if (problem !== undefined) return <Notice tone="failed">{problem}</Notice>;
-  return answer === undefined ? <p class="loading">Loading…</p> : props.children(answer);
+  return answer === undefined ? (
+    <p class="loading">
+      Loading… <span>The first look at a large run reads its whole log.</span>
+    </p>
+  ) : (
+    props.children(answer)
+  );
 }
 
 export function Tabs({ label, tabs, quiet }: { label: string; tabs: [string, string, boolean][]; quiet?: boolean }) {
