@@ -13,6 +13,7 @@ import { loadJudgeSettings } from "../launch/settings/judge-settings.ts";
 import { loadSettings } from "../launch/settings/settings.ts";
 import type { LearnResult } from "../outputs/learn/learn-result.ts";
 import { splitOf } from "../outputs/learn/learning.ts";
+import { lightLearning } from "../outputs/learn/standing.ts";
 import { readGrades } from "../outputs/report/grades.ts";
 import { learnLaunchOf } from "../projections/learn/record.ts";
 import { latestLaunch } from "../projections/run-record.ts";
@@ -31,7 +32,6 @@ import { openWriters, runSoFar } from "./launch-steps.ts";
 import { copyPractice, learningSoFar } from "./learn-history.ts";
 import { type Forecaster, type LearnPlan, learnPlanOf } from "./learn-plan.ts";
 import { learning } from "./learn-reading.ts";
-import { lightLearning } from "./learn-standing.ts";
 import type { Session } from "./session.ts";
 
 export interface LearnHooks extends Omit<EvalHooks, "onPlan"> {
@@ -199,13 +199,23 @@ export async function resumeLearning(
 ): Promise<LearnResult> {
   checkStaying(hands);
   const log = { store, journal, blobs: new BlobStore(store, record.name, { mends: true }) };
-  const shared = learnLaunchOf(record)?.shared;
-  const course = {
-    pins: goingOn(pins),
-    ...(await splitOf(log.blobs, pins)),
-    shared: shared ? await getValue(log.blobs, SharedLessons, shared) : [],
-  };
+  const course = await courseFrom({ record, blobs: log.blobs }, pins);
   const options = { concurrency: hands.concurrency };
   hooks.onPlan?.(await learnPlanOf(forecasterOf(session, log, options, course.pins), course));
   return carryOut(session, log, course, options, hands, hooks);
+}
+
+async function courseFrom({ record, blobs }: Pick<StoredRun, "record" | "blobs">, pins: LearnPins) {
+  const shared = learnLaunchOf(record)?.shared;
+  return {
+    pins: goingOn(pins),
+    ...(await splitOf(blobs, pins)),
+    shared: shared ? await getValue(blobs, SharedLessons, shared) : [],
+  };
+}
+
+export async function planResumedLearning(session: Session, run: StoredRun, pins: LearnPins, concurrency: number) {
+  const course = await courseFrom(run, pins);
+  const log = { ...run, blobs: new BlobStore(run.store, run.record.name) };
+  return learnPlanOf(forecasterOf(session, log, { concurrency }, course.pins), course);
 }

@@ -3,14 +3,14 @@ import { UserError } from "../base/user-error.ts";
 import type { RunListing } from "../store/log.ts";
 import { pageOf } from "./paging.ts";
 import { isUnderWay, overview } from "./run-views.ts";
-import { OtherMethodError, versionOf } from "./watched-run.ts";
+import { versionOf } from "./watched-run.ts";
 import type { WatchedRuns } from "./watched-runs.ts";
 
 const RUNS_PER_PAGE = 20;
 const MAX_KEPT_OVERVIEWS = 1_000;
 
 type Overview = Awaited<ReturnType<typeof overview>>;
-type RunRow = RunListing & { overview?: Overview; problem?: string; isOfOtherMethod?: boolean };
+type RunRow = RunListing & { overview?: Overview; problem?: string };
 
 /** Lists runs, and reads a finished one only once. */
 export function runLister(runs: WatchedRuns) {
@@ -22,11 +22,12 @@ export function runLister(runs: WatchedRuns) {
     try {
       const run = await runs.open(listing.run);
       const present = await overview(run, run.seqAt());
-      if (!isUnderWay(present.status)) finished.set(key, present);
+      // An eval or a learning that waits for its grades goes on with no word in this log.
+      const waits = present.status !== "done" && run.timeline.run.at(-1)?.status === "done";
+      if (!isUnderWay(present.status) && !waits) finished.set(key, present);
       return { ...listing, overview: present };
     } catch (error) {
-      if (error instanceof UserError)
-        return { ...listing, problem: error.message, isOfOtherMethod: error instanceof OtherMethodError };
+      if (error instanceof UserError) return { ...listing, problem: error.message };
       throw error;
     }
   }

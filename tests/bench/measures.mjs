@@ -178,6 +178,19 @@ export const MEASURES = {
     );
     return [row("a rollout in a container / a bare podman run", "ms", median(ours), median(bare), { atMost: 1.5 })];
   },
+  async viewer({ repeats }) {
+    const program = fileURLToPath(new URL("viewer.ts", import.meta.url));
+    const timesAt = async (tasks) =>
+      JSON.parse((await execa(process.execPath, ["--import", "tsx", program, `${tasks}`, `${repeats}`], BARE)).stdout);
+    const [small, large] = [await timesAt(1_000), await timesAt(10_000)];
+    return Object.keys(large).flatMap((name) => {
+      const sides = (figure) => [large, small].map((times) => median(times[name].map((sample) => sample[figure])));
+      return [
+        row(`${name}, 10,000 tasks / 1,000`, "ms", ...sides("ms")),
+        row("  the viewer's processor time", "ms", ...sides("busyMs"), name === "a live update" ? { atMost: 1.5 } : {}),
+      ];
+    });
+  },
   startup,
   schedule,
   throughput,

@@ -68,6 +68,11 @@ function armFigures(tasks: Task[], name: ArmName): ArmFigures {
   };
 }
 
+/** What each arm cost, with the part of that which is assumed. */
+export function armCosts({ arms, tasks }: { arms: ArmFigures[]; tasks: Task[] }) {
+  return arms.map((arm) => ({ ...arm, assumedUsd: sum(tasks.map((task) => task.arms[arm.name]?.assumedUsd ?? 0)) }));
+}
+
 export function grouped<Item, Label extends string>(items: Item[], labelOf: (item: Item) => Label): [Label, Item[]][] {
   const groups = new Map<Label, Item[]>();
   for (const item of items) {

@@ -1,26 +1,33 @@
 // The report's figures in words, the same in the terminal and on the page.
-import { dollars } from "../../base/money.ts";
+import { type Cost, dollars } from "../../base/money.ts";
 import { benchmarkText, counted } from "../../base/wording.ts";
 import { sum } from "../statistics/bootstrap.ts";
 import { type Conclusion, type Difference, type PairedDifference, pairedDifference } from "../statistics/difference.ts";
-import { isMode } from "./figures.ts";
+import { armCosts, isMode } from "./figures.ts";
 import type { RunReport } from "./report.ts";
+import { confidenceText, percent, points } from "./shares.ts";
 
-export const CONCLUSION_WORDS: Record<Conclusion, string> = {
+export { confidenceText, percent, points };
+
+const CONCLUSION_WORDS: Record<Conclusion, string> = {
   better: "better",
   worse: "worse",
   "within-noise": "within noise",
   "too-few": "too few tasks",
 };
 
-export const percent = (share: number | null): string => (share === null ? "-" : `${(share * 100).toFixed(1)}%`);
+/** The interval leaves out zero, so "within noise" beside it would read as a mistake. */
+export const tooFewDiffer = ({ verdict, restsOnCount, interval }: Difference): boolean =>
+  verdict === "within-noise" && restsOnCount && interval !== null;
 
-export const confidenceText = (confidence: number): string => `${Number((confidence * 100).toPrecision(12))}%`;
+export function conclusionText(difference: Difference): string {
+  return tooFewDiffer(difference) ? "too few tasks differ" : CONCLUSION_WORDS[difference.verdict];
+}
 
-export function points(gap: number | null): string {
-  if (gap === null) return "-";
-  const size = Math.abs(gap * 100).toFixed(1);
-  return size === "0.0" ? size : `${gap < 0 ? "-" : "+"}${size}`;
+export function unpricedCaution(arms: Cost[]): string | false {
+  if (arms.some(({ assumedUsd }) => assumedUsd))
+    return "Some calls have no known cost. Those with a limit count as the most that they can have cost, so the costs shown are partly assumed.";
+  return arms.some((arm) => arm.unpricedCalls > 0) && "Some calls have no price, so the costs shown are lower bounds.";
 }
 
 export function intervalText({ interval }: Difference): string {
@@ -49,7 +56,9 @@ export function finding(arm: string, against: string, difference: PairedDifferen
   const claim: Record<Conclusion, string> = {
     better: `${arm} beats ${against} by more than noise: ${gap}.`,
     worse: `${arm} loses to ${against} by more than noise: ${gap}.`,
-    "within-noise": `${arm} is within noise of ${against}: ${gap}${differing}.`,
+    "within-noise": tooFewDiffer(difference)
+      ? `Too few tasks differ to tell ${arm} from ${against}: ${gap}${differing}.`
+      : `${arm} is within noise of ${against}: ${gap}${differing}.`,
     "too-few": `Too few tasks to tell ${arm} from ${against}: ${gap}, and it takes at least ${minTasks}.`,
   };
   return [claim[verdict], countNote(difference), costClause(difference)].filter(Boolean).join(" ");
@@ -83,7 +92,7 @@ export function cautions(report: RunReport): string[] {
       `Outages cost some rollouts of ${shorthanded.map(({ name }) => name).join(", ")}, so the arms did not all have the rollouts planned.`,
     fellBack > 0 && `${counted(fellBack, "stage")} fell back to the inherited harness, and tested no edit.`,
     unselected > 0 && `${counted(unselected, "selection")} fell back to a default, with no choice by the selector.`,
-    arms.some((arm) => arm.unpricedCalls > 0) && "Some calls have no price, so the costs shown are lower bounds.",
+    unpricedCaution(armCosts(report)),
     lacksControl &&
       "With no best-of-n arm, a gain may come from more rollouts alone. Run with --control best-of-n to find out.",
     otherRubricsNote(report),

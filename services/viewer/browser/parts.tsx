@@ -32,7 +32,13 @@ export function Notice({ tone = "warn", children }: WithChildren & { tone?: "war
 export function Loaded<Answer>(props: { asked: Asked<Answer>; children: (answer: Answer) => ComponentChildren }) {
   const { answer, problem } = props.asked;
   if (problem !== undefined) return <Notice tone="failed">{problem}</Notice>;
-  return answer === undefined ? <p class="loading">Loading…</p> : props.children(answer);
+  return answer === undefined ? (
+    <p class="loading">
+      Loading… <span>The first look at a large run reads its whole log.</span>
+    </p>
+  ) : (
+    props.children(answer)
+  );
 }
 
 export function Tabs({ label, tabs, quiet }: { label: string; tabs: [string, string, boolean][]; quiet?: boolean }) {
@@ -80,6 +86,21 @@ export function endedOf({ ok, failed, active, pending }: Answers["overview"]["co
 
 export const pageWanted = () => Math.max(Math.trunc(Number(param("page"))) || 1, 1);
 
+/** What is typed is kept in the address, as `find`. */
+export function Search({ label }: { label: string }) {
+  return (
+    <input
+      type="search"
+      placeholder={label}
+      aria-label={label}
+      value={param("find") ?? ""}
+      onInput={({ currentTarget }) =>
+        go(here({ find: currentTarget.value || undefined, page: undefined }), { replace: true })
+      }
+    />
+  );
+}
+
 /** Without `turn` the page is kept in the address. */
 export function Pager({ of, turn }: { of: Omit<Page<unknown>, "items">; turn?: (page: number) => void }) {
   const { page, size, total } = of;
@@ -89,11 +110,15 @@ export function Pager({ of, turn }: { of: Omit<Page<unknown>, "items">; turn?: (
     go(here({ page: to > 1 ? to : undefined }));
     scrollTo(0, 0);
   }
-  const button = (text: string, to: number) => (
-    <button type="button" disabled={to === page || to < 1 || to > last} onClick={() => (turn ?? turnHere)(to)}>
-      {text}
-    </button>
-  );
+  // A disabled button would lose the focus on reaching the last page.
+  function button(text: string, to: number) {
+    const isIdle = to === page || to < 1 || to > last;
+    return (
+      <button type="button" aria-disabled={isIdle} onClick={() => isIdle || (turn ?? turnHere)(to)}>
+        {text}
+      </button>
+    );
+  }
   return (
     <nav class="pager" aria-label="Pages">
       <span>{`${figure((page - 1) * size + 1)}–${figure(Math.min(page * size, total))} of ${figure(total)}`}</span>
