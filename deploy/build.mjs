@@ -1,9 +1,10 @@
-// Compiles the source to dist/, file for file, and bundles the viewer's page. Types are checked apart, so it is quick.
+// Compiles the source to dist/, file for file, and bundles the commands and the viewer's page. It checks no types.
 // With --types it also writes the declarations that a package needs.
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { packCommands } from "./pack-commands.mjs";
 
 const SOURCE_FOLDERS = ["events", "machines", "services"];
 const PUBLIC_ENTRY = "services/client/index.ts";
@@ -106,6 +107,7 @@ const python = filesIn("services/roles", ".py").map((path) => ({
 const outputFiles = [...forNode.outputFiles, ...forBrowser.outputFiles, ...python];
 outputFiles.forEach(emit);
 removeOrphans(outputFiles);
+(await packCommands()).forEach(emit);
 copyCharacterMaps();
 
 if (process.argv.includes("--types")) await emitDeclarations();

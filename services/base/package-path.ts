@@ -7,3 +7,8 @@ const root = dirname(createRequire(import.meta.url).resolve("harness2/package.js
 export function packagePath(...segments: string[]): string {
   return join(root, ...segments);
 }
+
+/** The file that importing a dependency would load. */
+export function dependencyUrl(name: string): string {
+  return import.meta.resolve(name);
+}

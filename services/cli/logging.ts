@@ -6,6 +6,7 @@ import { keepOutOfLog, LOG_LEVELS, type LogLevel, type LogWriter, logger, startL
 import { UserError } from "../base/user-error.ts";
 import { GLOBAL_FLAGS } from "./flags.ts";
 import type { GlobalFlags } from "./invocation.ts";
+import { importPacked } from "./packed.ts";
 import { inertJson, logNotes, note } from "./terminal.ts";
 
 const SERVICES = ["serve", "worker"];
@@ -69,7 +70,9 @@ export async function applyLogLevel(global: GlobalFlags): Promise<void> {
 }
 
 async function environmentFor(global: GlobalFlags): Promise<Environment> {
-  const { findProject } = await import("../launch/settings/location.ts");
+  const { findProject } = await importPacked<typeof import("../launch/settings/location.ts")>(
+    "../launch/settings/location.js",
+  );
   try {
     return (await findProject(global, process.cwd(), process.env)).environment;
   } catch (error) {

@@ -4,6 +4,7 @@ import { messageOf, UserError } from "../base/user-error.ts";
 import { EXIT } from "./exit-codes.ts";
 import { keepHeapSmall } from "./heap.ts";
 import { logAsService, namesService } from "./logging.ts";
+import { importPacked } from "./packed.ts";
 import { buildProgram } from "./program.ts";
 import { complain, complainOfFault, outliveReaders } from "./terminal.ts";
 
@@ -26,7 +27,8 @@ try {
 /** A stack is shown only for a bug in harness2. A system error's message already names the call and the path. */
 async function report(error: unknown): Promise<void> {
   if (error instanceof Error && error.name === "NatsError") {
-    return complain((await import("../store/errors.ts")).serverProblem(error));
+    const { serverProblem } = await importPacked<typeof import("../store/errors.ts")>("../store/errors.js");
+    return complain(serverProblem(error));
   }
   const isOwnFault = error instanceof Error && !(error instanceof UserError) && !("syscall" in error);
   if (isOwnFault) complainOfFault(error);

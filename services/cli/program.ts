@@ -6,6 +6,7 @@ import { COMMAND_SECTIONS, COMMANDS, DEFAULT_COMMANDS } from "./command-list.ts"
 import { type Flags, GLOBAL_FLAGS } from "./flags.ts";
 import type { Invocation } from "./invocation.ts";
 import { applyLogLevel } from "./logging.ts";
+import { importPacked } from "./packed.ts";
 import { complain } from "./terminal.ts";
 
 const EXIT_CODES =
@@ -76,9 +77,7 @@ async function perform(file: string, command: Command, program: Command): Promis
   const takesAll = command.registeredArguments.at(-1)?.variadic;
   const stray = takesAll ? undefined : command.args[command.registeredArguments.length];
   if (stray !== undefined) throw new UserError(await strayWordProblem(stray, command));
-  const { main }: { main(invocation: Invocation): Promise<unknown> } = await import(
-    new URL(`commands/${file}.js`, import.meta.url).href
-  );
+  const { main } = await importPacked<{ main(invocation: Invocation): Promise<unknown> }>(`./commands/${file}.js`);
   const code = await main({ operands: command.args, flags: command.opts(), global: program.opts() });
   if (typeof code === "number") process.exitCode = code;
 }

@@ -41,20 +41,29 @@ test("a checkpoint and the rest of the log give the record that the whole log gi
   });
 });
 
+/** With this flag the command line loads its modules one by one, as the library does. */
+const UNPACKED = "--no-experimental-require-module";
+
 test("one that other code saved is dropped", async () => {
   const root = scratch("changed");
   for (const part of ["package.json", "dist"]) cpSync(part, join(root, part), { recursive: true });
   symlinkSync(resolve("node_modules"), join(root, "node_modules"));
-  const status = () => execa(process.execPath, [join(root, "dist/services/cli/main.js"), "status", "--json"], options);
   const options = { cwd: project.directory, env: project.environment() };
+  const freeCalls = async (...flags: string[]) => {
+    const words = [...flags, join(root, "dist/services/cli/main.js"), "status", "--json"];
+    return JSON.parse((await execa(process.execPath, words, options)).stdout).spend.freeCalls;
+  };
+  const change = (path: string, to: string) =>
+    writeFileSync(path, readFileSync(path, "utf8").replace("usd === 0 ? 1 : 0", to));
   const saved = readFileSync(file);
-  assert.is(JSON.parse((await status()).stdout).spend.freeCalls > 0, true);
+  assert.ok((await freeCalls()) > 0);
   const { ino } = lstatSync(file);
-  await status();
-  assert.is(lstatSync(file).ino, ino, "the same code keeps it");
-  const fold = join(root, "dist/services/projections/spend.js");
-  writeFileSync(fold, readFileSync(fold, "utf8").replace("usd === 0 ? 1 : 0", "usd === 0 ? 0 : 0"));
-  assert.is(JSON.parse((await status()).stdout).spend.freeCalls, 0);
+  assert.ok((await freeCalls(UNPACKED)) > 0);
+  assert.is(lstatSync(file).ino, ino, "the same code keeps it, packed or not");
+  change(join(root, "dist/services/cli/packed.cjs"), "usd === 0 ? 0 : 0");
+  assert.is(await freeCalls(), 0);
+  change(join(root, "dist/services/projections/spend.js"), "usd === 0 ? 2 : 0");
+  assert.ok((await freeCalls(UNPACKED)) > 0);
   writeFileSync(file, saved);
 });
 

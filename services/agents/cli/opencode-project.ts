@@ -1,6 +1,7 @@
 import { lstat } from "node:fs/promises";
 import { join } from "node:path";
 import { ifMissing } from "../../base/failures.ts";
+import { dependencyUrl } from "../../base/package-path.ts";
 import { addFiles } from "./project.ts";
 
 const PACKAGE = "@opencode-ai/plugin";
@@ -62,7 +63,7 @@ export async function standInForPackage(workspace: string): Promise<void> {
     [folder, join(folder, "node_modules")].map((path) => lstat(path).catch(ifMissing)),
   );
   if (!own?.isDirectory() || installed) return;
-  const zod = JSON.stringify(import.meta.resolve("zod"));
+  const zod = JSON.stringify(dependencyUrl("zod"));
   const exports = { ".": "./tool.js", "./tool": "./tool.js" };
   await addFiles(folder, {
     ...AS_IF_INSTALLED,

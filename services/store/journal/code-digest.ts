@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { extname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { packagePath } from "../../base/package-path.ts";
@@ -26,6 +26,9 @@ function digestOfCode(): string {
     for (const name of names.filter((name) => name.endsWith(extension)).sort())
       hash.update(name).update(readFileSync(join(root, folder, name)));
   }
+  // The command line runs a packed copy of them.
+  const pack = join(root, "services/cli/packed.cjs");
+  if (existsSync(pack)) hash.update(readFileSync(pack));
   return hash.digest("hex");
 }
 

@@ -1,0 +1,92 @@
+// Packs all that the commands load into one file. Node spends longer on finding and linking 900 small modules than a
+// short command spends on its work. In the pack, too, a module runs only when it is first imported.
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join, relative, resolve } from "node:path";
+import { build } from "esbuild";
+
+const CLI = "dist/services/cli";
+const PACK = resolve(CLI, "packed.cjs");
+/** What `services/cli/packed.ts` may ask for. */
+const entries = () => [
+  ...readdirSync(`${CLI}/commands`).map((name) => `./commands/${name}`),
+  "../launch/settings/location.js",
+  "../store/errors.js",
+];
+/**
+ * Those of many files that most commands load. Any other is required from node_modules, which gives the wrong default
+ * export for a package that has only ES modules, as p-limit does.
+ */
+const LIBRARIES = /^(@exodus\/bytes|@msgpack\/msgpack|csv-parse|diff|nats|p-limit|picomatch|smol-toml|yaml|zod)(\/|$)/;
+
+const FOR_NODE = { bundle: true, write: false, metafile: true, platform: "node", target: "node20" };
+
+/** What has loaded before any command does. It stays outside, so that there is one logger and one `UserError`. */
+async function loadedByMain() {
+  const staticOnly = {
+    name: "static-only",
+    setup: (compiler) =>
+      compiler.onResolve({ filter: /.*/ }, ({ kind }) => (kind === "dynamic-import" ? { external: true } : undefined)),
+  };
+  const { metafile } = await build({
+    ...FOR_NODE,
+    absWorkingDir: process.cwd(),
+    entryPoints: [`${CLI}/main.js`],
+    format: "esm",
+    packages: "external",
+    plugins: [staticOnly],
+  });
+  return new Set(Object.keys(metafile.inputs).map((file) => resolve(file)));
+}
+
+const fromPack = (file) => relative(dirname(PACK), file).replace(/^(?!\.)/, "./");
+const isOwn = (file) => file.startsWith(resolve("dist"));
+
+function packing(shared) {
+  return {
+    name: "packing",
+    setup(compiler) {
+      compiler.onResolve({ filter: /.*/ }, ({ path, resolveDir }) => {
+        if (!isOwn(resolveDir)) return undefined;
+        if (!path.startsWith(".")) return LIBRARIES.test(path) ? undefined : { path, external: true };
+        const file = resolve(resolveDir, path);
+        return shared.has(file) ? { path: fromPack(file), external: true } : { path: file };
+      });
+      // Each module still believes that it lies where its own file does.
+      compiler.onLoad({ filter: /\.js$/ }, ({ path }) => {
+        if (!isOwn(path)) return undefined;
+        const source = readFileSync(path, "utf8");
+        const url = `new URL(${JSON.stringify(fromPack(path))}, require("node:url").pathToFileURL(__filename)).href`;
+        return { contents: source.includes("import.meta.url") ? `const moduleUrl = ${url};${source}` : source };
+      });
+    },
+  };
+}
+
+/** The licence of each package that has code in the pack. */
+function licences({ inputs }) {
+  const folders = Object.keys(inputs).flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []);
+  return [...new Set(folders)].sort().map((folder) => {
+    const name = readdirSync(folder).find((file) => /^licen[cs]e/i.test(file));
+    if (!name) throw new Error(`${folder} has no licence file, so it cannot go into ${PACK}`);
+    return `${folder}\n\n${readFileSync(join(folder, name), "utf8")}`;
+  });
+}
+
+/** Reads dist/, and gives the files to add to it. */
+export async function packCommands() {
+  const table = entries().map((path) => `${JSON.stringify(path)}: () => import(${JSON.stringify(path)})`);
+  const { outputFiles, metafile } = await build({
+    ...FOR_NODE,
+    absWorkingDir: process.cwd(),
+    stdin: { contents: `export const modules = { ${table.join(", ")} };`, resolveDir: resolve(CLI) },
+    outfile: PACK,
+    format: "cjs",
+    banner: { js: '"use strict";' },
+    supported: { "dynamic-import": false },
+    define: { "import.meta.url": "moduleUrl" },
+    logOverride: { "empty-import-meta": "error" },
+    preserveSymlinks: true,
+    plugins: [packing(await loadedByMain())],
+  });
+  return [...outputFiles, { path: `${PACK}.LICENSE`, text: licences(metafile).join("\n\n") }];
+}
