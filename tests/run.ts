@@ -6,7 +6,7 @@ import { join } from "node:path";
 import pLimit from "p-limit";
 import { messageOf } from "../services/base/user-error.ts";
 import { findServerBinary } from "../services/store/embedded/binary.ts";
-import { compileTests } from "./support/compile.ts";
+import { compileTests, withSourceLines } from "./support/compile.ts";
 import { type FileResult, runTestFile } from "./support/test-file.ts";
 
 const FILE_LIMIT_MS = 600_000;
@@ -56,7 +56,7 @@ async function runAndShow(file: string): Promise<FileResult> {
   const seconds = ((performance.now() - start) / 1000).toFixed(1).padStart(6);
   const verdict = result.problem ?? `(${result.passed}${result.skipped > 0 ? `, skipped ${result.skipped}` : ""})`;
   console.log(`${result.problem ? "FAIL" : "ok  "}${seconds} s  ${file} ${verdict}`);
-  const notes = result.problem ? [result.output] : (result.output.match(/Skipping .*/g) ?? []);
+  const notes = result.problem ? [withSourceLines(result.output)] : (result.output.match(/Skipping .*/g) ?? []);
   for (const note of notes) console.log(note);
   return result;
 }

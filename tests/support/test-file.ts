@@ -24,7 +24,7 @@ export interface FileOptions {
 
 /** Runs one uvu file in a process group of its own, which ends with it. */
 export async function runTestFile(file: string, { env, limitMs, signal }: FileOptions): Promise<FileResult> {
-  const child = spawn(process.execPath, ["--enable-source-maps", file], {
+  const child = spawn(process.execPath, [file], {
     env,
     detached: true,
     stdio: ["ignore", "pipe", "pipe"],
