@@ -1,9 +1,9 @@
 import { spawn } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { compiledProgram } from "../support/programs.ts";
 import { scratch } from "../support/scratch.ts";
 import { until } from "../support/wait.ts";
 import { runBuiltin, useTools } from "./builtin-calls.ts";
@@ -69,13 +69,13 @@ test("one call's end leaves another call's processes alone", async () => {
 });
 
 test("the tree ends when the worker gets kill -9, or its whole group gets Ctrl-C", async () => {
-  const program = fileURLToPath(new URL("parent.ts", import.meta.url));
+  const program = compiledProgram("agents/parent");
   const children = [...TREE, STUBBORN];
   const killers = [(pid) => process.kill(pid, "SIGKILL"), (pid) => process.kill(-pid, "SIGINT")];
   await Promise.all(
     killers.map(async (kill) => {
       const folder = scratch("parent");
-      const args = ["--import", "tsx", program, `${starting(children)}; wait`, folder];
+      const args = [program, `${starting(children)}; wait`, folder];
       const parent = spawn(process.execPath, args, {
         detached: true,
         stdio: "ignore",

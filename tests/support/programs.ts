@@ -1,9 +1,15 @@
 import { spawnSync } from "node:child_process";
+import { fileURLToPath } from "node:url";
 import { suite, type Test } from "uvu";
 
 /** Where a program is on PATH, if it is there. */
 export function findProgram(program: string): string | undefined {
   return spawnSync("/bin/sh", ["-c", 'command -v "$0"', program], { encoding: "utf8" }).stdout.trim() || undefined;
+}
+
+/** A program of the tests' own, by its path from tests/, as the runner compiled it. */
+export function compiledProgram(name: string): string {
+  return fileURLToPath(import.meta.resolve(`../${name}.js`));
 }
 
 /**

@@ -4,6 +4,7 @@ import { randomInt } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as assert from "uvu/assert";
+import { compiledProgram } from "../../support/programs.ts";
 import { scratch } from "../../support/scratch.ts";
 import { until } from "../../support/wait.ts";
 import { scriptIn } from "./planted.ts";
@@ -45,9 +46,7 @@ export function testEndings(test, place) {
     const { start, lives } = stray(place);
     const folder = scratch("worker");
     const args = [
-      "--import",
-      "tsx",
-      "tests/agents/parent.ts",
+      compiledProgram("agents/parent"),
       `trap '' TERM; ${start} touch ready; wait`,
       folder,
       JSON.stringify(place),

@@ -5,6 +5,7 @@ import { execa } from "execa";
 import * as assert from "uvu/assert";
 import { missingForSandbox } from "../../../services/agents/sandbox/missing.ts";
 import { keepPrivate } from "../../../services/agents/sandbox/private-paths.ts";
+import { compiledProgram } from "../../support/programs.ts";
 import { useTools } from "../builtin-calls.ts";
 import { plant, scriptIn, within } from "./planted.ts";
 
@@ -100,7 +101,7 @@ export function testFiles(test, place) {
 
   test("a file that the worker was started with is not open inside", async () => {
     const [held, folder] = [join(plant({ held: "MARK" }), "held"), plant({})];
-    const worker = [process.execPath, "--import", "tsx", "tests/agents/parent.ts", "cat /dev/fd/200 > seen", folder];
+    const worker = [process.execPath, compiledProgram("agents/parent"), "cat /dev/fd/200 > seen", folder];
     await execa("bash", ["-c", 'exec "$@" 200<"$0"', held, ...worker, JSON.stringify(place)]);
     assert.is(readFileSync(join(folder, "seen"), "utf8"), "");
   });

@@ -4,6 +4,7 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { MAX_K } from "../../../events/refine/terms.ts";
 import { MAX_INPUT_ENTRIES } from "../../../services/tasks/limits.ts";
+import { compiledProgram } from "../../support/programs.ts";
 import { newProject } from "../../support/project.ts";
 import { scratch } from "../../support/scratch.ts";
 import { startScriptedAgent } from "../../support/scripted-agent.ts";
@@ -46,7 +47,7 @@ test("past each limit a run is refused in one line, with little memory and befor
   const agent = await startScriptedAgent();
   const projects = await Promise.all(CASES.map(() => newProject({ agent })));
   for (const [index, [spoil]] of CASES.entries()) spoil(projects[index]);
-  const program = ["--max-old-space-size=200", "--import", "tsx", "tests/client/limits/run-each.ts"];
+  const program = ["--max-old-space-size=200", compiledProgram("client/limits/run-each")];
   const { stdout } = await execa(process.execPath, [...program, ...projects.map(({ directory }) => directory)], {
     env: { ...projects[0].environment(), HARNESS2_HOME: scratch("home") },
     extendEnv: false,
