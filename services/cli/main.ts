@@ -2,15 +2,16 @@
 import { CommanderError } from "commander";
 import { messageOf, UserError } from "../base/user-error.ts";
 import { EXIT } from "./exit-codes.ts";
-import { keepHeapSmall } from "./heap.ts";
+import { keepHeapSmall, LARGE_HEAP_BYTES } from "./heap.ts";
 import { logAsService, namesService } from "./logging.ts";
 import { importPacked } from "./packed.ts";
 import { buildProgram } from "./program.ts";
 import { complain, complainOfFault, outliveReaders } from "./terminal.ts";
 
 outliveReaders();
-keepHeapSmall();
-if (namesService(process.argv.slice(2))) {
+const isService = namesService(process.argv.slice(2));
+keepHeapSmall(isService ? 0 : LARGE_HEAP_BYTES);
+if (isService) {
   logAsService();
   process.on("uncaughtException", (error) => {
     complainOfFault(error);
