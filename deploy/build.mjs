@@ -1,13 +1,15 @@
 // Compiles the source to dist/, file for file, and bundles the commands and the viewer's page. It checks no types.
 // With --types it also writes the declarations that a package needs.
+import { createHash } from "node:crypto";
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
-import { packCommands } from "./pack-commands.mjs";
+import { keepCompiledForm, packCommands } from "./pack-commands.mjs";
 
 const SOURCE_FOLDERS = ["events", "machines", "services"];
 const PUBLIC_ENTRY = "services/client/index.ts";
+const TYPES_DIGEST = "dist/types.digest";
 const BROWSER_FOLDER = "services/viewer/browser";
 
 const emittedImports = {
@@ -73,6 +75,20 @@ async function emitDeclarations() {
   for (const path of stale) rmSync(path);
 }
 
+/** Of all that the declarations are made from, and of themselves. */
+function digestOfTypes() {
+  const sources = SOURCE_FOLDERS.flatMap((folder) => filesIn(folder, ".ts"));
+  const files = ["tsconfig.json", "package.json", "deploy/build.mjs", ...sources, ...filesIn("dist", ".d.ts")];
+  return files.reduce((hash, file) => hash.update(file).update(readFileSync(file)), createHash("sha256")).digest("hex");
+}
+
+/** They take ten times as long as the rest, and an install from git asks for them twice. */
+async function updateDeclarations() {
+  if (existsSync(TYPES_DIGEST) && readFileSync(TYPES_DIGEST, "utf8") === digestOfTypes()) return;
+  await emitDeclarations();
+  writeFileSync(TYPES_DIGEST, digestOfTypes());
+}
+
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 
 const forNode = await build({
@@ -110,4 +126,5 @@ removeOrphans(outputFiles);
 (await packCommands()).forEach(emit);
 copyCharacterMaps();
 
-if (process.argv.includes("--types")) await emitDeclarations();
+if (process.argv.includes("--types")) await updateDeclarations();
+await keepCompiledForm();

@@ -1,7 +1,8 @@
 // Packs all that the commands load into one file. Node spends longer on finding and linking 900 small modules than a
 // short command spends on its work. In the pack, too, a module runs only when it is first imported.
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
 
 const CLI = "dist/services/cli";
@@ -78,10 +79,14 @@ export async function packCommands() {
   const { outputFiles, metafile } = await build({
     ...FOR_NODE,
     absWorkingDir: process.cwd(),
-    stdin: { contents: `export const modules = { ${table.join(", ")} };`, resolveDir: resolve(CLI) },
+    stdin: {
+      contents: `export const importer = (path) => ({ ${table.join(", ")} })[path]();`,
+      resolveDir: resolve(CLI),
+    },
     outfile: PACK,
     format: "cjs",
-    banner: { js: '"use strict";' },
+    banner: { js: '(function (require, __filename, module) { "use strict";' },
+    footer: { js: "return module.exports; })" },
     supported: { "dynamic-import": false },
     define: { "import.meta.url": "moduleUrl" },
     logOverride: { "empty-import-meta": "error" },
@@ -89,4 +94,14 @@ export async function packCommands() {
     plugins: [packing(await loadedByMain())],
   });
   return [...outputFiles, { path: `${PACK}.LICENSE`, text: licences(metafile).join("\n\n") }];
+}
+
+/** Saves each command the parsing of the pack. It suits only this Node, so the npm package leaves it out. */
+export async function keepCompiledForm() {
+  const { compilePack } = await import(pathToFileURL(resolve(CLI, "packed.js")).href);
+  const { script, compiledFile } = compilePack();
+  if (script.cachedDataRejected === false) return;
+  for (const name of readdirSync(CLI)) if (name.endsWith(".v8")) rmSync(join(CLI, name), { force: true });
+  writeFileSync(`${compiledFile}.${process.pid}`, script.createCachedData());
+  renameSync(`${compiledFile}.${process.pid}`, compiledFile);
 }
