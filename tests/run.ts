@@ -1,4 +1,5 @@
 // Runs every test file, or those whose path contains one of the arguments: `npm test -- store admission`.
+// With `--except` they name the files to leave out.
 
 import { readdirSync } from "node:fs";
 import { availableParallelism } from "node:os";
@@ -6,7 +7,7 @@ import { join } from "node:path";
 import pLimit from "p-limit";
 import { messageOf } from "../services/base/user-error.ts";
 import { findServerBinary } from "../services/store/embedded/binary.ts";
-import { compileTests } from "./support/compile.ts";
+import { compileTests, withSourceLines } from "./support/compile.ts";
 import { type FileResult, runTestFile } from "./support/test-file.ts";
 
 const FILE_LIMIT_MS = 600_000;
@@ -24,11 +25,11 @@ const CORE = new RegExp(
 );
 const INTERRUPTED = 130;
 
-function testFiles(filters: string[]): string[] {
+function testFiles(filters: string[], except: boolean): string[] {
   return readdirSync("tests", { recursive: true, encoding: "utf8" })
     .map((name) => join("tests", name))
     .filter((file) => file.endsWith(".test.ts") && !file.startsWith("tests/bench/"))
-    .filter((file) => filters.length === 0 || filters.some((filter) => file.includes(filter)))
+    .filter((file) => filters.length === 0 || filters.some((filter) => file.includes(filter)) !== except)
     .sort((a, b) => Number(SLOW.test(b)) - Number(SLOW.test(a)) || (a < b ? -1 : 1));
 }
 
@@ -56,7 +57,7 @@ async function runAndShow(file: string): Promise<FileResult> {
   const seconds = ((performance.now() - start) / 1000).toFixed(1).padStart(6);
   const verdict = result.problem ?? `(${result.passed}${result.skipped > 0 ? `, skipped ${result.skipped}` : ""})`;
   console.log(`${result.problem ? "FAIL" : "ok  "}${seconds} s  ${file} ${verdict}`);
-  const notes = result.problem ? [result.output] : (result.output.match(/Skipping .*/g) ?? []);
+  const notes = result.problem ? [withSourceLines(result.output)] : (result.output.match(/Skipping .*/g) ?? []);
   for (const note of notes) console.log(note);
   return result;
 }
@@ -70,8 +71,8 @@ for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
 }
 
 const isCore = process.argv.includes("--core");
-const filters = process.argv.slice(2).filter((word) => word !== "--core");
-const files = testFiles(filters).filter((file) => !isCore || CORE.test(file));
+const filters = process.argv.slice(2).filter((word) => word !== "--core" && word !== "--except");
+const files = testFiles(filters, process.argv.includes("--except")).filter((file) => !isCore || CORE.test(file));
 if (files.length === 0) console.log(`No test file matches "${filters.join(" ")}"`);
 const compiled = await compileTests();
 const env = { ...process.env, ...(isCore ? NO_SERVER : await serverVariable()) };
