@@ -1,5 +1,4 @@
 // Runs every test file, or those whose path contains one of the arguments: `npm test -- store admission`.
-// With `--except` they name the files to leave out.
 
 import { readdirSync } from "node:fs";
 import { availableParallelism } from "node:os";
@@ -25,11 +24,11 @@ const CORE = new RegExp(
 );
 const INTERRUPTED = 130;
 
-function testFiles(filters: string[], except: boolean): string[] {
+function testFiles(filters: string[]): string[] {
   return readdirSync("tests", { recursive: true, encoding: "utf8" })
     .map((name) => join("tests", name))
     .filter((file) => file.endsWith(".test.ts") && !file.startsWith("tests/bench/"))
-    .filter((file) => filters.length === 0 || filters.some((filter) => file.includes(filter)) !== except)
+    .filter((file) => filters.length === 0 || filters.some((filter) => file.includes(filter)))
     .sort((a, b) => Number(SLOW.test(b)) - Number(SLOW.test(a)) || (a < b ? -1 : 1));
 }
 
@@ -71,8 +70,8 @@ for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
 }
 
 const isCore = process.argv.includes("--core");
-const filters = process.argv.slice(2).filter((word) => word !== "--core" && word !== "--except");
-const files = testFiles(filters, process.argv.includes("--except")).filter((file) => !isCore || CORE.test(file));
+const filters = process.argv.slice(2).filter((word) => word !== "--core");
+const files = testFiles(filters).filter((file) => !isCore || CORE.test(file));
 if (files.length === 0) console.log(`No test file matches "${filters.join(" ")}"`);
 const compiled = await compileTests();
 const env = { ...process.env, ...(isCore ? NO_SERVER : await serverVariable()) };

@@ -86,7 +86,10 @@ function settledPair(pair: Pair & { label: string }, { outcomes }: CompareContex
   if (first?.kind === "choice" && second?.kind === "choice")
     return { calls, sign: signOfPair(first.id, second.id), agree: ordersAgree(first.id, second.id) };
   const reply = first?.kind === "choice" ? second : first;
-  return { calls, problem: reply?.kind === "failed" ? reply.message : reply?.kind === "invalid-choice" ? reply.problem : "" };
+  return {
+    calls,
+    problem: reply?.kind === "failed" ? reply.message : reply?.kind === "invalid-choice" ? reply.problem : "",
+  };
 }
 
 /** One for each repeat, where the selector decides. */

@@ -1,12 +1,10 @@
-import { compareReason, sayOfCompare } from "../../events/compare/reasons.ts";
 import { leadingMethod } from "../../events/launch.ts";
 import { refusal } from "../base/refusal.ts";
 import type { EvalResult } from "../outputs/eval/eval-result.ts";
 import { standingEvaluation } from "../outputs/eval/standing.ts";
 import { readGrades } from "../outputs/report/grades.ts";
 import { type CompareRecord, type CompareScope, isCompared } from "../projections/compare/record.ts";
-import { NEVER_JUDGED, NOT_JUDGED } from "../projections/grade/grades.ts";
-import { launchStanding, summarizeRun } from "../projections/summary.ts";
+import { summarizeRun } from "../projections/summary.ts";
 import { type StoredRun, whyAbandoned } from "../store/journal/stored-run.ts";
 import { openRun } from "./reading.ts";
 import type { Session } from "./session.ts";

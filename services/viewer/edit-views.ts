@@ -19,7 +19,8 @@ function rolloutsOf(pass: RefinePass) {
   const [{ mode, chosen } = { mode: undefined, chosen: undefined }] = selectionsOf(pass);
   const rollouts = [...pass.calls].filter(([, { outcome }]) => outcome?.kind === "rollout");
   const alike = rollouts.filter(([, { outcome }]) => outcome?.kind === "rollout" && outcome.output === chosen?.output);
-  const [adopted] = alike.find(([id]) => [chosen?.label, `${mode}/${chosen?.label}/rollout`].includes(id)) ?? alike[0] ?? [];
+  const [adopted] =
+    alike.find(([id]) => [chosen?.label, `${mode}/${chosen?.label}/rollout`].includes(id)) ?? alike[0] ?? [];
   const [base] = rollouts.find(([, call]) => call.mode === "base") ?? [];
   return { pass: pass.generation, base, adopted };
 }

@@ -39,7 +39,11 @@ export async function learningAt(run: WatchedRun, at: number) {
   const [launch, pass] = [learnLaunchOf(record), learnPassOf(record)];
   if (!launch) throw new UserError(`Run "${run.log.run}" is not a learning.`);
   const { status, reason } = await statusAt(run, at);
-  const standing = { status: status === "done" && !pass?.learned ? "running" : status, reason, reasonCode: null } as const;
+  const standing = {
+    status: status === "done" && !pass?.learned ? "running" : status,
+    reason,
+    reasonCode: null,
+  } as const;
   const result = await learningOf({ record, blobs: run.blobs, launch }, await run.grades.now(), standing);
   return { result, pass, pins: launch.pins };
 }

@@ -12,10 +12,15 @@ import type { WatchedRun } from "./watched-run.ts";
 async function presentStanding(run: WatchedRun): Promise<LaunchStanding> {
   const { record } = run.timeline;
   if (learnLaunchOf(record)) return learnStanding({ store: run.store, record });
-  return leadingLaunch(record)?.pins.method.name === COMPARE.name ? (await comparisonAt(run, run.seqAt())).result : DONE;
+  return leadingLaunch(record)?.pins.method.name === COMPARE.name
+    ? (await comparisonAt(run, run.seqAt())).result
+    : DONE;
 }
 
-export async function standingAfterLaunch(run: WatchedRun, at: number): Promise<{ status: RunStatus; reason: string | null }> {
+export async function standingAfterLaunch(
+  run: WatchedRun,
+  at: number,
+): Promise<{ status: RunStatus; reason: string | null }> {
   if (at === run.seqAt()) {
     const { status, reason } = await presentStanding(run);
     return { status, reason };

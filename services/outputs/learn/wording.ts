@@ -101,7 +101,9 @@ export function howToUse(result: LearnResult): string[] {
   const apply = `harness2 apply --run ${/^\w[\w.-]*$/.test(run) ? run : quoted(run)} --to DIR`;
   if (verdict === "better") return [`To use it, read the diff and run "${apply}", where DIR holds your harness.`];
   if (verdict === "worse") return ["Keep your own harness."];
-  return [`It is not shown to be better. More test tasks would tell more; "${apply} --unproven" writes it all the same.`];
+  return [
+    `It is not shown to be better. More test tasks would tell more; "${apply} --unproven" writes it all the same.`,
+  ];
 }
 
 /** The same, with where its files are. `folder` is its `learned/`. */

@@ -5,7 +5,15 @@ import type { Tone } from "./wording.ts";
 
 const TONES: Record<string, Tone> = { better: "ok", worse: "failed", "gate-failed": "failed" };
 
-export function Verdict({ verdict, headline, sentences }: { verdict: string | null; headline: string; sentences: string[] }) {
+export function Verdict({
+  verdict,
+  headline,
+  sentences,
+}: {
+  verdict: string | null;
+  headline: string;
+  sentences: string[];
+}) {
   return (
     <div class={`verdict ${TONES[verdict ?? ""] ?? "pending"}`}>
       <h2>{headline}</h2>

@@ -16,7 +16,9 @@ function Row({ task }: { task: RankedTask }) {
   return (
     <a class="row ranked-row" href={sidesLink(task)}>
       <b>{id}</b>
-      <span>{ending && <Status tone={TONES[ending] ?? "pending"} text={broke ? "broke" : ending.replace("-", " ")} />}</span>
+      <span>
+        {ending && <Status tone={TONES[ending] ?? "pending"} text={broke ? "broke" : ending.replace("-", " ")} />}
+      </span>
       <span class={`faint ${leftOut ? "" : "number"}`}>{leftOut ?? scores.join(" against ")}</span>
       <span class="number">{difference !== null && points(difference)}</span>
     </a>
@@ -30,13 +32,19 @@ function Ranking({ launch, isCompared }: Answers["comparison"]) {
     <section>
       <h2>Tasks, the worst first</h2>
       <div class="tools">
-        <Tabs quiet label="Filter" tabs={filters.map(([text, name]) => [text, here({ only: name, page: undefined }), name === only])} />
+        <Tabs
+          quiet
+          label="Filter"
+          tabs={filters.map(([text, name]) => [text, here({ only: name, page: undefined }), name === only])}
+        />
         <input
           type="search"
           placeholder="Find a task"
           aria-label="Find a task"
           value={find ?? ""}
-          onInput={({ currentTarget }) => go(here({ find: currentTarget.value || undefined, page: undefined }), { replace: true })}
+          onInput={({ currentTarget }) =>
+            go(here({ find: currentTarget.value || undefined, page: undefined }), { replace: true })
+          }
         />
       </div>
       <Loaded asked={useLive("ranking", { launch, page: pageWanted(), find, only })}>

@@ -14,7 +14,10 @@ function Support({ task, from, rollouts }: Edit["support"][number]) {
     call && <a href={taskLink(task, "call", { pass, call, show: "trajectory" })}>{text}</a>;
   return (
     <li>
-      <a class="row" href={from ? `${runPath(from)}/tasks/${encodeURIComponent(task)}` : taskLink(task, "flow", { pass })}>
+      <a
+        class="row"
+        href={from ? `${runPath(from)}/tasks/${encodeURIComponent(task)}` : taskLink(task, "flow", { pass })}
+      >
         {task}
       </a>
       <span class="links">
@@ -34,7 +37,9 @@ function Edits({ edits }: { edits: Edit[] }) {
           <p>{text}</p>
           <h3>
             {`${label} in round ${round}, `}
-            {support.length > 0 ? `from ${counted(support.length + moreTasks, "task")}` : "which names no practised task"}
+            {support.length > 0
+              ? `from ${counted(support.length + moreTasks, "task")}`
+              : "which names no practised task"}
           </h3>
           <ul>
             {support.map((one) => (
@@ -52,7 +57,9 @@ function Files({ changes, edits, moreEdits }: Learned) {
   const others = edits.filter(({ path }) => path === undefined);
   return (
     <>
-      <p class="faint">From your harness to the learned one. Each edit and its tasks are in the distiller’s own words.</p>
+      <p class="faint">
+        From your harness to the learned one. Each edit and its tasks are in the distiller’s own words.
+      </p>
       {changes.items.map((file) => {
         const own = edits.filter(({ path }) => path === file.path);
         return (

@@ -49,7 +49,8 @@ function Outputs({ rollouts }: { rollouts: Rollout[] }) {
     label: side,
     output: call?.outcome?.kind === "rollout" ? call.outcome.output : undefined,
   }));
-  if (rollouts.some(({ call }) => !call?.outcome)) return <p class="faint">Outputs are shown once every side has ended.</p>;
+  if (rollouts.some(({ call }) => !call?.outcome))
+    return <p class="faint">Outputs are shown once every side has ended.</p>;
   if (left && right) return <SideBySide key={`${left.output} ${right.output}`} left={left} right={right} />;
   return left?.output ? <Folder digest={left.output} none="It delivered nothing." /> : null;
 }
@@ -68,7 +69,10 @@ function Trajectories({ pass, rollouts }: { pass: Pass; rollouts: Rollout[] }) {
 }
 
 function Compared({ pass, sides: { by, entrants, repeats } }: { pass: Pass; sides: Answers["sides"] }) {
-  const index = Math.max(repeats.findIndex((_, place) => param("repeat") === `${place + 1}`), 0);
+  const index = Math.max(
+    repeats.findIndex((_, place) => param("repeat") === `${place + 1}`),
+    0,
+  );
   const { sign, showings, rollouts: made } = repeats[index] as Repeat;
   const rollouts = entrants.map((entrant, place) => ({
     ...entrant,
@@ -82,14 +86,15 @@ function Compared({ pass, sides: { by, entrants, repeats } }: { pass: Pass; side
     ...(by === "grades"
       ? { grades: <Criteria pass={pass} repeat={index + 1} /> }
       : { selector: <Choices pass={pass} showings={showings} sign={sign} /> }),
-    ...(candidate && baseline && {
-      harness: (
-        <>
-          <p class="faint">− baseline, + candidate</p>
-          <Diff before={baseline.harness} after={candidate.harness} />
-        </>
-      ),
-    }),
+    ...(candidate &&
+      baseline && {
+        harness: (
+          <>
+            <p class="faint">− baseline, + candidate</p>
+            <Diff before={baseline.harness} after={candidate.harness} />
+          </>
+        ),
+      }),
   };
   const [show, view] = Object.entries(views).find(([name]) => name === param("show")) ?? ["outputs", views.outputs];
   return (
