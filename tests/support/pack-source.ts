@@ -74,7 +74,8 @@ export async function packSource(files: string[], libraries: string[], outdir: s
   for (const [name, exports] of exported) {
     const file = standInFor(name, outdir);
     mkdirSync(dirname(file), { recursive: true });
-    const names = exports.filter((each) => each !== "default");
+    // Node 24 lists a CommonJS library's whole value under a second name.
+    const names = exports.filter((each) => each !== "default" && each !== "module.exports");
     const text = `import { modules } from "${relative(dirname(file), loader)}";
 const { ${names.map((each) => `${each}: _${each}`)} } = modules["${name}"]();
 export { ${names.map((each) => `_${each} as ${each}`)} };`;
