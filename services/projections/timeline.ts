@@ -35,6 +35,12 @@ export interface TaskMark {
   lessons: { mode: string; entry: Digest }[];
 }
 
+interface TaskLine {
+  seqs: number[];
+  passes: Map<number, number[]>;
+  marks: Mark<TaskMark>[];
+}
+
 export interface Timeline {
   record: RunRecord;
   /** The `seq` of every event, in order. */
@@ -44,7 +50,7 @@ export interface Timeline {
   launches: Mark<Launch & { left?: RunRecord["tasks"] }>[];
   spend: Mark<Tally>[];
   /** `passes` has the same events by generation. */
-  tasks: Map<string, { seqs: number[]; passes: Map<number, number[]>; marks: Mark<TaskMark>[] }>;
+  tasks: Map<string, TaskLine>;
   /** Whose mark each event made, so that a reader can tell which tasks differ between two moments. */
   marked: Mark<{ task: string }>[];
   /** The method's own events about the whole run. */
@@ -168,7 +174,7 @@ export function applyToTimeline(timeline: Timeline, message: LoggedMessage, meth
   // The events go in singly, since any one of them can be looked at.
   if (!advanceHead(record, message)) return;
   const { task } = message;
-  const line = timeline.tasks.get(task) ?? { seqs: [], passes: new Map(), marks: [] };
+  const line: TaskLine = timeline.tasks.get(task) ?? { seqs: [], passes: new Map(), marks: [] };
   timeline.tasks.set(task, line);
   for (const [event, { seq, time }] of taskEventsIn([message])) {
     applyTaskEvent(record, task, event, method, time);
