@@ -2,11 +2,11 @@
 // short command spends on its work. In the pack, too, a module runs only when it is first imported.
 import { readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
-import { pathToFileURL } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { build } from "esbuild";
 
 const CLI = "dist/services/cli";
-const PACK = resolve(CLI, "packed.cjs");
+const PACK = fileURLToPath(new URL(`../${CLI}/packed.cjs`, import.meta.url));
 /** What `services/cli/packed.ts` may ask for. */
 const entries = () => [
   ...readdirSync(`${CLI}/commands`).map((name) => `./commands/${name}`),
@@ -50,7 +50,8 @@ function packing(shared) {
         if (!isOwn(resolveDir)) return undefined;
         if (!path.startsWith(".")) return LIBRARIES.test(path) ? undefined : { path, external: true };
         const file = resolve(resolveDir, path);
-        return shared.has(file) ? { path: fromPack(file), external: true } : { path: file };
+        // Only a file that esbuild resolves itself gets Node's reading of a default import.
+        return shared.has(file) ? { path: fromPack(file), external: true } : undefined;
       });
       // Each module still believes that it lies where its own file does.
       compiler.onLoad({ filter: /\.js$/ }, ({ path }) => {

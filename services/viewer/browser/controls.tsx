@@ -1,7 +1,7 @@
 // The buttons of `ui --allow-control`. Without it they draw nothing.
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Action } from "../controls.ts";
+import type { Action } from "../control-routes.ts";
 import { type Params, param, place } from "./address.ts";
 import { Facts, Loaded, Notice, type WithChildren } from "./parts.tsx";
 import { type Answers, act, useFixed, useLive } from "./query.ts";

@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Action } from "../controls.ts";
+import type { Action } from "../control-routes.ts";
 import type { Answers } from "../queries.ts";
 import { type Params, param, place, withParams } from "./address.ts";
 import { logLoss, version } from "./connection.ts";

@@ -42,7 +42,8 @@ test("a worker frozen past its lease has its result refused and its spend counte
   victim.program.signal("SIGCONT");
   const [lost, refused] = [await team.logged("call.lost"), await team.logged("call.refused")];
   const { generation, call: id, attempt, spend } = refused.data;
-  assert.equal([refused.task, { generation, call: id, attempt }, spend.usd], [call.task, lost.data, USD_PER_CALL]);
+  const { sent: _, ...lostAttempt } = lost.data;
+  assert.equal([refused.task, { generation, call: id, attempt }, spend.usd], [call.task, lostAttempt, USD_PER_CALL]);
   await team.logged("launch.ended");
   assert.is((await team.observer.status()).spend.usd, team.agent.calls.length * USD_PER_CALL);
   await finish();
