@@ -78,7 +78,7 @@ test("report speaks of no base, and runs and the viewer list an eval", () =>
     );
     const cookie = (await fetch(url, { redirect: "manual" })).headers.get("set-cookie").split(";")[0];
     const { items } = await (await fetch(new URL("/api/runs", url), { headers: { cookie } })).json();
-    assert.match(items[0].problem, /"tasks-eval" was made by compare; "harness2 status" shows it/);
+    assert.equal([items[0].run, items[0].problem], ["tasks-eval", undefined]);
   }));
 
 test.run();
