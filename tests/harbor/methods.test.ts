@@ -1,6 +1,6 @@
 // The methods on Harbor tasks. Every agent is scripted, so this shows wiring, never a gain.
 
-import { appendFileSync, existsSync } from "node:fs";
+import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import * as assert from "uvu/assert";
 import { freePort } from "../support/ports.ts";
@@ -19,10 +19,11 @@ const task = (name) => ({
   "tests/test.sh": `${PASSES_IF("[ -e /etc/switch ]")}echo VERIFIER_MARK\n`,
 });
 
-async function projectOf(names, settings = {}) {
+async function projectOf(names, settings = {}, listen = undefined) {
   const agents = { solver: { command: ["sh", "-c", SOLVER] }, improver: SCRIPTED };
   const project = await harborProject(Object.fromEntries(names.map((name) => [name, task(name)])), {
     settings: { agents, ...settings },
+    listen,
   });
   const seen = [];
   project.agent.script = ({ role, workspace, prompt }) => {
@@ -45,7 +46,7 @@ test("run grades the chosen rollout by its own reward, and no other role sees th
 });
 
 test("only a worker that may read grading material takes such a rollout", async () => {
-  const { project } = await projectOf(["a"]);
+  const { project } = await projectOf(["a"], {}, { address: `127.0.0.1:${await freePort()}` });
   const stop = new AbortController();
   const workerAs = (role) => {
     const said = [];
@@ -55,15 +56,13 @@ test("only a worker that may read grading material takes such a rollout", async 
     worker.stderr.on("data", (text) => said.push(text));
     return { worker, said };
   };
-  const server = project.cli(["serve", "--listen", `127.0.0.1:${await freePort()}`], { cancelSignal: stop.signal });
-  await until(async () => existsSync(project.path(".harness2/access/judge.json")), "the credentials");
   const launch = project.cli(["eval", "--repeats", "1", "--concurrency", "0", "--json"]);
   const plain = workerAs("worker");
   await until(() => plain.said.join("").includes("passing over the solver: it needs a judge's credentials"));
   const trusted = workerAs("judge");
   const { stdout, stderr } = await launch;
   stop.abort();
-  await Promise.all([plain.worker, trusted.worker, server]);
+  await Promise.all([plain.worker, trusted.worker]);
   assert.is(JSON.parse(stdout).arms[0].score, 0, stderr);
 });
 

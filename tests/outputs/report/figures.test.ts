@@ -144,7 +144,7 @@ test("the page loads nothing, and another page can bundle its body and styles", 
   const report = buildReport([MIXED]);
   assert.not.match(reportPage(report), /<script|<link|\b(src|href)=|url\(|@import/);
   assert.is(reportPage(report).match(/<svg class="for-wide" /g).length, 3);
-  const rules = REPORT_STYLE.split("}").slice(0, -1);
+  const rules = REPORT_STYLE.match(/[^{}]+(?=\{)/g).filter((rule) => !rule.trim().startsWith("@media "));
   assert.equal(
     rules.filter((rule) => !rule.trim().startsWith(".report ")),
     [],
