@@ -34,19 +34,20 @@ export type CommandEntry = [usage: string, summary: string, flags?: Flags];
  */
 export const COMMAND_SECTIONS: Record<string, CommandEntry[]> = {
   Start: [
-    ["demo [dir]", "run the whole method on bundled tasks, with no key"],
     ["init [dir]", "write settings for a git repository, or else an example task and a base harness", INIT_FLAGS],
+    ["eval", "find whether one harness is better than another", EVAL_FLAGS],
+    ["learn", "learn one better harness, and test it on tasks that it never saw", LEARN_FLAGS],
+    ["run", "improve the result of each task, or resume such a run (the default command)", RUN_FLAGS],
+  ],
+  "Try and prepare": [
+    ["demo [dir]", "run the whole method on bundled tasks, with no key"],
     ["mine [file]", "write tasks from the repository's history", MINE_FLAGS],
     [
       "check",
       "check the settings, tasks, agents and server",
-      { ...PLAN_FLAGS, "--live": "make a tiny call per agent" },
+      { ...PLAN_FLAGS, "--live": "make a tiny call per agent, which may cost money" },
     ],
     ["plan", "show what a run would reuse, redo and cost", ANY_PLAN_FLAGS],
-    ["run", "start or resume a run (the default command)", RUN_FLAGS],
-    ["eval", "find whether one harness is better than another", EVAL_FLAGS],
-    ["learn", "learn one better harness, and test it on tasks that it never saw", LEARN_FLAGS],
-    ["sweep", "run and judge several seeds, widths and ablations, for one table", SWEEP_FLAGS],
   ],
   "Watch and control": [
     ["status", "show a run's state, results and spend"],
@@ -89,6 +90,7 @@ export const COMMAND_SECTIONS: Record<string, CommandEntry[]> = {
   Benchmarks: [
     ["setup <bench>", "fetch a benchmark, lab, jb or wb, and install its toolkit", SETUP_FLAGS],
     ["split [file]", "divide the tasks into train and test (default: split.json)", SPLIT_FLAGS],
+    ["sweep", "run and judge several seeds, widths and ablations, for one table", SWEEP_FLAGS],
   ],
   "Across machines": [
     ["serve", "keep a server and a coordinator running", SERVE_FLAGS],
@@ -97,7 +99,8 @@ export const COMMAND_SECTIONS: Record<string, CommandEntry[]> = {
   ],
   Tools: [
     ["read <file...>", "print documents as the text that agents get", { "--accept-changes": "hide tracked changes" }],
-    ["graph <machine>", "print a statechart: run, task, stage, selection, grade, compare or call", GRAPH_FLAGS],
+    // The help loads no machine, so a test holds these names to the table of methods.
+    ["graph <machine>", "print a statechart: run, task, stage, selection, grade, compare, learn or call", GRAPH_FLAGS],
   ],
 };
 

@@ -1,9 +1,6 @@
 /** Flags by their usage. None has a default here, since a default would win over the settings file. */
 export type Flags = Record<string, string>;
 
-/** The flag that gives an option its value. */
-export const flagOf = (option: string) => `--${option.replace(/[A-Z]/g, "-$&").toLowerCase()}`;
-
 export const GLOBAL_FLAGS: Flags = {
   "--config <file>": "the settings (default: harness2.yaml)",
   "--home <dir>": "the store (default: .harness2 beside the settings)",
@@ -61,15 +58,17 @@ export const SPLIT_FLAGS: Flags = {
 const WORK_FLAGS: Flags = {
   ...TASK_FLAGS,
   "--model <provider/model>": "the solver's model",
-  "--solver <kind>": "opencode (oc), codex (cx) or claude-code; or oracle or nop, to prove Harbor tasks with no model",
-  "--substrate <cli>": "another spelling of --solver",
+  "--solver <kind>":
+    "the agent CLI that solves: opencode (oc), codex (cx) or claude-code; oracle or nop prove Harbor tasks",
+  "--substrate <cli>": "the older name of --solver",
   "--seed <n>": "shuffle the order of domains and tasks",
   "--split <half>": "train, test or all of the split file",
   "--split-file <file>": "a JSON file that lists train and test tasks",
   "--only-domains <list>": "keep only these domains",
   "--only-tasks <list>": "keep only these tasks",
   "--max-tasks <n>": "keep the first n tasks of each domain",
-  "--workers <n>": "domains at once (default: all)",
+  "--domains-at-once <n>": "work on this many domains side by side (default: all)",
+  "--workers <n>": "the older name of --domains-at-once",
   "--keep-rollouts": "also write every rollout's output and trajectory to the results",
   "--network <who>": "who gets the public network that a Harbor task asks for: closed (default), verifier or public",
   "--sandbox <kind>": "what confines agents: auto, bubblewrap or container; none gives them your own access",

@@ -1,16 +1,16 @@
 import { readFileSync } from "node:fs";
-import { Command, InvalidArgumentError, Option } from "commander";
+import { Command, Help, InvalidArgumentError, Option } from "commander";
 import { packagePath } from "../base/package-path.ts";
 import { UserError } from "../base/user-error.ts";
 import { COMMAND_SECTIONS, COMMANDS, DEFAULT_COMMANDS } from "./command-list.ts";
+import { EXIT_CODES } from "./exit-codes.ts";
 import { type Flags, GLOBAL_FLAGS } from "./flags.ts";
 import type { Invocation } from "./invocation.ts";
 import { applyLogLevel } from "./logging.ts";
 import { importPacked } from "./packed.ts";
 import { complain } from "./terminal.ts";
 
-const EXIT_CODES =
-  "\nExit codes: 0 all ok, 1 bad input, 2 a task is not ok, 3 paused or cancelled, 4 a gate failed, 130 interrupted.";
+const EXIT_HELP = ["\nExit codes:", ...EXIT_CODES.map(({ code, meaning }) => `  ${`${code}`.padEnd(5)}${meaning}`)];
 
 export function buildProgram(): Command {
   const { name, description, version } = JSON.parse(readFileSync(packagePath("package.json"), "utf8"));
@@ -18,9 +18,9 @@ export function buildProgram(): Command {
     .description(description)
     .version(version)
     .exitOverride()
-    .configureHelp({ showGlobalOptions: true, subcommandTerm: termWithoutFlags })
+    .configureHelp({ showGlobalOptions: true, subcommandTerm: termWithoutFlags, formatHelp: commandsFirst })
     .configureOutput({ outputError: (text) => complain(usageProblem(text)) })
-    .addHelpText("after", EXIT_CODES);
+    .addHelpText("after", EXIT_HELP.join("\n"));
   addFlags(program, GLOBAL_FLAGS);
 
   const groups = new Map([["", program]]);
@@ -42,6 +42,13 @@ export function buildProgram(): Command {
     else command.allowExcessArguments(isDefault).action(() => perform(words.join("-"), command, program));
   }
   return program.commandsGroup("Tools:").helpCommand("help [command]", "list a command's flags");
+}
+
+/** Commander puts options before commands, where they would push the first commands off the screen. */
+function commandsFirst(command: Command, help: Help): string {
+  const blocks = Help.prototype.formatHelp.call(help, command, help).trimEnd().split("\n\n");
+  const isOptions = (block: string) => /^(Global )?Options:/.test(block);
+  return `${[...blocks.filter((block) => !isOptions(block)), ...blocks.filter(isOptions)].join("\n\n")}\n`;
 }
 
 function termWithoutFlags(command: Command): string {

@@ -65,11 +65,11 @@ export async function openProject<Name extends string>(
     const secrets = new Secrets(location.environment, keys);
     const [blobs, grading] = [maskedWriter(writers.blobs, secrets), maskedWriter(writers.grading, secrets)];
     const tasks = await pinTasks({ blobs, grading }, source, listed, stored);
-    const { retry, leaseSeconds, workers, budgetUsd, keepStale, keepRollouts } = settings;
+    const { retry, leaseSeconds, domainsAtOnce, budgetUsd, keepStale, keepRollouts } = settings;
     const pins = {
       retry,
       leaseSeconds,
-      domainsAtOnce: workers ?? null,
+      domainsAtOnce: domainsAtOnce ?? null,
       budgetUsd: budgetUsd ?? null,
       keepStale,
       ...(keepRollouts && { keepRollouts }),

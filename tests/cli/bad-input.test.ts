@@ -4,6 +4,8 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { packagePath } from "../../services/base/package-path.ts";
 import { COMMANDS } from "../../services/cli/command-list.ts";
+import { buildProgram } from "../../services/cli/program.ts";
+import { MACHINE_NAMES } from "../../services/outputs/charts/machines.ts";
 import { project } from "../launch/settings/project.ts";
 import { assertRefused, callsIn, harness2, scriptedProject, start } from "./command-line.ts";
 
@@ -53,6 +55,23 @@ test("--help names every command, and loads no package but commander", async () 
   assert.equal([code, stderr], [0, ""]);
   for (const [usage] of COMMANDS) assert.match(stdout, `\n  ${usage.split(" ")[0]} `);
   assert.match((await start(directory, ["runs"], { env }).ended).stderr, "loaded ");
+});
+
+test("--help leads with the four main commands, and lists the options after all commands", () => {
+  const help = buildProgram().helpInformation();
+  assert.equal(help.match(/(?<=^ {2})\S+/gm).slice(0, 4), ["init", "eval", "learn", "run"]);
+  assert.ok(help.indexOf("\nOptions:") > help.indexOf("\n  help "));
+});
+
+test("the help of graph names every machine", () => {
+  const [, summary] = COMMANDS.find(([usage]) => usage.startsWith("graph "));
+  assert.equal(
+    summary
+      .split(": ")[1]
+      .split(/, | or /)
+      .sort(),
+    MACHINE_NAMES.toSorted(),
+  );
 });
 
 test("every listed command has its file", () => {

@@ -37,6 +37,15 @@ test("--dry-run plans and calls nothing", async () => {
   assert.equal(callsIn(directory), []);
 });
 
+test("--domains-at-once and its older name --workers both reach the launch", async () => {
+  const pinnedBy = async (flag, count) => {
+    const own = scriptedProject();
+    await json(own, "run", flag, count);
+    return (await json(own, "events", "--type", "launch.started")).data.pins.domainsAtOnce;
+  };
+  assert.equal(await Promise.all([pinnedBy("--domains-at-once", "2"), pinnedBy("--workers", "3")]), [2, 3]);
+});
+
 test("run is the default command: the plan and plain progress on stderr, JSON alone on stdout", async () => {
   const { code, stdout, stderr } = await harness2(directory, "--json", "--run", "pilot", "--max-tasks", "1");
   assert.is(code, 0, stderr + stdout);

@@ -1,9 +1,9 @@
 import { costText, dollars } from "../../base/money.ts";
+import { flagOf } from "../../base/parsing/flag-name.ts";
 import { refusal } from "../../base/refusal.ts";
 import { counted, oneLine } from "../../base/wording.ts";
 import type { Client, JudgeOptions, JudgeSummary } from "../../client/index.ts";
 import { exitCodeFor } from "../exit-codes.ts";
-import { flagOf } from "../flags.ts";
 import { interruption } from "../interruption.ts";
 import type { Invocation } from "../invocation.ts";
 import { note, show } from "../terminal.ts";

@@ -1,6 +1,7 @@
+import { flagOf } from "../../base/parsing/flag-name.ts";
 import { refusal } from "../../base/refusal.ts";
 import type { RunOptions } from "../../launch/settings/run-options.ts";
-import { type Flags, flagOf, LEARN_PLAN_FLAGS, PLAN_FLAGS } from "../flags.ts";
+import { type Flags, LEARN_PLAN_FLAGS, PLAN_FLAGS } from "../flags.ts";
 import type { Invocation } from "../invocation.ts";
 import { show } from "../terminal.ts";
 import { fullPlan } from "../views/plan.ts";

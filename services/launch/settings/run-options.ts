@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { CONTROL, MAX_K, Mode, Part, PoolPolicy } from "../../../events/refine/terms.ts";
 import { dollarAmount, list, parseOrRefuse, seed, text, toggle, wholeNumber, word } from "../../base/parsing/fields.ts";
+import { flagOf } from "../../base/parsing/flag-name.ts";
 import { BENCH_NAMES, LAYOUT_NAMES } from "../../tasks/benchmarks/defaults.ts";
 import { NETWORK_CHOICES } from "../../tasks/harbor/network.ts";
 import { MAX_TASKS } from "../../tasks/limits.ts";
@@ -44,6 +45,7 @@ export const RUN_FIELDS = {
   onlyDomains: names,
   onlyTasks: names,
   maxTasks: wholeNumber(1, MAX_TASKS),
+  domainsAtOnce: wholeNumber(1, MAX_TASKS),
   workers: wholeNumber(1, MAX_TASKS),
   concurrency: wholeNumber(0, MAX_CONCURRENCY),
   model: text,
@@ -66,7 +68,6 @@ export function parseRunOptions(options: RunOptions): RunValues {
 }
 
 export function parseFlags<Values>(schema: z.ZodType<Values>, options: object): Values {
-  const flagOf = (key: PropertyKey = "") => `--${String(key).replace(/[A-Z]/g, "-$&").toLowerCase()}`;
   const given = Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
-  return parseOrRefuse(schema, given, ([key]) => flagOf(key));
+  return parseOrRefuse(schema, given, ([key = ""]) => flagOf(String(key)));
 }

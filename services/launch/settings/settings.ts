@@ -5,6 +5,7 @@ import { AgentName, type Mode, type Part, type PoolPolicy } from "../../../event
 import type { Component } from "../../../events/roles/solver-profile.ts";
 import { variable } from "../../base/environment.ts";
 import { keepOutOfLog } from "../../base/logger.ts";
+import { flagOf } from "../../base/parsing/flag-name.ts";
 import { refusal } from "../../base/refusal.ts";
 import type { AgentLayoutName } from "../../harness/origin.ts";
 import { benchFolder, type LayoutName, solverSeconds } from "../../tasks/benchmarks/defaults.ts";
@@ -15,7 +16,7 @@ import { readConfinement } from "./confinement.ts";
 import { withListedFacts } from "./listed-models.ts";
 import { CONFIG_NAME, type Location } from "./location.ts";
 import { repoSettings, withRepoMounts } from "./repo.ts";
-import { parseRunOptions, type RunOptions, type RunValues } from "./run-options.ts";
+import { parseRunOptions, type RUN_FIELDS, type RunOptions, type RunValues } from "./run-options.ts";
 import { readSettingsFile, type SettingsFile } from "./settings-file.ts";
 
 export { RunOptions } from "./run-options.ts";
@@ -47,8 +48,8 @@ export interface Settings extends TaskSettings, StreamChoice {
   agents: Record<AgentName, AgentSettings>;
   /** A name shares the library between runs; false turns it off. */
   library: boolean | string;
-  /** Domains at once. Undefined means all. */
-  workers: number | undefined;
+  /** Undefined means all. */
+  domainsAtOnce: number | undefined;
   /** Calls at once in this process. */
   concurrency: number;
   retry: RetryPolicy;
@@ -87,7 +88,7 @@ export async function loadSettings(location: Location, options: RunOptions, cwd:
     protect: chosen.protect ?? [],
     general: chosen.general ?? false,
     k: chosen.k ?? 1,
-    modes: modesOf(flags, "--modes") ?? modesOf(file.values, file.placeOf(["modes"])) ?? ["parallel"],
+    modes: eitherName("mode", "modes", flags, file) ?? ["parallel"],
     control: chosen.control !== undefined,
     pool: chosen.pool ?? "finals",
     ablate: chosen.ablate ?? [],
@@ -106,7 +107,7 @@ export async function loadSettings(location: Location, options: RunOptions, cwd:
       solverKind,
     ),
     library: chosen.library ?? true,
-    workers: chosen.workers,
+    domainsAtOnce: eitherName("domainsAtOnce", "workers", flags, file),
     concurrency: chosen.concurrency ?? DEFAULT_CONCURRENCY,
     retry: { ...DEFAULT_RETRY, ...retry },
     leaseSeconds: leaseSeconds ?? DEFAULT_LEASE_SECONDS,
@@ -205,9 +206,13 @@ export function taskSettings(location: Location, flags: RunValues, file: Setting
   };
 }
 
-function modesOf({ mode, modes }: RunValues, place: string): Mode[] | undefined {
-  if (mode && modes) throw refusal(place, 'is another spelling of "mode"; keep one of the two');
-  return mode ?? modes;
+/** A setting with two names. A flag of either name wins over a key of either. */
+function eitherName<Key extends keyof typeof RUN_FIELDS>(name: Key, other: Key, flags: RunValues, file: SettingsFile) {
+  const valueIn = (values: Pick<RunValues, Key>, place: string, usual: string) => {
+    if (values[name] === undefined || values[other] === undefined) return values[name] ?? values[other];
+    throw refusal(place, `is another spelling of "${usual}"; keep one of the two`);
+  };
+  return valueIn(flags, flagOf(other), flagOf(name)) ?? valueIn(file.values, file.placeOf([other]), name);
 }
 
 function modelChoices({ environment }: Location, flags: RunValues, file: SettingsFile) {

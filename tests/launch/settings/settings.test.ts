@@ -74,6 +74,19 @@ test("flags give the same as text and as values", async () => {
   assert.equal([settings.concurrency, settings.seed, settings.library], [0, 0, false]);
 });
 
+test("domainsAtOnce also answers to workers, and a flag of either name wins over a key of either", async () => {
+  const names = ["domainsAtOnce", "workers"];
+  const chosen = async (yaml, flags) => (await fromFile(yaml, { model, ...flags })).domainsAtOnce;
+  assert.is(await chosen("k: 1"), undefined);
+  for (const key of names) {
+    assert.is(await chosen(`${key}: 2`), 2, key);
+    for (const flag of names) assert.is(await chosen(`${key}: 2`, { [flag]: "3" }), 3, `${flag} over ${key}`);
+  }
+  await refused(chosen("domainsAtOnce: 1\nworkers: 2"), /:2: workers: is another spelling of "domainsAtOnce"/);
+  await refused(chosen("k: 1", { domainsAtOnce: 1, workers: 2 }), /^--workers: .* of "--domains-at-once"/);
+  await refused(chosen("k: 1", { domainsAtOnce: 0 }), /^--domains-at-once: must be a whole number/);
+});
+
 test("a flag's path is relative to the working directory, and the file's to the file", async () => {
   const cwd = project({ "sub/harness2.yaml": "tasks: t\nharness: h\nk: 4" });
   const location = await locate({ config: "sub/harness2.yaml" }, cwd, {});
