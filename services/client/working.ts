@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { AGENT_OF_ROLE, WorkRole } from "../../events/role.ts";
 import { list, wholeNumber, word } from "../base/parsing/fields.ts";
-import { MAX_CONCURRENCY, parseFlags } from "../launch/settings/run-options.ts";
-import { DEFAULT_CONCURRENCY } from "../launch/settings/settings.ts";
+import { DEFAULT_CONCURRENCY, MAX_CONCURRENCY, parseFlags } from "../launch/settings/run-options.ts";
 import { awaitWorkStreams } from "../store/access/work-streams.ts";
 import { type WorkerSignals, work } from "../worker/worker.ts";
 import type { Session } from "./session.ts";

@@ -2,7 +2,7 @@ import { Part } from "../../events/refine/terms.ts";
 import { refusal } from "../base/refusal.ts";
 import type { Settings } from "./settings/settings.ts";
 
-const MAX_RUN_NAME_BYTES = 160;
+export const MAX_RUN_NAME_BYTES = 160;
 const MAX_STEM_CHARACTERS = 30;
 const ONE_FOLDER_NAME = /^(?![-. ])[^\p{C}/\\:*?"<>|]+(?<![. ])$/u;
 

@@ -17,7 +17,7 @@ import { missingProgram, withPinnedFiles } from "./users-command.ts";
 // As in sysexits.h.
 const OUTAGE_EXIT_CODE = 75;
 const CREDENTIALS_EXIT_CODE = 77;
-const MAX_REPLY_BYTES = 2 ** 20;
+export const MAX_REPLY_BYTES = 2 ** 20;
 const MAX_PREVIEWED_CHARS = 64 * 1024;
 const STDERR_TAIL_CHARS = 600;
 const RECORDED_STDERR_CHARS = 4_000;

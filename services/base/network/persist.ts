@@ -3,9 +3,9 @@ import { rest } from "../signals.ts";
 import { UserError } from "../user-error.ts";
 
 /** In a row, with nothing gained. */
-const MAX_SETBACKS = 6;
+export const MAX_SETBACKS = 6;
 /** Twice the window of Hugging Face's rate limit. */
-const MAX_ASKED_WAIT_SECONDS = 600;
+export const MAX_ASKED_WAIT_SECONDS = 600;
 
 /** A failure that may pass. */
 export class Setback extends UserError {

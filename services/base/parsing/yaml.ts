@@ -5,7 +5,7 @@ import { messageOf } from "../user-error.ts";
 import { type KeyPath, parseOrRefuse } from "./fields.ts";
 
 /** Allows 50 tokens for each criterion of the largest rubric. A million would take the parser minutes. */
-const MAX_YAML_PARTS = 50_000;
+export const MAX_YAML_PARTS = 50_000;
 
 export interface YamlFile<Values> {
   values: Values;

@@ -5,7 +5,7 @@ import { aboutUsd, basisLines, span } from "./forecast.ts";
 import { firstFew, table } from "./table.ts";
 
 const MAX_CAUSES = 5;
-const MAX_PLANNED_TASKS = 200;
+export const MAX_PLANNED_TASKS = 200;
 const ACTIONS = ["reused", "will run", "may run"] as const;
 
 function headline({ run, tasks }: Plan): string {

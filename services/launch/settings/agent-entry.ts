@@ -1,10 +1,13 @@
 import { z } from "zod";
 import { AgentKind, AgentSettings, ToolkitName } from "../../../events/agent.ts";
+import { DEFAULT_IDLE_SECONDS } from "../../agents/call-clock.ts";
 import { FIRST_OPEN_PORT, parseHostRule } from "../../agents/sandbox/hosts.ts";
 import { isLoopback } from "../../base/network/proxies.ts";
 import { dollarAmount, list, mapping, seconds, text, toggle, wholeNumber, word } from "../../base/parsing/fields.ts";
 
 export const MAX_TIMEOUT_SECONDS = 7 * 24 * 3600;
+export const DEFAULT_TIMEOUT_SECONDS = 2400;
+export const DEFAULT_MAX_TURNS = 200;
 const MAX_TURNS = 10_000;
 const MAX_OUTPUT_TOKENS = 1_000_000;
 /** Catches a window that is given in thousands. */
@@ -77,10 +80,10 @@ const homePath = text
   });
 
 export const PriceEntry = mapping({
-  input: dollarAmount,
-  output: dollarAmount,
-  cacheRead: dollarAmount,
-  cacheWrite: dollarAmount,
+  input: dollarAmount.describe("Dollars per million tokens sent; required"),
+  output: dollarAmount.describe("Dollars per million tokens of answer; required"),
+  cacheRead: dollarAmount.describe("The same, for tokens read from the cache (default: `input`)"),
+  cacheWrite: dollarAmount.describe("The same, for tokens written to the cache (default: a quarter more than `input`)"),
 }).pipe(
   z.looseObject({
     input: z.number({ error: "is missing; give dollars per million tokens" }),
@@ -90,27 +93,48 @@ export const PriceEntry = mapping({
 
 /** An agent as the settings file gives it, before defaults. */
 export const AgentEntry = mapping({
-  kind: word(AgentKind.options),
-  model: text,
-  effort: word(AgentSettings.shape.effort.unwrap().options),
-  maxOutputTokens: wholeNumber(1, MAX_OUTPUT_TOKENS),
-  contextWindow: wholeNumber(MIN_CONTEXT_TOKENS, MAX_CONTEXT_TOKENS),
-  baseUrl,
-  api: word(AgentSettings.shape.api.unwrap().options),
-  apiKeyEnv: variableName,
-  command,
-  variables,
-  homeFiles: textsBy(homePath, ".config/agent.json: TEXT"),
-  env: list(variableName),
-  allowHosts: list(allowedHost),
-  mounts: list(mount),
-  toolkit: word(ToolkitName.options),
-  needs: mapping({ programs: list(programName), python: list(moduleName) }),
-  timeoutSeconds: seconds(0.1, MAX_TIMEOUT_SECONDS),
-  idleSeconds: seconds(0.1, MAX_TIMEOUT_SECONDS),
-  maxTurns: wholeNumber(1, MAX_TURNS),
-  maxUsd: dollarAmount,
-  price: PriceEntry,
-  gateway: toggle,
+  kind: word(AgentKind.options).describe(
+    "The kind of agent (default: `command` if there is a command, else `builtin`)",
+  ),
+  model: text.describe("`PROVIDER/MODEL`; for a command agent it only picks the price"),
+  effort: word(AgentSettings.shape.effort.unwrap().options).describe(
+    "Turns reasoning on, at this level; refused for a model that cannot reason",
+  ),
+  maxOutputTokens: wholeNumber(1, MAX_OUTPUT_TOKENS).describe(
+    "The limit on one answer; refused for Codex (default: the model's)",
+  ),
+  contextWindow: wholeNumber(MIN_CONTEXT_TOKENS, MAX_CONTEXT_TOKENS).describe(
+    "The tokens that the model can hold (default: the model's, where it is known)",
+  ),
+  baseUrl: baseUrl.describe("The API's address, with no user, password or query (default: the provider's)"),
+  api: word(AgentSettings.shape.api.unwrap().options).describe(
+    "Which of OpenAI's APIs is used; Codex has only `responses` (default: by the provider and the model's name)",
+  ),
+  apiKeyEnv: variableName.describe("The name of the variable that holds the key (default: the provider's usual one)"),
+  command: command.describe("The program of a command or ACP agent, and its arguments"),
+  variables: variables.describe("An ACP agent's own variables; stored with the run"),
+  homeFiles: textsBy(homePath, ".config/agent.json: TEXT").describe(
+    "Files to write in an ACP agent's home, by path; stored with the run",
+  ),
+  env: list(variableName).describe("The names of the variables that its processes may see"),
+  allowHosts: list(allowedHost).describe('What its processes may reach: `host`, `"*.host"` or `host:port`'),
+  mounts: list(mount).describe("Paths that its processes may read"),
+  toolkit: word(ToolkitName.options).describe(
+    "Gives it that benchmark's Python packages (default: the benchmark's, for solver and improver)",
+  ),
+  needs: mapping({
+    programs: list(programName).describe("Programs that must be on PATH in its sandbox"),
+    python: list(moduleName).describe("Modules that `python3` must find there"),
+  }),
+  timeoutSeconds: seconds(0.1, MAX_TIMEOUT_SECONDS).describe(
+    `The deadline of one call (default: ${DEFAULT_TIMEOUT_SECONDS}, or for a solver the benchmark's)`,
+  ),
+  idleSeconds: seconds(0.1, MAX_TIMEOUT_SECONDS).describe(
+    `How long a request to the model may be silent before it is sent again (default: ${DEFAULT_IDLE_SECONDS})`,
+  ),
+  maxTurns: wholeNumber(1, MAX_TURNS).describe(`Requests to the model in one call (default: ${DEFAULT_MAX_TURNS})`),
+  maxUsd: dollarAmount.describe("The most that one call may spend; a model needs a price for this"),
+  price: PriceEntry.describe("Replaces the model's entry in `prices`"),
+  gateway: toggle.describe("`false` lets an agent CLI or ACP agent sign in by itself (default: `true`)"),
 });
 export type AgentEntry = z.output<typeof AgentEntry>;

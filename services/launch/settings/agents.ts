@@ -6,11 +6,9 @@ import { CLI_PROVIDERS, type CliKind } from "../../agents/cli/kinds.ts";
 import { MIN_THINKING_ANSWER_TOKENS, thinkingOf } from "../../agents/model-traits.ts";
 import { OPENAI_API_PROVIDERS, PROVIDER_NAMES, type ProviderName, parseModel } from "../../agents/providers.ts";
 import { refusal } from "../../base/refusal.ts";
-import type { AgentEntry } from "./agent-entry.ts";
+import { type AgentEntry, DEFAULT_MAX_TURNS, DEFAULT_TIMEOUT_SECONDS } from "./agent-entry.ts";
 import type { SettingsFile } from "./settings-file.ts";
 
-const DEFAULT_TIMEOUT_SECONDS = 2400;
-const DEFAULT_MAX_TURNS = 200;
 const MODEL_KEYS = [
   "effort",
   "maxOutputTokens",

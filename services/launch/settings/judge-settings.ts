@@ -8,8 +8,8 @@ import { type ProjectPaths, readConfinement } from "./confinement.ts";
 import { withListedFacts } from "./listed-models.ts";
 import type { Location } from "./location.ts";
 import { withRepoMounts } from "./repo.ts";
-import { parseRunOptions, type RunOptions, type RunValues } from "./run-options.ts";
-import { DEFAULT_CONCURRENCY, forBench, type Settings, taskSettings } from "./settings.ts";
+import { DEFAULT_CONCURRENCY, parseRunOptions, type RunOptions, type RunValues } from "./run-options.ts";
+import { forBench, type Settings, taskSettings } from "./settings.ts";
 import { readSettingsFile, type SettingsFile } from "./settings-file.ts";
 
 const KEY_VARIABLE = "HARNESS2_JUDGE_API_KEY";

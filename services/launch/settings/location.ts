@@ -10,7 +10,7 @@ import { refusal } from "../../base/refusal.ts";
 import type { Listen, SignIn } from "../../store/server-options.ts";
 
 export const CONFIG_NAME = "harness2.yaml";
-const MAX_DOTENV_BYTES = 1024 * 1024;
+export const MAX_DOTENV_BYTES = 1024 * 1024;
 const MAX_REPLICAS = 5;
 const PATHS_READ_LATER = [AUTHORITIES_VARIABLE, TOOLKITS_VARIABLE];
 

@@ -16,14 +16,16 @@ import { readConfinement } from "./confinement.ts";
 import { withListedFacts } from "./listed-models.ts";
 import { CONFIG_NAME, type Location } from "./location.ts";
 import { repoSettings, withRepoMounts } from "./repo.ts";
-import { parseRunOptions, type RUN_FIELDS, type RunOptions, type RunValues } from "./run-options.ts";
-import { readSettingsFile, type SettingsFile } from "./settings-file.ts";
+import {
+  DEFAULT_CONCURRENCY,
+  parseRunOptions,
+  type RUN_FIELDS,
+  type RunOptions,
+  type RunValues,
+} from "./run-options.ts";
+import { DEFAULT_LEASE_SECONDS, DEFAULT_RETRY, readSettingsFile, type SettingsFile } from "./settings-file.ts";
 
 export { RunOptions } from "./run-options.ts";
-
-export const DEFAULT_CONCURRENCY = 8;
-const DEFAULT_LEASE_SECONDS = 30;
-const DEFAULT_RETRY: RetryPolicy = { attempts: 2, delaySeconds: 5 };
 
 /** Flags, environment, file and defaults in one. Every path is absolute. */
 export interface Settings extends TaskSettings, StreamChoice {

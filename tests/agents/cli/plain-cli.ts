@@ -15,7 +15,7 @@ const USER_SAYS_YES = JSON.stringify({
 
 /**
  * Each has a model, a user who trusts the project and says yes, and `listed`: the switches that stand for the
- * differences in docs/agent-clis.md. Any other difference fails the comparison.
+ * differences in docs/agents.md. Any other difference fails the comparison.
  */
 const PLAIN = {
   "claude-code": ({ url }) => ({

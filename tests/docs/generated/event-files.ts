@@ -4,11 +4,10 @@ import { FORMAT_VERSION, MAX_EVENTS_PER_MESSAGE } from "../../../events/message.
 import { SEQ_PER_MESSAGE } from "../../../services/projections/events.ts";
 import { streams, subjects, token } from "../../../services/store/names.ts";
 import { eventSchema } from "./event-schema.ts";
-import { type Files, table, withBlocks } from "./generated.ts";
+import { code, type Files, table, withBlocks } from "./generated.ts";
 
 type Schema = z.core.JSONSchema.JSONSchema;
 
-const code = (text: unknown): string => `\`${text}\``;
 /** Stand-ins that `token` leaves as they are, and that `pattern` then turns into capitals. */
 const [RUN, TASK, CALL, DIGEST] = ["-run-", "-task-", "-call-", "-digest-"];
 const pattern = (name: string): string => code(name.replace(/-(\w+)-/g, (_, word) => word.toUpperCase()));

@@ -24,3 +24,13 @@ export function table(heading: string[], rows: string[][]): string {
   const line = (cells: string[]) => `| ${cells.join(" | ")} |`;
   return [line(heading), `|${"---|".repeat(heading.length)}`, ...rows.map(line)].join("\n");
 }
+
+export const code = (text: unknown): string => `\`${text}\``;
+
+export const capitalised = (text: string): string => text.replace(/^./, (first) => first.toUpperCase());
+
+/** Help texts and the descriptions of settings both end in "(default: …)" where there is one. */
+export function meaningAndDefault(description: string): [string, string] {
+  const [, meaning = description, byDefault = ""] = /^(.*) \(default: (.*)\)$/.exec(description) ?? [];
+  return [meaning, byDefault];
+}
