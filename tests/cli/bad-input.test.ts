@@ -48,7 +48,14 @@ test("--help names every command, and loads no package but commander", async () 
     if (/^(?!node:|file:|\\.|commander$)/.test(name)) throw new Error("loaded " + name);
     return next(name, context);
   }`;
-  const register = 'import { register } from "node:module"; register("./hook.mjs", import.meta.url);';
+  // The packed commands load packages with `require`, which that hook does not see.
+  const register = `import Module, { isBuiltin, register } from "node:module";
+    register("./hook.mjs", import.meta.url);
+    const load = Module._load;
+    Module._load = (name, ...rest) => {
+      if (/^[@\\w]/.test(name) && !isBuiltin(name) && name !== "commander") throw new Error("loaded " + name);
+      return load(name, ...rest);
+    };`;
   const directory = project({ "hook.mjs": hook, "register.mjs": register });
   const env = { NODE_OPTIONS: "--import ./register.mjs" };
   const { code, stdout, stderr } = await start(directory, ["--help"], { env }).ended;
