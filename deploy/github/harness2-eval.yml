@@ -1,4 +1,4 @@
-# Fails a pull request that makes the harness worse. Copy it to .github/workflows/; docs/eval.md explains it.
+# Fails a pull request that makes the harness worse. Copy it to .github/workflows/; docs/guard-in-ci.md explains it.
 name: harness2 eval
 
 on:
