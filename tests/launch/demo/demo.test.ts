@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { assertRefused, harness2, start } from "../../cli/command-line.ts";
+import { assertExcerpt } from "../../docs/excerpt.ts";
+import { blocksOf } from "../../docs/pages.ts";
 import { scratch } from "../../support/scratch.ts";
 import { project } from "../settings/project.ts";
 
@@ -31,6 +33,7 @@ test("the demo runs six tasks on a stand-in, tells what happened, and learns one
   }
   // One training task needs this rule, which is too little support.
   assert.not.match(stdout, "+Treat labels");
+  assertExcerpt(stdout, blocksOf("README.md", "text")[0]);
 });
 
 test("run again, it restores deleted results with no call, whatever model the environment names", async () => {
