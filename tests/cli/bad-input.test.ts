@@ -48,14 +48,14 @@ test("--help names every command, and loads no package but commander", async () 
     if (/^(?!node:|file:|\\.|commander$)/.test(name)) throw new Error("loaded " + name);
     return next(name, context);
   }`;
-  // The packed commands load packages with `require`, which that hook does not see.
-  const register = `import Module, { isBuiltin, register } from "node:module";
-    register("./hook.mjs", import.meta.url);
-    const load = Module._load;
-    Module._load = (name, ...rest) => {
-      if (/^[@\\w]/.test(name) && !isBuiltin(name) && name !== "commander") throw new Error("loaded " + name);
-      return load(name, ...rest);
-    };`;
+  // The pack of the commands loads with `require`, which passes that hook by.
+  const register = `import Module from "node:module";
+  Module.register("./hook.mjs", import.meta.url);
+  const { require } = Module.prototype;
+  Module.prototype.require = function (name) {
+    if (this.filename.endsWith("packed.cjs")) throw new Error("loaded " + name);
+    return require.call(this, name);
+  };`;
   const directory = project({ "hook.mjs": hook, "register.mjs": register });
   const env = { NODE_OPTIONS: "--import ./register.mjs" };
   const { code, stdout, stderr } = await start(directory, ["--help"], { env }).ended;
