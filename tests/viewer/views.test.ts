@@ -54,7 +54,7 @@ test("prompts, diffs and candidates are those of the run", () =>
     await sees(page, ".diff .added", "inv1 noted");
     await tab(page, "Prompt");
     const { prompt } = project.calls.find(({ role, label }) => role === "proposer" && label === "inv1");
-    assert.is(await page.locator(".whole pre").textContent(), prompt);
+    assert.is(await page.locator(".sent pre").textContent(), prompt);
     await tab(page, "Candidates");
     await sees(page, ".candidate.chosen", "shown as A");
     await sees(page, ".candidate:not(.chosen)", "shown as B");
@@ -117,7 +117,7 @@ test("a later pass shows what it reused, and the earlier pass stays in reach", a
   await project.run({ run: "r", mode: "parallel,sequential" });
   await withViewer(project, async (url) => {
     const page = await open(url, taskPath("r", NAME, "flow"));
-    await page.locator(".node", { hasText: "base1 reused" }).click();
+    await page.locator(".node", { hasText: /base1.*reused/ }).click();
     await sees(page, ".facts", "Reused from pass 2");
     await tab(page, "Request");
     await sees(page, ".file pre", "add them up");

@@ -46,8 +46,6 @@ function Body({ view, ...answer }: TaskAnswer & { view?: string }) {
   const View = Object.entries(OF_A_PASS).find(([name]) => name === view)?.[1];
   if (!View) return <Empty title="A task has no such view" />;
   if (!answer.pass) return <Empty title="This task has not started">It starts when its turn comes.</Empty>;
-  if (view === "candidates" && answer.pass.status === "base-failed")
-    return <Empty title="No candidates">The bases failed, so this pass has none.</Empty>;
   return <View pass={answer.pass} time={answer.time} isRunning={answer.isRunning} />;
 }
 
