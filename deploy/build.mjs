@@ -1,5 +1,5 @@
-// Compiles the source to dist/, file for file, and bundles the commands and the viewer's page. It checks no types.
-// With --types it also writes the declarations that a package needs.
+// Compiles the source to dist/, file for file, and bundles the commands, the viewer's page and a container's supervisor.
+// It checks no types. With --types it also writes the declarations that a package needs.
 import { createHash } from "node:crypto";
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
@@ -116,11 +116,23 @@ const forBrowser = await build({
   format: "esm",
   logLevel: "warning",
 });
+// Every container starts it, and Node loads one CommonJS file in half the time of the modules.
+const supervisor = await build({
+  absWorkingDir: process.cwd(),
+  entryPoints: ["services/agents/container/inside/main.ts"],
+  outfile: "dist/services/agents/container/supervisor.cjs",
+  bundle: true,
+  write: false,
+  format: "cjs",
+  platform: "node",
+  target: "node20",
+  logLevel: "warning",
+});
 const python = filesIn("services/roles", ".py").map((path) => ({
   path: resolve("dist", relative(".", path)),
   text: readFileSync(path, "utf8"),
 }));
-const outputFiles = [...forNode.outputFiles, ...forBrowser.outputFiles, ...python];
+const outputFiles = [...forNode.outputFiles, ...forBrowser.outputFiles, ...supervisor.outputFiles, ...python];
 outputFiles.forEach(emit);
 removeOrphans(outputFiles);
 (await packCommands()).forEach(emit);

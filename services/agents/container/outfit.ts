@@ -1,6 +1,6 @@
 // All that a container is shown of the worker's machine.
 
-import { copyFileSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { packagePath } from "../../base/package-path.ts";
 import { isWithin } from "../../base/paths.ts";
@@ -13,7 +13,7 @@ import type { CallSite } from "../sandbox/sandbox.ts";
 import { placesInHome } from "../sandbox/view.ts";
 import { LENT_ROOT, type Mount, type WorkerNode } from "./worker-node.ts";
 
-const SUPERVISOR = "dist/services/agents/container/inside";
+const SUPERVISOR = "dist/services/agents/container/supervisor.cjs";
 
 export interface Outfit {
   mounts: Mount[];
@@ -72,8 +72,8 @@ export async function outfitFor(
   const own = join(folders.files, ".harness2-container");
   const [programs, empty] = [join(own, "programs"), join(own, "empty")];
   for (const folder of [programs, empty]) mkdirSync(folder, { recursive: true });
-  for (const name of readdirSync(packagePath(SUPERVISOR))) copyFileSync(packagePath(SUPERVISOR, name), join(own, name));
-  writeFileSync(join(own, "package.json"), '{ "type": "module" }\n');
+  const supervisor = join(own, basename(SUPERVISOR));
+  copyFileSync(packagePath(SUPERVISOR), supervisor);
   const node = writeNode(own, runtime);
   const secluded = privatePaths(environment);
   const named = (settings.mounts ?? []).map((mount) => mountSource(mount, environment));
@@ -94,7 +94,7 @@ export async function outfitFor(
   ];
   return {
     mounts: [...new Map(mounts.map((mount) => [mount.target, mount])).values()],
-    command: [...runtime.command, join(own, "main.js"), ...writable],
+    command: [...runtime.command, supervisor, ...writable],
     node,
     programs,
   };

@@ -1,5 +1,5 @@
 // The supervisor: the one program of ours in a container. It ends when its stdin does, so also when the worker is killed,
-// and the container ends with it. This folder is copied in, so it imports nothing else of ours.
+// and the container ends with it. The build makes one file of this folder, which is copied in.
 import { createServer, type ServerHttp2Stream } from "node:http2";
 import { Duplex } from "node:stream";
 import { text } from "node:stream/consumers";
