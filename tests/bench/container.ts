@@ -6,8 +6,11 @@ const ROLLOUTS = 10;
 const samples = Number(process.argv[2]);
 
 const project = await harborProject({ greet: { "solution/solve.sh": "#!/bin/bash\necho hello > hello.txt\n" } });
-const evaluate = (repeats) =>
-  project.using((client) => client.eval({ solver: "oracle", repeats, concurrency: 1, fresh: true }));
+
+async function evaluate(repeats: number) {
+  const flags = ["--solver", "oracle", "--repeats", `${repeats}`, "--concurrency", "1", "--fresh", "--json"];
+  return JSON.parse((await project.cli(["eval", ...flags], { reject: true })).stdout);
+}
 
 function bareMs(image: string): number {
   const volumes = ["tests", "solution"].flatMap((part) => [
@@ -27,10 +30,9 @@ function bareMs(image: string): number {
 await evaluate(1);
 const image = podman().ask("images", "--quiet", "localhost/harness2");
 const times = { ours: [], bare: [] };
-// The first batch warms the code.
-await evaluate(ROLLOUTS);
 for (let sample = 0; sample < samples; sample++) {
-  const [{ score }] = (await evaluate(ROLLOUTS)).arms;
+  // The first half warms the code.
+  const [{ score }] = (await evaluate(2 * ROLLOUTS)).arms;
   if (score !== 1) throw new Error(`the oracle scored ${score}`);
   const timesOf = async (type) => (await project.events({ type })).map(({ time }) => new Date(time).getTime());
   const [claims, reports] = [await timesOf("call.claimed"), await timesOf("call.reported")];

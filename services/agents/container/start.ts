@@ -68,13 +68,13 @@ export function runArguments(name: string, { image, outfit, caps, keepsRights }:
 /** One command of the engine makes the container, talks to it and removes it. */
 export function startContainer({ program, variables }: Engine, plan: ContainerPlan): RunningContainer {
   const name = `harness2-${randomUUID()}`;
+  // Podman leaves a file named "oom" in its working folder when a container runs out of memory.
+  const run = spawn(program, runArguments(name, plan), { cwd: tmpdir(), env: variables, detached: true });
   const warden = spawn("/bin/sh", ["-c", WARDEN, "sh", program, name], {
     env: { ...variables, PATH: `${variables.PATH ?? ""}:${SYSTEM_PATH}` },
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],
   });
-  // Podman leaves a file named "oom" in its working folder when a container runs out of memory.
-  const run = spawn(program, runArguments(name, plan), { cwd: tmpdir(), env: variables, detached: true });
   for (const pipe of [warden.stdin, run.stdin]) pipe.on("error", logFailure("debug", "a container's pipe broke"));
   const said = new Excerpt({ headChars: 0, tailChars: 4_000 });
   run.stderr.setEncoding("utf8").on("data", (text: string) => said.add(text));
