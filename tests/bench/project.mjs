@@ -5,6 +5,7 @@ import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 import { writeProject } from "./workload.mjs";
 
+export const CLI = fileURLToPath(new URL("../../dist/services/cli/main.js", import.meta.url));
 const ENGINE = fileURLToPath(new URL("engine.mjs", import.meta.url));
 
 /** A variable such as NODE_EXTRA_CA_CERTS slows every start of Node, which would flatter a ratio. */
@@ -13,9 +14,9 @@ export const BARE = { env: { PATH, HOME, TMPDIR, HARNESS2_NATS_SERVER }, extendE
 
 /** Stores lie in the checkout, since the temporary folder may be in memory, where a sync costs nothing. */
 export function folderOnDisk() {
-  const cache = fileURLToPath(new URL("../../node_modules/.cache/", import.meta.url));
-  mkdirSync(cache, { recursive: true });
-  return mkdtempSync(join(cache, "harness2-bench-"));
+  const scratch = fileURLToPath(new URL(".scratch/", import.meta.url));
+  mkdirSync(scratch, { recursive: true });
+  return mkdtempSync(join(scratch, "harness2-bench-"));
 }
 
 /** Lends `use` a fresh project, whose server is up. */
@@ -52,7 +53,7 @@ export async function withProject(workload, use) {
 export const runOnce = (workload) => withProject(workload, (project) => project.measure("run"));
 
 /** The coordinator has a process to itself, and each worker another. */
-export async function runOnWorkers(project, workers) {
+export async function runOnWorkers(project, workers, action = "run") {
   await Promise.all(Array.from({ length: workers }, () => project.keep("work")));
-  return project.measure("run", { slots: 0 });
+  return project.measure(action, { slots: 0 });
 }

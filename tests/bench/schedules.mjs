@@ -5,7 +5,7 @@ const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 function timedDomains(workload, timeOf) {
   const timed = (phases) => Object.entries(phases).map(([name, calls]) => [name, calls.map(timeOf)]);
-  return domainsOf(workload).map((tasks) => tasks.map((task) => Object.fromEntries(timed(phasesOf(task, workload.k)))));
+  return domainsOf(workload).map((tasks) => tasks.map((task) => Object.fromEntries(timed(phasesOf(task, workload.k, workload)))));
 }
 
 const timesOf = (workload) => (call) => durationOf(call, workload);
@@ -14,11 +14,11 @@ export function totalWork(workload) {
   return sum(timedDomains(workload, timesOf(workload)).flat().flatMap(Object.values).flat());
 }
 
-/** Only what the method needs is waited for. Bases read no library, so all may start at once. */
+/** Only what the method needs is waited for. Bases and triage read no library, so they wait for no other task. */
 export function criticalPath(workload, timeOf = timesOf(workload)) {
   const slowestPair = (first, second) => Math.max(...first.map((ms, index) => ms + second[index]));
-  const endOf = (turn, { bases, proposals, probes, compositions, finals, selection, reflection }) =>
-    Math.max(turn, ...bases) +
+  const endOf = (turn, { bases, triage = [], proposals, probes, compositions, finals, selection, reflection }) =>
+    Math.max(turn, Math.max(...bases) + sum(triage)) +
     slowestPair(proposals, probes) +
     slowestPair(compositions, finals) +
     sum([...selection, ...reflection]);
@@ -35,7 +35,7 @@ export function barrierSchedule(
   timeOf = timesOf(workload),
 ) {
   const timed = (call) => ({ ms: timeOf(call), reviews: call.role !== "solver" });
-  const phasesIn = (task) => Object.values(phasesOf(task, workload.k)).map((calls) => calls.map(timed));
+  const phasesIn = (task) => Object.values(phasesOf(task, workload.k, workload)).map((calls) => calls.map(timed));
   const domains = domainsOf(workload).map((tasks) => ({ phases: tasks.flatMap(phasesIn), begun: 0 }));
   const [running, queued] = [[], []];
   for (let now = 0; ; ) {

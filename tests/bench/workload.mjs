@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 const INPUT_BYTES = 4096;
 const FREE = { usd: 0, unknown: false, inputTokens: 0, outputTokens: 0 };
 
-const numbered = (prefix, count) => Array.from({ length: count }, (_, index) => `${prefix}${index + 1}`);
+export const numbered = (prefix, count) => Array.from({ length: count }, (_, index) => `${prefix}${index + 1}`);
 
 /** Task ids by domain, in stream order. */
 export function domainsOf({ tasks, domains }) {
@@ -18,11 +18,12 @@ export function domainsOf({ tasks, domains }) {
 }
 
 /** The calls of one task in parallel mode, phase by phase. A call is known by its task, role and label. */
-export function phasesOf(task, k) {
+export function phasesOf(task, k, { thrifty = false } = {}) {
   const calls = (role, labels) => labels.map((label) => ({ task, role, label }));
   const proposals = [...numbered("inv", k), ...numbered("dom", k)];
   return {
     bases: calls("solver", numbered("base", k)),
+    ...(thrifty && { triage: calls("selector", ["triage"]) }),
     proposals: calls("proposer", proposals),
     probes: calls("solver", proposals),
     compositions: calls("composer", numbered("agg", k)),
@@ -55,6 +56,7 @@ export function writeProject(directory, workload) {
   }
 }
 
+const EDITORS = ["proposer", "composer"];
 const REPLIES = {
   selector: () => "<why>It is whole.</why><choice>A</choice>",
   reflector: (name) => `<cue>A sum.</cue><lesson>${name}</lesson><evidence>The probes.</evidence>`,
@@ -69,7 +71,7 @@ export function standIn(times) {
       const name = `${task} ${label} ${role}`;
       if (times.ms) await sleep(durationOf(call, times));
       if (role === "solver") writeFileSync(join(folders.workspace, "output/answer.txt"), name);
-      else if (!REPLIES[role]) appendFileSync(join(folders.workspace, "context/harness/memory.md"), `${name}\n`);
+      else if (EDITORS.includes(role)) appendFileSync(join(folders.workspace, "context/harness/memory.md"), `${name}\n`);
       await record({ type: "text", text: name });
       return { ending: { kind: "finished" }, reply: REPLIES[role]?.(name) ?? `<notes>${name}</notes>`, spend: FREE };
     },
