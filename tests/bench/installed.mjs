@@ -22,7 +22,9 @@ export async function installedSize() {
     await execa("npm", ["install", "--omit=dev", "--no-audit", `./${name}-${version}.tgz`], { cwd });
     const folders = Object.keys(JSON.parse(readFileSync(join(cwd, "package-lock.json"), "utf8")).packages);
     const packages = [];
-    for (const folder of folders.filter((each) => each.lastIndexOf("node_modules/") === 0 && existsSync(join(cwd, each))))
+    for (const folder of folders.filter(
+      (each) => each.lastIndexOf("node_modules/") === 0 && existsSync(join(cwd, each)),
+    ))
       packages.push({ name: folder.replace("node_modules/", ""), mb: await megabytesOf(cwd, folder) });
     return { mb: await megabytesOf(cwd, "node_modules"), packages: packages.sort((a, b) => b.mb - a.mb) };
   } finally {

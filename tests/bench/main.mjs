@@ -7,12 +7,18 @@ const command = new Command("npm run bench --")
   .description("Measures the engine, with stand-ins for agents. It exits 1 if a ratio is out of reach.")
   .argument("[measures...]", names.join(", "))
   .option("--repeats <n>", "samples for each median (default: 3, and 2 for peers)", Number)
-  .option("--scale <share>", "does only this share of the work, to try a measure; the aims are for all of it", Number, 1)
+  .option(
+    "--scale <share>",
+    "does only this share of the work, to try a measure; the aims are for all of it",
+    Number,
+    1,
+  )
   .parse();
 const chosen = command.args.length > 0 ? command.args : names;
 const { repeats, scale } = command.opts();
 const repeatsOf = (measure) => repeats ?? (measure === "peers" ? 2 : 3);
-if (chosen.some((name) => !names.includes(name) || !(repeatsOf(name) >= 1)) || !(scale > 0 && scale <= 1)) command.help({ error: true });
+if (chosen.some((name) => !names.includes(name) || !(repeatsOf(name) >= 1)) || !(scale > 0 && scale <= 1))
+  command.help({ error: true });
 
 const memory = `${Math.round(totalmem() / 1e9)} GB`;
 console.log(

@@ -83,7 +83,11 @@ async function peers({ repeats, scale }) {
   const { harness2, inspect, promptfoo } = await medians(repeats, async () => {
     const rates = {};
     for (const tool of Object.keys(TOOLS)) rates[tool] = await rolloutsPerSecond(tool, calls);
-    console.error(Object.entries(rates).map(([tool, rate]) => `${tool} ${rate.toFixed(1)} /s`).join(", "));
+    console.error(
+      Object.entries(rates)
+        .map(([tool, rate]) => `${tool} ${rate.toFixed(1)} /s`)
+        .join(", "),
+    );
     return rates;
   });
   return [
@@ -103,7 +107,9 @@ async function timeWithWorkers(count, scale) {
 async function coordinatorCpuWith(count, scale) {
   const tasks = scaled(96, scale, 8);
   const workload = { tasks, domains: tasks, k: 2, ms: 1000, sigma: 0.3, slots: 32 / count };
-  const { workers, cpuMsPerCall } = await withProject(workload, (project) => runOnWorkers(project, count, "coordinate"));
+  const { workers, cpuMsPerCall } = await withProject(workload, (project) =>
+    runOnWorkers(project, count, "coordinate"),
+  );
   if (workers !== count) throw new Error(`${workers} of ${count} workers made calls`);
   return cpuMsPerCall;
 }
@@ -137,7 +143,9 @@ async function learn({ repeats, scale }) {
   const pathMs = steps.reduce((total, step) => total + path[step], 0);
   return [
     row("learn, log-normal times / critical path", "ms", ms, pathMs, { atMost: 1.1 }),
-    ...steps.map((step, index) => row(`  ${step}`, "ms", (begunMs[steps[index + 1]] ?? ms) - begunMs[step], path[step])),
+    ...steps.map((step, index) =>
+      row(`  ${step}`, "ms", (begunMs[steps[index + 1]] ?? ms) - begunMs[step], path[step]),
+    ),
   ];
 }
 
@@ -187,7 +195,10 @@ async function size({ repeats, scale }) {
 async function library({ repeats, scale }) {
   const [few, many] = [scaled(50, scale), scaled(500, scale)];
   const perTask = async (tasks) => (await runOnce({ ...NO_WAIT, tasks, domains: 1 })).ms / tasks;
-  const { short, long } = await medians(repeats, async () => ({ short: await perTask(few), long: await perTask(many) }));
+  const { short, long } = await medians(repeats, async () => ({
+    short: await perTask(few),
+    long: await perTask(many),
+  }));
   return [row(`time per task, one domain of ${many} / ${few}`, "ms", long, short, { atMost: 2 })];
 }
 

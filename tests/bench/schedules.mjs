@@ -5,7 +5,9 @@ const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 function timedDomains(workload, timeOf) {
   const timed = (phases) => Object.entries(phases).map(([name, calls]) => [name, calls.map(timeOf)]);
-  return domainsOf(workload).map((tasks) => tasks.map((task) => Object.fromEntries(timed(phasesOf(task, workload.k, workload)))));
+  return domainsOf(workload).map((tasks) =>
+    tasks.map((task) => Object.fromEntries(timed(phasesOf(task, workload.k, workload)))),
+  );
 }
 
 const timesOf = (workload) => (call) => durationOf(call, workload);

@@ -71,7 +71,8 @@ export function standIn(times) {
       const name = `${task} ${label} ${role}`;
       if (times.ms) await sleep(durationOf(call, times));
       if (role === "solver") writeFileSync(join(folders.workspace, "output/answer.txt"), name);
-      else if (EDITORS.includes(role)) appendFileSync(join(folders.workspace, "context/harness/memory.md"), `${name}\n`);
+      else if (EDITORS.includes(role))
+        appendFileSync(join(folders.workspace, "context/harness/memory.md"), `${name}\n`);
       await record({ type: "text", text: name });
       return { ending: { kind: "finished" }, reply: REPLIES[role]?.(name) ?? `<notes>${name}</notes>`, spend: FREE };
     },

@@ -23,7 +23,8 @@ function promptfoo(directory, ...args) {
 /** Gives its version. */
 export async function installPromptfoo() {
   const node = await execa("node22", ["--print", "path.dirname(process.execPath)"], { reject: false });
-  if (node.failed) throw new Error('"peers" needs Node 22 on PATH as node22: micromamba install -c conda-forge nodejs=22');
+  if (node.failed)
+    throw new Error('"peers" needs Node 22 on PATH as node22: micromamba install -c conda-forge nodejs=22');
   const env = { PATH: `${node.stdout}:${process.env.PATH}` };
   if (!existsSync(PROMPTFOO)) await execa("npm", ["install", "--no-package-lock"], { cwd: HERE, env });
   return `promptfoo ${JSON.parse(readFileSync(join(HERE, "package.json"), "utf8")).dependencies.promptfoo}`;
