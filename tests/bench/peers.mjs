@@ -23,7 +23,8 @@ async function runOnHarness2({ directory, tasks, script, atOnce }) {
   const result = JSON.parse(stdout);
   const rollouts = result.tasks.map(({ id: path, candidate: score, outputs }) => {
     const id = path.split("/").at(-1);
-    const file = join(directory, "runs", result.run, outputs, "candidate/repeat1", `${id}.txt`);
+    // A task with an expected reply delivers that reply, which the script read from its file.
+    const file = join(directory, "runs", result.run, outputs, "candidate/repeat1/reply.md");
     return { id, score, left: existsSync(file) ? readFileSync(file, "utf8") : undefined };
   });
   return { ms: durationMs, rollouts };

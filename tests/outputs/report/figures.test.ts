@@ -146,7 +146,7 @@ test("the page loads nothing, and another page can bundle its body and styles", 
   assert.is(reportPage(report).match(/<svg class="for-wide" /g).length, 3);
   const rules = REPORT_STYLE.match(/[^{}]+(?=\{)/g).filter((rule) => !rule.trim().startsWith("@media "));
   assert.equal(
-    rules.filter((rule) => !rule.trim().startsWith(".report ")),
+    rules.filter((rule) => !rule.trimStart().startsWith(".report ")),
     [],
   );
   const options = { entryPoints: ["services/outputs/report/page.ts"], bundle: true, write: false, globalName: "page" };
