@@ -1,4 +1,4 @@
-// Compiles the source to dist/, file for file, and bundles the commands, the viewer's page and a container's supervisor.
+// Compiles the source to dist/, file for file, and bundles the commands, the viewer's page and the supervisors.
 // It checks no types. With --types it also writes the declarations that a package needs.
 import { createHash } from "node:crypto";
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -116,11 +116,17 @@ const forBrowser = await build({
   format: "esm",
   logLevel: "warning",
 });
-// Every container starts it, and Node loads one CommonJS file in half the time of the modules.
-const supervisor = await build({
+// Most commands wait for the first, and every container for the second. Node starts one CommonJS file soonest.
+const supervisors = await build({
   absWorkingDir: process.cwd(),
-  entryPoints: ["services/agents/container/inside/main.ts"],
-  outfile: "dist/services/agents/container/supervisor.cjs",
+  entryPoints: {
+    "services/store/embedded/supervisor": "services/store/embedded/supervisor.ts",
+    "services/agents/container/supervisor": "services/agents/container/inside/main.ts",
+  },
+  outdir: "dist",
+  outExtension: { ".js": ".cjs" },
+  packages: "external",
+  logOverride: { "empty-import-meta": "error" },
   bundle: true,
   write: false,
   format: "cjs",
@@ -132,7 +138,7 @@ const python = filesIn("services/roles", ".py").map((path) => ({
   path: resolve("dist", relative(".", path)),
   text: readFileSync(path, "utf8"),
 }));
-const outputFiles = [...forNode.outputFiles, ...forBrowser.outputFiles, ...supervisor.outputFiles, ...python];
+const outputFiles = [...forNode.outputFiles, ...forBrowser.outputFiles, ...supervisors.outputFiles, ...python];
 outputFiles.forEach(emit);
 removeOrphans(outputFiles);
 (await packCommands()).forEach(emit);

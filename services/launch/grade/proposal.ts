@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { encode } from "../../../events/codec.ts";
 import { type Digest, digestOf } from "../../../events/digest.ts";
 import { ExamTask, GRADE, type QuestionsSet } from "../../../events/grade/events.ts";
 import type { LaunchPins } from "../../../events/launch.ts";
@@ -13,6 +14,8 @@ import type { PreparedJudging } from "./prepare.ts";
 
 /** Tasks are graded in any order, so they need no domains to keep them apart. */
 const ONE_DOMAIN = "all";
+const MAX_SHARING_EVENTS = 64;
+const MAX_SHARED_BYTES = 64 * 1024;
 
 export interface GradeProposal extends Proposal {
   /** How many verdicts are missing. */
@@ -67,10 +70,25 @@ export async function proposeGrading(
   return { pins, questions, assignments };
 }
 
+/** Appends wait for each other and for the disk, so small events share one. */
+function* inMessages(events: QuestionsSet[]): Generator<QuestionsSet[]> {
+  let [message, bytes]: [QuestionsSet[], number] = [[], 0];
+  for (const event of events) {
+    const size = encode(event).length;
+    if (message.length === MAX_SHARING_EVENTS || (message.length > 0 && bytes + size > MAX_SHARED_BYTES)) {
+      yield message;
+      [message, bytes] = [[], 0];
+    }
+    message.push(event);
+    bytes += size;
+  }
+  if (message.length > 0) yield message;
+}
+
 /** Logs every task's questions and weights where they have changed, also of tasks that need no call. */
 export async function setQuestions(journal: Journal, assignments: Assignment[]): Promise<void> {
   const logged = gradesIn(journal.state.record).questions;
-  for (const assignment of assignments) {
+  const changed = assignments.flatMap((assignment) => {
     const [task, { questions, reason, asked, regrade }] = [assignment.task.id, assignment.examination];
     const judge = asked?.by === "rubric" ? (asked.agent.model ?? asked.agent.command?.join(" ")) : undefined;
     const event: QuestionsSet = {
@@ -82,7 +100,7 @@ export async function setQuestions(journal: Journal, assignments: Assignment[]):
       rubric: asked?.rubric,
       regrade,
     };
-    if (digestOf(logged.get(task) ?? null) !== digestOf(event))
-      await journal.appendForMethod<QuestionsSet>(() => [event]);
-  }
+    return digestOf(logged.get(task) ?? null) === digestOf(event) ? [] : [event];
+  });
+  for (const events of inMessages(changed)) await journal.appendForMethod(() => events);
 }

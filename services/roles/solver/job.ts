@@ -1,6 +1,5 @@
-import { statSync } from "node:fs";
-import { mkdir, rm, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { SolverBrief } from "../../../events/roles/briefs.ts";
 import { getText } from "../../base/blobs/blobs.ts";
 import { type Aftermath, type JobMaker, required } from "../job.ts";
@@ -12,25 +11,25 @@ import { solverPrompt } from "./prompt.ts";
 import { rolloutOf } from "./rollout.ts";
 import { writeWorkspace } from "./workspace.ts";
 
-async function saveReply(directory: string, reply: string): Promise<void> {
-  await rm(directory, { recursive: true, force: true });
-  await mkdir(directory);
+/** Beside the workspace, since a project may have an `output/` of its own and a solver's is not wanted here. */
+function folderWithReply(workspace: string, reply: string): string {
+  const directory = mkdtempSync(join(dirname(workspace), "output-"));
   const answer = withoutDrafts(reply);
-  if (answer.trim() !== "") await writeFile(join(directory, REPLY_FILE), answer);
+  if (answer.trim() !== "") writeFileSync(join(directory, REPLY_FILE), answer);
+  return directory;
 }
 
-/** In a checkout `output/` is made beside the workspace, since the project may have a folder of that name. */
 async function outputOf(
   { task, rules }: SolverBrief,
   { blobs, workspace, reply, checkouts }: Aftermath,
 ): Promise<CollectedOutput> {
-  const directory = join(task.checkout ? required(checkouts).folders.root : workspace, "output");
-  if (task.checkout || rules.deliverable === "reply") await saveReply(directory, reply);
+  const hasReply = task.checkout || rules.deliverable === "reply";
+  const directory = hasReply ? folderWithReply(workspace, reply) : join(workspace, "output");
   if (!task.checkout || rules.deliverable === "reply") return collectOutput(blobs, directory);
   const patch = join(directory, PATCH_FILE);
   const leftOut = await required(checkouts).takePatch(patch, isJunk);
   const delivered = statSync(patch).size > 0;
-  if (!delivered) await rm(patch);
+  if (!delivered) rmSync(patch);
   return { ...(await collectOutput(blobs, directory, leftOut)), delivered };
 }
 

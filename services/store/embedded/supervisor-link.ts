@@ -81,7 +81,7 @@ function startSupervisor(folder: string, args: string[]): Socket | undefined {
   const lock = tryLock(join(folder, FILES.lock));
   if (lock === undefined) return undefined;
   try {
-    const program = packagePath("dist", "services", "store", "embedded", "supervisor.js");
+    const program = packagePath("dist", "services", "store", "embedded", "supervisor.cjs");
     const supervisor = spawn(process.execPath, [program, ...args], {
       cwd: folder,
       env: {},

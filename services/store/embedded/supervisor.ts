@@ -93,9 +93,7 @@ async function supervise(): Promise<void> {
 
 admit(new Socket({ fd: STARTER_DESCRIPTOR, allowHalfOpen: true }));
 process.on("SIGTERM", stop).on("SIGINT", stop);
-try {
-  await supervise();
-} catch (error) {
+supervise().catch((error: unknown) => {
   announce({ kind: "failed", reason: messageOf(error) });
-  await stop();
-}
+  return stop();
+});
