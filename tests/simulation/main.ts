@@ -11,12 +11,13 @@ function wholeNumber(text: string): number {
   return Number(text);
 }
 
-const { seed, seeds, learn } = new Command("npm run simulate --")
-  .option("--seeds <count>", "try the seeds from 1 to this", wholeNumber, 500)
+const { seed, seeds, from, learn } = new Command("npm run simulate --")
+  .option("--seeds <count>", "try so many seeds", wholeNumber, 500)
+  .option("--from <seed>", "the first of them, so that processes can share the work", wholeNumber, 1)
   .addOption(new Option("--seed <seed>", "replay one seed, with a trace").argParser(wholeNumber).conflicts("seeds"))
   .option("--learn", "run whole learnings")
   .parse()
-  .opts<{ seed?: number; seeds: number; learn?: true }>();
+  .opts<{ seed?: number; seeds: number; from: number; learn?: true }>();
 const subject = learn ? wholeLearning : oneMethod;
 
 if (seed) {
@@ -29,9 +30,10 @@ if (seed) {
     seeds,
     (trial) => {
       if (trial.failure && ++failed <= MAX_FAILURES_SHOWN) console.log(describeFailure(trial, subject));
-      if (trial.seed % SEEDS_PER_PROGRESS_LINE === 0) console.log(`${trial.seed} seeds tried, ${failed} failed`);
+      if (trial.seed % SEEDS_PER_PROGRESS_LINE === 0) console.log(`Up to seed ${trial.seed}, ${failed} failed`);
     },
     subject,
+    from,
   );
   console.log("Seeds in which each thing happened:");
   for (const [name, count] of [...reached].sort()) console.log(`${String(count).padStart(8)}  ${name}`);

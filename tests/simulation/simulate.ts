@@ -60,11 +60,11 @@ export async function simulate(seed: number, trace?: (line: string) => void, sub
   }
 }
 
-/** The failures among seeds 1 to `seeds`, and in how many seeds each thing happened. */
-export async function simulateMany(seeds: number, onTrial?: (trial: Trial) => void, subject = oneMethod) {
+/** The failures among so many seeds, and in how many seeds each thing happened. */
+export async function simulateMany(seeds: number, onTrial?: (trial: Trial) => void, subject = oneMethod, from = 1) {
   const failures: Trial[] = [];
   const reached = new Map<string, number>();
-  for (let seed = 1; seed <= seeds; seed++) {
+  for (let seed = from; seed < from + seeds; seed++) {
     const trial = await simulate(seed, undefined, subject);
     onTrial?.(trial);
     if (trial.failure) failures.push(trial);
