@@ -9,6 +9,12 @@ export function counted(count: number, noun: string, plural = `${noun}s`): strin
   return `${figure(count)} ${count === 1 ? noun : plural}`;
 }
 
+/** The first few of some names, and how many more there are. */
+export function firstFew(names: string[], most: number): string {
+  const more = names.length - most;
+  return names.slice(0, most).join(", ") + (more > 0 ? ` and ${figure(more)} more` : "");
+}
+
 /** The start of a text, never ending on half a character. */
 export function startOf(text: string, maxChars: number): string {
   return text.length <= maxChars ? text : text.slice(0, maxChars).replace(/[\ud800-\udbff]$/, "");

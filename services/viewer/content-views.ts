@@ -1,14 +1,14 @@
 // What a stored file is to a reader: a picture, a page, a patch, tables among text, or just text.
 import { extname } from "node:path";
 import type { Digest } from "../../events/digest.ts";
-import type { BlobReader } from "../base/blobs/blobs.ts";
+import { type BlobReader, getRange } from "../base/blobs/blobs.ts";
 import { tryParse } from "../base/failures.ts";
 import { startOf } from "../base/wording.ts";
 import { formatOf, HEAD_BYTES, imageTypeOf } from "../documents/format.ts";
 import { cellsOf } from "../documents/formats/markdown.ts";
 import { gridOf } from "../tasks/list/table-rows.ts";
 import { type Changes, changesIn } from "./change-views.ts";
-import { rangeOf, wholeText } from "./file-views.ts";
+import { wholeText } from "./file-views.ts";
 import { type Page, pageOf } from "./paging.ts";
 
 const LINES_PER_PAGE = 100;
@@ -80,7 +80,7 @@ function documentOf(lines: Block[], page: number, isConverted: boolean): Content
 
 /** What cannot be read as its name promises is text, whose own query says more. */
 export async function content(blobs: BlobReader, digest: Digest, name: string, page: number): Promise<Content> {
-  const head = await rangeOf(blobs, digest, 0, HEAD_BYTES);
+  const head = await getRange(blobs, digest, 0, HEAD_BYTES);
   if (imageTypeOf(head)) return { kind: "image" };
   const [extension, markup] = [extensionOf(name), markupOf(name)];
   const isConverted = WITH_TABLES.includes(formatOf(name, head) ?? "");

@@ -1,6 +1,6 @@
 // Stored files, a page at a time. Whatever a file holds, it leaves here as plain text.
 import type { Digest } from "../../events/digest.ts";
-import type { BlobReader, Blobs } from "../base/blobs/blobs.ts";
+import { type BlobReader, type Blobs, getRange } from "../base/blobs/blobs.ts";
 import { getFiles, getManifest } from "../base/blobs/folder.ts";
 import { decodeText } from "../base/parsing/decode-text.ts";
 import { type Converted, convertApart } from "../documents/convert-apart.ts";
@@ -23,18 +23,6 @@ export interface TextPage {
   more: boolean;
 }
 
-/** Holds no more than the range, and reads no further than its end. */
-export async function rangeOf(blobs: BlobReader, digest: Digest, start: number, end: number): Promise<Buffer> {
-  const parts: Uint8Array[] = [];
-  let offset = 0;
-  for await (const chunk of blobs.read(digest)) {
-    if (offset + chunk.length > start) parts.push(chunk.subarray(Math.max(start - offset, 0), end - offset));
-    offset += chunk.length;
-    if (offset >= end) break;
-  }
-  return Buffer.concat(parts);
-}
-
 /** The first place from `index` on at which a UTF-8 character begins. */
 function characterAt(bytes: Buffer, index: number): number {
   let place = index;
@@ -44,7 +32,7 @@ function characterAt(bytes: Buffer, index: number): number {
 
 async function plainPage(blobs: BlobReader, digest: Digest, head: Buffer, page: number): Promise<TextPage> {
   const start = (page - 1) * TEXT_PAGE_BYTES;
-  const bytes = await rangeOf(blobs, digest, start, start + TEXT_PAGE_BYTES + MAX_CONTINUATION_BYTES + 1);
+  const bytes = await getRange(blobs, digest, start, start + TEXT_PAGE_BYTES + MAX_CONTINUATION_BYTES + 1);
   const isWide = isUtf16(head);
   const end = isWide ? TEXT_PAGE_BYTES : characterAt(bytes, TEXT_PAGE_BYTES);
   const own = bytes.subarray(isWide || page === 1 ? 0 : characterAt(bytes, 0), end);
@@ -56,14 +44,14 @@ async function plainPage(blobs: BlobReader, digest: Digest, head: Buffer, page: 
 
 /** A document as the text that agents get. */
 export async function documentText(blobs: BlobReader, digest: Digest, format: Format): Promise<Converted> {
-  const bytes = await rangeOf(blobs, digest, 0, MAX_DOCUMENT_BYTES + 1);
+  const bytes = await getRange(blobs, digest, 0, MAX_DOCUMENT_BYTES + 1);
   if (bytes.length > MAX_DOCUMENT_BYTES) return { kind: "note", note: "it is too large to convert" };
   return convertApart(async () => bytes, format, true);
 }
 
 /** All that a file says. Undefined if it is no text, or too long to hold at once. */
 export async function wholeText(blobs: BlobReader, digest: Digest, name: string): Promise<string | undefined> {
-  const bytes = await rangeOf(blobs, digest, 0, MAX_WHOLE_BYTES + 1);
+  const bytes = await getRange(blobs, digest, 0, MAX_WHOLE_BYTES + 1);
   const format = formatOf(name, bytes);
   if (!needsConverter(format)) return bytes.length > MAX_WHOLE_BYTES ? undefined : decodeText(bytes);
   const converted = await documentText(blobs, digest, format);
@@ -71,7 +59,7 @@ export async function wholeText(blobs: BlobReader, digest: Digest, name: string)
 }
 
 export async function text(blobs: BlobReader, digest: Digest, page: number, name = ""): Promise<TextPage> {
-  const head = await rangeOf(blobs, digest, 0, HEAD_BYTES);
+  const head = await getRange(blobs, digest, 0, HEAD_BYTES);
   const format = formatOf(name, head);
   if (!format || !needsConverter(format)) return plainPage(blobs, digest, head, page);
   const converted = await documentText(blobs, digest, format);
@@ -96,7 +84,7 @@ export async function pairs(blobs: BlobReader, left: Digest | undefined, right: 
   all.sort((a, b) => isSame(a) - isSame(b));
   const { items, ...place } = pageOf(all, page, FILES_PER_PAGE);
   const compared = items.map(async (pair) => {
-    const head = pair.left && pair.right && !isSame(pair) && (await rangeOf(blobs, pair.left.digest, 0, HEAD_BYTES));
+    const head = pair.left && pair.right && !isSame(pair) && (await getRange(blobs, pair.left.digest, 0, HEAD_BYTES));
     return { ...pair, hasLines: Boolean(head && !imageTypeOf(head)) };
   });
   return { ...place, items: await Promise.all(compared), same: all.filter(isSame).length };

@@ -4,11 +4,11 @@ import type { Context } from "hono";
 import { secureHeaders } from "hono/secure-headers";
 import { z } from "zod";
 import { Digest } from "../../events/digest.ts";
-import type { BlobReader } from "../base/blobs/blobs.ts";
+import { type BlobReader, getRange } from "../base/blobs/blobs.ts";
 import { UserError } from "../base/user-error.ts";
 import { HEAD_BYTES, imageTypeOf } from "../documents/format.ts";
 import { markupOf } from "./content-views.ts";
-import { rangeOf, wholeText } from "./file-views.ts";
+import { wholeText } from "./file-views.ts";
 import type { WatchedRuns } from "./watched-runs.ts";
 
 const Asked = z.object({ run: z.string(), digest: Digest, name: z.string() });
@@ -47,7 +47,7 @@ export async function download(context: Context, runs: WatchedRuns): Promise<Res
   const { run, digest, name } = Asked.parse(context.req.query());
   const { blobs } = await runs.open(run);
   // A missing blob is refused before the download begins.
-  await rangeOf(blobs, digest, 0, 1);
+  await getRange(blobs, digest, 0, 1);
   const fileName = encodeURIComponent(name.split("/").at(-1) ?? "").replace(
     /['()*]/g,
     (character) => `%${character.charCodeAt(0).toString(16)}`,
@@ -62,7 +62,7 @@ export async function download(context: Context, runs: WatchedRuns): Promise<Res
 export async function preview(context: Context, runs: WatchedRuns): Promise<Response> {
   const { run, digest, name } = Asked.parse(context.req.query());
   const { blobs } = await runs.open(run);
-  const imageType = imageTypeOf(await rangeOf(blobs, digest, 0, HEAD_BYTES));
+  const imageType = imageTypeOf(await getRange(blobs, digest, 0, HEAD_BYTES));
   if (imageType) return context.body(bodyOf(blobs, digest), 200, { "content-type": imageType });
   const markup = markupOf(name);
   const isInPlace = markup && context.req.header("sec-fetch-dest") === MARKUP[markup].destination;

@@ -1,13 +1,11 @@
-// No service manager runs here, so the files' own command lines are run by hand, with local paths and ports.
-import { once } from "node:events";
 import { readFileSync, statSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { basename } from "node:path";
 import { execa } from "execa";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { parse, parseAllDocuments } from "yaml";
 import { systemInstallCommand, TOOLKITS } from "../../services/agents/toolkit/toolkits.ts";
+import { freePort } from "../support/ports.ts";
 import { newProject } from "../support/project.ts";
 import { scratch } from "../support/scratch.ts";
 import { until } from "../support/wait.ts";
@@ -21,14 +19,6 @@ function unitCommand(name) {
   const defaultOf = (_, variable) => new RegExp(`^Environment=${variable}=(.+)$`, "m").exec(unit)[1];
   const [, line] = /^ExecStart=\S+ harness2 (.+)$/m.exec(unit);
   return line.replace(/\$\{(\w+)\}/g, defaultOf).split(" ");
-}
-
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
 }
 
 test("the command lines of the units, of Compose and of the pods start, are healthy and stop cleanly", async () => {

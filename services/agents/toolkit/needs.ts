@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import type { AgentSettings, Needs } from "../../../events/agent.ts";
 import type { Environment } from "../../base/environment.ts";
 import { messageOf, UserError } from "../../base/user-error.ts";
-import { oneLine } from "../../base/wording.ts";
+import { firstFew, oneLine } from "../../base/wording.ts";
 import { findProgram } from "../process/environment.ts";
 import { trialRun } from "../process/trial.ts";
 import { modulesOf, systemInstallCommand, TOOLKITS, toolkitFolder } from "./toolkits.ts";
@@ -31,7 +31,9 @@ export async function unmetNeeds(
     if (names.length === 0) return [];
     const printed = await trialRun(["/bin/sh", "-c", script, "sh", ...words, ...names], settings, environment).catch(
       (error: unknown) => {
-        throw new UserError(`cannot look for ${listOf(names)} (${oneLine(messageOf(error))}): mend that`);
+        throw new UserError(
+          `cannot look for ${firstFew(names, MAX_NAMES_SHOWN)} (${oneLine(messageOf(error))}): mend that`,
+        );
       },
     );
     return names.filter((name) => !printed.split("\n").includes(name));
@@ -75,17 +77,14 @@ async function linesOf(needs: Needs, settings: AgentSettings, environment: Envir
     const absent = programs.filter((_, index) => !paths[index]);
     const modules = python.length === 1 ? "module" : "modules";
     return [
-      ...(python.length > 0 ? [`${lacks} the Python ${modules} ${listOf(python)}: ${fixes.python}`] : []),
-      ...(absent.length > 0 ? [`${lacks} ${listOf(absent)}: ${fixes.programs(absent)}`] : []),
+      ...(python.length > 0
+        ? [`${lacks} the Python ${modules} ${firstFew(python, MAX_NAMES_SHOWN)}: ${fixes.python}`]
+        : []),
+      ...(absent.length > 0 ? [`${lacks} ${firstFew(absent, MAX_NAMES_SHOWN)}: ${fixes.programs(absent)}`] : []),
       ...paths.flatMap((path) => (path ? `the sandbox does not show ${path}: add ${dirname(path)} to mounts` : [])),
     ];
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     return [error.message];
   }
-}
-
-function listOf(names: string[]): string {
-  const more = names.length - MAX_NAMES_SHOWN;
-  return names.slice(0, MAX_NAMES_SHOWN).join(", ") + (more > 0 ? ` and ${more} more` : "");
 }

@@ -41,6 +41,18 @@ export async function getText(blobs: BlobReader, digest: Digest): Promise<string
   return new TextDecoder().decode(await blobs.get(digest));
 }
 
+/** Holds no more than the range, and reads no further than its end. */
+export async function getRange(blobs: BlobReader, digest: Digest, start: number, end: number): Promise<Buffer> {
+  const parts: Uint8Array[] = [];
+  let offset = 0;
+  for await (const chunk of blobs.read(digest)) {
+    if (offset + chunk.length > start) parts.push(chunk.subarray(Math.max(start - offset, 0), end - offset));
+    offset += chunk.length;
+    if (offset >= end) break;
+  }
+  return Buffer.concat(parts);
+}
+
 export function putValue(blobs: BlobWriter, value: unknown): Promise<Digest> {
   return blobs.put(encode(value));
 }

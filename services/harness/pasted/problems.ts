@@ -1,5 +1,5 @@
 import type { Files } from "../../base/blobs/folder.ts";
-import { figure, oneLine } from "../../base/wording.ts";
+import { firstFew, oneLine } from "../../base/wording.ts";
 import { firstTaskNote } from "../layouts/lasting.ts";
 import { brief } from "../problems.ts";
 import { changedFiles, savedText, textsOf } from "../texts.ts";
@@ -13,9 +13,8 @@ const MAX_SHOWN_CHARS = 120;
 
 /** The first few of some values, for a message. */
 export function listed(values: string[]): string {
-  const more = values.length - MAX_VALUES_NAMED;
-  const named = values.slice(0, MAX_VALUES_NAMED).map((value) => `“${oneLine(value, MAX_VALUE_CHARS)}”`);
-  return named.join(", ") + (more > 0 ? ` and ${figure(more)} more` : "");
+  const quoted = values.map((value) => `“${oneLine(value, MAX_VALUE_CHARS)}”`);
+  return firstFew(quoted, MAX_VALUES_NAMED);
 }
 
 /** Why an edit holds for its tasks alone. */

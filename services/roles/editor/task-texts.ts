@@ -1,7 +1,7 @@
 // A task's inputs and outputs as text. They come from the store, since an editor can change its own copies.
 import type { Digest } from "../../../events/digest.ts";
 import type { PinnedTask } from "../../../events/task.ts";
-import { type BlobReader, getText } from "../../base/blobs/blobs.ts";
+import { type BlobReader, getRange, getText } from "../../base/blobs/blobs.ts";
 import { getManifest, type Manifest } from "../../base/blobs/folder.ts";
 import { decodeText } from "../../base/parsing/decode-text.ts";
 import { formatOf, HEAD_BYTES } from "../../documents/format.ts";
@@ -64,26 +64,15 @@ async function* textsOfTask(blobs: BlobReader, { task, outputs }: TaskWork, task
 }
 
 async function textOf(blobs: BlobReader, file: StoredFile, maxChars: number, left: { documents: number }) {
-  const start = await firstBytes(blobs, file.digest, Math.max(maxChars, HEAD_BYTES));
+  const start = await getRange(blobs, file.digest, 0, Math.max(maxChars, HEAD_BYTES));
   const format = formatOf(file.path, start);
   if (!format)
     return decodeText(start, { isPart: start.length < file.size }) ?? start.toString("latin1").split("\0", 1).join();
   if (file.size > MAX_DOCUMENT_BYTES || left.documents === 0) return "";
   left.documents -= 1;
   const { convertApart } = await import("../../documents/convert-apart.ts");
-  const converted = await convertApart(() => firstBytes(blobs, file.digest, file.size), format, true);
+  const converted = await convertApart(() => getRange(blobs, file.digest, 0, file.size), format, true);
   return converted.kind === "text" ? converted.text : "";
-}
-
-async function firstBytes(blobs: BlobReader, digest: Digest, count: number): Promise<Buffer> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of blobs.read(digest)) {
-    chunks.push(chunk);
-    size += chunk.length;
-    if (size >= count) break;
-  }
-  return Buffer.concat(chunks, Math.min(size, count));
 }
 
 function partsOf(path: string, text: string): TaskText[] {
