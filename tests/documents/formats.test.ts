@@ -5,6 +5,7 @@ import * as assert from "uvu/assert";
 import { needs } from "../support/programs.ts";
 import { OFFICE_PROGRAMS, PNG, saveWithLibreOffice, writePdf, writeWithPandoc, writeXlsx } from "./office.ts";
 import { at, holdsInOrder, read, saved } from "./reading.ts";
+import { CONTRACT, TABLE } from "./samples.ts";
 
 const test = needs(...OFFICE_PROGRAMS);
 
@@ -12,27 +13,6 @@ function edited(file, part, change) {
   const parts = unzipSync(readFileSync(file));
   return zipSync({ ...parts, [part]: strToU8(change(strFromU8(parts[part]))) });
 }
-
-const TABLE = "| Item | Fee |\n|---|---|\n| Café | 12 |\n";
-const CONTRACT = `# Terms
-
-Pay in [thirty]{.deletion author="Buyer"}[sixty]{.insertion author="Buyer"} days.[^1]
-[Too high?]{.comment-start id="0" author="Seller"}The **cap** & floor[]{.comment-end id="0"} stay.
-
-1. First
-2. Second
-   (a) Inner
-   (b) Other
-
-Between, $x+y$.
-
-3. Third
-
-${TABLE}
-![A plot](${saved("plot.png", PNG)})
-
-[^1]: Calendar days.
-`;
 
 test("docx keeps tables, numbering, notes and comments, and marks changes only under redlines", async () => {
   const byPandoc = await writeWithPandoc(at("contract.docx"), CONTRACT);

@@ -1,61 +1,14 @@
 // What a person sees in a document is in its text, or has a mark there.
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { holdsInOrder, officeFile, read, saved } from "./reading.ts";
+import { holdsInOrder, read, saved } from "./reading.ts";
+import { richDocx, richPptx } from "./samples.ts";
 
-const WORD = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"';
-const run = (text, properties = "") => `<w:r><w:rPr>${properties}</w:rPr><w:t xml:space="preserve">${text}</w:t></w:r>`;
-const drawn = (content) => `<w:r><w:drawing><a:graphicData>${content}</a:graphicData></w:drawing></w:r>`;
-const line = (text, properties = "") => `<a:p>${properties}<a:r><a:t>${text}</a:t></a:r></a:p>`;
-const numbers = (format, value) =>
-  `<c:numRef><c:numCache><c:formatCode>${format}</c:formatCode><c:pt idx="0"><c:v>${value}</c:v></c:pt></c:numCache></c:numRef>`;
-
-const CHART = `<c:chartSpace><c:chart><c:title><c:tx><c:rich>${line("Share")}</c:rich></c:tx></c:title><c:plotArea><c:lineChart>
-  <c:ser><c:tx><c:v>Ours</c:v></c:tx><c:cat>${numbers("yyyy-mm-dd", 45717)}</c:cat><c:val>${numbers("0.0%", 0.25)}</c:val></c:ser></c:lineChart>
-  <c:valAx><c:title><c:tx><c:rich>${line("Of sales")}</c:rich></c:tx></c:title></c:valAx></c:plotArea></c:chart></c:chartSpace>`;
 const CHART_TEXT =
   "[Chart: Share] Kind: line. Axes: Of sales.\n\n| Series | 2025-03-01 |\n| --- | --- |\n| Ours | 25.0% |";
-const DIAGRAM = `<d:dataModel>${["Second", "Chief", "First"].map((name) => `<d:pt modelId="${name}"><d:t>${line(name)}</d:t></d:pt>`).join("")}
-  <d:cxn srcId="Chief" destId="Second" srcOrd="1"/><d:cxn srcId="Chief" destId="First" srcOrd="0"/></d:dataModel>`;
-const GRAPHICS = { c: "chart chart.xml", d: "diagramData diagram.xml" };
 
 test("docx shows runs, fields, boxes, charts and diagrams in their places", async () => {
-  const box = `<w:txbxContent><w:p>${run("Boxed")}</w:p></w:txbxContent>`;
-  const body = [
-    run("$250") +
-      run("1", '<w:rStyle w:val="Raised"/>') +
-      run(" was ") +
-      run("3", "<w:dstrike/>") +
-      run("00", "<w:dstrike/>"),
-    run("5 ") +
-      run("m", '<w:rFonts w:ascii="Symbol"/>') +
-      run("g ") +
-      run("key", "<w:vanish/>") +
-      run("due", '<w:highlight w:val="red"/>'),
-    `${run("Table ")}<w:fldSimple w:instr="SEQ">${run("4")}</w:fldSimple><w:r><w:br w:type="page"/></w:r>${run("5")}`,
-    `<w:r><w:fldChar w:fldCharType="begin"><w:ffData><w:checkBox><w:checked/></w:checkBox></w:ffData></w:fldChar>
-      <w:instrText>FORMCHECKBOX</w:instrText><w:fldChar w:fldCharType="end"/></w:r>${run(" Agreed")}`,
-    `${run("Anchor")}<mc:AlternateContent><mc:Choice>${drawn(box)}</mc:Choice><mc:Fallback><w:pict>${box}</w:pict></mc:Fallback></mc:AlternateContent>`,
-    drawn('<c:chart r:id="c"/>'),
-    drawn('<d:relIds r:dm="d"/>'),
-    '<w:r><w:object><o:OLEObject ProgID="Excel.Sheet.12"/></w:object></w:r>',
-    `<w:del>${drawn(`<w:txbxContent><w:p>${run("Withdrawn")}</w:p></w:txbxContent>`)}</w:del>`,
-  ];
-  const row = (properties, ...cells) =>
-    `<w:tr><w:trPr>${properties}</w:trPr>${cells.map((text) => `<w:tc><w:p>${run(text)}</w:p></w:tc>`).join("")}</w:tr>`;
-  const rest = `<w:tbl>${row("", "a", "b")}${row('<w:gridBefore w:val="1"/>', "c")}</w:tbl><w:altChunk/>`;
-  const text = await read(
-    officeFile("rich.docx", {
-      "word/document.xml": [
-        `<w:document ${WORD}><w:body>${body.map((content) => `<w:p>${content}</w:p>`).join("")}${rest}</w:body></w:document>`,
-        { ...GRAPHICS, s: "styles word/styles.xml", h: "header header.xml" },
-      ],
-      "word/styles.xml": `<w:styles ${WORD}><w:style w:styleId="Raised"><w:rPr><w:vertAlign w:val="superscript"/></w:rPr></w:style></w:styles>`,
-      "header.xml": `<w:hdr><w:p>${run("m")}${run("2 ", '<w:rStyle w:val="Raised"/>')}<w:r><w:pict><v:textpath string="DRAFT"/></w:pict></w:r></w:p></w:hdr>`,
-      "chart.xml": CHART,
-      "diagram.xml": DIAGRAM,
-    }),
-  );
+  const text = await read(richDocx());
   holdsInOrder(
     text,
     "[Header: m² [WordArt: DRAFT]]",
@@ -77,27 +30,7 @@ test("docx shows runs, fields, boxes, charts and diagrams in their places", asyn
 });
 
 test("pptx shows numbers, connectors, charts, diagrams, the layout's words and comments", async () => {
-  const shape = (id, lines) => `<p:sp><p:nvSpPr><p:cNvPr id="${id}"/></p:nvSpPr><p:txBody>${lines}</p:txBody></p:sp>`;
-  const numbered = '<a:pPr><a:buAutoNum type="alphaLcParenR" startAt="2"/></a:pPr>';
-  const shapes = `${shape(1, line("Plan", numbered) + line("Build", numbered))}<c:chart r:id="c"/>${shape(2, line("Ask"))}${shape(3, line("Pay"))}
-    <p:cxnSp><a:stCxn id="2"/><a:endCxn id="3"/><a:tailEnd type="arrow"/></p:cxnSp><d:relIds r:dm="d"/><p:pic><a:videoFile/></p:pic>`;
-  const text = await read(
-    officeFile("rich.pptx", {
-      "show.xml": [
-        '<p:presentation><p:sldIdLst><p:sldId r:id="s"/></p:sldIdLst></p:presentation>',
-        { s: "slide slide.xml", a: "commentAuthors authors.xml" },
-      ],
-      "slide.xml": [
-        `<p:sld show="0"><p:spTree>${shapes}</p:spTree></p:sld>`,
-        { ...GRAPHICS, l: "slideLayout layout.xml", m: "comments comments.xml" },
-      ],
-      "layout.xml": `<p:sldLayout>${shape(1, line("Confidential"))}</p:sldLayout>`,
-      "authors.xml": '<p:cmAuthorLst><p:cmAuthor id="0" name="Ann"/></p:cmAuthorLst>',
-      "comments.xml": '<p:cmLst><p:cm authorId="0"><p:text>Too low</p:text></p:cm></p:cmLst>',
-      "chart.xml": CHART,
-      "diagram.xml": DIAGRAM,
-    }),
-  );
+  const text = await read(richPptx());
   holdsInOrder(text, "Slide 1 (hidden)", "b) Plan\nc) Build", CHART_TEXT, "[Connector: Ask --> Pay]");
   holdsInOrder(
     text,

@@ -7,6 +7,7 @@ export const RUN = "released";
 export const FOLDER = resolve("tests/release/format-1");
 export const ARCHIVE = join(FOLDER, "run.tar.gz");
 export const EXPECTED = join(FOLDER, "expected.json");
+export const ARCHIVES = [ARCHIVE];
 
 /** A worker's id starts with its host's name. */
 export const NEUTRAL_HOST = `data:text/javascript,import os from "node:os"; import module from "node:module";

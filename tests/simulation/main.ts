@@ -1,15 +1,11 @@
 // `npm run simulate -- --seeds 10000` tries many seeds; `--seed N` replays one and prints all that happens in it.
-import { Command, InvalidArgumentError, Option } from "commander";
+import { Command, Option } from "commander";
+import { wholeNumber } from "../support/flags.ts";
 import { wholeLearning } from "./learn/simulate.ts";
 import { describeFailure, oneMethod, simulate, simulateMany } from "./simulate.ts";
 
 const MAX_FAILURES_SHOWN = 20;
 const SEEDS_PER_PROGRESS_LINE = 500;
-
-function wholeNumber(text: string): number {
-  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError("Give a whole number from 1 to 999999999.");
-  return Number(text);
-}
 
 const { seed, seeds, learn } = new Command("npm run simulate --")
   .option("--seeds <count>", "try the seeds from 1 to this", wholeNumber, 500)

@@ -2,7 +2,6 @@ import { createHash } from "node:crypto";
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { Header } from "tar";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { encode } from "../../../events/codec.ts";
@@ -11,9 +10,9 @@ import { MAX_ARCHIVE_BYTES, MAX_MESSAGE_BYTES } from "../../../services/outputs/
 import { withArchive } from "../../../services/outputs/audit/read-archive.ts";
 import { collect, refusalOf } from "../../support/project.ts";
 import { scratch } from "../../support/scratch.ts";
+import { tarEntry as entry, tarOf } from "../../support/tar.ts";
 
 const SEEDED = { seed: 9, numRuns: 40 };
-const BLOCK = 512;
 const file = join(scratch(), "run.tar");
 const unpacked = scratch();
 process.env.TMPDIR = unpacked;
@@ -21,20 +20,13 @@ process.env.TMPDIR = unpacked;
 const nothing = createHash("sha256").digest("hex");
 const MANIFEST = { format: FORMAT_VERSION, run: "r", head: nothing, grades: nothing, lost: [] };
 
-function entry(path, content = "", fields = {}) {
-  const body = Buffer.from(content);
-  const header = new Header({ path, size: body.length, type: "File", mode: 0o644, mtime: new Date(0), ...fields });
-  header.encode();
-  return Buffer.concat([header.block, body, Buffer.alloc(-body.length & (BLOCK - 1))]);
-}
-
 function open({ manifest = MANIFEST, log = "", extra = [] }) {
   const entries = [
     entry("manifest.json", JSON.stringify(manifest)),
     entry("log.msgpack", log),
     entry("grades.msgpack"),
   ];
-  writeFileSync(file, Buffer.concat([...entries, ...extra, Buffer.alloc(2 * BLOCK)]));
+  writeFileSync(file, tarOf([...entries, ...extra]));
   return withArchive(file, undefined, async (archive) => ({ ...archive, messages: await collect(archive.log()) }));
 }
 
