@@ -141,6 +141,7 @@ test("a bad row is an error that gives its line", async () => {
     [second({ prompt: "b", question: "c" }), /:2: both "prompt" and "question"/],
     [second({ request: "b", answer: "1", rubric: "c" }), /:2: has both expected and rubric/],
     [second({ request: "b", rubric: '["c" "d"]' }), /:2: rubric: is a broken list/],
+    [second({ request: "b", files: `["c"${"]".repeat(250_000)}` }), /:2: files: has over 50000 values and marks/],
     ...["base_commit", "testsFrom", "test_patch"].map((field) => [
       second({ request: "b", [field]: "c" }),
       /:2: names a commit or hidden tests, but the settings name no repository/,

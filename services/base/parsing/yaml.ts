@@ -20,7 +20,7 @@ export function parseYaml<Values>(
   file: string,
   maxParts = MAX_YAML_PARTS,
 ): YamlFile<Values> & { lineOf(path: KeyPath): string } {
-  refuseCrowded(source, file, maxParts);
+  if (isCrowded(source, maxParts)) throw refusal(file, `has over ${maxParts} keys, values and marks; shorten it`);
   const lineCounter = new LineCounter();
   // Scalars stay text until a field says what they are, so a folder named 007 or an argument 3.10 is kept as typed.
   const document = parseDocument(source, {
@@ -47,11 +47,12 @@ export function parseYaml<Values>(
   return { values: parseOrRefuse(schema, contentOf(document, file), placeOf), placeOf, lineOf };
 }
 
-function refuseCrowded(source: string, file: string, maxParts: number): void {
+export function isCrowded(source: string, maxParts = MAX_YAML_PARTS): boolean {
   let parts = 0;
   for (const _ of new Lexer().lex(source)) {
-    if (++parts > maxParts) throw refusal(file, `has over ${maxParts} keys, values and marks; shorten it`);
+    if (++parts > maxParts) return true;
   }
+  return false;
 }
 
 /** Left by copying from a web page. YAML would misread them, or blame something else. */

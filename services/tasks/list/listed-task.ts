@@ -4,6 +4,7 @@ import { parse } from "yaml";
 import { z } from "zod";
 import { digestOf } from "../../../events/digest.ts";
 import { parseOrRefuse } from "../../base/parsing/fields.ts";
+import { isCrowded, MAX_YAML_PARTS } from "../../base/parsing/yaml.ts";
 import { refusal } from "../../base/refusal.ts";
 import { messageOf } from "../../base/user-error.ts";
 import { DEFAULT_DOMAIN } from "../find-tasks.ts";
@@ -54,10 +55,15 @@ function listOf<Items>(items: z.ZodType<Items>, split: (text: string) => string[
   return z.preprocess((value, context) => {
     if (typeof value !== "string") return Array.isArray(value) ? value : [value];
     if (!WRITTEN_LIST.test(value)) return split(value);
+    if (isCrowded(value)) {
+      context.addIssue({ code: "custom", message: `has over ${MAX_YAML_PARTS} values and marks; shorten it` });
+      return z.NEVER;
+    }
     try {
-      return parse(value, { schema: "failsafe", logLevel: "error" });
+      // A pretty error copies its whole line, and a cell can have an error at every character.
+      return parse(value, { schema: "failsafe", logLevel: "error", prettyErrors: false });
     } catch (error) {
-      const problem = messageOf(error).split(/ at line|\n/)[0];
+      const problem = messageOf(error).split("\n")[0];
       context.addIssue({ code: "custom", message: `is a broken list (${problem}); write it like ["one", "two"]` });
       return z.NEVER;
     }
