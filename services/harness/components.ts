@@ -1,5 +1,5 @@
 import type { Files } from "../base/blobs/folder.ts";
-import { readFrontMatter } from "./front-matter.ts";
+import { Flag, readFrontMatter } from "./front-matter.ts";
 import { type Hooks, parseHooks } from "./hooks.ts";
 import { type Origin, originOf } from "./origin.ts";
 import { ALWAYS_ON_PATHS, HOOKS_PATH, isScript, skillName, subagentName } from "./surface.ts";
@@ -57,7 +57,7 @@ export function isOffered(texts: Texts, path: string): boolean {
   const { fields } = readFrontMatter(texts.get(path) ?? "");
   const policy = texts.get(path.replace(/SKILL\.md$/, "agents/openai.yaml")) ?? "";
   return (
-    String(fields["disable-model-invocation"]) !== "true" && !/^\s+allow_implicit_invocation: *false/m.test(policy)
+    !Flag.safeParse(fields["disable-model-invocation"]).data && !/^\s+allow_implicit_invocation: *false/m.test(policy)
   );
 }
 

@@ -26,6 +26,9 @@ const Fields = z.object(
   NEEDS_DESCRIPTION,
 );
 
+/** Front matter may spell it as text, such as `yes`. */
+export const Flag = z.union([z.boolean(), z.coerce.string().pipe(z.stringbool())]);
+
 export type FrontMatter = z.infer<typeof Fields> & { body: string };
 
 /** The strict reading that a new skill or subagent must pass, so that every agent loads it. */

@@ -2,13 +2,13 @@
 import { z } from "zod";
 import type { Files } from "../../base/blobs/folder.ts";
 import { quoted } from "../../base/shell-quoting.ts";
+import { Flag } from "../front-matter.ts";
 import type { Hooks } from "../hooks.ts";
 import { AGENT_LAYOUTS } from "../layouts/layouts.ts";
 import { HOOKS_PATH } from "../surface.ts";
 import {
   CLAUDE_SETTINGS,
   CODEX_SETTINGS,
-  Flag,
   Mapping,
   pluginSettings,
   type Setting,

@@ -4,7 +4,7 @@ import { posix } from "node:path";
 import { z } from "zod";
 import type { Files } from "../../base/blobs/folder.ts";
 import { type Components, type DescribedComponent, describe } from "../components.ts";
-import { readFrontMatter } from "../front-matter.ts";
+import { Flag, readFrontMatter } from "../front-matter.ts";
 import { GEMINI_SETTINGS } from "../layouts/gemini.ts";
 import { encloses } from "../layouts/harness-paths.ts";
 import { placeOf } from "../layouts/places.ts";
@@ -15,7 +15,7 @@ import { geminiSubagentRules } from "./gemini-settings.ts";
 import { hookEntries } from "./hook-entries.ts";
 import type { Guidance, Skill, Subagent } from "./loaded-harness.ts";
 import { scopeOf } from "./project-guidance.ts";
-import { declaredBy, Flag } from "./settings-files.ts";
+import { declaredBy } from "./settings-files.ts";
 import { subagentRules } from "./tool-rules.ts";
 
 const NESTED_SKILL = /^(.+)\/\.claude\/skills\/([^/]+)\/SKILL\.md$/;

@@ -19,8 +19,6 @@ export interface Setting<Value> {
 }
 
 export const Mapping = z.record(z.string(), z.unknown());
-/** Front matter may spell it as text, such as `yes`. */
-export const Flag = z.union([z.boolean(), z.coerce.string().pipe(z.stringbool())]);
 
 /** Empty for a file that is missing or cannot be parsed. */
 export function settingsAt(project: Files, path: string): Record<string, unknown> {

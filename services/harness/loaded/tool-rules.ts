@@ -1,8 +1,9 @@
 // Which tools may be used, and for what: a project's permissions and a subagent's own limits.
 import { z } from "zod";
 import type { Files } from "../../base/blobs/folder.ts";
+import { Flag } from "../front-matter.ts";
 import { OPENCODE_SETTINGS } from "../layouts/settings-files.ts";
-import { CLAUDE_SETTINGS, Flag, settingsOf } from "./settings-files.ts";
+import { CLAUDE_SETTINGS, settingsOf } from "./settings-files.ts";
 
 /** In a list of these, the last that matches decides. */
 export interface ToolRule {

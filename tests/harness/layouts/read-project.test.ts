@@ -232,6 +232,7 @@ test("a portable harness may hold a skill's other files, and urges no skill that
   const own = {
     ...SYSTEM,
     "skills/deploy/SKILL.md": described("description: Use when: asked\ndisable-model-invocation: true"),
+    "skills/publish/SKILL.md": described("description: Publishes.\ndisable-model-invocation: yes"),
     "skills/deploy/references/Rates 2024.csv": "\uFEFFa,b\r\n",
     "skills/deploy/logo.png": LOGO,
   };
