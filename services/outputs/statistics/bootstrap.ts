@@ -28,16 +28,22 @@ export function bootstrapInterval(values: number[], confidence: number): Interva
   const sorted = values.toSorted((one, other) => one - other);
   const count = sorted.length;
   if (count === 0 || (sorted[count - 1] as number) - (sorted[0] as number) < TIE_WIDTH) return null;
-  const { low, high } = resampledInterval(Float64Array.from(sorted), confidence);
-  if (confidence === RELEASED_CONFIDENCE) return { low, high };
+  const means = resampledMeans(Float64Array.from(sorted));
+  const centre = sum(sorted) / count;
+  const released = widenedInterval(means, centre, count, RELEASED_CONFIDENCE);
+  if (confidence === RELEASED_CONFIDENCE) return released;
+  const resampled = widenedInterval(means, centre, count, confidence);
   // With one seed, the resamples' own error leans the same way in every comparison of that many tasks.
   // At 0.9 that alone turns 5% of false gains into 6%, so Student's interval is the least.
   const reach = studentQuantile(1 - tailOf(confidence), count - 1) * Math.sqrt(varianceOf(sorted) / count);
-  const centre = sum(sorted) / count;
-  return { low: Math.min(low, centre - reach), high: Math.max(high, centre + reach) };
+  const [low, high] = [Math.min(resampled.low, centre - reach), Math.max(resampled.high, centre + reach)];
+  if (confidence > RELEASED_CONFIDENCE) return { low, high };
+  // The released interval has no such least, and a less sure one must not reach past it.
+  return { low: Math.max(low, released.low), high: Math.min(high, released.high) };
 }
 
-function resampledInterval(sorted: Float64Array, confidence: number): Interval {
+/** In rising order. */
+function resampledMeans(sorted: Float64Array): Float64Array {
   const count = sorted.length;
   const draw = seededDraws();
   const means = new Float64Array(RESAMPLES);
@@ -46,8 +52,10 @@ function resampledInterval(sorted: Float64Array, confidence: number): Interval {
     for (let drawn = 0; drawn < count; drawn++) total += sorted[draw(count)] as number;
     means[resample] = total / count;
   }
-  means.sort();
-  const centre = sorted.reduce((total, value) => total + value) / count;
+  return means.sort();
+}
+
+function widenedInterval(means: Float64Array, centre: number, count: number, confidence: number): Interval {
   // Too few resamples lie further out to place an end, so a surer interval is the released one, stretched.
   const tail = tailOf(Math.min(confidence, RELEASED_CONFIDENCE));
   const quantile = normalQuantile(1 - tailOf(confidence));

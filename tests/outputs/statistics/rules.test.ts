@@ -40,6 +40,19 @@ test("the tasks that must differ, and the interval's width, follow from the conf
   }
 });
 
+test("an interval lies within every surer one, also on either side of 0.95", () => {
+  const levels = [0.8, 0.9, 0.94, 0.949, 0.95, 0.951, 0.99];
+  for (const gaps of [
+    [0.5, -0.25, 0, 1, 0.75, 0.1, 0.3, 0],
+    [1, 0, 0, 0, 0, 0, 0.1, 0.2],
+    [1, 1, 1, 1, 1, 1, 1, -1],
+  ]) {
+    const intervals = levels.map((level) => differenceOf(gaps, level).interval);
+    for (const [index, { low, high }] of intervals.slice(1).entries())
+      assert.ok(low <= intervals[index].low && high >= intervals[index].high, `${gaps} at ${levels[index]}`);
+  }
+});
+
 test("the interval at 0.95 is the released one, to the last digit", () => {
   assert.equal(differenceOf([0.5, -0.25, 0, 1, 0.75, 0.1, 0.3]).interval, {
     low: -0.042212038621789294,
