@@ -1,3 +1,4 @@
+import { relative } from "node:path";
 import { shortId } from "../../base/git.ts";
 import { spendText } from "../../base/money.ts";
 import { counted, figure, oneLine } from "../../base/wording.ts";
@@ -98,7 +99,7 @@ export function miningLines(mining: Mining, isDescribed: boolean): string[] {
   const [now, total] = [spend.now, spend.total].map((tally) => spendText({ ...tally, budgetUsd: null }));
   const untouched = isDescribed && added < kept.length;
   return [
-    `Kept ${kept.length} of ${counted(kept.length + dropped.length, "commit")}, and added ${added} to ${file}`,
+    `Kept ${kept.length} of ${counted(kept.length + dropped.length, "commit")}, and added ${added} to ${relative(process.cwd(), file)}`,
     ...(rows.length > 0 ? [`Dropped ${figure(dropped.length)}:`, ...table(rows)] : []),
     ...(isDescribed ? [`Spent now: ${now}. All describing in this project: ${total}`] : []),
     ...(untouched ? ["The rows that were there keep their requests. To have all described, name a new file."] : []),

@@ -15,9 +15,15 @@ export const isUnderWay = ({ status }: EvalResult) => ["running", "pausing", "ca
 
 export const countingTasks = ({ tasks }: EvalResult) => tasks.filter(({ leftOut }) => leftOut === null);
 
+/** As they are typed, these two read as a full stop and as "nothing". */
+function inWords(harness: string): string {
+  if (/^\.[/\\]?$/.test(harness)) return "this folder's harness";
+  return harness === "none" ? "the bare agent" : oneLine(harness);
+}
+
 export function headline(result: EvalResult): string {
   const { run, status, reason, verdict, arms, tasks } = result;
-  const [candidate, baseline] = arms.map(({ harness }) => oneLine(harness));
+  const [candidate, baseline] = arms.map(({ harness }) => inWords(harness));
   const counting = countingTasks(result).length;
   if (status !== "done")
     return `No verdict yet: ${run} is ${status}${reason ? ` (${oneLine(reason, MAX_STOP_CHARS)})` : ""}`;

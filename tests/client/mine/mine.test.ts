@@ -140,6 +140,7 @@ test("pauses when no commit's tests can pass, and shows the check's last lines",
     stdout,
     /16 +fails after.*likeliest cause: the check fails with its change.*\| no .* runner.*repo\.check/s,
   );
+  assert.match(stdout, /, and added 0 to tasks\.jsonl$/m);
   assert.not.match(stdout, "\x1b");
   assert.match(stderr, /^[\da-f]{12} +fails after +Add fact0$/m);
   assert.is(history.text(), "");

@@ -49,6 +49,15 @@ function assertSays(result, said: (string | RegExp)[], unsaid: string[] = []) {
   for (const part of unsaid) assert.not.match(text, part, `${part} is in:\n${text}`);
 }
 
+test("a headline has words for the harnesses . and none, and the table has them as typed", () => {
+  const arms = [arm("candidate", ".", 0.7), arm("baseline", "none", 0.5)];
+  assertSays(resultOf(GAINS, { arms }), [
+    /^## Better: this folder's harness beats the bare agent\n/,
+    "| candidate | . |",
+    "| baseline | none |",
+  ]);
+});
+
 test("the answer comes first, then its interval, the sides and the largest move", () => {
   assertSays(
     resultOf(GAINS),
