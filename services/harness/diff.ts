@@ -14,12 +14,19 @@ export function diffHarness(before: Files, after: Files, labels: { before: strin
   const changed = changedPaths(before, after).sort();
   return changed
     .flatMap((path) => [
-      `--- ${labels.before}/${path}${before.has(path) ? "" : "\t(absent)"}`,
-      `+++ ${labels.after}/${path}${after.has(path) ? "" : "\t(absent)"}`,
+      `--- ${headerName(`${labels.before}/${path}`)}${before.has(path) ? "" : "\t(absent)"}`,
+      `+++ ${headerName(`${labels.after}/${path}`)}${after.has(path) ? "" : "\t(absent)"}`,
       ...changesIn(before.get(path), after.get(path), MAX_DIFF_STEPS / changed.length),
     ])
     .map((line) => `${line}\n`)
     .join("");
+}
+
+/** Quoted as git would, if a reader would otherwise take part of the name for the header's end. */
+function headerName(name: string): string {
+  if (!/[\p{Cc}\u2028\u2029\\]|\s$/u.test(name)) return name;
+  const octal = (char: string) => [...Buffer.from(char)].map((byte) => `\\${byte.toString(8).padStart(3, "0")}`);
+  return `"${name.replace(/[\p{Cc}\u2028\u2029\\"]/gu, (char) => octal(char).join(""))}"`;
 }
 
 function changesIn(before: Uint8Array | undefined, after: Uint8Array | undefined, maxSteps: number): string[] {

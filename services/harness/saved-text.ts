@@ -24,5 +24,8 @@ export function savedLike(saved: string, text: string): string {
     const lines = old.splice(0, value.length);
     return removed ? "" : lines.join("");
   });
-  return mark + pieces.join("");
+  // Where line breaks are mixed, a lone \r and the \n of a blank line after it would read as one.
+  const parted = (piece: string, next = "") => (piece.endsWith("\r") && next.startsWith("\n") ? `${piece}\n` : piece);
+  const filled = pieces.filter(Boolean);
+  return mark + filled.map((piece, index) => parted(piece, filled[index + 1])).join("");
 }

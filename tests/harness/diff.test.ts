@@ -1,4 +1,4 @@
-import { applyPatch } from "diff";
+import { applyPatch, parsePatch } from "diff";
 import fc from "fast-check";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
@@ -32,6 +32,15 @@ test("changed, removed and added files are shown with both sides labelled", () =
 +c
 `,
   );
+});
+
+test("a name that would break its header is quoted, and reads back whole", () => {
+  for (const name of ["a\nb.md", "a\tb.md", 'é"\\\\.md', "a "]) {
+    assert.equal(
+      parsePatch(diff({ [name]: "a\n" }, { [name]: "b\n" })).map(({ newFileName }) => newFileName),
+      [`inv1/${name}`],
+    );
+  }
 });
 
 test("applying the diff gives the new text", () => {
