@@ -2,8 +2,10 @@ import { diffArrays } from "diff";
 
 export const MAX_LINE_EDITS = 2_000;
 
+const withPlainBreaks = (saved: string) => saved.replace(/\r\n?/g, "\n");
+
 export function plain(saved: string): string {
-  return saved.replace(/^\uFEFF+/, "").replace(/\r\n?/g, "\n");
+  return withPlainBreaks(saved.replace(/^\uFEFF+/, ""));
 }
 
 /** Each line keeps its line break. */
@@ -17,7 +19,7 @@ export function savedLike(saved: string, text: string): string {
   const lineBreak = /\r\n?|\n/.exec(saved)?.[0] ?? "\n";
   const old = linesOf(saved.slice(mark.length));
   const fresh = (lines: string[]) => lines.join("").replaceAll("\n", lineBreak);
-  const parts = diffArrays(old.map(plain), linesOf(text), { maxEditLength: MAX_LINE_EDITS });
+  const parts = diffArrays(old.map(withPlainBreaks), linesOf(text), { maxEditLength: MAX_LINE_EDITS });
   if (!parts) return mark + fresh([text]);
   const pieces = parts.map(({ added, removed, value }) => {
     if (added) return fresh(value);

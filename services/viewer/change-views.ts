@@ -35,6 +35,7 @@ export type Changes = Page<ChangedFile>;
 
 function linesOf({ hunks }: StructuredPatch): ChangedLine[] {
   return hunks.flatMap(({ oldStart, newStart, lines }, index) => {
+    if (!Number.isFinite(oldStart + newStart)) throw new Error("a hunk's header has no line numbers");
     let [before, after] = [oldStart, newStart];
     const numbered = lines.map((line) => {
       const [sign, whole] = [line.charAt(0), line.slice(1).replace(/\r$/, "")];

@@ -7,4 +7,8 @@ test("a blank line after a lone carriage return is not lost", () => {
   assert.is(savedLike("a\rb\n\nc\n", "a\n\nc\n"), "a\r\n\nc\n");
 });
 
+test("a byte-order mark within a file is part of its line", () => {
+  assert.is(savedLike("\ufeffa\n\ufeffb\n", "a\nb\n"), "\ufeffa\nb\n");
+});
+
 test.run();

@@ -29,4 +29,8 @@ test("after any log, a check's last line is its score exactly when it is from 0 
   fc.assert(property, SEEDED);
 });
 
+test("a last line of a million digits and a letter is no score", () => {
+  assert.ok("problem" in parseScore(`${"2".repeat(1_000_000)}x`));
+});
+
 test.run();

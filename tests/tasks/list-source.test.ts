@@ -147,6 +147,7 @@ test("a bad row is an error that gives its line", async () => {
       /:2: names a commit or hidden tests, but the settings name no repository/,
     ]),
     [second("text"), /:2: is not a task/],
+    [["t.yaml", `- ${"a: ".repeat(20_000)}b\n- c\n`], /t\.yaml.*nested too deeply/],
     [["t.jsonl", "[".repeat(100_000)], /:1: is nested too deeply/],
     [["t.json", '[\n{"request":"a"},\n{"request":"b" "id":1}]'], /:3: broken JSON \(comma expected\)/],
     [["t.json", '[\n{"request":"a"},\n\n{"request":"a"}]'], /:4: has the same request as .*:2/],

@@ -22,15 +22,7 @@ export function parseYaml<Values>(
 ): YamlFile<Values> & { lineOf(path: KeyPath): string } {
   if (isCrowded(source, maxParts)) throw refusal(file, `has over ${maxParts} keys, values and marks; shorten it`);
   const lineCounter = new LineCounter();
-  // Scalars stay text until a field says what they are, so a folder named 007 or an argument 3.10 is kept as typed.
-  const document = parseDocument(source, {
-    schema: "failsafe",
-    customTags: ["null"],
-    merge: true,
-    stringKeys: true,
-    prettyErrors: false,
-    lineCounter,
-  });
+  const document = documentOf(source, file, lineCounter);
   const lineAt = (offset: number) => `${file}:${lineCounter.linePos(offset).line}`;
   for (const [mark, problem] of PASTE_MARKS) {
     const offset = source.search(mark);
@@ -45,6 +37,24 @@ export function parseYaml<Values>(
     return keys.length > 0 ? `${line}: ${keys.join(".")}` : line;
   };
   return { values: parseOrRefuse(schema, contentOf(document, file), placeOf), placeOf, lineOf };
+}
+
+function documentOf(source: string, file: string, lineCounter: LineCounter): Document {
+  try {
+    // Scalars stay text until a field says what they are, so a folder named 007 or an argument 3.10 is kept as typed.
+    return parseDocument(source, {
+      schema: "failsafe",
+      customTags: ["null"],
+      merge: true,
+      stringKeys: true,
+      prettyErrors: false,
+      lineCounter,
+    });
+  } catch (error) {
+    // The parser reports deep brackets itself, but runs out of stack where many blocks end at once.
+    if (!(error instanceof RangeError)) throw error;
+    throw refusal(file, "broken YAML: it is nested too deeply; put quotes around a value that holds many colons or dashes");
+  }
 }
 
 export function isCrowded(source: string, maxParts = MAX_YAML_PARTS): boolean {

@@ -72,6 +72,8 @@ function mergeText(path: string, place: string, versions: Versions): string | un
   return savedLike(is, subagent || skillName(path) ? withCarriedFields(merged, is) : merged);
 }
 
+const ended = (text: string) => text.replace(/(?<=[^\n])$/, "\n");
+
 function mergeLines({ was, wanted, is }: Versions, isAlwaysOn = false): string | undefined {
   const now = is.split("\n");
   const spelled = speller(was?.split("\n") ?? [], now);
@@ -85,11 +87,12 @@ function mergeLines({ was, wanted, is }: Versions, isAlwaysOn = false): string |
   // Applying twice must not add the same lines twice.
   if (missing.length === 0 && !removed.some((line) => inNow.has(line))) return is;
   const options = { context: 1, maxEditLength: MAX_LINE_EDITS };
-  const patch = was && structuredPatch("", "", old.join("\n"), next.join("\n"), "", "", options);
-  const patched = patch && applyPatch(is, patch);
-  if (patched) return patched;
+  // A missing last line break would fail the patch now and let it pass the next time, after the lines were appended.
+  const patch = was && structuredPatch("", "", ended(old.join("\n")), ended(next.join("\n")), "", "", options);
+  const patched = patch && applyPatch(ended(is), patch);
+  if (patched) return is.endsWith("\n") ? patched : patched.replace(/(?<=[^\n])\n$/, "");
   if (!isAlwaysOn) return undefined;
-  return missing.length === 0 ? is : `${is.replace(/(?<=[^\n])$/, "\n")}${added.join("\n")}\n`;
+  return missing.length === 0 ? is : `${ended(is)}${added.join("\n")}\n`;
 }
 
 /** The project's settings, less the hooks that the run removed and with those that it added. */

@@ -2,7 +2,7 @@ import type { Outcome } from "../../../events/outcome.ts";
 import { readTag, withoutDrafts } from "../tags.ts";
 
 const DRESSED_VERDICT = /^[\s*_`"'.]*(pass|fail)(?:ed)?[\s*_`"'.]*$/i;
-const SCORE = /^(\d+\.?\d*|\.\d+)(e-?\d+)?$/i;
+const SCORE = /^(\d+(\.\d*)?|\.\d+)(e-?\d+)?$/i;
 
 export type JudgeReply = { score: number } | { problem: string };
 
