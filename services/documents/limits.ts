@@ -3,6 +3,8 @@ export const MEBIBYTE = 2 ** 20;
 export const MAX_DOCUMENT_BYTES = 64 * MEBIBYTE;
 /** Limits the XML inside an office file. Pictures do not count, since they are not unpacked for its text. */
 export const MAX_UNPACKED_BYTES = 128 * MEBIBYTE;
+/** Of the elements in an office file. The readers recurse, and some thousands exhaust the stack. */
+export const MAX_XML_DEPTH = 500;
 export const MAX_MEMORY_BYTES = 1024 * MEBIBYTE;
 export const MAX_CONVERSION_SECONDS = 60;
 export const MAX_TEXT_CHARS = 8_000_000;

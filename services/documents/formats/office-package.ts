@@ -1,11 +1,11 @@
 import { posix } from "node:path";
 import { unzipSync } from "fflate";
-import { DomUtils, parseDocument } from "htmlparser2";
+import { DomHandler, DomUtils, Parser } from "htmlparser2";
 import { decodeText } from "../../base/parsing/decode-text.ts";
-import { MAX_UNPACKED_BYTES, MEBIBYTE } from "../limits.ts";
+import { MAX_UNPACKED_BYTES, MAX_XML_DEPTH, MEBIBYTE } from "../limits.ts";
 
 export type Element = ReturnType<typeof DomUtils.findAll>[number];
-export type Parent = Element | ReturnType<typeof parseDocument>;
+export type Parent = Element | DomHandler["root"];
 
 const COMPOUND_FILE_MARK = "d0cf11e0";
 
@@ -36,8 +36,17 @@ export function relationId(element: Element, attribute = "id"): string | undefin
 
 export const isOn = (value: string | undefined) => value === "1" || value === "true" || value === "on";
 
+class BoundedHandler extends DomHandler {
+  override onopentag(name: string, attributes: Record<string, string>): void {
+    if (this.tagStack.length > MAX_XML_DEPTH) throw new Error(`its XML is nested over ${MAX_XML_DEPTH} levels deep`);
+    super.onopentag(name, attributes);
+  }
+}
+
 export function parseXml(xml: string) {
-  return parseDocument(xml, { xmlMode: true });
+  const handler = new BoundedHandler(undefined, { xmlMode: true });
+  new Parser(handler, { xmlMode: true }).end(xml);
+  return handler.root;
 }
 
 /** The XML parts of a docx, xlsx or pptx file. */

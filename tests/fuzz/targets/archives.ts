@@ -99,7 +99,7 @@ export const target: Target = {
     const { head } = await client.export("again.tar");
     const again = await client.verify({ file: "again.tar", head: imported.head });
     deepEqual([again.head, again.faults], [head, imported.faults], "exported again");
-    await client.delete({ force: true });
+    await client.delete("copy", { force: true });
     for (const made of ["again.tar", "replayed"]) rmSync(`${cwd}/${made}`, { recursive: true, force: true });
     return "imported";
   },

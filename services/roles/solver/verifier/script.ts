@@ -12,7 +12,7 @@ import { filesAt, takeFiles } from "../container-output.ts";
 import { type Findings, type Inspection, PRINTED_FILE, TESTS_FOLDER, VERIFIERS_FOLDER } from "./verifier.ts";
 
 const MAX_REWARD_BYTES = 64 * 1024;
-const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
+const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 /** It prints to a file, so that it can open /dev/stdout again. */
 const RUN_TESTS = `${TESTS_FOLDER}/test.sh >${VERIFIERS_FOLDER}/${PRINTED_FILE} 2>&1`;
 
