@@ -84,7 +84,8 @@ export function splitFrontMatter(saved: string): SplitFile {
   const [whole = "", open = "", head = "", close = ""] = new RegExp(HEAD).exec(text) ?? [];
   const sources = new Map<string, string>();
   for (const source of head.split(/^(?=[^\s-])/m).filter(Boolean)) {
-    const key = /^["']?([^#:\n]+?)["']?[ \t]*:/.exec(source)?.[1] ?? source;
+    // The look back tries a run of blanks once, and not from each of them.
+    const key = /^["']?([^#:\n]+?)["']?(?<![ \t])[ \t]*:/.exec(source)?.[1] ?? source;
     sources.set(key, (sources.get(key) ?? "") + source);
   }
   return { open, close, sources, rest: text.slice(whole.length) };
@@ -102,8 +103,10 @@ export function readFrontMatter(text: string): { fields: Record<string, unknown>
   const asText = (source: string) =>
     source
       .replace(/^[^:]*:/, "")
-      .trim()
-      .replace(/\s*\n\s*/g, " ");
+      .split("\n")
+      .map((line) => line.trim())
+      .filter(Boolean)
+      .join(" ");
   const fields =
     yamlMapping([...sources.values()].join("")) ??
     Object.fromEntries(

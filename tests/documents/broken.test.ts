@@ -1,7 +1,8 @@
 // Office files that no program would write.
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { officeFile, read } from "./reading.ts";
+import { holdsInOrder, officeFile, read, saved } from "./reading.ts";
+import { workbook } from "./samples.ts";
 
 const textOrNote = (file: string) => read(file).catch(({ message }) => message);
 const docx = (name: string, body: string) =>
@@ -11,6 +12,26 @@ const docx = (name: string, body: string) =>
 
 test("XML that is nested too deeply is refused with that reason", async () => {
   assert.match(await textOrNote(docx("deep", "<w:p>".repeat(20_000))), "nested over 500 levels deep");
+});
+
+test("a sheet is read past a row, a range and a column that name no place", async () => {
+  const array = `<c><f t="array" ref="${"9".repeat(40)}">1+1</f></c>`;
+  const rows = `<row>${array}</row><row r="-"><c><v>7</v></c></row>`;
+  const text = await read(workbook(`<worksheet><sheetData>${rows}</sheetData><col max="3" hidden="1"/></worksheet>`));
+  holdsInOrder(text, "| 1 | 2 [computed]", "| 2 | 7 |", "Hidden columns: ?:C");
+});
+
+test("a slide's list has nine levels at most, and starts at 1 unless it names a number", async () => {
+  const line = '<p><pPr lvl="2000000000"><buAutoNum startAt="x"/></pPr><r><t>Deep</t></r></p>';
+  const file = officeFile("deep.pptx", {
+    "show.xml": ['<presentation><sldIdLst><sldId r:id="s"/></sldIdLst></presentation>', { s: "slide slide.xml" }],
+    "slide.xml": `<sld><spTree><sp><txBody><p><r><t>Top</t></r></p>${line}</txBody></sp></spTree></sld>`,
+  });
+  assert.match(await read(file), `Top\n${"  ".repeat(8)}1. Deep`);
+});
+
+test("a cell cannot span a table of any width", async () => {
+  assert.match(await read(saved("wide.html", '<table><tr><td colspan="2000000000">a</td></tr></table>')), "| a |");
 });
 
 test.run();

@@ -3,7 +3,7 @@ import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 import initSqlJs from "sql.js";
 import * as assert from "uvu/assert";
 import { needs } from "../support/programs.ts";
-import { OFFICE_PROGRAMS, PNG, saveWithLibreOffice, writePdf, writeWithPandoc, writeXlsx } from "./office.ts";
+import { OFFICE_PROGRAMS, saveWithLibreOffice, writePdf, writeWithPandoc, writeXlsx } from "./office.ts";
 import { at, holdsInOrder, read, saved } from "./reading.ts";
 import { CONTRACT, TABLE } from "./samples.ts";
 

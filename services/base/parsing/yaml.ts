@@ -53,7 +53,10 @@ function documentOf(source: string, file: string, lineCounter: LineCounter): Doc
   } catch (error) {
     // The parser reports deep brackets itself, but runs out of stack where many blocks end at once.
     if (!(error instanceof RangeError)) throw error;
-    throw refusal(file, "broken YAML: it is nested too deeply; put quotes around a value that holds many colons or dashes");
+    throw refusal(
+      file,
+      "broken YAML: it is nested too deeply; put quotes around a value that holds many colons or dashes",
+    );
   }
 }
 

@@ -1,5 +1,7 @@
-import { all, child, children, type Element, type Parent } from "./office-package.ts";
+import { all, child, children, type Element, integerOf, type Parent } from "./office-package.ts";
 
+/** From 0. Word and PowerPoint have nine levels. */
+export const MAX_LIST_DEPTH = 8;
 const MAX_STYLE_DEPTH = 10;
 const MAX_SPELLED_NUMBER = 3_999;
 const ROMAN = Object.entries({
@@ -49,8 +51,9 @@ export function numberer(numbering: Parent, styles: Parent): (paragraph: Element
     const levelAt = (depth: number) =>
       child(overrideAt(depth), "lvl") ?? byAttribute(children(definitions.get(id), "lvl"), "w:ilvl").get(`${depth}`);
     const startAt = (depth: number) =>
-      Number(setting(overrideAt(depth), "startOverride") ?? setting(levelAt(depth), "start") ?? 1);
-    const depth = Number(inherited(paragraph, "ilvl") ?? 0);
+      integerOf(setting(overrideAt(depth), "startOverride") ?? setting(levelAt(depth), "start")) ?? 1;
+    const depth = integerOf(inherited(paragraph, "ilvl") ?? "0", 0, MAX_LIST_DEPTH);
+    if (depth === undefined) return "";
     const level = levelAt(depth);
     if (!level) return "";
 

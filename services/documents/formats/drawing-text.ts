@@ -1,7 +1,7 @@
 // The text of DrawingML, in which slides, shapes, diagrams and charts are written.
-import { spell } from "./docx-numbering.ts";
+import { MAX_LIST_DEPTH, spell } from "./docx-numbering.ts";
 import { equationText } from "./equation.ts";
-import { child, children, type Element, localName, relationId, textOf } from "./office-package.ts";
+import { child, children, type Element, integerOf, localName, relationId, textOf } from "./office-package.ts";
 import { joinStruck, styled, symbols } from "./run-style.ts";
 
 /** The addresses of a part's links, by id. */
@@ -17,9 +17,9 @@ export function bodyText(body: Element | undefined, links?: Links): string {
       .map((run) => runText(run, links))
       .join("");
     if (!line.trim()) return [];
-    const depth = Number(child(paragraph, "pPr")?.attribs.lvl) || 0;
+    const depth = Math.min(integerOf(child(paragraph, "pPr")?.attribs.lvl, 0) ?? 0, MAX_LIST_DEPTH);
     const numbering = child(paragraph, "pPr", "buAutoNum")?.attribs;
-    const number = numbering && (counts[depth] ?? Number(numbering.startAt ?? 1) - 1) + 1;
+    const number = numbering && (counts[depth] ?? (integerOf(numbering.startAt) ?? 1) - 1) + 1;
     counts.length = depth;
     counts[depth] = number;
     return "  ".repeat(depth) + (number === undefined ? "" : label(number, numbering?.type)) + line;

@@ -7,6 +7,8 @@ import { mark, paragraphs, table, withinSpace } from "./markdown.ts";
 import { all, children, type Element, type Parent } from "./office-package.ts";
 import { styled } from "./run-style.ts";
 
+/** As in a browser. */
+const MAX_COLUMN_SPAN = 1_000;
 const UNSEEN = /^(script|style|template|annotation)$/;
 const BLOCK =
   /^(p|div|title|section|article|header|footer|main|nav|aside|blockquote|figure|figcaption|dl|dt|dd|form|hr|caption|li|details|summary|address|fieldset|legend|center|text)$/;
@@ -115,7 +117,7 @@ function tableText(element: Element): string {
     const cells: string[] = [];
     for (const cell of children(row)) {
       while ((coveredUntil[cells.length] ?? 0) > index) cells.push("");
-      for (let span = 0; span < (Number(cell.attribs.colspan) || 1); span++) {
+      for (let span = 0; span < Math.min(Number(cell.attribs.colspan) || 1, MAX_COLUMN_SPAN); span++) {
         coveredUntil[cells.length] = index + (Number(cell.attribs.rowspan) || 1);
         cells.push(span === 0 ? emphasised(inner(cell), cell) : "");
       }

@@ -36,6 +36,12 @@ export function relationId(element: Element, attribute = "id"): string | undefin
 
 export const isOn = (value: string | undefined) => value === "1" || value === "true" || value === "on";
 
+/** Undefined unless it is a whole number within these bounds. */
+export function integerOf(value: string | undefined, least = -Infinity, most = Infinity): number | undefined {
+  const number = Number(value);
+  return Number.isSafeInteger(number) && number >= least && number <= most ? number : undefined;
+}
+
 class BoundedHandler extends DomHandler {
   override onopentag(name: string, attributes: Record<string, string>): void {
     if (this.tagStack.length > MAX_XML_DEPTH) throw new Error(`its XML is nested over ${MAX_XML_DEPTH} levels deep`);

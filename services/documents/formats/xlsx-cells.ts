@@ -6,6 +6,7 @@ import {
   child,
   children,
   type Element,
+  integerOf,
   isOn,
   type OfficePackage,
   parseXml,
@@ -98,7 +99,7 @@ export function readSheets(xlsx: OfficePackage, root: Element): Sheet[] {
     // Row by row, since the tree of a whole sheet takes many times the memory of its XML.
     for (const [source] of xml.matchAll(ROW)) {
       const element = child(parseXml(source), "row");
-      row = Number(element?.attribs.r ?? row + 1);
+      row = integerOf(element?.attribs.r, 1) ?? row + 1;
       if (sheet.cells.size >= cellsLeft) {
         sheet.cutAt = row;
         break;
@@ -178,6 +179,7 @@ function cellStyles(styles: Element | undefined): CellStyle[] {
     const pattern = child(fill, "patternFill");
     if (pattern?.attribs.patternType !== "solid") return undefined;
     const { rgb, theme, indexed } = child(pattern, "fgColor")?.attribs ?? {};
+    if (!rgb && !theme && !indexed) return undefined;
     const colour = rgb ? `#${rgb.slice(-6)}` : theme ? `theme colour ${theme}` : `palette colour ${indexed}`;
     return colour === "#FFFFFF" ? undefined : colour;
   });

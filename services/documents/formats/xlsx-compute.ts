@@ -85,6 +85,8 @@ function work(workbook: Workbook, unworked: Set<Cell>): void {
 function targetsOf(cell: Cell, { cells }: Sheet): Cell[] {
   const [, last] = cornersOf(cell.formula?.range ?? nameOf(cell));
   const targets = [cell];
+  // With no column to fill, the limit on cells would never end the walk over the rows.
+  if (last.column < cell.column) return targets;
   for (let row = cell.row; row <= last.row; row++) {
     for (let column = cell.column; column <= last.column; column++) {
       const target = cells.get(keyOf({ row, column })) ?? { row, column };

@@ -2,10 +2,21 @@
 import type { RangeReader } from "./chart.ts";
 import { canvasOf, shapeTexts } from "./drawing.ts";
 import { mark } from "./markdown.ts";
-import { all, child, children, isOn, localName, type OfficePackage, relationId, textOf } from "./office-package.ts";
-import { columnName, nameOf, type Place, type Sheet, stringOf } from "./xlsx-cells.ts";
+import {
+  all,
+  child,
+  children,
+  integerOf,
+  isOn,
+  localName,
+  type OfficePackage,
+  relationId,
+  textOf,
+} from "./office-package.ts";
+import { COLUMNS_IN_SHEET, columnName, nameOf, type Place, type Sheet, stringOf } from "./xlsx-cells.ts";
 
 const MAX_LISTED_RANGES = 40;
+const NO_PLACE = "?";
 /** A header's codes for its sections, fonts, sizes and colours. */
 const HEADER_CODE = /&(?:"[^"]*"|\d+|K[\dA-F+-]{6}|(.))/gi;
 const HEADER_FIELDS = new Map(
@@ -30,7 +41,7 @@ export function sheetNotes(xlsx: OfficePackage, sheet: Sheet, readRange: RangeRe
   const comments = xlsx.relatedXml(path, "comments");
   const hiddenColumns = all(frame, "col")
     .filter(({ attribs }) => isOn(attribs.hidden))
-    .map(({ attribs }) => span(columnName(Number(attribs.min)), columnName(Number(attribs.max))));
+    .map(({ attribs }) => span(columnAt(attribs.min), columnAt(attribs.max)));
   const hiddenRows = blocks(sheet.hiddenRows.map((row) => ({ row, column: 0 })));
   const margins = children(child(frame, "headerFooter")).map((margin) => {
     const text = textOf(margin).replace(HEADER_CODE, (_, code) => HEADER_FIELDS.get(code) ?? "");
@@ -67,14 +78,14 @@ export function sheetNotes(xlsx: OfficePackage, sheet: Sheet, readRange: RangeRe
       ),
     ...all(frame, "hyperlink")
       .filter((link) => links.has(relationId(link)))
-      .map((link) => mark(`Link on ${link.attribs.ref}`, links.get(relationId(link)))),
+      .map((link) => mark(`Link on ${link.attribs.ref ?? NO_PLACE}`, links.get(relationId(link)))),
     ...new Set(margins),
   ];
   return [
     layout.filter(Boolean).join("\n"),
     ...all(comments, "comment").map((comment) => {
       const { value, rich = value } = stringOf(child(comment, "text"));
-      return `Comment on ${comment.attribs.ref}: ${rich}`;
+      return `Comment on ${comment.attribs.ref ?? NO_PLACE}: ${rich}`;
     }),
     ...[...xlsx.related(path, "drawing").values()].flatMap((drawing) =>
       children(xlsx.xml(drawing))
@@ -98,6 +109,9 @@ function fills({ cells }: Sheet): string[] {
   }
   return [...byColour].map(([colour, places]) => listed(`Filled with ${colour}`, blocks(places)));
 }
+
+const columnAt = (number: string | undefined) =>
+  columnName(Math.min(integerOf(number) ?? 0, COLUMNS_IN_SHEET)) || NO_PLACE;
 
 const span = (first: string, last: string) => (first === last ? first : `${first}:${last}`);
 
