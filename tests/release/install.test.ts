@@ -2,13 +2,14 @@
 // saves installing the same dependencies twice, and has the same files and takes the whole tour.
 import { once } from "node:events";
 import { cpSync, existsSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { relative } from "node:path";
+import { join, relative } from "node:path";
 import { execa } from "execa";
 import * as assert from "uvu/assert";
 import { parse, stringify } from "yaml";
 import { startModelServer } from "../support/model-server.ts";
 import { needs } from "../support/programs.ts";
 import { filesIn } from "../support/scripted-agent.ts";
+import { FORMAT_2 } from "./released-methods.ts";
 import { newStranger } from "./stranger.ts";
 
 const test = needs("git", "npm", "bwrap");
@@ -100,6 +101,33 @@ test("init, then run in the sandbox", async () => {
   const { run, tasks } = await json("my project", "run").finally(close);
   const review = path("my project/runs", run, tasks[0].modes.parallel.selection.output, "review.md");
   assert.equal([tasks[0].status, readFileSync(review, "utf8")], ["ok", "8\nconfined\n"]);
+});
+
+test("eval and learn, on a list of tasks with a command agent", async () => {
+  const rows = [..."abcdefg"].map((id) => ({ id, domain: "sums", request: `Add column ${id}.`, expected: "checked" }));
+  const ids = rows.map(({ id }) => `sums/${id}`);
+  const agent = { kind: "command", command: ["sh", "./agent.sh"] };
+  const files = {
+    "harness2.yaml": stringify({
+      tasks: "tasks.jsonl",
+      harness: "harness",
+      sandbox: "none",
+      agents: { solver: agent },
+    }),
+    "tasks.jsonl": rows.map((row) => JSON.stringify(row)).join("\n"),
+    "split.json": JSON.stringify({ train: ids.slice(0, 2), test: ids.slice(2) }),
+  };
+  // The stored runs' prompts stay behind, so that those of the package are read.
+  for (const name of ["agent.sh", "harness", "careful"])
+    cpSync(join(FORMAT_2, "project", name), path("listed", name), { recursive: true });
+  for (const [name, text] of Object.entries(files)) writeFileSync(path("listed", name), text);
+  give("listed");
+
+  const compared = await json("listed", "eval", "--harness", "careful", "--against", "harness", "--repeats", "1");
+  assert.equal([compared.by, compared.verdict, compared.difference.wins], ["grades", "better", 7]);
+  const learned = await json("listed", "learn", "--split-file", "split.json", "--repeats", "1", "--candidates", "2");
+  assert.equal([learned.verdict, learned.difference.wins], ["better", 5]);
+  assert.match(readFileSync(path("listed/runs", learned.run, "learned/harness.diff"), "utf8"), "+Check the sum.");
 });
 
 test("ui serves its page, what the page loads, and the run", async () => {
