@@ -33,7 +33,7 @@ export type FrontMatter = z.infer<typeof Fields> & { body: string };
 
 /** The strict reading that a new skill or subagent must pass, so that every agent loads it. */
 export function parseFrontMatter(text: string): FrontMatter | { problems: string[] } {
-  const lines = text.trimStart().split(/\r?\n/);
+  const lines = plain(text).trimStart().split("\n");
   const end = lines.findIndex((line, index) => index > 0 && FENCE.test(line));
   if (!FENCE.test(lines[0] ?? "") || end < 0) {
     return { problems: ["has no front matter; begin with a line ---, then name: and description:, then a line ---"] };

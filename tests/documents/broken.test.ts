@@ -14,6 +14,11 @@ test("XML that is nested too deeply is refused with that reason", async () => {
   assert.match(await textOrNote(docx("deep", "<w:p>".repeat(20_000))), "nested over 500 levels deep");
 });
 
+test("a part that holds several documents is refused", async () => {
+  const file = officeFile("twice.docx", { "word/document.xml": "<w:document><w:body/></w:document>".repeat(2) });
+  assert.match(await textOrNote(file), "holds more than one XML document");
+});
+
 test("a sheet is read past a row, a range and a column that name no place", async () => {
   const array = `<c><f t="array" ref="${"9".repeat(40)}">1+1</f></c>`;
   const rows = `<row>${array}</row><row r="-"><c><v>7</v></c></row>`;
@@ -28,6 +33,12 @@ test("a slide's list has nine levels at most, and starts at 1 unless it names a 
     "slide.xml": `<sld><spTree><sp><txBody><p><r><t>Top</t></r></p>${line}</txBody></sp></spTree></sld>`,
   });
   assert.match(await read(file), `Top\n${"  ".repeat(8)}1. Deep`);
+});
+
+test("a slide that is listed again is shown once", async () => {
+  const list = `<presentation><sldIdLst>${'<sldId r:id="s"/>'.repeat(3)}</sldIdLst></presentation>`;
+  const file = officeFile("again.pptx", { "show.xml": [list, { s: "slide slide.xml" }], "slide.xml": "<sld/>" });
+  assert.is((await read(file)).trim(), "## Slide 1");
 });
 
 test("a cell cannot span a table of any width", async () => {

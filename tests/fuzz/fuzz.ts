@@ -39,7 +39,9 @@ export async function fuzz(asked: Pick<Job, "module" | "seed"> & Partial<Job>): 
   // A killed process clears nothing up, so its temporary files go where this one will.
   const TMPDIR = join(folder, "tmp");
   mkdirSync(TMPDIR);
-  const program = [...process.execArgv, fileURLToPath(besideThis("child")), JSON.stringify(job)];
+  // Left to itself, the heap would pass the cap with the garbage of earlier inputs.
+  const heap = `--max-old-space-size=${Math.floor(job.memoryMib / 2)}`;
+  const program = [...process.execArgv, heap, fileURLToPath(besideThis("child")), JSON.stringify(job)];
   const { failed, stdout, stderr, signal } = await execa(process.execPath, program, { env: { TMPDIR }, reject: false });
   if (!failed) return { outcomes: JSON.parse(stdout.split("\n").at(-1)) };
   const note = existsSync(join(folder, "note")) && readFileSync(join(folder, "note"), "utf8");

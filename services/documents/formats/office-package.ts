@@ -90,7 +90,10 @@ export class OfficePackage {
   }
 
   xml(path: string | undefined) {
-    return parseXml(this.source(path));
+    const xml = parseXml(this.source(path));
+    // Mammoth's parser stalls on such a part.
+    if (children(xml).length > 1) throw new Error(`its part ${path} holds more than one XML document`);
+    return xml;
   }
 
   /** The paths of the parts that one part points to, by id. */

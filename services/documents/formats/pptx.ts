@@ -29,9 +29,10 @@ export function pptxText(bytes: Buffer): string {
   }
 
   // This list gives the order of the slides. Their file names only give the order in which they were made.
+  const listed = children(child(root, "sldIdLst")).map((entry) => paths.get(relationId(entry)) ?? "");
+  // A slide is read once, or a small file could ask for any amount of work.
   return paragraphs(
-    children(child(root, "sldIdLst")).flatMap((entry, index) => {
-      const path = paths.get(relationId(entry)) ?? "";
+    [...new Set(listed)].flatMap((path, index) => {
       const hidden = isOn(child(pptx.xml(path), "sld")?.attribs.show ?? "1") ? "" : " (hidden)";
       const notes = paragraphs([...pptx.related(path, "notesSlide").values()].flatMap(textsOn));
       const comments = all(pptx.relatedXml(path, "comments"), "cm").flatMap((first) => [first, ...all(first, "reply")]);

@@ -1,6 +1,6 @@
 // Carries what a run changed in a file over to the project's copy, where that is not what the run started from.
 import { isDeepStrictEqual } from "node:util";
-import { applyPatch, structuredPatch } from "diff";
+import { applyPatch, reversePatch, structuredPatch } from "diff";
 import { withCarriedFields } from "../carried.ts";
 import type { Hook } from "../hooks.ts";
 import { MAX_LINE_EDITS, plain, savedLike } from "../saved-text.ts";
@@ -89,6 +89,8 @@ function mergeLines({ was, wanted, is }: Versions, isAlwaysOn = false): string |
   const options = { context: 1, maxEditLength: MAX_LINE_EDITS };
   // A missing last line break would fail the patch now and let it pass the next time, after the lines were appended.
   const patch = was && structuredPatch("", "", ended(old.join("\n")), ended(next.join("\n")), "", "", options);
+  // A replaced line may stand in the project once more, and that copy is the user's.
+  if (patch && added.length > 0 && missing.length === 0 && applyPatch(ended(is), reversePatch(patch))) return is;
   const patched = patch && applyPatch(ended(is), patch);
   if (patched) return is.endsWith("\n") ? patched : patched.replace(/(?<=[^\n])\n$/, "");
   if (!isAlwaysOn) return undefined;

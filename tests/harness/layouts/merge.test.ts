@@ -13,4 +13,9 @@ test("an edit merges, and only once, where files lack their last line break", ()
   assert.is(merged(was, wanted, "a\nc\nmine"), "a\nc\nmine");
 });
 
+test("merging again leaves the user's second copy of a replaced line", () => {
+  const once = merged("a\nb\n", "c\nb\n", "a\nb\na\nb\n");
+  assert.equal([once, merged("a\nb\n", "c\nb\n", once)], ["c\nb\na\nb\n", "c\nb\na\nb\n"]);
+});
+
 test.run();
