@@ -11,6 +11,8 @@ const FENCE = /^---[ \t]*$/;
 const MAX_YAML_TOKENS = 256;
 /** The same guard for a user's own file. A larger field is taken as text. */
 const MAX_OWN_YAML_TOKENS = 1_000;
+/** Blank lines are no tokens, and each still takes the parser time. */
+const MAX_OWN_YAML_LINES = 10_000;
 const HEAD = /^(\s*---[ \t]*\n)([\s\S]*?)^(---[ \t]*(?:\n|$))/my;
 const Mapping = z.record(z.string(), z.unknown());
 const NEEDS_DESCRIPTION = "front matter needs a description: text that says when to use this";
@@ -122,7 +124,7 @@ export function readFrontMatter(text: string): { fields: Record<string, unknown>
 }
 
 function yamlMapping(source: string): Record<string, unknown> | undefined {
-  if (tokensIn(source) > MAX_OWN_YAML_TOKENS) return undefined;
+  if (source.split("\n").length > MAX_OWN_YAML_LINES || tokensIn(source) > MAX_OWN_YAML_TOKENS) return undefined;
   // An alias could make a value that holds itself.
   return Mapping.safeParse(tryParse(() => parse(source, { logLevel: "error", maxAliasCount: 0 })).data).data;
 }

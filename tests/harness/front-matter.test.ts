@@ -8,6 +8,11 @@ test("a million blanks in a value or after a word do not stall the reading", () 
   assert.ok(fields.name === `a: b${blanks}c d`);
 });
 
+test("a field of very many lines is taken as text", () => {
+  const { fields } = readFrontMatter(`---\nsize: 1${"\n".repeat(250_000)}turns: 2\n---\n`);
+  assert.equal(fields, { size: "1", turns: 2 });
+});
+
 test("a lone carriage return ends a comment for admission, as it does for loading", () => {
   assert.ok("problems" in parseFrontMatter("---\ndescription: Sums\n# A note\rstray\nname: a\n---\n"));
 });
