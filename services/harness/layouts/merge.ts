@@ -23,11 +23,13 @@ interface Versions {
 }
 
 /** Release 1 stored a script's path without what stood before it. */
-const bare = (line: string) => line.replace(/"?\$\{?CLAUDE_PROJECT_DIR\}?"?\/|(?<![\w.])\.\/|"/g, "");
+const bare = (line: string) =>
+  line.includes("/") ? line.replace(/"?\$\{?CLAUDE_PROJECT_DIR\}?"?\/|(?<![\w.])\.\/|"/g, "") : line;
 
-/** Spells each of the base's lines as the project does. */
-function speller(base: string[], project: string[]): (line: string) => string {
-  const [own, spellings] = [new Set(project), new Map(project.map((line) => [bare(line), line]))];
+/** Spells each of the base's lines as the project does. A line that the run itself has is no spelling of another. */
+function speller(base: string[], adopted: string[], project: string[]): (line: string) => string {
+  const [own, known] = [new Set(project), new Set([...base, ...adopted])];
+  const spellings = new Map(project.filter((line) => !known.has(line)).map((line) => [bare(line), line]));
   const respelled = new Map(base.filter((line) => !own.has(line)).map((line) => [line, spellings.get(bare(line))]));
   return (line) => respelled.get(line) ?? line;
 }
@@ -76,7 +78,7 @@ const ended = (text: string) => text.replace(/(?<=[^\n])$/, "\n");
 
 function mergeLines({ was, wanted, is }: Versions, isAlwaysOn = false): string | undefined {
   const now = is.split("\n");
-  const spelled = speller(was?.split("\n") ?? [], now);
+  const spelled = speller(was?.split("\n") ?? [], wanted.split("\n"), now);
   const [old = [], next = []] = [was ?? "", wanted].map((text) => text.split("\n").map(spelled));
   if (was === is) return wanted;
   if (old.join("\n").trimEnd() === is.trimEnd()) return next.join("\n");
@@ -103,7 +105,7 @@ function mergeHooks({ was = "", wanted, is }: Versions, place: string): string {
   const among = (hooks: Hook[], hook: Hook) => hooks.some((other) => isDeepStrictEqual(other, hook));
   const merged = mapHooks((event) => {
     const commands = (hooks: Hook[]) => hooks.map(({ command }) => command);
-    const spelled = speller(commands(old[event]), commands(now[event]));
+    const spelled = speller(commands(old[event]), commands(next[event]), commands(now[event]));
     const [before = [], after = []] = [old, next].map((hooks) =>
       hooks[event].map((hook) => ({ ...hook, command: spelled(hook.command) })),
     );

@@ -18,4 +18,9 @@ test("merging again leaves the user's second copy of a replaced line", () => {
   assert.equal([once, merged("a\nb\n", "c\nb\n", once)], ["c\nb\na\nb\n", "c\nb\na\nb\n"]);
 });
 
+test("a line with quotes is not taken for the project's spelling of a line that went", () => {
+  assert.is(merged("a\nb\n", "b\n", '"a"\nb\n'), '"a"\nb\n');
+  assert.is(merged("x/a\nb\nc\n", '"x/a"\nb\nx/a\n', 'b\nc\n"x/a"\n').match(/"x\/a"/g).length, 1);
+});
+
 test.run();
