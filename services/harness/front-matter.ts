@@ -11,6 +11,8 @@ const FENCE = /^---[ \t]*$/;
 const MAX_YAML_TOKENS = 256;
 /** The same guard for a user's own file. A larger field is taken as text. */
 const MAX_OWN_YAML_TOKENS = 1_000;
+/** Blank lines are no tokens, and each still takes the parser time. */
+const MAX_OWN_YAML_LINES = 10_000;
 const HEAD = /^(\s*---[ \t]*\n)([\s\S]*?)^(---[ \t]*(?:\n|$))/my;
 const Mapping = z.record(z.string(), z.unknown());
 const NEEDS_DESCRIPTION = "front matter needs a description: text that says when to use this";
@@ -26,11 +28,14 @@ const Fields = z.object(
   NEEDS_DESCRIPTION,
 );
 
+/** Front matter may spell it as text, such as `yes`. */
+export const Flag = z.union([z.boolean(), z.coerce.string().pipe(z.stringbool())]);
+
 export type FrontMatter = z.infer<typeof Fields> & { body: string };
 
 /** The strict reading that a new skill or subagent must pass, so that every agent loads it. */
 export function parseFrontMatter(text: string): FrontMatter | { problems: string[] } {
-  const lines = text.trimStart().split(/\r?\n/);
+  const lines = plain(text).trimStart().split("\n");
   const end = lines.findIndex((line, index) => index > 0 && FENCE.test(line));
   if (!FENCE.test(lines[0] ?? "") || end < 0) {
     return { problems: ["has no front matter; begin with a line ---, then name: and description:, then a line ---"] };
@@ -81,7 +86,8 @@ export function splitFrontMatter(saved: string): SplitFile {
   const [whole = "", open = "", head = "", close = ""] = new RegExp(HEAD).exec(text) ?? [];
   const sources = new Map<string, string>();
   for (const source of head.split(/^(?=[^\s-])/m).filter(Boolean)) {
-    const key = /^["']?([^#:\n]+?)["']?[ \t]*:/.exec(source)?.[1] ?? source;
+    // The look back tries a run of blanks once, and not from each of them.
+    const key = /^["']?([^#:\n]+?)["']?(?<![ \t])[ \t]*:/.exec(source)?.[1] ?? source;
     sources.set(key, (sources.get(key) ?? "") + source);
   }
   return { open, close, sources, rest: text.slice(whole.length) };
@@ -99,8 +105,10 @@ export function readFrontMatter(text: string): { fields: Record<string, unknown>
   const asText = (source: string) =>
     source
       .replace(/^[^:]*:/, "")
-      .trim()
-      .replace(/\s*\n\s*/g, " ");
+      .split("\n")
+      .map((line) => line.trim())
+      .filter(Boolean)
+      .join(" ");
   const fields =
     yamlMapping([...sources.values()].join("")) ??
     Object.fromEntries(
@@ -116,7 +124,7 @@ export function readFrontMatter(text: string): { fields: Record<string, unknown>
 }
 
 function yamlMapping(source: string): Record<string, unknown> | undefined {
-  if (tokensIn(source) > MAX_OWN_YAML_TOKENS) return undefined;
+  if (source.split("\n").length > MAX_OWN_YAML_LINES || tokensIn(source) > MAX_OWN_YAML_TOKENS) return undefined;
   // An alias could make a value that holds itself.
   return Mapping.safeParse(tryParse(() => parse(source, { logLevel: "error", maxAliasCount: 0 })).data).data;
 }

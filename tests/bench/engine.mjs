@@ -42,8 +42,8 @@ const ACTIONS = {
   /** Processor time is counted from when the code is warm to the last call's end, so it holds no start or close. */
   async coordinate() {
     const [workers, usedMs] = [new Set(), []];
-    const onEvent = ({ type, worker }) => {
-      if (type === "call.claimed") workers.add(worker);
+    const onEvent = ({ type, data }) => {
+      if (type === "call.claimed") workers.add(data.worker);
       if (type !== "call.ended") return;
       const { user, system } = process.cpuUsage();
       usedMs.push((user + system) / 1000);

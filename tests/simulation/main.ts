@@ -1,19 +1,13 @@
 // `npm run simulate -- --seeds 10000` tries many seeds; `--seed N` replays one and prints all that happens in it.
-import { Command, InvalidArgumentError, Option } from "commander";
+import { Command, Option } from "commander";
+import { wholeNumber } from "../support/flags.ts";
 import { wholeLearning } from "./learn/simulate.ts";
 import { describeFailure, oneMethod, simulate, simulateMany } from "./simulate.ts";
 
 const MAX_FAILURES_SHOWN = 20;
 const SEEDS_PER_PROGRESS_LINE = 500;
 
-function wholeNumber(text: string): number {
-  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError("Give a whole number from 1 to 999999999.");
-  return Number(text);
-}
-
 const { seed, seeds, from, learn } = new Command("npm run simulate --")
-  .option("--seeds <count>", "try so many seeds", wholeNumber, 500)
-  .option("--from <seed>", "the first of them, so that processes can share the work", wholeNumber, 1)
   .addOption(new Option("--seed <seed>", "replay one seed, with a trace").argParser(wholeNumber).conflicts("seeds"))
   .option("--learn", "run whole learnings")
   .parse()

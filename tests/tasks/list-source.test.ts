@@ -141,11 +141,13 @@ test("a bad row is an error that gives its line", async () => {
     [second({ prompt: "b", question: "c" }), /:2: both "prompt" and "question"/],
     [second({ request: "b", answer: "1", rubric: "c" }), /:2: has both expected and rubric/],
     [second({ request: "b", rubric: '["c" "d"]' }), /:2: rubric: is a broken list/],
+    [second({ request: "b", files: `["c"${"]".repeat(250_000)}` }), /:2: files: has over 50000 values and marks/],
     ...["base_commit", "testsFrom", "test_patch"].map((field) => [
       second({ request: "b", [field]: "c" }),
       /:2: names a commit or hidden tests, but the settings name no repository/,
     ]),
     [second("text"), /:2: is not a task/],
+    [["t.yaml", `- ${"a: ".repeat(20_000)}b\n- c\n`], /t\.yaml.*nested too deeply/],
     [["t.jsonl", "[".repeat(100_000)], /:1: is nested too deeply/],
     [["t.json", '[\n{"request":"a"},\n{"request":"b" "id":1}]'], /:3: broken JSON \(comma expected\)/],
     [["t.json", '[\n{"request":"a"},\n\n{"request":"a"}]'], /:4: has the same request as .*:2/],

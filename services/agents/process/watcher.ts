@@ -102,7 +102,10 @@ class Watcher {
   async #started(): Promise<this> {
     await once(this.#shell, "spawn");
     this.#shell.unref();
-    this.#shell.stdin.on("error", logFailure("warn", "a process watcher ended early, so its processes may be left running"));
+    this.#shell.stdin.on(
+      "error",
+      logFailure("warn", "a process watcher ended early, so its processes may be left running"),
+    );
     this.#answers.on("data", () => this.#onSwept());
     this.#answers.on("close", () => {
       this.#hasEnded = true;

@@ -1,6 +1,6 @@
 // Carries what a run changed in a file over to the project's copy, where that is not what the run started from.
 import { isDeepStrictEqual } from "node:util";
-import { applyPatch, structuredPatch } from "diff";
+import { applyPatch, reversePatch, structuredPatch } from "diff";
 import { withCarriedFields } from "../carried.ts";
 import type { Hook } from "../hooks.ts";
 import { MAX_LINE_EDITS, plain, savedLike } from "../saved-text.ts";
@@ -23,11 +23,13 @@ interface Versions {
 }
 
 /** Release 1 stored a script's path without what stood before it. */
-const bare = (line: string) => line.replace(/"?\$\{?CLAUDE_PROJECT_DIR\}?"?\/|(?<![\w.])\.\/|"/g, "");
+const bare = (line: string) =>
+  line.includes("/") ? line.replace(/"?\$\{?CLAUDE_PROJECT_DIR\}?"?\/|(?<![\w.])\.\/|"/g, "") : line;
 
-/** Spells each of the base's lines as the project does. */
-function speller(base: string[], project: string[]): (line: string) => string {
-  const [own, spellings] = [new Set(project), new Map(project.map((line) => [bare(line), line]))];
+/** Spells each of the base's lines as the project does. A line that the run itself has is no spelling of another. */
+function speller(base: string[], adopted: string[], project: string[]): (line: string) => string {
+  const [own, known] = [new Set(project), new Set([...base, ...adopted])];
+  const spellings = new Map(project.filter((line) => !known.has(line)).map((line) => [bare(line), line]));
   const respelled = new Map(base.filter((line) => !own.has(line)).map((line) => [line, spellings.get(bare(line))]));
   return (line) => respelled.get(line) ?? line;
 }
@@ -72,9 +74,11 @@ function mergeText(path: string, place: string, versions: Versions): string | un
   return savedLike(is, subagent || skillName(path) ? withCarriedFields(merged, is) : merged);
 }
 
+const ended = (text: string) => text.replace(/(?<=[^\n])$/, "\n");
+
 function mergeLines({ was, wanted, is }: Versions, isAlwaysOn = false): string | undefined {
   const now = is.split("\n");
-  const spelled = speller(was?.split("\n") ?? [], now);
+  const spelled = speller(was?.split("\n") ?? [], wanted.split("\n"), now);
   const [old = [], next = []] = [was ?? "", wanted].map((text) => text.split("\n").map(spelled));
   if (was === is) return wanted;
   if (old.join("\n").trimEnd() === is.trimEnd()) return next.join("\n");
@@ -85,11 +89,14 @@ function mergeLines({ was, wanted, is }: Versions, isAlwaysOn = false): string |
   // Applying twice must not add the same lines twice.
   if (missing.length === 0 && !removed.some((line) => inNow.has(line))) return is;
   const options = { context: 1, maxEditLength: MAX_LINE_EDITS };
-  const patch = was && structuredPatch("", "", old.join("\n"), next.join("\n"), "", "", options);
-  const patched = patch && applyPatch(is, patch);
-  if (patched) return patched;
+  // A missing last line break would fail the patch now and let it pass the next time, after the lines were appended.
+  const patch = was && structuredPatch("", "", ended(old.join("\n")), ended(next.join("\n")), "", "", options);
+  // A replaced line may stand in the project once more, and that copy is the user's.
+  if (patch && added.length > 0 && missing.length === 0 && applyPatch(ended(is), reversePatch(patch))) return is;
+  const patched = patch && applyPatch(ended(is), patch);
+  if (patched) return is.endsWith("\n") ? patched : patched.replace(/(?<=[^\n])\n$/, "");
   if (!isAlwaysOn) return undefined;
-  return missing.length === 0 ? is : `${is.replace(/(?<=[^\n])$/, "\n")}${added.join("\n")}\n`;
+  return missing.length === 0 ? is : `${ended(is)}${added.join("\n")}\n`;
 }
 
 /** The project's settings, less the hooks that the run removed and with those that it added. */
@@ -98,7 +105,7 @@ function mergeHooks({ was = "", wanted, is }: Versions, place: string): string {
   const among = (hooks: Hook[], hook: Hook) => hooks.some((other) => isDeepStrictEqual(other, hook));
   const merged = mapHooks((event) => {
     const commands = (hooks: Hook[]) => hooks.map(({ command }) => command);
-    const spelled = speller(commands(old[event]), commands(now[event]));
+    const spelled = speller(commands(old[event]), commands(next[event]), commands(now[event]));
     const [before = [], after = []] = [old, next].map((hooks) =>
       hooks[event].map((hook) => ({ ...hook, command: spelled(hook.command) })),
     );

@@ -1,0 +1,26 @@
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { mergeFile } from "../../../services/harness/layouts/merge.ts";
+
+function merged(...texts: [was: string, wanted: string, is: string]): string {
+  const [was, wanted, is] = texts.map((text) => Buffer.from(text));
+  return String(mergeFile("memory.md", "AGENTS.md", { was, wanted, is }).after);
+}
+
+test("an edit merges, and only once, where files lack their last line break", () => {
+  const [was, wanted] = ["a\nb\n", "a\nc"];
+  assert.is(merged(was, wanted, "a\nb\nmine"), "a\nc\nmine");
+  assert.is(merged(was, wanted, "a\nc\nmine"), "a\nc\nmine");
+});
+
+test("merging again leaves the user's second copy of a replaced line", () => {
+  const once = merged("a\nb\n", "c\nb\n", "a\nb\na\nb\n");
+  assert.equal([once, merged("a\nb\n", "c\nb\n", once)], ["c\nb\na\nb\n", "c\nb\na\nb\n"]);
+});
+
+test("a line with quotes is not taken for the project's spelling of a line that went", () => {
+  assert.is(merged("a\nb\n", "b\n", '"a"\nb\n'), '"a"\nb\n');
+  assert.is(merged("x/a\nb\nc\n", '"x/a"\nb\nx/a\n', 'b\nc\n"x/a"\n').match(/"x\/a"/g).length, 1);
+});
+
+test.run();
