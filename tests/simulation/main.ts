@@ -8,6 +8,8 @@ const MAX_FAILURES_SHOWN = 20;
 const SEEDS_PER_PROGRESS_LINE = 500;
 
 const { seed, seeds, from, learn } = new Command("npm run simulate --")
+  .option("--seeds <count>", "try so many seeds", wholeNumber, 500)
+  .option("--from <seed>", "the first of them, so that processes can share the work", wholeNumber, 1)
   .addOption(new Option("--seed <seed>", "replay one seed, with a trace").argParser(wholeNumber).conflicts("seeds"))
   .option("--learn", "run whole learnings")
   .parse()
