@@ -41,6 +41,7 @@ import {
   MAX_TABLE_ROWS,
   MAX_TEXT_CHARS,
   MAX_UNPACKED_BYTES,
+  MAX_XML_DEPTH,
 } from "../../../services/documents/limits.ts";
 import { MAX_PROJECT_ENTRIES } from "../../../services/harness/layouts/project-tree.ts";
 import {
@@ -338,6 +339,7 @@ export const LIMIT_SECTIONS: { heading: string; past?: string; limits: Limit[] }
     limits: [
       [{ MAX_DOCUMENT_BYTES }, "The file"],
       [{ MAX_UNPACKED_BYTES }, "The XML inside an office file"],
+      [{ MAX_XML_DEPTH }, "Levels of that XML"],
       [{ MAX_MEMORY_BYTES }, "Memory to convert it"],
       [{ MAX_CONVERSION_SECONDS }, "Seconds to convert it"],
       [{ MAX_TEXT_CHARS }, "Characters of its text"],
