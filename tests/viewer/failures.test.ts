@@ -64,7 +64,7 @@ test("a failed task says its cause, what its status means and the next step, as 
     await fits(page);
 
     await page.goto(new URL(taskPath("mixed", "tax/slow", "candidates"), url).href);
-    await sees(page, ".empty", "Its base rollouts failed");
+    await sees(page, "main p", "Its base rollouts failed");
     for (const text of [...slow.errors, ...slow.nextSteps])
       assert.match(await textOf(page, ".advice"), text.toLowerCase());
     await fits(page);
