@@ -5,7 +5,7 @@ import type { AgentSettings } from "../../events/agent.ts";
 import type { Component } from "../../events/roles/solver-profile.ts";
 import type { Files } from "../base/blobs/folder.ts";
 import { hostOf } from "../base/network/proxies.ts";
-import { counted, firstFew, oneLine } from "../base/wording.ts";
+import { counted, oneLine, someOf } from "../base/wording.ts";
 import { HOOK_EVENTS } from "../harness/hooks.ts";
 import { GEMINI_SETTINGS } from "../harness/layouts/gemini.ts";
 import { AGENT_LAYOUTS, type LayoutTarget } from "../harness/layouts/layouts.ts";
@@ -190,5 +190,5 @@ function unmet(declared: McpServer, { variables }: LoadedHarness, { env, sandbox
 
 function named(heading: string, names: string[]): string[] {
   const distinct = [...new Set(names)].map((name) => oneLine(name));
-  return distinct.length > 0 ? [`${heading} ${firstFew(distinct, MAX_NAMES_SHOWN)}`] : [];
+  return distinct.length > 0 ? [`${heading} ${someOf(distinct, MAX_NAMES_SHOWN)}`] : [];
 }

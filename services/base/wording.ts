@@ -10,7 +10,7 @@ export function counted(count: number, noun: string, plural = `${noun}s`): strin
 }
 
 /** The first few of some names, and how many more there are. */
-export function firstFew(names: string[], most: number): string {
+export function someOf(names: string[], most: number): string {
   const more = names.length - most;
   return names.slice(0, most).join(", ") + (more > 0 ? ` and ${figure(more)} more` : "");
 }

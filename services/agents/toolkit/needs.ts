@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import type { AgentSettings, Needs } from "../../../events/agent.ts";
 import type { Environment } from "../../base/environment.ts";
 import { messageOf, UserError } from "../../base/user-error.ts";
-import { firstFew, oneLine } from "../../base/wording.ts";
+import { oneLine, someOf } from "../../base/wording.ts";
 import { findProgram } from "../process/environment.ts";
 import { trialRun } from "../process/trial.ts";
 import { modulesOf, systemInstallCommand, TOOLKITS, toolkitFolder } from "./toolkits.ts";
@@ -32,7 +32,7 @@ export async function unmetNeeds(
     const printed = await trialRun(["/bin/sh", "-c", script, "sh", ...words, ...names], settings, environment).catch(
       (error: unknown) => {
         throw new UserError(
-          `cannot look for ${firstFew(names, MAX_NAMES_SHOWN)} (${oneLine(messageOf(error))}): mend that`,
+          `cannot look for ${someOf(names, MAX_NAMES_SHOWN)} (${oneLine(messageOf(error))}): mend that`,
         );
       },
     );
@@ -78,9 +78,9 @@ async function linesOf(needs: Needs, settings: AgentSettings, environment: Envir
     const modules = python.length === 1 ? "module" : "modules";
     return [
       ...(python.length > 0
-        ? [`${lacks} the Python ${modules} ${firstFew(python, MAX_NAMES_SHOWN)}: ${fixes.python}`]
+        ? [`${lacks} the Python ${modules} ${someOf(python, MAX_NAMES_SHOWN)}: ${fixes.python}`]
         : []),
-      ...(absent.length > 0 ? [`${lacks} ${firstFew(absent, MAX_NAMES_SHOWN)}: ${fixes.programs(absent)}`] : []),
+      ...(absent.length > 0 ? [`${lacks} ${someOf(absent, MAX_NAMES_SHOWN)}: ${fixes.programs(absent)}`] : []),
       ...paths.flatMap((path) => (path ? `the sandbox does not show ${path}: add ${dirname(path)} to mounts` : [])),
     ];
   } catch (error) {

@@ -3,7 +3,7 @@
 import { z } from "zod";
 import { refusal, unknown } from "../refusal.ts";
 
-const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
+export const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 
 function numeric(error: string, fits: (value: number) => boolean) {
   return z

@@ -1,5 +1,5 @@
 import type { Files } from "../../base/blobs/folder.ts";
-import { firstFew, oneLine } from "../../base/wording.ts";
+import { oneLine, someOf } from "../../base/wording.ts";
 import { firstTaskNote } from "../layouts/lasting.ts";
 import { brief } from "../problems.ts";
 import { changedFiles, savedText, textsOf } from "../texts.ts";
@@ -14,7 +14,7 @@ const MAX_SHOWN_CHARS = 120;
 /** The first few of some values, for a message. */
 export function listed(values: string[]): string {
   const quoted = values.map((value) => `“${oneLine(value, MAX_VALUE_CHARS)}”`);
-  return firstFew(quoted, MAX_VALUES_NAMED);
+  return someOf(quoted, MAX_VALUES_NAMED);
 }
 
 /** Why an edit holds for its tasks alone. */

@@ -4,7 +4,7 @@ import type { TaskRules } from "../../../events/task.ts";
 import type { SourceFile } from "../../base/blobs/folder.ts";
 import { refusal } from "../../base/refusal.ts";
 import { UserError } from "../../base/user-error.ts";
-import { firstFew, oneLine } from "../../base/wording.ts";
+import { oneLine, someOf } from "../../base/wording.ts";
 import { defaultHarness } from "../../harness/base-harness.ts";
 import { listInputFiles, type Withheld } from "../input-files.ts";
 import type { TaskSource } from "../task-source.ts";
@@ -101,5 +101,5 @@ async function inputOf({ files, place }: ListedTask, folder: string, withheld: W
 function unusedNotice(file: string, unused: string[]): string[] {
   if (unused.length === 0) return [];
   const names = unused.map((name) => `"${oneLine(name)}"`);
-  return [`Unused fields of ${oneLine(parse(file).base)}, which reach no agent: ${firstFew(names, MAX_NAMED_FIELDS)}.`];
+  return [`Unused fields of ${oneLine(parse(file).base)}, which reach no agent: ${someOf(names, MAX_NAMED_FIELDS)}.`];
 }

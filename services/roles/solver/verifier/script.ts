@@ -8,11 +8,11 @@ import { howItEnded } from "../../../agents/builtin/shell.ts";
 import type { BlobReader } from "../../../base/blobs/blobs.ts";
 import { writeFolder } from "../../../base/blobs/folder.ts";
 import { jsonIn } from "../../../base/failures.ts";
+import { DECIMAL } from "../../../base/parsing/fields.ts";
 import { filesAt, takeFiles } from "../container-output.ts";
 import { type Findings, type Inspection, PRINTED_FILE, TESTS_FOLDER, VERIFIERS_FOLDER } from "./verifier.ts";
 
 const MAX_REWARD_BYTES = 64 * 1024;
-const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 /** It prints to a file, so that it can open /dev/stdout again. */
 const RUN_TESTS = `${TESTS_FOLDER}/test.sh >${VERIFIERS_FOLDER}/${PRINTED_FILE} 2>&1`;
 
@@ -24,7 +24,7 @@ export function rewardsIn(folder: string): Findings {
   if (statSync(join(folder, name)).size > MAX_REWARD_BYTES) return { problem: `the verifier's ${name} is too large` };
   const text = readFileSync(join(folder, name), "utf8").trim();
   const { data: rewards } = Rewards.safeParse(
-    name === "reward.json" ? jsonIn(text) : NUMBER.test(text) && { reward: Number(text) },
+    name === "reward.json" ? jsonIn(text) : DECIMAL.test(text) && { reward: Number(text) },
   );
   if (rewards && Object.keys(rewards).length > 0) return { rewards };
   return {
