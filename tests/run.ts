@@ -23,6 +23,8 @@ const CORE = new RegExp(
   ].join("|")})`,
 );
 const INTERRUPTED = 130;
+/** Its name, and the start of what went wrong. */
+const FAILED_TEST = /^ +FAIL .*\n.{0,300}/gm;
 
 function testFiles(filters: string[]): string[] {
   return readdirSync("tests", { recursive: true, encoding: "utf8" })
@@ -77,7 +79,10 @@ const compiled = await compileTests();
 const env = { ...process.env, ...(isCore ? NO_SERVER : await serverVariable()) };
 const results = await pLimit(Math.min(availableParallelism() + 1, MAX_FILES_AT_ONCE)).map(files, runAndShow);
 
-const failing = files.filter((_, index) => results[index]?.problem);
+// Said again at the end, which is all that a clipped log keeps.
+const failing = results.flatMap(({ problem, output }, index) =>
+  problem ? [`${files[index]} ${problem}`, ...(output.match(FAILED_TEST) ?? [])] : [],
+);
 if (failing.length > 0) console.log(`\nFailing files:\n${failing.join("\n")}`);
 console.log(`\n${counts(results)}`);
 process.exitCode = failing.length === 0 && results.some(({ passed }) => passed > 0) ? 0 : 1;

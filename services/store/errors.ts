@@ -114,7 +114,7 @@ export function serverProblem(error: unknown): string {
     return "The NATS server ended the connection; check that the credentials are still valid, then run the command again";
   }
   const fix = isApiError(error, API.noPeers, API.replicasNotSupported)
-    ? "bring up more nodes, or lower HARNESS2_REPLICAS"
+    ? "bring up more nodes, restart them if all are up, or lower HARNESS2_REPLICAS"
     : "see its log, then run the command again";
   return `The NATS server failed a request (${error.api_error?.description ?? error.message}); ${fix}`;
 }

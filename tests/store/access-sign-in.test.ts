@@ -10,6 +10,7 @@ import { locate } from "../../services/launch/settings/location.ts";
 import { writeClusterAccess } from "../../services/store/access/cluster-access.ts";
 import { ensureStream, openStore, streamInfo } from "../../services/store/connection.ts";
 import { findServerBinary } from "../../services/store/embedded/binary.ts";
+import { NODE_VARIABLES } from "../support/embedded-server.ts";
 import { needs } from "../support/programs.ts";
 import { CLI, refusalOf } from "../support/project.ts";
 import { scratch } from "../support/scratch.ts";
@@ -39,7 +40,7 @@ async function freePorts(count) {
 async function startNats(config, { port = -1, cwd = scratch() } = {}) {
   const file = join(cwd, `${port}.conf`);
   writeFileSync(file, `host: 127.0.0.1\nport: ${port}\njetstream { store_dir: "${scratch()}" }\n${config}\n`);
-  const server = spawn(binary, ["-c", file], { stdio: ["ignore", "ignore", "pipe"] });
+  const server = spawn(binary, ["-c", file], { env: NODE_VARIABLES, stdio: ["ignore", "ignore", "pipe"] });
   servers.push(server);
   let log = "";
   server.stderr.on("data", (text) => (log += text));

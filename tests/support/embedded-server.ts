@@ -50,3 +50,9 @@ export async function spawnClient(home: string) {
     },
   };
 }
+
+/**
+ * For a cluster's nodes. In 2.10.27 the sender of Raft messages can start before the system account is set, and that node then
+ * never joins. A busy machine loses this race often, and a single thread does not.
+ */
+export const NODE_VARIABLES = { GOMAXPROCS: "1" };

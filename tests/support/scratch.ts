@@ -1,12 +1,16 @@
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
 const folders: string[] = [];
 
-process.on("exit", () => {
-  for (const folder of folders) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
-});
+/** A server that is still stopping may write into a folder meanwhile. That must not fail a test, so nothing here throws. */
+export function removeScratch(): void {
+  if (folders.length > 0) spawnSync("sh", ["-c", 'rm -rf "$@" || rm -rf "$@"', "sh", ...folders.splice(0)]);
+}
+
+process.on("exit", removeScratch);
 
 /** A new, empty folder that is removed when the test process exits. */
 export function scratch(name = "test"): string {

@@ -91,13 +91,14 @@ export async function plainRequests(kind, folder, prompt, script) {
   return server.requests;
 }
 
-/** What differs between any two runs: folders, ids, names drawn by lot, and times. */
+/** What differs between any two runs: folders, ids, names drawn by lot, times, and the order in which ripgrep finds files. */
 const INCIDENTAL = [
   [/[/-]harness2-(?:calls-\w+[/-])?call-\w+/g, "/CALL"],
   [/[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|ses_\w+|Chunk ID: \w+|agentId: \w+|to: '\w+'/g, "ID"],
   [/signed:[\w+/=]+/g, "SIGNATURE"],
   [/nickname\\":\\"[^\\]+/g, "NAME"],
   [/Wall time: [\d.]+|duration_ms: \d+/g, "TIME"],
+  [/(?<=<skill_files>\n).*?(?=\n<\/skill_files>)/gs, (files) => files.split("\n").sort().join("\n")],
 ];
 
 /** A request's whole body, line by line, less the fields that name its session. */

@@ -1,6 +1,7 @@
 import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { CLI } from "../../support/project.ts";
+import { NODE_VARIABLES } from "../../support/embedded-server.ts";
 import { scratch } from "../../support/scratch.ts";
 import { until } from "../../support/wait.ts";
 import { newHost } from "./hosts.ts";
@@ -28,6 +29,7 @@ export async function threeNodes(running = 3) {
     for (const file of NODE_FILES) copyFileSync(join(access, file), join(host.folder, file));
     copyFileSync("deploy/nats/nats.conf", join(host.folder, "nats.conf"));
     const variables = {
+      ...NODE_VARIABLES,
       NATS_NAME: `nats-${index + 1}`,
       NATS_STORE: join(host.folder, "store"),
       NATS_ROUTES: JSON.stringify(addresses.map((address) => `nats://${address}:6222`)),

@@ -33,9 +33,9 @@ test("a worker killed mid-call leaves no agent process, and another repeats the 
 test("a worker frozen past its lease has its result refused and its spend counted", async () => {
   const { team, victim, call, release, finish } = await midRun();
   victim.program.signal("SIGSTOP");
-  // The last reflection waits, so that the launch is still live when the late result comes.
-  team.agent.script = async ({ task, role }) => {
-    if (task === "tax/b" && role === "reflector") await team.logged("call.refused");
+  // The second try waits, so that the launch is still live when the late result comes.
+  team.agent.script = async ({ name }) => {
+    if (name === call.name) await team.logged("call.refused");
   };
   release();
   await until(() => team.agent.calls.filter(({ name }) => name === call.name).length === 2, "the call's second try");
