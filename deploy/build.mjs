@@ -1,10 +1,11 @@
-// Compiles the source to dist/, file for file, and bundles the commands, the viewer's page and the supervisors.
+// Compiles the source to dist/, file for file, and bundles the commands, the largest libraries, the viewer's page and the supervisors.
 // It checks no types. With --types it also writes the declarations that a package needs.
 import { createHash } from "node:crypto";
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { bundleLibraries, bundleOf, isBundled } from "./bundle-libraries.mjs";
 import { keepCompiledForm, packCommands } from "./pack-commands.mjs";
 
 const SOURCE_FOLDERS = ["events", "machines", "services"];
@@ -12,11 +13,19 @@ const PUBLIC_ENTRY = "services/client/index.ts";
 const TYPES_DIGEST = "dist/types.digest";
 const BROWSER_FOLDER = "services/viewer/browser";
 
+const bundledNames = new Set();
+
+function emittedImport(path, folder) {
+  if (!isBundled(path)) return path.replace(/^(\..*)\.ts$/, "$1.js");
+  bundledNames.add(path);
+  return relative(resolve("dist", relative(".", folder)), bundleOf(path));
+}
+
 const emittedImports = {
   name: "emitted-imports",
   setup(compiler) {
-    compiler.onResolve({ filter: /.*/ }, ({ kind, path }) =>
-      kind === "entry-point" ? undefined : { path: path.replace(/\.ts$/, ".js"), external: true },
+    compiler.onResolve({ filter: /.*/ }, ({ kind, path, resolveDir }) =>
+      kind === "entry-point" ? undefined : { path: emittedImport(path, resolveDir), external: true },
     );
   },
 };
@@ -27,11 +36,11 @@ function filesIn(folder, extension) {
 }
 
 /** Unchanged files are left alone, so that building never disturbs a process that is running from dist/. */
-function emit({ path, text }) {
-  if (existsSync(path) && readFileSync(path, "utf8") === text) return;
+function emit({ path, text = "", contents = Buffer.from(text) }) {
+  if (existsSync(path) && readFileSync(path).equals(contents)) return;
   mkdirSync(dirname(path), { recursive: true });
   rmSync(path, { force: true });
-  writeFileSync(path, text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
+  writeFileSync(path, contents, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
 }
 
 /** PDF.js needs these tables for Chinese, Japanese and Korean. They are a thirtieth of the package that holds them. */
@@ -138,7 +147,12 @@ const python = filesIn("services/roles", ".py").map((path) => ({
   path: resolve("dist", relative(".", path)),
   text: readFileSync(path, "utf8"),
 }));
-const outputFiles = [...forNode.outputFiles, ...forBrowser.outputFiles, ...supervisors.outputFiles, ...python];
+const libraries = await bundleLibraries([...bundledNames]);
+const outputFiles = [
+  ...[forNode, forBrowser, supervisors].flatMap((built) => built.outputFiles),
+  ...python,
+  ...libraries,
+];
 outputFiles.forEach(emit);
 removeOrphans(outputFiles);
 (await packCommands()).forEach(emit);

@@ -4,6 +4,8 @@ import { readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "no
 import { dirname, join, relative, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { build } from "esbuild";
+import { LIBRARY_FOLDER } from "./bundle-libraries.mjs";
+import { licencesOf } from "./licences.mjs";
 
 const CLI = "dist/services/cli";
 const PACK = fileURLToPath(new URL(`../${CLI}/packed.cjs`, import.meta.url));
@@ -51,7 +53,8 @@ function packing(shared) {
         if (!path.startsWith(".")) return LIBRARIES.test(path) ? undefined : { path, external: true };
         const file = resolve(resolveDir, path);
         // Only a file that esbuild resolves itself gets Node's reading of a default import.
-        return shared.has(file) ? { path: fromPack(file), external: true } : undefined;
+        const staysOut = shared.has(file) || file.startsWith(resolve(LIBRARY_FOLDER));
+        return staysOut ? { path: fromPack(file), external: true } : undefined;
       });
       // Each module still believes that it lies where its own file does.
       compiler.onLoad({ filter: /\.js$/ }, ({ path }) => {
@@ -62,16 +65,6 @@ function packing(shared) {
       });
     },
   };
-}
-
-/** The licence of each package that has code in the pack. */
-function licences({ inputs }) {
-  const folders = Object.keys(inputs).flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []);
-  return [...new Set(folders)].sort().map((folder) => {
-    const name = readdirSync(folder).find((file) => /^licen[cs]e/i.test(file));
-    if (!name) throw new Error(`${folder} has no licence file, so it cannot go into ${PACK}`);
-    return `${folder}\n\n${readFileSync(join(folder, name), "utf8")}`;
-  });
 }
 
 /** Reads dist/, and gives the files to add to it. */
@@ -94,7 +87,7 @@ export async function packCommands() {
     preserveSymlinks: true,
     plugins: [packing(await loadedByMain())],
   });
-  return [...outputFiles, { path: `${PACK}.LICENSE`, text: licences(metafile).join("\n\n") }];
+  return [...outputFiles, { path: `${PACK}.LICENSE`, text: licencesOf(metafile) }];
 }
 
 /** Saves each command the parsing of the pack. It suits only this Node, so the npm package leaves it out. */

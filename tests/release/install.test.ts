@@ -16,7 +16,7 @@ import { newStranger } from "./stranger.ts";
 const test = needs("git", "npm", "bwrap");
 const { version, devDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 const NEEDED =
-  /^(package\.json|README\.md|LICENSE|prompts\/(version-\d+\/)?[\w-]+\.md|services\/launch\/demo\/project\/.+|dist\/(events|machines|services)\/.+\.(js|d\.ts|css|py)|dist\/services\/.+\.cjs(\.LICENSE)?|dist\/services\/documents\/cmaps\/(LICENSE|[\w-]+\.bcmap))$/;
+  /^(package\.json|README\.md|LICENSE|prompts\/(version-\d+\/)?[\w-]+\.md|services\/launch\/demo\/project\/.+|dist\/(events|machines|services)\/.+\.(js|d\.ts|css|py)|dist\/services\/.+\.cjs(\.LICENSE)?|dist\/libraries\/(LICENSE|[\w-]+\.(js|wasm))|dist\/services\/documents\/cmaps\/(LICENSE|[\w-]+\.bcmap))$/;
 
 const { path, give, run } = await newStranger();
 const installed = path("app/node_modules/harness2");

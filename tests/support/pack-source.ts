@@ -5,6 +5,7 @@ import { dirname, join, relative } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Script } from "node:vm";
 import { build, type Plugin } from "esbuild";
+import { bundleOf, isBundled } from "../../deploy/bundle-libraries.mjs";
 
 /** A test that imports one of these gets the pack's copy, so that there is only one. */
 export const PACKED_LIBRARIES =
@@ -30,10 +31,11 @@ const packing: Plugin = {
       contents: `export * from "${path}";`,
       resolveDir: ".",
     }));
+    // Where the package ships a library's code in dist/, that copy is the one under test.
     compiler.onResolve({ filter: /^[^./]/ }, ({ path, importer }) =>
       importer.includes("/node_modules/") || PACKED_LIBRARIES.test(path) || ALSO_PACKED.includes(path)
         ? undefined
-        : { path, external: true },
+        : { path: isBundled(path) ? bundleOf(path) : path, external: true },
     );
     // Each module still believes that it lies where its source does.
     compiler.onLoad({ filter: /\.ts$/ }, ({ path }) => ({

@@ -9,6 +9,7 @@ import type { CallFolders } from "../agent.ts";
 /** All of our own files that `read-doc` loads. One that is missing here cannot be imported inside a sandbox. */
 const OWN_FILES = [
   "package.json",
+  "dist/libraries",
   "dist/services/documents",
   "dist/services/base/failures.js",
   "dist/services/base/package-path.js",
@@ -27,7 +28,6 @@ const LIBRARIES = [
   "numfmt",
   "p-limit",
   "postal-mime",
-  "sql.js",
   "unpdf",
   "zod",
 ];
