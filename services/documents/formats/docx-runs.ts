@@ -27,16 +27,18 @@ export function element(name: string, content: Element[] = []): Element {
 
 export const run = (text: string): Element => element("w:r", runContent(text));
 
-/** All at once: putting each in its place would search its siblings, and a chart's text can have many thousand lines. */
+/** The library would search the siblings for each piece. A chart's text can have many thousand lines, and a body as many siblings. */
 export function replace(old: Element, content: Element[]): void {
   for (const inner of content.toReversed()) DomUtils.removeElement(inner);
   const { parent, prev, next } = old;
   if (!parent) return;
   const at = parent.children.indexOf(old);
-  DomUtils.removeElement(old);
-  parent.children = parent.children.slice(0, at).concat(content, parent.children.slice(at));
-  for (const [index, inner] of content.entries())
+  parent.children.splice(at, 1);
+  Object.assign(old, { parent: null, prev: null, next: null });
+  for (const [index, inner] of content.entries()) {
+    parent.children.splice(at + index, 0, inner);
     Object.assign(inner, { parent, prev: content[index - 1] ?? prev, next: content[index + 1] ?? next });
+  }
   if (prev) prev.next = content[0] ?? next;
   if (next) next.prev = content.at(-1) ?? prev;
 }
