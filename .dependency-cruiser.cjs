@@ -79,6 +79,12 @@ module.exports = {
       { pathNot: "^services/store/" },
       { path: "node_modules/(nats|@nats-io)/" },
     ),
+    forbid(
+      "libraries-are-installed-or-bundled",
+      "A user's install has no development dependency but those that the build bundles.",
+      { pathNot: "^services/viewer/browser/" },
+      { dependencyTypes: ["npm-dev"], pathNot: "node_modules/(ai|@ai-sdk|sql[.]js|@types)/" },
+    ),
     forbid("source-uses-no-test", "Tests are not shipped.", {}, { path: "^tests/" }),
     forbid("no-cycles", "A cycle hides which file depends on which.", {}, { circular: true }),
     forbid("imports-resolve", "An import that is not found would escape these rules.", {}, { couldNotResolve: true }),
