@@ -20,7 +20,7 @@ interface Sign {
 
 /** What is left of a text after any wrapping, quoting or JSON escaping. */
 function lettersOf(text: string): string {
-  const unescaped = text.replace(/\\+(?:u([\da-f]{4})|[nrt])/gi, (_, code?: string) =>
+  const unescaped = text.replace(/(?<!\\)\\+(?:u([\da-f]{4})|[nrt])/gi, (_, code?: string) =>
     code ? String.fromCharCode(Number.parseInt(code, 16)) : "",
   );
   return unescaped

@@ -57,7 +57,8 @@ export function isOffered(texts: Texts, path: string): boolean {
   const { fields } = readFrontMatter(texts.get(path) ?? "");
   const policy = texts.get(path.replace(/SKILL\.md$/, "agents/openai.yaml")) ?? "";
   return (
-    !Flag.safeParse(fields["disable-model-invocation"]).data && !/^\s+allow_implicit_invocation: *false/m.test(policy)
+    !Flag.safeParse(fields["disable-model-invocation"]).data &&
+    !/^\s[ \t]*allow_implicit_invocation: *false/m.test(policy)
   );
 }
 

@@ -20,7 +20,7 @@ function withoutData(text) {
   for (const [heading, path] of text.matchAll(/^Instructions from: (.+)\n/gm)) {
     if (!dataFolders.some((folder) => path.startsWith(folder + "/"))) continue;
     try {
-      text = text.replace(heading + readFileSync(path, "utf8"), "").replace(/\n*<system-reminder>\s*<\/system-reminder>/, "");
+      text = text.replace(heading + readFileSync(path, "utf8"), "").replace(/(?<!\n)\n*<system-reminder>\s*<\/system-reminder>/, "");
     } catch {
       // It names no file, so it is a line of some text and no heading.
     }

@@ -25,7 +25,10 @@ export class Secrets {
       ...[...value.matchAll(PASSWORD_IN_URL)].map(([, password = ""]) => password),
     ]);
     // Output may be split at line breaks, so each long line of a multi-line secret is masked by itself too.
-    const lines = values.flatMap((value) => value.split(/\s*\n\s*/)).filter(({ length }) => length >= MIN_LINE_CHARS);
+    const lines = values
+      .flatMap((value) => value.split("\n"))
+      .map((line) => line.trim())
+      .filter(({ length }) => length >= MIN_LINE_CHARS);
     const spellings = new Set(
       [...values, ...lines].filter((value) => value.length >= MIN_SECRET_CHARS).flatMap(spellingsOf),
     );

@@ -11,13 +11,15 @@ const GEMINI_COMMAND = /^\.gemini\/commands\/.*\.toml$/;
 const LOADING_KEY = /^(?:command|args|plugin|model_instructions_file|config_file|discoveryCommand|callCommand)$/;
 const CODE = /^[ \t]*(`{3,}|~{3,})[\s\S]*?(?:^[ \t]*\1|$(?![\s\S]))|`[^`\n]+`/gm;
 const IMPORT = /(?<=^|[\s*_>])@((?:\\ |[^\s\\#])+)/g;
+/** The look back tries a run of marks once, and not from each of them. */
+const CLOSING_MARKS = /(?<![.,;:!?)*_])[.,;:!?)*_]+$/;
 const PATH = /[\p{L}\p{N}_.@~/-]+/gu;
 const HOME = /\$\{?HOME\}?["']?\//g;
 /** Where a server or a hook is started. */
 const WORKING_FOLDER = /(?:\bcd|\bcwd|--directory|--project|--prefix)["',:=\s]+([^\s"',;&]+)/g;
 /** All ways to say "the project's top" or "this plugin's folder", and what a shell puts around them. */
 const TOP = /(?:\$\{?\w+(?::-[^}]*)?\}?|\$\(git rev-parse --show-toplevel\)|\{env:\w+\}|file:\/)["']?\//g;
-const PYTHON_IMPORT = /^[ \t]*(?:from[ \t]+\.?([\w.]*)[ \t]+)?import[ \t]+([\w., ]+)/gm;
+const PYTHON_IMPORT = /^[ \t]*(?:from[ \t]+(?![ \t])\.?([\w.]*)[ \t]+)?import[ \t]+([\w., ]+)/gm;
 const OF_A_SKILL = /(?:^|\/)skills?\//;
 const MODULE_ENDINGS = ["", ".js", ".ts", ".mjs", ".cjs", ".json", "/index.js", "/index.ts"];
 
@@ -31,7 +33,7 @@ export type Named = [path: string, naming: Naming];
 /** What the text imports with `@`, from the project's top. */
 export function importsIn(place: string, text: string): string[] {
   return [...text.replace(CODE, "").matchAll(IMPORT)].flatMap(([, name = ""]) => {
-    const path = name.replaceAll("\\ ", " ").replace(/[.,;:!?)*_]+$/, "");
+    const path = name.replaceAll("\\ ", " ").replace(CLOSING_MARKS, "");
     if (/^[/~]/.test(path)) return /\.\w+$/.test(path) ? [path] : [];
     return [posix.join(posix.dirname(place), path)];
   });
@@ -76,7 +78,7 @@ export function namedIn(place: string, text: string, tops: string[]): Named[] {
   if (SETTINGS.test(place)) {
     const inserted = [...text.matchAll(/\{file:([^}]+)\}/g)].map(([, path = ""]) => path);
     const values = loadedValues(settingsValue(place, text));
-    const modules = values.join(" ").match(/(?<=\s-m\s+)[\w.]+/g) ?? [];
+    const modules = [...values.join(" ").matchAll(/\s-m\s+([\w.]+)/g)].map(([, module = ""]) => module);
     return [
       ...from([...values.flatMap(pathsIn), ...modules.flatMap(pythonFiles)], "run"),
       ...from(inserted, "imported"),

@@ -13,8 +13,8 @@ import { CODEX_SETTINGS, settingsOf } from "./settings-files.ts";
 
 const RULE = /^(?:(.+)\/)?\.claude\/rules\/.+\.md$/;
 const LOCAL_INSTRUCTIONS = "CLAUDE.local.md";
-/** A comma inside braces does not end a pattern. */
-const Patterns = z.array(z.string()).or(z.string().transform((text) => text.split(/,(?![^{]*\})/)));
+/** A comma inside braces does not end a pattern. The look ahead is bounded, or a long list would take quadratic time. */
+const Patterns = z.array(z.string()).or(z.string().transform((text) => text.split(/,(?![^{]{0,1000}\})/)));
 
 /** The folder's name is taken as it is, though it may hold a pattern's marks, as `app/[id]` does. */
 export function scopeOf(folder: string, pattern = "**"): string {

@@ -4,7 +4,7 @@ import type { Digest } from "../../../events/digest.ts";
 import type { ReflectorBrief } from "../../../events/roles/briefs.ts";
 import { isSurfaceFile, isSurfaceFolder } from "../../harness/surface.ts";
 
-const LEADING_PATH = /^[\s*`-]*(?:(?:context\/)?(?:pool\/[\w-]+\/)?harness\/)?([\w./-]+)[*`]*(?=:| -| \()/;
+const LEADING_PATH = /^[\s*`-]*(?![\s*`-])(?:(?:context\/)?(?:pool\/[\w-]+\/)?harness\/)?([\w./-]+)[*`]*(?=:| -| \()/;
 
 /** Such a reader has rollouts of its own under the same labels, so each label gives way to what it stood for. */
 export function withoutLabels(text: string, { bases, pool, harness: adopted, baseHarness }: ReflectorBrief): string {

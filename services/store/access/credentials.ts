@@ -39,7 +39,7 @@ export async function readCredentials(path: string): Promise<Credentials> {
     throw refusal(path, `is open to other users of this machine; run chmod 600 ${quoted(path)}`);
   }
   if (text.includes("BEGIN NATS USER JWT")) return { creds: `${text}\n` };
-  const seed = /^\s*(SU[A-Z2-7]{56})\s*$/m.exec(text)?.[1];
+  const seed = /^[^\S\n]*(SU[A-Z2-7]{56})[^\S\n]*$/m.exec(text)?.[1];
   if (seed) return { seed };
   const role = RoleCredentials.safeParse(jsonIn(text)).data;
   if (role) return role;

@@ -133,7 +133,8 @@ export class Hooks {
     if (hook.geminiEvent) return boundedMatch(new RegExp(matcher), [use ? geminiToolName(name) : name])[0] !== -1;
     const names = use && !isPortable(hook) ? namesOf(name) : [name];
     const isList = !isPortable(hook) && NAME_LIST.test(matcher);
-    const pattern = isList ? `^(?:${matcher.trim().replace(/\s*[,|]\s*/g, "|")})$` : matcher;
+    const listed = matcher.split(/[,|]/).map((each) => each.trim());
+    const pattern = isList ? `^(?:${listed.join("|")})$` : matcher;
     return boundedMatch(new RegExp(pattern, "i"), names).some((index) => index !== -1);
   }
 
