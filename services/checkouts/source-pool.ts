@@ -3,6 +3,7 @@ import { mkdirSync, mkdtempSync, realpathSync, renameSync, writeFileSync } from 
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { sum } from "../base/lists.ts";
 import { logFailure } from "../base/logger.ts";
 import { harnessMatcher } from "../harness/placement.ts";
 import { differences, isAbsent, isSubmodule } from "../tasks/repository/tree.ts";
@@ -70,7 +71,7 @@ export class SourcePool {
     ]);
     const paths = changes.map(([{ path }]) => path);
     if (changes.flat().some(isSubmodule) || paths.some(isLeftOut) || paths.some(harnessMatcher(paths))) return false;
-    const added = changes.reduce((sum, [before, after]) => sum + Number(isAbsent(before)) - Number(isAbsent(after)), 0);
+    const added = sum(changes.map(([before, after]) => Number(isAbsent(before)) - Number(isAbsent(after))));
     Object.assign(copy, { commit, files: copy.files + added });
     return true;
   }

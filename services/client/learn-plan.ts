@@ -6,6 +6,7 @@ import type { LearnStep } from "../../events/learn/terms.ts";
 import { WorkRole } from "../../events/role.ts";
 import type { Rubric } from "../../events/rubric.ts";
 import type { PinnedTask } from "../../events/task.ts";
+import { sum } from "../base/lists.ts";
 import {
   type Basis,
   basisOf,
@@ -19,7 +20,6 @@ import { methodOf } from "../decisions/methods.ts";
 import { type Plan, planOf } from "../decisions/plan.ts";
 import type { Course, PartLaunch } from "../launch/learn/parts.ts";
 import { type RehearsedStep, rehearse } from "../launch/learn/rehearsal.ts";
-import { sum } from "../outputs/statistics/bootstrap.ts";
 import { expectedResolution, type Resolution } from "../outputs/statistics/resolution.ts";
 import { launchNumber } from "../projections/run-record.ts";
 import { newScope } from "../projections/scope.ts";

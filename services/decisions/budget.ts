@@ -3,6 +3,7 @@ import { attemptId } from "../../events/call-events.ts";
 import { agentFor } from "../../events/launch.ts";
 import { outlineOf } from "../../machines/outline.ts";
 import type { CallRequest } from "../../machines/wants.ts";
+import { grouped, sum } from "../base/lists.ts";
 import { mostUsdOf } from "../projections/ledger.ts";
 import type { Scope } from "../projections/scope.ts";
 import { roundUsd } from "../projections/spend.ts";
@@ -66,7 +67,7 @@ function stillToPay(state: State, scope: Scope, task: string): number {
   const pass = passIn(state, scope, task);
   if (!pass) return 0;
   const left = outlineOf(scope.method.charts, pass.inputs).calls.filter(({ id }) => !pass.calls.get(id)?.outcome);
-  return left.reduce((usd, call) => usd + expectedUsdOf(state, scope, call), 0);
+  return sum(left.map((call) => expectedUsdOf(state, scope, call)));
 }
 
 /** The tasks with a claim on money: those that have started, the one that needs least first, and then those that wait. */
@@ -91,16 +92,14 @@ export function reserve(
   isBusy: boolean,
 ): Reservation[] {
   const byTask = promised(state, scope);
-  const room = capUsd - state.record.ledger.total.usd - [...byTask.values()].reduce((sum, usd) => sum + usd, 0);
-  const unreserved = new Map<string, Waiting[]>();
-  for (const call of waiting.filter((call) => !state.reservations.has(attemptId(call)))) {
-    unreserved.set(call.task, [...(unreserved.get(call.task) ?? []), call]);
-  }
+  const room = capUsd - state.record.ledger.total.usd - sum([...byTask.values()]);
+  const unreserved = waiting.filter((call) => !state.reservations.has(attemptId(call)));
+  const unreservedByTask = new Map(grouped(unreserved, ({ task }) => task));
   const reserved: Reservation[] = [];
   let spare = room;
   for (const task of inLine(state, scope, waiting, byTask)) {
     let need = stillToPay(state, scope, task) - (byTask.get(task) ?? 0);
-    for (const { generation, call, attempt, ...asked } of unreserved.get(task) ?? []) {
+    for (const { generation, call, attempt, ...asked } of unreservedByTask.get(task) ?? []) {
       const usd = expectedUsdOf(state, scope, asked);
       // When nothing else moves, the money held for tasks ahead is free to use: they may be waiting for this very task.
       const isIdle = !isBusy && byTask.size + reserved.length === 0;

@@ -2,6 +2,7 @@
 
 import type { AgentSettings, Price } from "../../events/agent.ts";
 import type { WorkRole } from "../../events/role.ts";
+import { sum } from "../base/lists.ts";
 import { usdAt } from "../base/rates.ts";
 import type { RunRecord } from "../projections/run-record.ts";
 import { roundUsd } from "../projections/spend.ts";
@@ -79,7 +80,7 @@ export function costsIn({ tasks }: RunRecord, role: WorkRole): number[] {
 /** The middle of the costs. It always holds their mean, which a few dear calls can lift above the rest. */
 function rangeOfCosts(costs: number[]): Range {
   const sorted = costs.toSorted((a, b) => a - b);
-  const mean = sorted.reduce((sum, usd) => sum + usd, 0) / sorted.length;
+  const mean = sum(sorted) / sorted.length;
   const tail = Math.floor(sorted.length * TAIL_SHARE);
   return { min: Math.min(sorted[tail] ?? mean, mean), max: Math.max(sorted.at(-1 - tail) ?? mean, mean) };
 }
@@ -120,15 +121,16 @@ export async function basisOf(
   return { ...common, usdPerCall: rangeOfTokens(tokens, price, maxUsd), from: "assumed tokens", tokens, price };
 }
 
+export function rangeOfSums(termsAt: (end: keyof Range) => number[]): Range {
+  return { min: roundUsd(sum(termsAt("min"))), max: roundUsd(sum(termsAt("max"))) };
+}
+
 export function totalOf(ranges: Range[]): Range {
-  const sum = (end: keyof Range) => roundUsd(ranges.reduce((total, range) => total + range[end], 0));
-  return { min: sum("min"), max: sum("max") };
+  return rangeOfSums((end) => ranges.map((range) => range[end]));
 }
 
 /** Null if any role that may be called has no forecast. */
 export function usdOf(bases: Pick<Basis, "calls" | "usdPerCall">[]): Range | null {
   if (bases.some(({ calls, usdPerCall }) => calls.max > 0 && !usdPerCall)) return null;
-  const sum = (end: keyof Range) =>
-    roundUsd(bases.reduce((usd, { calls, usdPerCall }) => usd + calls[end] * (usdPerCall?.[end] ?? 0), 0));
-  return { min: sum("min"), max: sum("max") };
+  return rangeOfSums((end) => bases.map(({ calls, usdPerCall }) => calls[end] * (usdPerCall?.[end] ?? 0)));
 }

@@ -11,10 +11,9 @@ import type { CallRequest } from "../../machines/wants.ts";
 import { mapAtMost } from "../base/concurrency.ts";
 import type { RunRecord } from "../projections/run-record.ts";
 import { inputsFor, type Scope } from "../projections/scope.ts";
-import { roundUsd } from "../projections/spend.ts";
 import { isOfMethod, type TaskRecord } from "../projections/task-record.ts";
 import { maxUsdOf } from "./budget.ts";
-import { type Basis, basisOf, type CostsElsewhere, costsIn, type Range, usdOf } from "./forecast.ts";
+import { type Basis, basisOf, type CostsElsewhere, costsIn, type Range, rangeOfSums, usdOf } from "./forecast.ts";
 import { intakeOf, type Readers, supplierFor } from "./intake.ts";
 import { policyOf } from "./methods.ts";
 import type { Supplier, Supply } from "./policy.ts";
@@ -117,9 +116,7 @@ async function outlookOf(
 }
 
 function rangeOf(outlooks: Outlook[], weight: (call: Payable) => number): Range {
-  const sum = (bound: keyof Range) =>
-    roundUsd(outlooks.reduce((total, outlook) => outlook[bound].reduce((usd, call) => usd + weight(call), total), 0));
-  return { min: sum("min"), max: sum("max") };
+  return rangeOfSums((end) => outlooks.flatMap((outlook) => outlook[end].map(weight)));
 }
 
 function isOnlyStale(record: RunRecord, scope: Scope, task: PinnedTask): boolean {

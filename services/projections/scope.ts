@@ -2,6 +2,7 @@ import type { LaunchPins } from "../../events/launch.ts";
 import type { PinnedTask } from "../../events/task.ts";
 import type { PassInputs } from "../../events/task-events.ts";
 import { agentDigest } from "../../machines/call-key.ts";
+import { grouped } from "../base/lists.ts";
 import type { Method } from "./method.ts";
 
 /** A launch's pins with the blobs that they name read in: all that decisions take from outside the log. */
@@ -22,12 +23,7 @@ export function newScope<Pins extends LaunchPins>(
   pins: Pins,
   tasks: PinnedTask[],
 ): Scope<Pins> {
-  const domains = new Map<string, PinnedTask[]>();
-  for (const task of tasks) {
-    const members = domains.get(task.domain) ?? [];
-    members.push(task);
-    domains.set(task.domain, members);
-  }
+  const domains = new Map(grouped(tasks, ({ domain }) => domain));
   const agents = Object.fromEntries(Object.entries(pins.agents).map(([name, agent]) => [name, agentDigest(agent)]));
   return { method, launch, pins, tasks, taskById: new Map(tasks.map((task) => [task.id, task])), domains, agents };
 }

@@ -3,6 +3,7 @@ import { parsePatch, type StructuredPatch } from "diff";
 import type { Digest } from "../../events/digest.ts";
 import type { BlobReader } from "../base/blobs/blobs.ts";
 import { getFiles } from "../base/blobs/folder.ts";
+import { sum } from "../base/lists.ts";
 import { UserError } from "../base/user-error.ts";
 import { startOf } from "../base/wording.ts";
 import { diffHarness } from "../harness/diff.ts";
@@ -70,7 +71,7 @@ function filesIn(patch: string): ChangedFile[] {
 
 function paged(files: ChangedFile[], page: number): Changes {
   const height = ({ lines }: ChangedFile) => Math.max(lines.length, 1);
-  const total = files.reduce((sum, file) => sum + height(file), 0);
+  const total = sum(files.map(height));
   const { start, end, ...place } = placeOf(total, page, LINES_PER_PAGE);
   let next = 0;
   const items = files.flatMap((file) => {

@@ -3,6 +3,7 @@ import type { Digest } from "../../events/digest.ts";
 import { LibraryEntry } from "../../events/refine/library.ts";
 import { type BlobReader, getValue } from "../base/blobs/blobs.ts";
 import { mapAtMost } from "../base/concurrency.ts";
+import { grouped } from "../base/lists.ts";
 import { logFailure } from "../base/logger.ts";
 import { retiredIn } from "../projections/refine/library.ts";
 import type { RefineRecord } from "../projections/refine/record.ts";
@@ -52,13 +53,10 @@ async function retiredBy(store: Store, lender: string) {
 export async function library(run: WatchedRun, at: number, { page, find }: { page: number; find: string }) {
   const { store, timeline, blobs } = run;
   const { scope, until } = await refiningAt(run, at);
-  const byDomain = new Map<string, Listed[]>();
   const own = scope.tasks.flatMap(({ id: task, domain }) =>
     (markAt(timeline.tasks.get(task)?.marks, until)?.lessons ?? []).map(({ entry }) => ({ task, domain, entry })),
   );
-  for (const lesson of await matching(blobs, [...own, ...scope.shared], find)) {
-    if (!byDomain.get(lesson.domain)?.push(lesson)) byDomain.set(lesson.domain, [lesson]);
-  }
+  const byDomain = new Map(grouped(await matching(blobs, [...own, ...scope.shared], find), ({ domain }) => domain));
   const { items, ...place } = pageOf([...byDomain.values()].flat(), page, LESSONS_PER_PAGE);
   const lenders = [...new Set(items.flatMap(({ run }) => run ?? []))];
   const ofLenders = new Map(await Promise.all(lenders.map(async (one) => [one, await retiredBy(store, one)] as const)));

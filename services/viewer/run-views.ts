@@ -2,6 +2,7 @@
 
 import { because, sayOfEngine } from "../../events/reasons.ts";
 import type { RunStatus } from "../../machines/run.ts";
+import { grouped } from "../base/lists.ts";
 import { oneLine } from "../base/wording.ts";
 import { reportBody } from "../outputs/report/page.ts";
 import { buildReport } from "../outputs/report/report.ts";
@@ -91,10 +92,10 @@ export async function tasks(
     };
   };
   const { items, ...place } = pageOf(found, wanted.page, TASKS_PER_PAGE);
-  const groups = [...new Set(items.map(({ domain }) => domain))].map((domain) => ({
+  const groups = grouped(items, ({ domain }) => domain).map(([domain, members]) => ({
     domain,
     counts: { ...(domainCounts.get(domain) ?? counts) },
-    rows: items.filter((row) => row.domain === domain).map(shown),
+    rows: members.map(shown),
   }));
   return { ...place, launch: scope.launch, groups, workers: await workersOf(run, [...busy], at) };
 }

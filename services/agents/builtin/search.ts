@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { setImmediate as letOthersRun } from "node:timers/promises";
+import { sum } from "../../base/lists.ts";
 import { boundedMatch } from "./bounded-match.ts";
 import { pageCount, readPage, type TextSource, textSourceOf } from "./pages.ts";
 import type { Workspace } from "./workspace.ts";
@@ -30,7 +31,7 @@ export async function search(workspace: Workspace, source: string, path: string,
     for await (const page of pages) {
       signal.throwIfAborted();
       batch.push(page);
-      if (batch.length < BATCH.pages && batch.reduce((sum, { chars }) => sum + chars, 0) < BATCH.chars) continue;
+      if (batch.length < BATCH.pages && sum(batch.map(({ chars }) => chars)) < BATCH.chars) continue;
       matches.push(...matchesIn(batch, pattern));
       batch = [];
       if (matches.length > MAX_MATCHES) return false;

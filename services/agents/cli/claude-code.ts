@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import type { Step } from "../../../events/trajectory.ts";
 import type { Environment } from "../../base/environment.ts";
+import { sum } from "../../base/lists.ts";
 import { THINKING_TOKENS } from "../builtin/connection.ts";
 import {
   type Access,
@@ -208,15 +209,15 @@ function reader(): EventReader {
 
 /** `subtype` says "success" even after a provider's error. Only `modelUsage` counts subagents. */
 function close(event: z.infer<typeof Result>, hourWrites: number[], report: CliReport): Step[] {
-  const sum = (key: keyof (typeof event.modelUsage)[string]) =>
-    Object.values(event.modelUsage).reduce((total, usage) => total + usage[key], 0);
-  const [cacheRead, cacheWrite] = [sum("cacheReadInputTokens"), sum("cacheCreationInputTokens")];
+  const total = (key: keyof (typeof event.modelUsage)[string]) =>
+    sum(Object.values(event.modelUsage).map((usage) => usage[key]));
+  const [cacheRead, cacheWrite] = [total("cacheReadInputTokens"), total("cacheCreationInputTokens")];
   report.tokens = {
-    input: sum("inputTokens") + cacheRead + cacheWrite,
-    output: sum("outputTokens"),
+    input: total("inputTokens") + cacheRead + cacheWrite,
+    output: total("outputTokens"),
     cacheRead,
     cacheWrite,
-    cacheWriteHour: hourWrites.reduce((total, tokens) => total + tokens, 0),
+    cacheWriteHour: sum(hourWrites),
   };
   report.usd = event.total_cost_usd;
   report.closed = !event.is_error && event.subtype === "success";

@@ -1,6 +1,7 @@
 import { statfsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { hasCode } from "../../base/failures.ts";
+import { sum } from "../../base/lists.ts";
 import { logFailure } from "../../base/logger.ts";
 import { rest } from "../../base/signals.ts";
 
@@ -28,9 +29,7 @@ function bytesHeld(firstProcess: string, folder: string): number {
 /** True once a sandbox's files take too much memory, and false if `signal` aborts first. */
 export async function overfills(firstProcess: string, signal: AbortSignal): Promise<boolean> {
   while (await rest(LOOK_EVERY_MS, signal)) {
-    if (MEMORY_FOLDERS.reduce((sum, folder) => sum + bytesHeld(firstProcess, folder), 0) > MAX_IN_MEMORY_BYTES) {
-      return true;
-    }
+    if (sum(MEMORY_FOLDERS.map((folder) => bytesHeld(firstProcess, folder))) > MAX_IN_MEMORY_BYTES) return true;
   }
   return false;
 }

@@ -1,11 +1,11 @@
 import { relative } from "node:path";
 import { shortId } from "../../base/git.ts";
+import { grouped } from "../../base/lists.ts";
 import { spendText } from "../../base/money.ts";
 import { counted, figure, oneLine } from "../../base/wording.ts";
 import type { DroppedCommit, DropReason, MinedTask, Mining, MiningProgress } from "../../client/index.ts";
 import { BROKEN } from "../../launch/mine/drops.ts";
 import { MAX_BROKEN_IN_A_ROW, MAX_FIX_FILES, MAX_FIX_LINES } from "../../launch/mine/limits.ts";
-import { grouped } from "../../outputs/report/figures.ts";
 import { table } from "./table.ts";
 
 const SHOWN_LINES = 15;

@@ -1,4 +1,5 @@
 // Runs of words that two texts share, whatever their letter case, punctuation and line breaks.
+import { sum } from "../../base/lists.ts";
 
 export const MIN_QUOTED_WORDS = 16;
 /** Programs share more by chance. */
@@ -49,7 +50,7 @@ export class Quotable {
       const words = at > from ? this.words.slice(from, at + WORDS_IN_PHRASE - 1) : [];
       from = at + 1;
       // Where no spaces are written, two characters make about a word.
-      const length = words.reduce((sum, { plain }) => sum + (IS_UNSPACED.test(plain) ? 0.5 : 1), 0);
+      const length = sum(words.map(({ plain }) => (IS_UNSPACED.test(plain) ? 0.5 : 1)));
       if (length >= minWords && new Set(words.map(({ plain }) => plain)).size >= MIN_DISTINCT_WORDS)
         found.push(this.text.slice(words[0]?.start, words.at(-1)?.end));
     }

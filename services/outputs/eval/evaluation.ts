@@ -5,6 +5,7 @@ import { sayOfCompare } from "../../../events/compare/reasons.ts";
 import type { Side } from "../../../events/compare/terms.ts";
 import type { Digest } from "../../../events/digest.ts";
 import type { PinnedTask } from "../../../events/task.ts";
+import { sum } from "../../base/lists.ts";
 import { standingPass } from "../../projections/changes.ts";
 import { notesOfComparison } from "../../projections/compare/method.ts";
 import {
@@ -16,7 +17,7 @@ import {
 import { answerOf, type Grade, type Grades, gradeOf } from "../../projections/grade/grades.ts";
 import { roundUsd, sumOf } from "../../projections/spend.ts";
 import type { Summary } from "../../projections/summary.ts";
-import { mean, sum, TIE_WIDTH } from "../statistics/bootstrap.ts";
+import { mean, TIE_WIDTH } from "../statistics/bootstrap.ts";
 import { differenceOf } from "../statistics/difference.ts";
 import { resolutionOf } from "../statistics/resolution.ts";
 import { gateCanFail, gotWorse, gotWorseByPairs } from "../statistics/worse-gate.ts";

@@ -1,8 +1,9 @@
 // What an eval's result says and in which order. The terminal and Markdown each only lay it out.
+
+import { grouped } from "../../base/lists.ts";
 import { costText } from "../../base/money.ts";
 import { figure, oneLine } from "../../base/wording.ts";
 import { NOTE_KINDS } from "../../projections/notes.ts";
-import { grouped } from "../report/figures.ts";
 import type { Section } from "../report/sections.ts";
 import { percent, points } from "../report/wording.ts";
 import { TIE_WIDTH } from "../statistics/bootstrap.ts";

@@ -1,10 +1,11 @@
 // Runs that differ only in their seed, as one row. Seeds share their tasks, so they add no pairs to an interval.
 import { digestOf } from "../../../events/digest.ts";
+import { grouped, sum } from "../../base/lists.ts";
 import type { ArmName, Gradebook, GradedArm, GradedTask } from "../../projections/grade/gradebook.ts";
 import type { RunSettings } from "../../projections/refine/run-settings.ts";
-import { mean, sum, varianceOf } from "../statistics/bootstrap.ts";
+import { mean, varianceOf } from "../statistics/bootstrap.ts";
 import { pairedDifference } from "../statistics/difference.ts";
-import { armsIn, type Comparison, type Figures, figures, grouped, isMode } from "./figures.ts";
+import { armsIn, type Comparison, type Figures, figures, isMode } from "./figures.ts";
 import type { Thrift } from "./thrift.ts";
 
 const DIGEST_CHARS = 8;

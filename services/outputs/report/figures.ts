@@ -1,6 +1,8 @@
 // The arms of some graded tasks, side by side.
+
+import { sum } from "../../base/lists.ts";
 import type { ArmName, GradedTask as Task } from "../../projections/grade/gradebook.ts";
-import { mean, sum } from "../statistics/bootstrap.ts";
+import { mean } from "../statistics/bootstrap.ts";
 import { type PairedDifference, pairedDifference } from "../statistics/difference.ts";
 
 const CONTROLS = ["base", "best-of-n"] as const;
@@ -71,14 +73,4 @@ function armFigures(tasks: Task[], name: ArmName): ArmFigures {
 /** What each arm cost, with the part of that which is assumed. */
 export function armCosts({ arms, tasks }: { arms: ArmFigures[]; tasks: Task[] }) {
   return arms.map((arm) => ({ ...arm, assumedUsd: sum(tasks.map((task) => task.arms[arm.name]?.assumedUsd ?? 0)) }));
-}
-
-export function grouped<Item, Label extends string>(items: Item[], labelOf: (item: Item) => Label): [Label, Item[]][] {
-  const groups = new Map<Label, Item[]>();
-  for (const item of items) {
-    const members = groups.get(labelOf(item)) ?? [];
-    members.push(item);
-    groups.set(labelOf(item), members);
-  }
-  return [...groups];
 }

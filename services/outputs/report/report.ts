@@ -1,8 +1,10 @@
 // Every figure of a report, as a pure function of gradebooks.
+
+import { grouped } from "../../base/lists.ts";
 import type { ArmName, Gradebook, GradedTask as Task } from "../../projections/grade/gradebook.ts";
 import { pairedDifference, REPORT_CONFIDENCE } from "../statistics/difference.ts";
 import { bySetting, type ReportedRun, type SettingReport } from "./by-setting.ts";
-import { type ArmFigures, armsIn, type Comparison, type Figures, figures, grouped, isMode } from "./figures.ts";
+import { type ArmFigures, armsIn, type Comparison, type Figures, figures, isMode } from "./figures.ts";
 import { type ThriftReport, thriftReport } from "./thrift.ts";
 import type { TaskVerdicts } from "./verdicts.ts";
 

@@ -1,9 +1,10 @@
 // What a report says and in which order. The terminal and the page each only lay it out.
 
+import { grouped } from "../../base/lists.ts";
 import { costText, dollars } from "../../base/money.ts";
 import { benchmarkText, counted, oneLine } from "../../base/wording.ts";
 import type { PairedDifference } from "../statistics/difference.ts";
-import { type ArmFigures, armCosts, grouped } from "./figures.ts";
+import { type ArmFigures, armCosts } from "./figures.ts";
 import type { Report, RunReport, Slice } from "./report.ts";
 import type { ThriftReport } from "./thrift.ts";
 import { lossSentences, savingsText } from "./thrift-wording.ts";

@@ -1,8 +1,8 @@
 // The table of settings, in the form that the terminal, the page and Markdown each lay out.
 
+import { sum } from "../../base/lists.ts";
 import { dollars } from "../../base/money.ts";
 import { counted } from "../../base/wording.ts";
-import { sum } from "../statistics/bootstrap.ts";
 import type { SettingArm, SettingReport } from "./by-setting.ts";
 import { ARM_NAMES, armCosts } from "./figures.ts";
 import type { Report } from "./report.ts";

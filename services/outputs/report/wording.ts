@@ -1,7 +1,8 @@
 // The report's figures in words, the same in the terminal and on the page.
+
+import { sum } from "../../base/lists.ts";
 import { type Cost, dollars } from "../../base/money.ts";
 import { benchmarkText, counted } from "../../base/wording.ts";
-import { sum } from "../statistics/bootstrap.ts";
 import { type Conclusion, type Difference, type PairedDifference, pairedDifference } from "../statistics/difference.ts";
 import { armCosts, isMode } from "./figures.ts";
 import type { RunReport } from "./report.ts";

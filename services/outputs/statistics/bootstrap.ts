@@ -1,3 +1,4 @@
+import { sum } from "../../base/lists.ts";
 import { normalQuantile, seededDraws, studentFactor, studentQuantile, tailOf } from "./chance.ts";
 
 export const RESAMPLES = 2000;
@@ -11,7 +12,6 @@ export interface Interval {
   high: number;
 }
 
-export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 export const mean = (values: number[]): number | null => (values.length > 0 ? sum(values) / values.length : null);
 
 /** The sample variance, of two values or more. */

@@ -1,5 +1,7 @@
 // What a comparison could have shown. A verdict needs an interval clear of zero, and enough tasks that differ.
-import { sum, TIE_WIDTH, varianceOf } from "./bootstrap.ts";
+
+import { sum } from "../../base/lists.ts";
+import { TIE_WIDTH, varianceOf } from "./bootstrap.ts";
 import { leastThat, normalQuantile, studentFactor, tailOf } from "./chance.ts";
 import { minTasksAt } from "./difference.ts";
 

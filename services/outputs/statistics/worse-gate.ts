@@ -1,5 +1,7 @@
 // Whether these very tasks got worse. If the sides are alike, it is chance which side each result fell to.
-import { sum, TIE_WIDTH } from "./bootstrap.ts";
+
+import { sum } from "../../base/lists.ts";
+import { TIE_WIDTH } from "./bootstrap.ts";
 import { isBelowTail, normalBelow, seededDraws } from "./chance.ts";
 import { minTasksAt } from "./difference.ts";
 

@@ -3,6 +3,7 @@ import type { Digest } from "../../../events/digest.ts";
 import type { BenchmarkData } from "../../../events/launch.ts";
 import type { Arm } from "../../../events/refine/terms.ts";
 import type { PinnedTask } from "../../../events/task.ts";
+import { sum } from "../../base/lists.ts";
 import { costIn } from "../../base/money.ts";
 import { type Delivery, NOT_RUN } from "../arms.ts";
 import { standingPass } from "../changes.ts";
@@ -73,7 +74,7 @@ export function gradeArm(grades: Grades, task: string, delivery: Delivery): Grad
   const all = outputs.map((output) => gradeOf(grades, task, output));
   const ungraded = delivery.problem ?? all.find((grade) => "problem" in grade)?.problem ?? null;
   const mean = (key: "score" | "allPass") =>
-    ungraded ? null : all.reduce((sum, grade) => sum + ("score" in grade ? grade[key] : 0), 0) / all.length;
+    ungraded ? null : sum(all.map((grade) => ("score" in grade ? grade[key] : 0))) / all.length;
 
   const { usd, assumedUsd, unpricedCalls } = sumOf(calls.map(({ cost }) => cost));
   const share = (total: number) => (rollouts ? roundUsd(total / Math.max(calls.length, 1)) : total);

@@ -4,6 +4,7 @@ import type { RefineEventOf } from "../../../events/refine/events.ts";
 import { type Mode, type Role, TRIAGE } from "../../../events/refine/terms.ts";
 import { outlineOf, type PlannedCall } from "../../../machines/outline.ts";
 import { refineCharts } from "../../../machines/refine/charts.ts";
+import { sum } from "../../base/lists.ts";
 import { roundUsd } from "../spend.ts";
 import { type Cost, costOf } from "../summary.ts";
 import type { RefinePass } from "./record.ts";
@@ -61,14 +62,14 @@ export function thriftOf(pass: RefinePass | undefined): TaskThrift | undefined {
 }
 
 export function savingsOf(tasks: TaskThrift[], spentByRole: Partial<Record<string, Tally>>): Savings {
-  const total = (of: (task: TaskThrift) => number) => tasks.reduce((sum, task) => sum + of(task), 0);
+  const total = (of: (task: TaskThrift) => number) => sum(tasks.map(of));
   const count = (triage: TaskThrift["triage"]) => total((task) => Number(task.triage === triage));
   const meanUsd = (role: string) => {
     const spent = spentByRole[role];
     return spent && spent.unpricedCalls === 0 ? spent.usd / spent.calls : Number.NaN;
   };
   const skippedAt = (weight: (role: string) => number) =>
-    total(({ skipped }) => Object.entries(skipped).reduce((sum, [role, calls]) => sum + calls * weight(role), 0));
+    total(({ skipped }) => sum(Object.entries(skipped).map(([role, calls]) => calls * weight(role))));
   const usd = skippedAt(meanUsd) - total(({ added }) => (added.unpricedCalls > 0 ? Number.NaN : added.usd));
   return {
     tasks: tasks.length,

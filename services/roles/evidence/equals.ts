@@ -1,11 +1,11 @@
 import type { Digest } from "../../../events/digest.ts";
 import type { EditorBrief, ReflectorBrief } from "../../../events/roles/briefs.ts";
+import { grouped } from "../../base/lists.ts";
 
 /** Groups of two or more labels that share a value. */
 function groupsOf(values: [label: string, value: Digest][]): string[][] {
-  const groups = new Map<Digest, string[]>();
-  for (const [label, value] of values) groups.set(value, [...(groups.get(value) ?? []), label]);
-  return [...groups.values()].filter(({ length }) => length > 1);
+  const groups = grouped(values, ([, value]) => value).map(([, members]) => members.map(([label]) => label));
+  return groups.filter(({ length }) => length > 1);
 }
 
 /** Says which rollouts had the same harness and which delivered the same, so that chance is not read as an effect. */

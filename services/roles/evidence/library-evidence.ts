@@ -5,6 +5,7 @@ import type { FileTree } from "../../base/blobs/file-tree.ts";
 import { getFiles } from "../../base/blobs/folder.ts";
 import { memoized } from "../../base/blobs/memo.ts";
 import { mapAtMost } from "../../base/concurrency.ts";
+import { sum } from "../../base/lists.ts";
 import { oneLine } from "../../base/wording.ts";
 import { MAX_FILE_BYTES } from "../../harness/limits.ts";
 import { textsOf } from "../../harness/texts.ts";
@@ -71,8 +72,7 @@ function rememberedLayout(render: Render) {
   });
   return memoized((blobs, digest) => layOut(blobs, digest, render, packed), {
     maxSize: REMEMBERED_CHARS,
-    sizeOf: ({ tree }) =>
-      [...tree.values()].reduce((chars, part) => chars + ("text" in part ? part.text.length : 0), 0),
+    sizeOf: ({ tree }) => sum([...tree.values()].map((part) => ("text" in part ? part.text.length : 0))),
   });
 }
 

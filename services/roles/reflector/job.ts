@@ -5,6 +5,7 @@ import { Library, type LibraryEntry } from "../../../events/refine/library.ts";
 import { isOfFirstVersion, ReflectorBrief } from "../../../events/roles/briefs.ts";
 import { type Blobs, getValue, putValue } from "../../base/blobs/blobs.ts";
 import { getFiles, getManifest, putFiles } from "../../base/blobs/folder.ts";
+import { sum } from "../../base/lists.ts";
 import { oneLine } from "../../base/wording.ts";
 import { MAX_HARNESS_BYTES, MAX_HARNESS_FILES } from "../../harness/limits.ts";
 import { isFromProject } from "../../harness/placement.ts";
@@ -45,7 +46,7 @@ async function standalone(blobs: Blobs, brief: ReflectorBrief, entry: LibraryEnt
 /** Every later call gets a copy of an entry's harness, and other runs may read it, so a project's keeps only its edits. */
 async function editedPart(blobs: Blobs, { harness, baseHarness }: ReflectorBrief) {
   const [adopted, base] = await Promise.all([getFiles(blobs, harness), getFiles(blobs, baseHarness)]);
-  const bytes = [...base.values()].reduce((sum, { length }) => sum + length, 0);
+  const bytes = sum([...base.values()].map(({ length }) => length));
   if (!isFromProject(base) && base.size <= MAX_HARNESS_FILES && bytes <= MAX_HARNESS_BYTES) return {};
   return { harness: await putFiles(blobs, changedFiles(base, adopted)), onlyEdited: true };
 }

@@ -1,5 +1,6 @@
 // One bar for each task, the worst first. It is one control, so that ten thousand tasks are one stop for the Tab key.
 import { useState } from "preact/hooks";
+import { sum } from "../../base/lists.ts";
 import { confidenceText, percent, points } from "../../outputs/report/shares.ts";
 import { go, taskLink } from "./address.ts";
 import { type Answers, answerTo, useLive } from "./query.ts";
@@ -76,7 +77,7 @@ function Picture({ plot, isCompared, total, rank }: Comparison & { total: number
 
 export function TaskPlot({ comparison }: { comparison: Comparison }) {
   const { launch, plot, isCompared, pageSize } = comparison;
-  const total = plot.levels.reduce((sum, { count }) => sum + count, 0);
+  const total = sum(plot.levels.map(({ count }) => count));
   const [rank, setRank] = useState<number>();
   const pageOf = (place = 0) => Math.floor(place / pageSize) + 1;
   const { answer } = useLive("ranking", { launch, page: pageOf(rank) });

@@ -1,7 +1,7 @@
 // A simulated comparison, judged by the product's own statistics.
 import { createHash } from "node:crypto";
 import { signOfPair } from "../../../machines/compare/pairs.ts";
-import { sum } from "../../../services/outputs/statistics/bootstrap.ts";
+import { sum } from "../../../services/base/lists.ts";
 import { leastThat } from "../../../services/outputs/statistics/chance.ts";
 import { differenceOf } from "../../../services/outputs/statistics/difference.ts";
 import { resolutionOf } from "../../../services/outputs/statistics/resolution.ts";
