@@ -1,9 +1,9 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, realpathSync } from "node:fs";
+import { existsSync, mkdtempSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { logFailure } from "../base/logger.ts";
-import type { CallFolders } from "./agent.ts";
+import { type CallFolders, makeCallFolders } from "./call-folders.ts";
 
 const GATHER_MS = 250;
 
@@ -28,16 +28,8 @@ export class FolderLender {
 
   async lend<Result>(use: (folders: AttemptFolders) => Promise<Result>): Promise<Result> {
     const root = this.take();
-    const within = (name: keyof CallFolders) => join(root, name);
-    const folders = {
-      workspace: within("workspace"),
-      home: within("home"),
-      tmp: within("tmp"),
-      files: within("files"),
-    };
     try {
-      for (const folder of Object.values(folders)) mkdirSync(folder);
-      return await use({ root, ...folders });
+      return await use({ root, ...makeCallFolders(root) });
     } finally {
       this.giveBack(root);
     }

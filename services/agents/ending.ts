@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
-import type { Ending } from "./agent.ts";
+import { NO_SPEND } from "../../events/agent.ts";
+import type { AgentResult, Ending } from "./agent.ts";
 
 const MAX_MESSAGE_CHARS = 1_000;
 /** Node fires a timer that is longer than this at once. */
@@ -15,6 +16,11 @@ export function failed(failure: Failure["failure"], message: string): Failure {
 
 export const INTERRUPTED = failed("interrupted", "the call was stopped from outside");
 export const OUT_OF_TIME: Ending = { kind: "stopped", limit: "timeoutSeconds" };
+
+/** The result of a call that ended before any model was asked. */
+export function unpaid(ending: Ending): AgentResult {
+  return { ending, reply: "", spend: NO_SPEND };
+}
 
 export function timerMs(seconds: number): number {
   return Math.min(Math.ceil(seconds * 1000), MAX_TIMER_MS);

@@ -1,10 +1,9 @@
 import type { Outage } from "../../events/agent.ts";
+import { MIN_SECRET_CHARS } from "../base/secrets/secrets.ts";
 import { messageOf } from "../base/user-error.ts";
 import type { Endpoint } from "./builtin/endpoint.ts";
 import { type Failure, failed } from "./ending.ts";
 
-/** A shorter key is not masked: local servers take keys such as "x", which also occur in ordinary words. */
-export const MIN_SECRET_CHARS = 8;
 const CREDENTIALS_STATUSES = [401, 402, 403];
 const RATE_LIMIT_STATUSES = [429, 503, 529];
 const TRANSIENT_STATUSES = [408, 409];

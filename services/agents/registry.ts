@@ -1,7 +1,7 @@
-import { type AgentKind, NO_AGENT, NO_SPEND } from "../../events/agent.ts";
+import { type AgentKind, NO_AGENT } from "../../events/agent.ts";
 import { oneLine } from "../base/wording.ts";
 import type { Agent } from "./agent.ts";
-import { failed } from "./ending.ts";
+import { failed, unpaid } from "./ending.ts";
 
 const LOADERS: Record<AgentKind, () => Promise<Agent>> = {
   builtin: async () => (await import("./builtin/builtin-agent.ts")).builtinAgent,
@@ -16,7 +16,7 @@ const LOADERS: Record<AgentKind, () => Promise<Agent>> = {
 
 const noAgent: Agent = {
   missing: async () => [],
-  run: async () => ({ ending: { kind: "finished" }, reply: "", spend: NO_SPEND }),
+  run: async () => unpaid({ kind: "finished" }),
 };
 
 export type AgentLoader = (kind: AgentKind) => Promise<Agent>;
@@ -32,6 +32,6 @@ function unknownAgent(kind: string): Agent {
   const lack = `this harness2 has no agent of the kind "${oneLine(kind)}"; upgrade harness2`;
   return {
     missing: async () => [lack],
-    run: async () => ({ ending: failed("error", lack), reply: "", spend: NO_SPEND }),
+    run: async () => unpaid(failed("error", lack)),
   };
 }

@@ -1,8 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { rmSync, statfsSync, writeFileSync } from "node:fs";
+import { constants as flags, rmSync, statfsSync, writeFileSync } from "node:fs";
 import { constants } from "node:os";
 import { join } from "node:path";
 
+/** Flags for opening a file that an agent can replace: a link at the end of the path is refused, and a FIFO cannot block. */
+export const SAFE_OPEN = flags.O_NOFOLLOW | flags.O_NONBLOCK;
 /** More than a block, since a file system may keep a tiny file in its folder's own space. */
 const PROBE = Buffer.alloc(16 * 1024, "probe");
 

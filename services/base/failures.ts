@@ -20,6 +20,7 @@ export function expecting(...codes: string[]): (error: unknown) => undefined {
 }
 
 export const ifMissing = expecting(...NO_SUCH_PATH);
+export const ifUnreadable = expecting(...NO_SUCH_PATH, ...NOT_PERMITTED);
 
 /** Like zod's `safeParse`, for a parser that throws. It must do no I/O, so that a failure can only mean bad input. */
 export function tryParse<Data>(parse: () => Data): { data?: Data; error?: unknown } {

@@ -2,3 +2,8 @@
 export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder === "/" ? folder : `${folder}/`);
 }
+
+/** Those of the paths that lie below no other. */
+export function outermost(paths: string[]): string[] {
+  return paths.filter((path) => !paths.some((outer) => outer !== path && isWithin(path, outer)));
+}

@@ -20,6 +20,11 @@ export function startOf(text: string, maxChars: number): string {
   return text.length <= maxChars ? text : text.slice(0, maxChars).replace(/[\ud800-\udbff]$/, "");
 }
 
+/** The same, with an ellipsis after it where there was more. */
+export function cutShort(text: string, maxChars: number): string {
+  return text.length <= maxChars ? text : `${startOf(text, maxChars)}…`;
+}
+
 /** Someone else's text as part of one of our lines, where it cannot start a heading or an item of its own. */
 export function oneLine(text: string, maxChars = MAX_NAME_CHARS): string {
   const line = text.replace(/[\s\p{Cc}]+/gu, " ").trim();
@@ -34,4 +39,9 @@ export function indented(text: string): string {
 
 export function benchmarkText({ name, revision }: { name: string; revision: string | null }): string {
   return oneLine(`${name} at ${revision === null ? "an unknown revision" : `revision ${revision}`}`);
+}
+
+/** One paragraph, or none for no items. */
+export function headedList(heading: string, items: string[]): string[] {
+  return items.length > 0 ? [[heading, ...items].join("\n- ")] : [];
 }

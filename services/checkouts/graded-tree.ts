@@ -2,9 +2,9 @@
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import * as toml from "smol-toml";
-import { z } from "zod";
 import { tryParse } from "../base/failures.ts";
 import type { Git } from "../base/git.ts";
+import { Mapping } from "../base/parsing/mapping.ts";
 import {
   diversionOf,
   hasRunnerKeys,
@@ -15,9 +15,7 @@ import {
 import { differences, isAbsent, type TreeEntry } from "../tasks/repository/tree.ts";
 import { patched, setEntries } from "./index-file.ts";
 
-const Table = z.record(z.string(), z.unknown());
-type Table = z.infer<typeof Table>;
-const JSON_FORM = { parse: JSON.parse, stringify: (table: Table) => `${JSON.stringify(table, null, 2)}\n` };
+const JSON_FORM = { parse: JSON.parse, stringify: (table: Mapping) => `${JSON.stringify(table, null, 2)}\n` };
 
 export interface Submission {
   patch: Uint8Array | undefined;
@@ -25,10 +23,10 @@ export interface Submission {
   hiddenTests: Uint8Array | undefined;
 }
 
-function withValueOf(own: Table, reference: Table, [key = "", ...deeper]: string[]): Table {
+function withValueOf(own: Mapping, reference: Mapping, [key = "", ...deeper]: string[]): Mapping {
   const { [key]: _, ...rest } = own;
   if (deeper.length === 0) return key in reference ? { ...own, [key]: reference[key] } : rest;
-  const tableIn = (table: Table) => Table.safeParse(table[key]).data ?? {};
+  const tableIn = (table: Mapping) => Mapping.safeParse(table[key]).data ?? {};
   const inner = withValueOf(tableIn(own), tableIn(reference), deeper);
   return key in own || Object.keys(inner).length > 0 ? { ...own, [key]: inner } : rest;
 }
@@ -37,10 +35,10 @@ function withValueOf(own: Table, reference: Table, [key = "", ...deeper]: string
 async function withRunnerKeys(git: Git, own: TreeEntry, reference: TreeEntry): Promise<TreeEntry> {
   if (isAbsent(own)) return reference;
   const form = own.path.endsWith(".json") ? JSON_FORM : toml;
-  async function tableOf(entry: TreeEntry): Promise<Table | undefined> {
+  async function tableOf(entry: TreeEntry): Promise<Mapping | undefined> {
     if (isAbsent(entry)) return {};
     const text = await git(["cat-file", "blob", entry.id]);
-    return Table.safeParse(tryParse(() => form.parse(text)).data).data;
+    return Mapping.safeParse(tryParse(() => form.parse(text)).data).data;
   }
   const [ownTable, referenceTable] = [await tableOf(own), await tableOf(reference)];
 

@@ -1,6 +1,7 @@
 import { Lexer, parse } from "yaml";
 import { z } from "zod";
 import { tryParse } from "../base/failures.ts";
+import { Mapping } from "../base/parsing/mapping.ts";
 import { messageOf } from "../base/user-error.ts";
 import { MAX_DESCRIPTION_CHARS, MAX_FRONT_MATTER_CHARS } from "./limits.ts";
 import { brief } from "./problems.ts";
@@ -14,7 +15,6 @@ const MAX_OWN_YAML_TOKENS = 1_000;
 /** Blank lines are no tokens, and each still takes the parser time. */
 const MAX_OWN_YAML_LINES = 10_000;
 const HEAD = /^(\s*---[ \t]*\n)([\s\S]*?)^(---[ \t]*(?:\n|$))/my;
-const Mapping = z.record(z.string(), z.unknown());
 const NEEDS_DESCRIPTION = "front matter needs a description: text that says when to use this";
 const Fields = z.object(
   {

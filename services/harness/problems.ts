@@ -1,4 +1,5 @@
 import { MAX_PROBLEMS } from "../../events/outcome.ts";
+import { startOf } from "../base/wording.ts";
 import { withoutGraderMarkers } from "./tripwire.ts";
 
 export const MAX_PROBLEM_CHARS = 500;
@@ -19,5 +20,5 @@ export function boundProblems(problems: string[]): string[] {
 
 function cut(text: string, maxChars: number): string {
   const line = withoutGraderMarkers(text.replace(/[\p{C}\p{Zl}\p{Zp}]/gu, "?"));
-  return line.length <= maxChars ? line : `${line.slice(0, maxChars - 1).replace(/\p{Cs}$/u, "")}…`;
+  return line.length <= maxChars ? line : `${startOf(line, maxChars - 1)}…`;
 }

@@ -1,6 +1,7 @@
-import { closeSync, constants, lstatSync, opendirSync, openSync, readSync } from "node:fs";
+import { closeSync, lstatSync, opendirSync, openSync, readSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Files } from "../base/blobs/folder.ts";
+import { SAFE_OPEN } from "../base/disk.ts";
 import { ifMissing } from "../base/failures.ts";
 import { logFailure } from "../base/logger.ts";
 import * as limits from "./limits.ts";
@@ -185,10 +186,8 @@ function takeRoom(walk: Walk, size: number, sizeAtStart: number | undefined): st
 
 /** The flags and the size hold even if the file was swapped since it was checked. */
 function readUpTo(source: string, size: number): Uint8Array {
-  const [file, bytes] = [
-    openSync(source, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK),
-    Buffer.alloc(size),
-  ];
+  const file = openSync(source, SAFE_OPEN);
+  const bytes = Buffer.alloc(size);
   try {
     return bytes.subarray(0, readSync(file, bytes, 0, size, 0));
   } finally {

@@ -8,6 +8,11 @@ export function plain(saved: string): string {
   return withPlainBreaks(saved.replace(/^\uFEFF+/, ""));
 }
 
+/** The empty text stays empty. */
+export function withFinalBreak(text: string): string {
+  return text.replace(/(?<=[^\n])$/, "\n");
+}
+
 /** Each line keeps its line break. */
 export function linesOf(text: string): string[] {
   return text.match(/[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g) ?? [];

@@ -44,7 +44,3 @@ export function changedPaths(before: Files, after: Files): string[] {
 export function changedFiles(before: Files, after: Files): Files {
   return new Map([...after].filter(([path, bytes]) => !sameBytes(before.get(path), bytes)));
 }
-
-export function hasShebang(bytes: Uint8Array): boolean {
-  return savedText(bytes.subarray(0, 2)) === "#!";
-}

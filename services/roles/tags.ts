@@ -1,3 +1,5 @@
+import { startOf } from "../base/wording.ts";
+
 const CUT_MARK = " [cut]";
 
 /** Either end of a draft, as open models spell it where their server does not set the reasoning apart. */
@@ -75,5 +77,5 @@ export function readTag(whole: string, name: string): Tagged {
 /** At most `maxChars` long, with the cut marked and no character split. */
 export function cutTo(text: string, maxChars: number): string {
   if (text.length <= maxChars) return text;
-  return text.slice(0, maxChars - CUT_MARK.length).replace(/[\uD800-\uDBFF]$/, "") + CUT_MARK;
+  return startOf(text, maxChars - CUT_MARK.length) + CUT_MARK;
 }

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { encode } from "../../events/codec.ts";
 import { LiveStep, LiveTools, type Step, withTexts } from "../../events/trajectory.ts";
 import type { Grant } from "../../events/work.ts";
-import { startOf } from "../base/wording.ts";
+import { cutShort } from "../base/wording.ts";
 import type { Store } from "./connection.ts";
 import { orAbsent } from "./errors.ts";
 import { streams, subjects } from "./names.ts";
@@ -30,7 +30,7 @@ export function livePublisher(
   { run, task, call, generation, attempt }: Grant,
 ): LivePublisher {
   let [index, sentBytes, lastTools] = [0, 0, "[]"];
-  const cut = (text: string) => (text.length > MAX_LIVE_TEXT_CHARS ? `${startOf(text, MAX_LIVE_TEXT_CHARS)}…` : text);
+  const cut = (text: string) => cutShort(text, MAX_LIVE_TEXT_CHARS);
   function publish(news: object): void {
     const bytes = encode({ generation, attempt, ...news });
     sentBytes += bytes.length;

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { AckPolicy, type Consumer, DeliverPolicy, type JsMsg, NatsError, nanos } from "nats";
+import { AckPolicy, type Consumer, DeliverPolicy, type JsMsg, nanos } from "nats";
 import { logFailure } from "../base/logger.ts";
 import type { Store } from "./connection.ts";
-import { isPassing, orAbsent, RETRY_DELAY_MS, throughOutage } from "./errors.ts";
+import { isForbidden, isPassing, orAbsent, RETRY_DELAY_MS, throughOutage } from "./errors.ts";
 
 /** How long a pull waits. One that was lost in a restart or a failover is noticed after this long. */
 const PULL_MS = 2_000;
@@ -24,7 +24,7 @@ export async function* pull(
   try {
     yield* batch;
   } catch (error) {
-    if (store.nats.isClosed() || (error instanceof NatsError && error.isPermissionError())) throw error;
+    if (store.nats.isClosed() || isForbidden(error)) throw error;
     logFailure("debug", "a pull failed, and will be tried again")(error);
     await sleep(RETRY_DELAY_MS);
   } finally {

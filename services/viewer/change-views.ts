@@ -5,7 +5,7 @@ import type { BlobReader } from "../base/blobs/blobs.ts";
 import { getFiles } from "../base/blobs/folder.ts";
 import { sum } from "../base/lists.ts";
 import { UserError } from "../base/user-error.ts";
-import { startOf } from "../base/wording.ts";
+import { cutShort } from "../base/wording.ts";
 import { diffHarness } from "../harness/diff.ts";
 import { wholeText } from "./file-views.ts";
 import { type Page, placeOf } from "./paging.ts";
@@ -39,8 +39,8 @@ function linesOf({ hunks }: StructuredPatch): ChangedLine[] {
     if (!Number.isFinite(oldStart + newStart)) throw new Error("a hunk's header has no line numbers");
     let [before, after] = [oldStart, newStart];
     const numbered = lines.map((line) => {
-      const [sign, whole] = [line.charAt(0), line.slice(1).replace(/\r$/, "")];
-      const text = whole.length > MAX_LINE_CHARS ? `${startOf(whole, MAX_LINE_CHARS)}…` : whole;
+      const sign = line.charAt(0);
+      const text = cutShort(line.slice(1).replace(/\r$/, ""), MAX_LINE_CHARS);
       if (sign === "\\") return { sign, text };
       const number = sign === "-" ? before : after;
       if (sign !== "+") before++;

@@ -3,7 +3,7 @@ import { extname } from "node:path";
 import type { Digest } from "../../events/digest.ts";
 import { type BlobReader, getRange } from "../base/blobs/blobs.ts";
 import { tryParse } from "../base/failures.ts";
-import { startOf } from "../base/wording.ts";
+import { cutShort } from "../base/wording.ts";
 import { formatOf, HEAD_BYTES, imageTypeOf } from "../documents/format.ts";
 import { cellsOf } from "../documents/formats/markdown.ts";
 import { gridOf } from "../tasks/list/table-rows.ts";
@@ -61,7 +61,7 @@ function documentOf(lines: Block[], page: number, isConverted: boolean): Content
   let isCut = false;
   function cut(text: string, maxChars: number): string {
     isCut ||= text.length > maxChars;
-    return text.length > maxChars ? `${startOf(text, maxChars)}…` : text;
+    return cutShort(text, maxChars);
   }
   function shown(cells: string[]): string[] {
     isCut ||= cells.length > MAX_COLUMNS;

@@ -1,11 +1,11 @@
-import { randomBytes, timingSafeEqual } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { HttpBindings } from "@hono/node-server";
 import type { MiddlewareHandler } from "hono";
 import { getCookie, setCookie } from "hono/cookie";
-import { digestOfBytes } from "../../events/digest.ts";
 import { refusal, refuseFile } from "../base/refusal.ts";
+import { isSameSecret } from "../base/secrets/same-secret.ts";
 
 const TOKEN_BYTES = 24;
 /** Any port, so that a tunnel may end on another one. */
@@ -25,8 +25,7 @@ export async function tokenOf(home: string): Promise<string> {
 
 /** Lets in only this viewer's own pages that know the token, and lets them only read unless control is allowed. */
 export function guard(token: string, allowsControl: boolean): MiddlewareHandler<{ Bindings: HttpBindings }> {
-  const hashed = (text: string) => Buffer.from(digestOfBytes(text));
-  const isToken = (given = "") => timingSafeEqual(hashed(given), hashed(token));
+  const isToken = (given = "") => isSameSecret(given, token);
   return async (context, next) => {
     const { host = "", origin } = context.req.header();
     if (!LOOPBACK_HOST.test(host)) return context.text("The viewer answers only as 127.0.0.1 or localhost.\n", 403);

@@ -9,7 +9,7 @@ import { buildReport } from "../outputs/report/report.ts";
 import { messageOfEvent } from "../projections/events.ts";
 import { gradebookFrom } from "../projections/grade/gradebook.ts";
 import { refined } from "../projections/refine/record.ts";
-import { chainHead } from "../projections/run-record.ts";
+import { chainHead, isLive } from "../projections/run-record.ts";
 import { emptyTally } from "../projections/spend.ts";
 import { markAt } from "../projections/timeline.ts";
 import { isBeingDriven, loadPast } from "../store/journal/stored-run.ts";
@@ -31,7 +31,7 @@ export async function statusAt(run: WatchedRun, at: number) {
   const { status = "new", stop } = markAt(timeline.run, at) ?? {};
   const reason = stop ? sayOfEngine(stop.reason) : null;
   if (status === "done") return standingAfterLaunch(run, at);
-  const seemsLive = at === timeline.seqs.at(-1) && timeline.record.run.snapshot.hasTag("live");
+  const seemsLive = at === timeline.seqs.at(-1) && isLive(timeline.record);
   const abandoned = seemsLive && !(await isBeingDriven(store, timeline.record));
   // The launch may have ended in the ordinary way while its beacon was being asked.
   const ended = abandoned && (await log.lastSeq()) !== messageOfEvent(at);

@@ -4,7 +4,7 @@ import { UserError } from "../../base/user-error.ts";
 import { oneLine } from "../../base/wording.ts";
 import type { Agent, AgentCall, AgentResult } from "../agent.ts";
 import { FolderLender } from "../attempt-folders.ts";
-import { findEndpoint } from "../builtin/endpoint.ts";
+import { missingForEndpoint } from "../builtin/endpoint.ts";
 import { withModel } from "../cli/metered.ts";
 import { isPinned, missingProgram } from "../command/users-command.ts";
 import { missingVariables } from "../process/environment.ts";
@@ -24,10 +24,9 @@ export const acpAgent: Agent = {
     const absent = await Promise.all(
       (isImages ? [] : programsOf(settings)).map((name) => missingProgram(name, environment, advice)),
     );
-    const endpoint = settings.gateway === false ? undefined : findEndpoint(settings, environment);
     return [
       ...absent.flat().slice(0, 1),
-      ...(endpoint && "problem" in endpoint ? [endpoint.problem] : []),
+      ...(settings.gateway === false ? [] : missingForEndpoint(settings, environment)),
       ...missingVariables(settings, environment),
       ...(await missingForSandbox(settings, environment, signal)),
     ];

@@ -1,3 +1,4 @@
+import { headedList } from "../../base/wording.ts";
 import { loadHarnessFiles } from "../../harness/load.ts";
 import type { LoadedHarness } from "../../harness/loaded/loaded-harness.ts";
 import { readLoaded } from "../../harness/loaded/read-loaded.ts";
@@ -5,7 +6,7 @@ import type { AgentCall } from "../agent.ts";
 import { Guide } from "../builtin/guidance.ts";
 import { Workspace } from "../builtin/workspace.ts";
 import type { CliInvocation } from "../cli/adapter.ts";
-import { ALONE, guidanceFor, headedList, scriptList } from "../cli/native-harness.ts";
+import { ALONE, guidanceFor, scriptList } from "../cli/native-harness.ts";
 
 /** What one ACP agent is given beyond its user's command. */
 export interface Furnishing extends CliInvocation {

@@ -1,7 +1,7 @@
 // What Gemini CLI needs before it can work unattended in a project.
 import { readdir, readFile, realpath, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { expecting, NO_SUCH_PATH } from "../../base/failures.ts";
+import { expecting, ifMissing } from "../../base/failures.ts";
 import { GEMINI_SETTINGS } from "../../harness/layouts/gemini.ts";
 import { withoutValue } from "../../harness/layouts/json-edits.ts";
 import type { CliSetup } from "../cli/adapter.ts";
@@ -17,7 +17,7 @@ export async function prepareProject({ call, key }: CliSetup): Promise<Record<st
   const settings = key && (await ownText(join(top, GEMINI_SETTINGS)));
   if (settings) await writeFile(join(top, GEMINI_SETTINGS), withoutValue(settings, ["security", "auth"]));
   const files: Record<string, string> = {};
-  for (const name of (await readdir(join(top, SUBAGENTS)).catch(expecting(...NO_SUCH_PATH))) ?? []) {
+  for (const name of (await readdir(join(top, SUBAGENTS)).catch(ifMissing)) ?? []) {
     const text = name.endsWith(".md") && (await ownText(join(top, SUBAGENTS, name)));
     if (text) files[`${SUBAGENTS}/${name}`] = text;
   }
@@ -26,6 +26,6 @@ export async function prepareProject({ call, key }: CliSetup): Promise<Record<st
 
 /** A commit's link could lead out of the workspace, so none is followed. */
 async function ownText(file: string): Promise<string | undefined> {
-  if ((await realpath(file).catch(expecting(...NO_SUCH_PATH))) !== file) return undefined;
+  if ((await realpath(file).catch(ifMissing)) !== file) return undefined;
   return readFile(file, "utf8").catch(expecting("EISDIR"));
 }

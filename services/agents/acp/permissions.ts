@@ -4,7 +4,7 @@ import type { RequestPermissionRequest, RequestPermissionResponse } from "@agent
 import { z } from "zod";
 import { isWithin } from "../../base/paths.ts";
 import type { AgentCall } from "../agent.ts";
-import { EDITABLE_FOLDER } from "../cli/adapter.ts";
+import { EDITABLE_FOLDER } from "../call-folders.ts";
 import { accessOf } from "../cli/native-harness.ts";
 import { saysYes } from "../cli/project.ts";
 import { workdirOf } from "../sandbox/sandbox.ts";

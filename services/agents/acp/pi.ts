@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { quoted } from "../../base/shell-quoting.ts";
-import { type Access, type CliSetup, EDITABLE_FOLDER } from "../cli/adapter.ts";
+import { EDITABLE_FOLDER } from "../call-folders.ts";
+import type { Access, CliSetup } from "../cli/adapter.ts";
 import { accessOf } from "../cli/native-harness.ts";
 import { outputLimitOf } from "../cli/opencode-model.ts";
 import { needsResponsesApi, thinkingOf } from "../model-traits.ts";

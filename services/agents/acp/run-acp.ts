@@ -2,15 +2,16 @@ import { type AgentSettings, NO_SPEND, UNKNOWN_SPEND } from "../../../events/age
 import { messageOf } from "../../base/user-error.ts";
 import type { AgentCall, AgentResult, Ending } from "../agent.ts";
 import { CliOutput } from "../cli/cli-output.ts";
-import { type ModelRoute, meteredEnding, runMetered, setupOf, writeHome } from "../cli/metered.ts";
+import { type ModelRoute, meteredEnding, runMetered, setupOf } from "../cli/metered.ts";
 import { isPinned } from "../command/users-command.ts";
-import { failed, INTERRUPTED, timerMs } from "../ending.ts";
+import { failed, INTERRUPTED, timerMs, unpaid } from "../ending.ts";
 import { findProgram } from "../process/environment.ts";
 import type { ProcessEnd } from "../process/run-process.ts";
 import { installationOf } from "../sandbox/installation.ts";
 import { sandboxKindOf } from "../sandbox/open.ts";
 import { privatePaths } from "../sandbox/private-paths.ts";
 import { workdirOf } from "../sandbox/sandbox.ts";
+import { writeTexts } from "../write-texts.ts";
 import { knownAgent } from "./known-agents.ts";
 import { launchOf } from "./launch.ts";
 import { AcpPeer } from "./peer.ts";
@@ -40,7 +41,7 @@ export class AcpRun {
 
   /** With no prompt it only opens a session. */
   async run(prompt: string | undefined): Promise<AgentResult> {
-    if (this.call.signal.aborted) return { ending: INTERRUPTED, reply: "", spend: NO_SPEND };
+    if (this.call.signal.aborted) return unpaid(INTERRUPTED);
     const own = await this.#converse(prompt).catch((error: unknown) => failed("error", messageOf(error)));
     // What it did with a prompt and without the gateway may have been paid for elsewhere.
     const isUnmetered = this.session.wasPrompted && !this.route.gateway?.wasAsked();
@@ -50,7 +51,7 @@ export class AcpRun {
 
   async #converse(prompt: string | undefined): Promise<Ending> {
     const { command, variables, files, preface } = await launchOf(setupOf(this.call, this.route));
-    await writeHome(this.call, files);
+    await writeTexts(this.call.folders.home, files);
     const mounts = await helpersOf(this.call);
     const answered = this.#ask(prompt && preface ? `${preface}\n\n---\n\n${prompt}` : prompt);
     const { end, stderr } = await runMetered(this.call, this.route, {

@@ -1,16 +1,14 @@
-import { NO_SPEND } from "../../../events/agent.ts";
 import type { Agent } from "../agent.ts";
-import { failed } from "../ending.ts";
+import { failed, unpaid } from "../ending.ts";
 import { isInstalled, missingVariables } from "../process/environment.ts";
 import { missingForSandbox } from "../sandbox/missing.ts";
-import { findEndpoint } from "./endpoint.ts";
+import { findEndpoint, missingForEndpoint } from "./endpoint.ts";
 
 /** Our own tool loop on a provider's API. Checking its settings loads no SDK. */
 export const builtinAgent: Agent = {
   async missing(settings, environment, signal) {
-    const endpoint = findEndpoint(settings, environment);
     return [
-      ...("problem" in endpoint ? [endpoint.problem] : []),
+      ...missingForEndpoint(settings, environment),
       ...missingVariables(settings, environment),
       ...((await isInstalled("bash", environment))
         ? []
@@ -23,7 +21,7 @@ export const builtinAgent: Agent = {
 
   async run(call) {
     const endpoint = findEndpoint(call.settings, call.environment);
-    if ("problem" in endpoint) return { ending: failed("credentials", endpoint.problem), reply: "", spend: NO_SPEND };
+    if ("problem" in endpoint) return unpaid(failed("credentials", endpoint.problem));
     const { runSession } = await import("./session.ts");
     return runSession(call, endpoint);
   },

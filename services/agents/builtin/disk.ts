@@ -1,10 +1,8 @@
 import { closeSync, constants, fstatSync, openSync, readSync, realpathSync } from "node:fs";
 import { type FileHandle, lstat, mkdir, open, readdir, stat } from "node:fs/promises";
 import { dirname } from "node:path";
+import { SAFE_OPEN } from "../../base/disk.ts";
 import type { TextSource } from "./pages.ts";
-
-/** With these, a link at the end of a path is refused and a FIFO cannot block. */
-const SAFE_OPEN = constants.O_NOFOLLOW | constants.O_NONBLOCK;
 
 export type EntryKind = "file" | "folder" | "other";
 

@@ -52,6 +52,12 @@ export function findEndpoint(settings: AgentSettings, environment: Environment):
   return { ...model, key, ...cloud, baseUrl: url.href.replace(/\/+$/, "") };
 }
 
+/** For `Agent.missing`. */
+export function missingForEndpoint(settings: AgentSettings, environment: Environment): string[] {
+  const endpoint = findEndpoint(settings, environment);
+  return "problem" in endpoint ? [endpoint.problem] : [];
+}
+
 type Cloud = (
   settings: AgentSettings,
   environment: Environment,

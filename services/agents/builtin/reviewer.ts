@@ -1,9 +1,9 @@
 import type { AgentCall } from "../agent.ts";
+import { EDITABLE_FOLDER } from "../call-folders.ts";
 import { readingTools, removeTool, writingTools } from "./file-tools.ts";
 import type { Actor } from "./loop.ts";
 import { Workspace } from "./workspace.ts";
 
-const EDITABLE_FOLDER = "context/harness";
 const GROUND_RULES =
   "You work alone on the files under context/, through tools, and nobody can answer questions. Paths are relative " +
   "to the workspace, so they begin with context/. You cannot run anything. Your first answer without a tool call " +

@@ -3,8 +3,8 @@ import type { Environment } from "../../base/environment.ts";
 import { quoted } from "../../base/shell-quoting.ts";
 import type { AgentCall } from "../agent.ts";
 import { Excerpt } from "../process/excerpt.ts";
-import { type ProcessEnd, type ProcessRequest, runProcess } from "../process/run-process.ts";
-import { OVERFILLED } from "../sandbox/memory-folders.ts";
+import { howItEnded } from "../process/process-ending.ts";
+import { type ProcessRequest, runProcess } from "../process/run-process.ts";
 import { workdirOf } from "../sandbox/sandbox.ts";
 import { defineTool, type Tool } from "./tools.ts";
 
@@ -84,25 +84,4 @@ export function bashTool(call: AgentCall, surroundings: Surroundings): Tool {
     if (code !== 0) throw new Error(`${stdout}${stderr}\n[The command ${ended}.]`.trimStart());
     return stdout || "The command printed nothing.";
   });
-}
-
-export function howItEnded(end: ProcessEnd, timeoutSeconds?: number): string {
-  switch (end.kind) {
-    case "exited":
-      return `exited with code ${end.code}`;
-    case "killed":
-      return `was ended by ${end.signal}`;
-    case "lost":
-      return `was cut off: ${end.reason}`;
-    case "unstarted":
-      return `could not start: ${end.reason}`;
-    case "timed-out":
-      return `was stopped after ${timeoutSeconds} s`;
-    case "aborted":
-      return "was stopped because the call ended";
-    case "overfilled":
-      return OVERFILLED;
-    case "flooded":
-      return "was stopped for printing too much";
-  }
 }

@@ -1,5 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { headedList } from "../../base/wording.ts";
 import { loadHarnessFiles } from "../../harness/load.ts";
 import type { Described, LoadedHarness, Subagent } from "../../harness/loaded/loaded-harness.ts";
 import { readLoaded } from "../../harness/loaded/read-loaded.ts";
@@ -98,12 +99,12 @@ async function actorOf(outfit: Outfit, subagent?: Subagent): Promise<Actor> {
   const instructions = [
     GROUND_RULES,
     ...texts.map((text) => text.trim()),
-    ...section(
+    ...headedList(
       "Skills. When one applies, load it with the skill tool before you start:",
       offered("skill", harness.skills),
     ),
-    ...section("Subagents, for the delegate tool:", offered("delegate", harness.subagents)),
-    ...section("Scripts, to run with the bash tool:", harness.scripts),
+    ...headedList("Subagents, for the delegate tool:", offered("delegate", harness.subagents)),
+    ...headedList("Scripts, to run with the bash tool:", harness.scripts),
   ].join("\n\n");
   return { name: subagent?.name, instructions, tools, supervisor: supervisor(call, hooks, subagent) };
 }
@@ -120,8 +121,4 @@ function delegateTool(outfit: Outfit): Tool {
       return (await converse(outfit.context, actor, { prompt, images: [] })) || "The subagent said nothing.";
     },
   );
-}
-
-function section(heading: string, items: string[]): string[] {
-  return items.length > 0 ? [[heading, ...items].join("\n- ")] : [];
 }

@@ -1,6 +1,6 @@
 // The built-in agent's tools as the agent CLIs know them, since a project's hooks and rules are written for those.
 import { resolve } from "node:path";
-import { z } from "zod";
+import { Mapping } from "../../base/parsing/mapping.ts";
 import type { ToolResult } from "./tools.ts";
 
 export interface ToolUse {
@@ -34,7 +34,7 @@ export function namesOf(tool: string): string[] {
 }
 
 export function argumentsOf({ input }: ToolUse): Record<string, unknown> {
-  return z.record(z.string(), z.unknown()).safeParse(input).data ?? {};
+  return Mapping.safeParse(input).data ?? {};
 }
 
 /** Our own keys stay beside Claude Code's, so that a hook which an improver wrote finds them. */

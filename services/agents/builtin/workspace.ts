@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { type FileHandle, realpath, rm } from "node:fs/promises";
 import { basename, dirname, join, relative, resolve } from "node:path";
-import { expecting, NO_SUCH_PATH, NOT_PERMITTED } from "../../base/failures.ts";
+import { expecting, ifUnreadable } from "../../base/failures.ts";
 import { logFailure } from "../../base/logger.ts";
 import { isWithin } from "../../base/paths.ts";
 import { type Disk, type EntryKind, workersDisk } from "./disk.ts";
@@ -92,7 +92,7 @@ export class Workspace {
   /** A path from the workspace, as it is written and with its links resolved. */
   async spellingsOf(path: string): Promise<string[]> {
     const target = resolve(this.root, path);
-    const real = await this.#resolveLinks(target).catch(expecting(...NO_SUCH_PATH, ...NOT_PERMITTED));
+    const real = await this.#resolveLinks(target).catch(ifUnreadable);
     return [...new Set([target, real ?? target])].map((each) => relative(this.root, each));
   }
 

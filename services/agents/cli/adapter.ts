@@ -88,7 +88,6 @@ export function sumOfTokens(sofar: Tokens | undefined, more: Tokens): Tokens {
   return { input: sum("input"), output: sum("output"), cacheRead: sum("cacheRead"), cacheWrite: sum("cacheWrite") };
 }
 
-export const EDITABLE_FOLDER = "context/harness";
 export const MAX_RETRIES = 3;
 /** The gateway times each request, and may hold one through an outage. So a CLI's own time-outs are set to this. */
 export const NEVER_MS = 2_000_000_000;

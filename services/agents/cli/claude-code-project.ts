@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { z } from "zod";
 import { expecting, ifMissing, jsonIn, NO_SUCH_PATH, NOT_PERMITTED } from "../../base/failures.ts";
+import { Mapping } from "../../base/parsing/mapping.ts";
 import { pluginFolders } from "../../harness/placement.ts";
 import { ORIGIN_PATH } from "../../harness/surface.ts";
 import type { AgentCall } from "../agent.ts";
@@ -16,7 +17,7 @@ const ALLOWED = ["Bash", "Read", "Write", "Edit", "NotebookEdit", "Skill", "Agen
 const WITHHELD = ["WebSearch", "CronCreate", "CronDelete", "CronList", "ScheduleWakeup", "Monitor"];
 const HOOK_FILES = [".claude/settings.json", ".claude/settings.local.json"];
 const PLUGIN_HOOK_FILES = ["hooks/hooks.json", ".claude-plugin/plugin.json"];
-const McpFile = z.object({ mcpServers: z.record(z.string(), z.unknown()) });
+const McpFile = z.object({ mcpServers: Mapping });
 
 /** `common` chooses the provider and the model, and keeps the call within its limits. */
 export async function inProject(setup: CliSetup, common: Omit<CliInvocation, "files">): Promise<CliInvocation> {

@@ -4,13 +4,13 @@ import type { Step } from "../../../events/trajectory.ts";
 import type { Environment } from "../../base/environment.ts";
 import { sum } from "../../base/lists.ts";
 import { THINKING_TOKENS } from "../builtin/connection.ts";
+import { EDITABLE_FOLDER } from "../call-folders.ts";
 import {
   type Access,
   type Adapter,
   type CliReport,
   type CliSetup,
   Count,
-  EDITABLE_FOLDER,
   type EventReader,
   MAX_RETRIES,
   NEVER_MS,

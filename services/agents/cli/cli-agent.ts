@@ -2,7 +2,7 @@ import type { AgentSettings } from "../../../events/agent.ts";
 import type { Environment } from "../../base/environment.ts";
 import { messageOf, UserError } from "../../base/user-error.ts";
 import type { Agent } from "../agent.ts";
-import { findEndpoint } from "../builtin/endpoint.ts";
+import { missingForEndpoint } from "../builtin/endpoint.ts";
 import { failed } from "../ending.ts";
 import { isInstalled, missingVariables } from "../process/environment.ts";
 import { missingForSandbox } from "../sandbox/missing.ts";
@@ -55,10 +55,7 @@ async function missingTool({ program, needs }: Adapter, environment: Environment
 }
 
 function missingSignIn(adapter: Adapter, settings: AgentSettings, environment: Environment): string[] {
-  if (settings.gateway !== false) {
-    const endpoint = findEndpoint(settings, environment);
-    return "problem" in endpoint ? [endpoint.problem] : [];
-  }
+  if (settings.gateway !== false) return missingForEndpoint(settings, environment);
   if (settings.baseUrl || settings.env.length > 0 || mountedSignIn(adapter, settings)) return [];
   const fix = `sign in and add ~/${adapter.signInFile} to mounts, or name a token's variable in env`;
   return [`with gateway: false, ${adapter.program} has no sign-in: ${fix}`];

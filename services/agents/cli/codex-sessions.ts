@@ -1,10 +1,10 @@
-import { constants } from "node:fs";
 import { type FileHandle, open, readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { StringDecoder } from "node:string_decoder";
 import { z } from "zod";
 import type { Step } from "../../../events/trajectory.ts";
-import { expecting, NO_SUCH_PATH, NOT_PERMITTED } from "../../base/failures.ts";
+import { SAFE_OPEN } from "../../base/disk.ts";
+import { ifUnreadable } from "../../base/failures.ts";
 import type { Tokens } from "../../base/rates.ts";
 import { MAX_PRINTED_BYTES } from "../process/run-process.ts";
 import { sumOfTokens } from "./adapter.ts";
@@ -14,7 +14,6 @@ import { ThreadReader } from "./codex-steps.ts";
 const FOLDER_DEPTH = 3;
 const MAX_FOLDERS_PER_LEVEL = 16;
 const MAX_THREADS = 256;
-const ifUnreadable = expecting(...NO_SUCH_PATH, ...NOT_PERMITTED);
 
 interface Thread {
   reader: ThreadReader;
@@ -99,7 +98,6 @@ export class CodexSessions {
       entries = await list(folders.map(({ parentPath, name }) => join(parentPath, name)));
     }
     const entry = entries.find((one) => one.isFile() && one.name.endsWith(`-${id}.jsonl`));
-    const flags = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
-    return entry && open(join(entry.parentPath, entry.name), flags).catch(ifUnreadable);
+    return entry && open(join(entry.parentPath, entry.name), SAFE_OPEN).catch(ifUnreadable);
   }
 }

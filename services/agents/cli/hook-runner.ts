@@ -1,4 +1,3 @@
-import { constants } from "node:fs";
 import { open, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { ifMissing } from "../../base/failures.ts";
@@ -18,6 +17,7 @@ const MAX_NOTES_BYTES = 65_536;
 const RUNNER = String.raw`
 import { spawnSync } from "node:child_process";
 import { appendFileSync, readFileSync } from "node:fs";
+import { SAFE_OPEN } from "../../base/disk.ts";
 
 const NAMES = {
   apply_patch: ["edit", "write"], glob: ["list", "glob"], grep: ["search", "grep"],
@@ -82,8 +82,7 @@ export async function installHookRunner(call: AgentCall, hooks: Hooks): Promise<
 
 /** What the hooks did, which a CLI's events may leave out. The solver can write to its home, so no link is followed. */
 export async function readHookNotes({ home }: CallFolders): Promise<string[]> {
-  const flags = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
-  const file = await open(join(home, NOTES_FILE), flags)
+  const file = await open(join(home, NOTES_FILE), SAFE_OPEN)
     .catch(ifMissing)
     .catch(logFailure("warn", "cannot read what the hooks noted"));
   if (!file) return [];

@@ -1,10 +1,6 @@
-// What every agent program shares that talks to a model by itself: its gateway, its home and how its call ends.
-import { mkdir, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
-import { NO_SPEND } from "../../../events/agent.ts";
 import type { AgentCall, AgentResult, Ending } from "../agent.ts";
 import { findEndpoint } from "../builtin/endpoint.ts";
-import { failed, INTERRUPTED } from "../ending.ts";
+import { failed, INTERRUPTED, unpaid } from "../ending.ts";
 import { type Gateway, openGateway } from "../gateway/gateway.ts";
 import { Excerpt } from "../process/excerpt.ts";
 import { type ProcessEnd, type ProcessRequest, runProcess } from "../process/run-process.ts";
@@ -35,7 +31,7 @@ export async function withModel(
   const model = parseModel(call.settings.model ?? "");
   if (model && call.settings.gateway === false) return use({ model, gateway: undefined });
   const endpoint = findEndpoint(call.settings, call.environment);
-  if ("problem" in endpoint) return { ending: failed("credentials", endpoint.problem), reply: "", spend: NO_SPEND };
+  if ("problem" in endpoint) return unpaid(failed("credentials", endpoint.problem));
   const gateway = await openGateway(call, endpoint);
   const result = await use({ model: endpoint, gateway }).finally(() => gateway.close());
   const spend = gateway.spend();
@@ -44,17 +40,6 @@ export async function withModel(
 
 export function setupOf(call: AgentCall, { model, gateway }: ModelRoute): CliSetup {
   return { call, model, baseUrl: gateway?.baseUrl ?? call.settings.baseUrl, key: gateway?.key };
-}
-
-/** The place of a file in the call's home, with its folder made. */
-export async function inHome({ folders }: AgentCall, path: string): Promise<string> {
-  await mkdir(dirname(join(folders.home, path)), { recursive: true });
-  return join(folders.home, path);
-}
-
-export async function writeHome(call: AgentCall, files: Record<string, string>): Promise<void> {
-  for (const [path, text] of Object.entries(files))
-    await writeFile(await inHome(call, path), text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
 }
 
 /** Runs the program with the way to its model open, for as long as the gateway lets it. */

@@ -1,10 +1,12 @@
 import { stringify } from "yaml";
 import { quoted } from "../../base/shell-quoting.ts";
+import { headedList } from "../../base/wording.ts";
 import type { DescribedComponent } from "../../harness/components.ts";
 import { MAX_HOOK_SECONDS, MAX_HOOKS } from "../../harness/limits.ts";
 import { loadHarness } from "../../harness/load.ts";
 import type { AgentCall } from "../agent.ts";
-import { type Access, EDITABLE_FOLDER, type Guidance } from "./adapter.ts";
+import { EDITABLE_FOLDER } from "../call-folders.ts";
+import type { Access, Guidance } from "./adapter.ts";
 import { installHookRunner } from "./hook-runner.ts";
 
 export const ALONE = "You work alone, and nobody can answer questions. Your last message is your reply.";
@@ -35,11 +37,6 @@ export async function guidanceFor(call: AgentCall): Promise<Guidance> {
 
 export function scriptList(scripts: string[]): string[] {
   return headedList("Scripts, to run in the shell:", scripts);
-}
-
-/** One paragraph, or none for no items. */
-export function headedList(heading: string, items: string[]): string[] {
-  return items.length > 0 ? [[heading, ...items].join("\n- ")] : [];
 }
 
 /** Front matter is written anew, since a CLI gives other keys a meaning, such as another model or more permissions. */

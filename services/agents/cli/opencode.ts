@@ -3,16 +3,9 @@ import { pathToFileURL } from "node:url";
 import { z } from "zod";
 import type { Step } from "../../../events/trajectory.ts";
 import type { Environment } from "../../base/environment.ts";
+import { EDITABLE_FOLDER } from "../call-folders.ts";
 import { workdirOf } from "../sandbox/sandbox.ts";
-import {
-  type Access,
-  type Adapter,
-  type CliReport,
-  type CliSetup,
-  Count,
-  EDITABLE_FOLDER,
-  sumOfTokens,
-} from "./adapter.ts";
+import { type Access, type Adapter, type CliReport, type CliSetup, Count, sumOfTokens } from "./adapter.ts";
 import { markdown, skillFiles } from "./native-harness.ts";
 import { outputLimitOf, providerEntry, windowOf } from "./opencode-model.ts";
 import { pluginSource } from "./opencode-plugin.ts";

@@ -1,9 +1,9 @@
 import { join } from "node:path";
-import { NO_SPEND, type Spend } from "../../../events/agent.ts";
+import type { Spend } from "../../../events/agent.ts";
 import { logFailure } from "../../base/logger.ts";
 import { messageOf } from "../../base/user-error.ts";
 import type { Agent, AgentCall, AgentResult, Ending } from "../agent.ts";
-import { failed, INTERRUPTED } from "../ending.ts";
+import { failed, INTERRUPTED, unpaid } from "../ending.ts";
 import { missingVariables } from "../process/environment.ts";
 import { Excerpt } from "../process/excerpt.ts";
 import { endingWithoutExit } from "../process/process-ending.ts";
@@ -60,7 +60,7 @@ export const commandAgent: Agent = {
 type ProgramResult = Omit<AgentResult, "spend"> & { spend?: Spend };
 
 async function runProgram(call: AgentCall, usageFile: string): Promise<ProgramResult> {
-  if (call.signal.aborted) return { ending: INTERRUPTED, reply: "", spend: NO_SPEND };
+  if (call.signal.aborted) return unpaid(INTERRUPTED);
   const { settings, folders } = call;
   const command = settings.command ?? [];
   const harness = call.project?.harness ?? join(folders.workspace, "harness");
@@ -99,7 +99,7 @@ async function runProgram(call: AgentCall, usageFile: string): Promise<ProgramRe
   const said = stderr.text.replaceAll(folders.files, ".").trim();
   if (call.recordsStderr && said) await call.record({ type: "note", text: said });
   const ending = endingOf(end, command[0] ?? "", call.recordsStderr ? "" : said);
-  if (end.kind === "unstarted") return { ending, reply: "", spend: NO_SPEND };
+  if (end.kind === "unstarted") return unpaid(ending);
   if (ending.kind === "finished" && call.role !== "solver" && printedBytes > MAX_REPLY_BYTES) {
     const message = `${command[0]} replied with more than ${MAX_REPLY_BYTES / 2 ** 20} MB: send its logs to stderr`;
     return { ending: failed("error", message), reply: "" };

@@ -1,6 +1,7 @@
 // Solvers that call no model. They prove a set of Harbor tasks before any spend: the oracle must score 1, and nop 0.
 import { NO_SPEND } from "../../../events/agent.ts";
 import type { Agent } from "../agent.ts";
+import { unpaid } from "../ending.ts";
 import { missingForSandbox } from "../sandbox/missing.ts";
 import { commandAgent } from "./command-agent.ts";
 
@@ -24,6 +25,6 @@ export const nopAgent: Agent = {
   missing: async (settings, environment) => (settings.verifies ? missingForSandbox(settings, environment) : []),
   async run(call) {
     await call.record({ type: "note", text: "This agent does nothing." });
-    return { ending: { kind: "finished" }, reply: "", spend: NO_SPEND };
+    return unpaid({ kind: "finished" });
   },
 };

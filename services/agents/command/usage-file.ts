@@ -1,14 +1,13 @@
 import { lstat, readFile } from "node:fs/promises";
-import { z } from "zod";
+import type { z } from "zod";
 import { type Price, type Spend, UNKNOWN_SPEND } from "../../../events/agent.ts";
 import { ClaimedTokens, ClaimedUsd } from "../../base/claimed-spend.ts";
 import { ifMissing, jsonIn } from "../../base/failures.ts";
+import { Mapping } from "../../base/parsing/mapping.ts";
 import { messageOf } from "../../base/user-error.ts";
 import { spendOf } from "../spend.ts";
 
 const MAX_USAGE_BYTES = 65_536;
-
-const Fields = z.record(z.string(), z.unknown());
 
 export interface Usage {
   spend: Spend;
@@ -28,7 +27,7 @@ async function fieldsIn(path: string): Promise<Record<string, unknown>> {
   const file = await lstat(path).catch(ifMissing);
   if (!file) return {};
   if (!file.isFile() || file.size > MAX_USAGE_BYTES) throw new Error("it is not a small, regular file");
-  const fields = Fields.safeParse(jsonIn(new TextDecoder().decode(await readFile(path)))).data;
+  const fields = Mapping.safeParse(jsonIn(new TextDecoder().decode(await readFile(path)))).data;
   if (!fields) throw new Error("it is not a JSON object");
   return fields;
 }

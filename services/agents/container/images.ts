@@ -1,11 +1,11 @@
-import { mkdir, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import pLimit from "p-limit";
 import { z } from "zod";
 import type { Image } from "../../../events/container.ts";
 import { type Digest, digestOf } from "../../../events/digest.ts";
 import { logFailure, logger } from "../../base/logger.ts";
 import { aborted, following } from "../../base/signals.ts";
+import { writeTexts } from "../write-texts.ts";
 import { type Errand, makeImage } from "./build.ts";
 import { ask, type Engine, SandboxError } from "./engine.ts";
 
@@ -47,14 +47,8 @@ export interface ReadyImage {
 
 export function sourceOf(image: Image): ImageSource {
   if ("name" in image) return image;
-  async function write(folder: string, files: Record<string, string>): Promise<void> {
-    for (const [path, text] of Object.entries(files)) {
-      await mkdir(dirname(join(folder, path)), { recursive: true });
-      await writeFile(join(folder, path), text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
-    }
-  }
   const { dockerfile, files } = image;
-  return { digest: digestOf(image), dockerfile, seconds: USUAL_SECONDS, write: (folder) => write(folder, files) };
+  return { digest: digestOf(image), dockerfile, seconds: USUAL_SECONDS, write: (folder) => writeTexts(folder, files) };
 }
 
 const nameOf = (source: ImageSource) =>

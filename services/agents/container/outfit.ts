@@ -3,7 +3,7 @@
 import { copyFileSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { packagePath } from "../../base/package-path.ts";
-import { isWithin } from "../../base/paths.ts";
+import { isWithin, outermost } from "../../base/paths.ts";
 import { quoted } from "../../base/shell-quoting.ts";
 import { findProgram } from "../process/environment.ts";
 import { interpreterOf, packagesOf } from "../sandbox/installation.ts";
@@ -53,12 +53,10 @@ async function lendProgram(name: string, { environment }: CallSite, node: string
 /** Covers what is private inside a mount. Podman would fill a tmpfs with what it covers, so an empty folder does that. */
 function covers({ source, target }: Mount, secluded: string[], empty: string): Mount[] {
   const inside = secluded.filter((path) => isWithin(path, source) && trace(path));
-  return inside
-    .filter((path) => !inside.some((outer) => outer !== path && isWithin(path, outer)))
-    .map((path) => ({
-      source: statSync(path).isDirectory() ? empty : "/dev/null",
-      target: target + path.slice(source.length),
-    }));
+  return outermost(inside).map((path) => ({
+    source: statSync(path).isDirectory() ? empty : "/dev/null",
+    target: target + path.slice(source.length),
+  }));
 }
 
 /** `alsoShown` are paths of the worker that keep their place. */

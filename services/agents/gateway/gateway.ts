@@ -1,10 +1,11 @@
-import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Spend } from "../../../events/agent.ts";
 import { jsonIn } from "../../base/failures.ts";
 import { logFailure } from "../../base/logger.ts";
+import { isSameSecret } from "../../base/secrets/same-secret.ts";
 import { UserError } from "../../base/user-error.ts";
 import type { AgentCall, Ending } from "../agent.ts";
 import type { Endpoint } from "../builtin/endpoint.ts";
@@ -94,9 +95,8 @@ export async function openGateway(call: AgentCall, endpoint: Endpoint): Promise<
 }
 
 function holdsKey({ headers }: IncomingMessage, key: string): boolean {
-  const digest = (text: string) => createHash("sha256").update(text).digest();
   const offered = [headers.authorization?.replace(/^bearer +/i, ""), headers["x-api-key"], headers["x-goog-api-key"]];
-  return offered.some((value) => typeof value === "string" && timingSafeEqual(digest(value), digest(key)));
+  return offered.some((value) => typeof value === "string" && isSameSecret(value, key));
 }
 
 /** Undefined when it is too large. The rest is still read, or the client would never see the refusal. */

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { digestOfBytes } from "../../../events/digest.ts";
 import type { Body } from "./request.ts";
 
 /** Enough that subagents' requests do not push out the main agent's last one. */
@@ -14,7 +14,7 @@ export function piecesOf(body: Body): Pieces {
   for (const [field, value] of Object.entries(body)) {
     for (const [index, item] of (Array.isArray(value) ? value : [value]).entries()) {
       const json = JSON.stringify(item);
-      pieces.set(createHash("sha256").update(`${field} ${index} ${json}`).digest("base64"), Buffer.byteLength(json));
+      pieces.set(digestOfBytes(`${field} ${index} ${json}`), Buffer.byteLength(json));
     }
   }
   return pieces;

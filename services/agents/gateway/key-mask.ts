@@ -1,5 +1,5 @@
+import { MIN_SECRET_CHARS } from "../../base/secrets/secrets.ts";
 import type { Endpoint } from "../builtin/endpoint.ts";
-import { MIN_SECRET_CHARS } from "../provider-fault.ts";
 
 const MASK = "[key]";
 

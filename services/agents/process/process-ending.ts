@@ -26,3 +26,25 @@ export function endingWithoutExit(
       return INTERRUPTED;
   }
 }
+
+/** As the rest of a sentence about the process. */
+export function howItEnded(end: ProcessEnd, timeoutSeconds?: number): string {
+  switch (end.kind) {
+    case "exited":
+      return `exited with code ${end.code}`;
+    case "killed":
+      return `was ended by ${end.signal}`;
+    case "lost":
+      return `was cut off: ${end.reason}`;
+    case "unstarted":
+      return `could not start: ${end.reason}`;
+    case "timed-out":
+      return `was stopped after ${timeoutSeconds} s`;
+    case "aborted":
+      return "was stopped because the call ended";
+    case "overfilled":
+      return OVERFILLED;
+    case "flooded":
+      return "was stopped for printing too much";
+  }
+}

@@ -1,9 +1,10 @@
-import { mkdir, mkdtemp, rm } from "node:fs/promises";
+import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import type { AgentSettings } from "../../../events/agent.ts";
 import type { Environment } from "../../base/environment.ts";
 import type { AgentCall } from "../agent.ts";
+import { makeCallFolders } from "../call-folders.ts";
 import { Excerpt } from "./excerpt.ts";
 import { runProcess } from "./run-process.ts";
 
@@ -14,9 +15,7 @@ const TRIAL_OUTPUT = { headChars: 30_000, tailChars: 0 };
 export async function trialRun(command: string[], settings: AgentSettings, environment: Environment): Promise<string> {
   const root = await mkdtemp(join(tmpdir(), "harness2-trial-"));
   try {
-    const at = (name: string) => join(root, name);
-    const folders = { workspace: at("workspace"), home: at("home"), tmp: at("tmp"), files: at("files") };
-    await Promise.all(Object.values(folders).map((folder) => mkdir(folder)));
+    const folders = makeCallFolders(root);
     const call: AgentCall = {
       ...{ role: "solver", task: "check", mode: "base", label: "check", prompt: "", folders, environment },
       settings,

@@ -1,16 +1,14 @@
-// Bubblewrap has no caps of its own, so it is started inside a control group, where the system gives us one.
-import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Caps } from "../../../events/container.ts";
 import { SYSTEM_PATH } from "../process/watcher.ts";
+import { whyWrapperFails } from "./wrapper-trial.ts";
 
 const GROUPS = "/sys/fs/cgroup";
 const CPU_PERIOD_MICROSECONDS = 100_000;
 /** Bubblewrap, its first process and their helpers. */
 const OWN_PROCESSES = 12;
-const TRIAL_TIMEOUT_MS = 30_000;
 const TRIED: Caps = { memoryMb: 256, cpus: 1, processes: 64 };
 
 // Takes "FILE VALUE" pairs up to "--", joins the groups of those files, and becomes the command. A helper that stays outside
@@ -73,19 +71,10 @@ type Way = (caps: Caps) => string[];
 /** A new systemd expands variables in the command unless it is told not to, and an old one refuses to be told. */
 const SCOPES: Way[] = [["--expand-environment=no"], []].map((flags) => (caps) => inScope(caps, flags));
 
-function faultOf(way: Way): Promise<string | undefined> {
-  const [program = "", ...words] = way(TRIED);
-  return new Promise((resolve) =>
-    execFile(program, [...words, "/bin/sh", "-c", ":"], { env: {}, timeout: TRIAL_TIMEOUT_MS }, (error, _, stderr) =>
-      resolve(error ? stderr.trim().split("\n")[0] || "it gave no reason" : undefined),
-    ),
-  );
-}
-
 async function findWay(): Promise<{ way?: Way; fault?: string | undefined }> {
   let fault: string | undefined;
   for (const way of existsSync(join(GROUPS, "cgroup.controllers")) ? SCOPES : [inOwnGroups]) {
-    fault = await faultOf(way);
+    fault = await whyWrapperFails(way(TRIED));
     if (!fault) return { way };
   }
   return { fault };

@@ -1,7 +1,7 @@
 import { open } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type { Environment } from "../../base/environment.ts";
-import { expecting, NO_SUCH_PATH, NOT_PERMITTED } from "../../base/failures.ts";
+import { ifUnreadable } from "../../base/failures.ts";
 import { findProgram } from "../process/environment.ts";
 import { trace } from "./paths.ts";
 
@@ -45,7 +45,7 @@ function companions(file: string, secluded: string[]): string[] {
 
 export async function interpreterOf(path: string): Promise<string | undefined> {
   // A program may be executable and not readable.
-  const file = await open(path).catch(expecting(...NOT_PERMITTED, ...NO_SUCH_PATH));
+  const file = await open(path).catch(ifUnreadable);
   if (!file) return undefined;
   const { buffer, bytesRead } = await file.read(Buffer.alloc(MAX_FIRST_LINE_BYTES)).finally(() => file.close());
   const line = /^#!(.*)/.exec(buffer.toString("utf8", 0, bytesRead))?.[1];

@@ -1,4 +1,3 @@
-import { execFile } from "node:child_process";
 import type { AgentSettings } from "../../../events/agent.ts";
 import type { Environment } from "../../base/environment.ts";
 import { UserError } from "../../base/user-error.ts";
@@ -10,8 +9,8 @@ import { sandboxKindOf } from "./open.ts";
 import { trace } from "./paths.ts";
 import { mountSource, privatePaths } from "./private-paths.ts";
 import { readOnlyView, systemPaths } from "./view.ts";
+import { whyWrapperFails } from "./wrapper-trial.ts";
 
-const TRIAL_TIMEOUT_MS = 30_000;
 const WITHOUT = "pass --sandbox none to run agents with your own access to files and the network";
 const NO_BUBBLEWRAP = `the sandbox needs bubblewrap: install that package, as with "sudo apt-get install bubblewrap", or ${WITHOUT}`;
 const MAX_LACK_CHARS = 900;
@@ -69,12 +68,7 @@ async function lackOfBubblewrap(environment: Environment): Promise<string | unde
   const bubblewrap = await findBubblewrap(environment);
   if (!bubblewrap) return NO_BUBBLEWRAP;
   if (proven.has(bubblewrap)) return undefined;
-  const args = [...ISOLATION, ...readOnlyView(systemPaths(), []), "/bin/sh", "-c", ":"];
-  const said = await new Promise<string | undefined>((resolve) =>
-    execFile(bubblewrap, args, { env: {}, timeout: TRIAL_TIMEOUT_MS }, (error, _, stderr) =>
-      resolve(error ? stderr.trim().split("\n")[0] || "it gave no reason" : undefined),
-    ),
-  );
+  const said = await whyWrapperFails([bubblewrap, ...ISOLATION, ...readOnlyView(systemPaths(), [])]);
   if (said) return `bubblewrap cannot make a sandbox here (${said}): ${fixFor(said)}, or ${WITHOUT}`;
   proven.add(bubblewrap);
   return undefined;

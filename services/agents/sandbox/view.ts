@@ -1,6 +1,6 @@
 import { readdirSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
-import { isWithin } from "../../base/paths.ts";
+import { isWithin, outermost } from "../../base/paths.ts";
 import { trace } from "./paths.ts";
 import { mountSource, userHome } from "./private-paths.ts";
 import type { CallSite } from "./sandbox.ts";
@@ -61,8 +61,7 @@ export function callView(site: CallSite, secluded: string[]): string[] {
   args.push("--ro-bind", folders.files, folders.files);
   for (const { real, place } of placesInHome(site, secluded)) {
     args.push("--ro-bind", real, place);
-    const inside = secluded.filter((path) => isWithin(path, real));
-    for (const path of inside.filter((path) => !inside.some((outer) => outer !== path && isWithin(path, outer)))) {
+    for (const path of outermost(secluded.filter((path) => isWithin(path, real)))) {
       args.push(...cover(path).map((word) => (word === path ? join(place, relative(real, path)) : word)));
     }
   }

@@ -48,11 +48,15 @@ export async function putFolder(blobs: BlobWriter, files: SourceFile[]): Promise
   return putManifest(blobs, manifest);
 }
 
+export function hasShebang(bytes: Uint8Array): boolean {
+  return Buffer.from(bytes.subarray(0, 2)).toString() === "#!";
+}
+
 /** A file that begins with `#!` is executable, since a model's file tools cannot set modes. */
 export async function putFiles(blobs: BlobWriter, files: Files): Promise<Digest> {
   const manifest = await mapAtMost(FILES_AT_ONCE, [...files], async ([path, bytes]) => ({
     path,
-    executable: Buffer.from(bytes.subarray(0, 2)).toString() === "#!",
+    executable: hasShebang(bytes),
     size: bytes.length,
     digest: await blobs.put(bytes),
   }));

@@ -1,7 +1,7 @@
 import type { Environment } from "../environment.ts";
 
-/** A shorter value would match ordinary text. */
-const MIN_SECRET_CHARS = 8;
+/** A shorter value is not masked: local servers take keys such as "x", which also occur in ordinary words. */
+export const MIN_SECRET_CHARS = 8;
 const MIN_LINE_CHARS = 32;
 const SECRET_NAME = /(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|COOKIE)S?(_|$)/i;
 const PLAINLY_PUBLIC = /^(LANG|LANGUAGE|LC_\w+|TZ|TERM|SHELL|USER)$/;

@@ -1,9 +1,8 @@
-import type { Files } from "../../base/blobs/folder.ts";
+import { type Files, hasShebang } from "../../base/blobs/folder.ts";
 import { refusal } from "../../base/refusal.ts";
 import { MAX_OWN_HARNESS_BYTES, MAX_OWN_HARNESS_FILES } from "../limits.ts";
 import { Origin } from "../origin.ts";
 import { PROJECT_FOLDER } from "../surface.ts";
-import { hasShebang } from "../texts.ts";
 import type { AgentLayout } from "./layouts.ts";
 import { placeOf } from "./places.ts";
 import type { ProjectTree } from "./project-tree.ts";

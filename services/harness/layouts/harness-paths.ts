@@ -1,5 +1,6 @@
 // Tells a harness's files from the project's own, by their paths alone.
 import { posix } from "node:path";
+import { isWithin } from "../../base/paths.ts";
 
 /** What Claude Code loads from a plugin's folder. */
 export const PLUGIN_PARTS = ["skills", "agents", "commands", "hooks", "output-styles", ".mcp.json", ".lsp.json"];
@@ -13,11 +14,6 @@ const AT_THE_TOP = /^(?:\.mcp\.json$|opencode\.jsonc?$|harness\/(?:scripts\/|hoo
 export function isHarnessPath(path: string, plugins: string[]): boolean {
   return (
     [INSTRUCTIONS, AGENT_FOLDER, AT_THE_TOP].some((pattern) => pattern.test(path)) ||
-    plugins.some((plugin) => PLUGIN_PARTS.some((part) => encloses(posix.join(plugin, part), path)))
+    plugins.some((plugin) => PLUGIN_PARTS.some((part) => isWithin(path, posix.join(plugin, part))))
   );
-}
-
-/** The path is the folder, or lies below it. */
-export function encloses(folder: string, path: string): boolean {
-  return folder === "." || `${path}/`.startsWith(`${folder}/`);
 }

@@ -2,6 +2,7 @@
 
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
+import { Mapping } from "../../base/parsing/mapping.ts";
 import { HOOK_EVENTS, type Hook, type HookEvent, type Hooks, hooksIn } from "../hooks.ts";
 import { plain, savedLike } from "../saved-text.ts";
 import { GEMINI_SETTINGS } from "./gemini.ts";
@@ -9,7 +10,7 @@ import { dialectAt, type HookDialect, USUAL_DIALECT } from "./hook-dialects.ts";
 import { withoutValue, withValue } from "./json-edits.ts";
 
 const Groups = z.array(z.looseObject({ hooks: z.array(z.unknown()) })).default([]);
-const Settings = z.object({ hooks: z.record(z.string(), z.unknown()).default({}) });
+const Settings = z.object({ hooks: Mapping.default({}) });
 const Events = z.object({ PreToolUse: Groups, PostToolUse: Groups });
 
 function groupOf({ matcher, command, timeoutSeconds }: Hook, { timeoutOf }: HookDialect) {

@@ -1,7 +1,7 @@
 // A harness as the files of a project. A solver's workspace and `apply` both get it from here.
 
 import { posix } from "node:path";
-import type { Files } from "../../base/blobs/folder.ts";
+import { type Files, hasShebang } from "../../base/blobs/folder.ts";
 import { tryParse } from "../../base/failures.ts";
 import { messageOf } from "../../base/user-error.ts";
 import { readFrontMatter } from "../front-matter.ts";
@@ -9,7 +9,7 @@ import { hooksIn } from "../hooks.ts";
 import { type Origin, originOf } from "../origin.ts";
 import { brief } from "../problems.ts";
 import { ALWAYS_ON_PATHS, HOOKS_PATH, ORIGIN_PATH, PROJECT_FOLDER, subagentName } from "../surface.ts";
-import { hasShebang, isText, savedText } from "../texts.ts";
+import { isText, savedText } from "../texts.ts";
 import { readTomlSubagent, writeTomlSubagent } from "./described-files.ts";
 import { matcherFor, whyNoGeminiSubagent } from "./gemini.ts";
 import { mapHooks, readHookSettings, takesHooks, writeHookSettings } from "./hook-settings.ts";

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { applyPatch, reversePatch, structuredPatch } from "diff";
 import { withCarriedFields } from "../carried.ts";
 import type { Hook } from "../hooks.ts";
-import { MAX_LINE_EDITS, plain, savedLike } from "../saved-text.ts";
+import { MAX_LINE_EDITS, plain, savedLike, withFinalBreak } from "../saved-text.ts";
 import { ALWAYS_ON_PATHS, HOOKS_PATH, skillName, subagentName } from "../surface.ts";
 import { isText, sameBytes, savedText } from "../texts.ts";
 import { readTomlSubagent, writeTomlSubagent } from "./described-files.ts";
@@ -74,8 +74,6 @@ function mergeText(path: string, place: string, versions: Versions): string | un
   return savedLike(is, subagent || skillName(path) ? withCarriedFields(merged, is) : merged);
 }
 
-const ended = (text: string) => text.replace(/(?<=[^\n])$/, "\n");
-
 function mergeLines({ was, wanted, is }: Versions, isAlwaysOn = false): string | undefined {
   const now = is.split("\n");
   const spelled = speller(was?.split("\n") ?? [], wanted.split("\n"), now);
@@ -90,13 +88,15 @@ function mergeLines({ was, wanted, is }: Versions, isAlwaysOn = false): string |
   if (missing.length === 0 && !removed.some((line) => inNow.has(line))) return is;
   const options = { context: 1, maxEditLength: MAX_LINE_EDITS };
   // A missing last line break would fail the patch now and let it pass the next time, after the lines were appended.
-  const patch = was && structuredPatch("", "", ended(old.join("\n")), ended(next.join("\n")), "", "", options);
+  const patch =
+    was && structuredPatch("", "", withFinalBreak(old.join("\n")), withFinalBreak(next.join("\n")), "", "", options);
   // A replaced line may stand in the project once more, and that copy is the user's.
-  if (patch && added.length > 0 && missing.length === 0 && applyPatch(ended(is), reversePatch(patch))) return is;
-  const patched = patch && applyPatch(ended(is), patch);
+  if (patch && added.length > 0 && missing.length === 0 && applyPatch(withFinalBreak(is), reversePatch(patch)))
+    return is;
+  const patched = patch && applyPatch(withFinalBreak(is), patch);
   if (patched) return is.endsWith("\n") ? patched : patched.replace(/(?<=[^\n])\n$/, "");
   if (!isAlwaysOn) return undefined;
-  return missing.length === 0 ? is : `${ended(is)}${added.join("\n")}\n`;
+  return missing.length === 0 ? is : `${withFinalBreak(is)}${added.join("\n")}\n`;
 }
 
 /** The project's settings, less the hooks that the run removed and with those that it added. */

@@ -3,6 +3,7 @@ import { readdir, readFile, realpath } from "node:fs/promises";
 import { join, posix, relative } from "node:path";
 import type { Files } from "../../base/blobs/folder.ts";
 import { expecting, ifMissing, tryParse } from "../../base/failures.ts";
+import { isWithin } from "../../base/paths.ts";
 import { refusal, refuseFile } from "../../base/refusal.ts";
 import { messageOf } from "../../base/user-error.ts";
 import { TRIGGERS_PATH } from "../always-on.ts";
@@ -14,7 +15,6 @@ import { HOOKS_PATH, PROJECT_FOLDER, skillFolder, skillName } from "../surface.t
 import { isText, sameBytes, savedText } from "../texts.ts";
 import { withNeededFields } from "./described-files.ts";
 import { forProject } from "./for-project.ts";
-import { encloses } from "./harness-paths.ts";
 import { lasting } from "./lasting.ts";
 import { agentLayout, type LayoutName, ORIGINAL_NAMES } from "./layouts.ts";
 import { mergeFile } from "./merge.ts";
@@ -107,7 +107,7 @@ async function pathOnDisk(root: string, place: string): Promise<string> {
     path = posix.join(path, name ?? part);
     if (!(await lstatIfThere(join(root, path)))?.isSymbolicLink()) continue;
     const real = relative(root, await realpath(join(root, path)).catch(refuseFile(join(root, path))));
-    if (encloses("..", real)) throw refusal(join(root, path), `is a link that leaves the project; ${ELSEWHERE}`);
+    if (isWithin(real, "..")) throw refusal(join(root, path), `is a link that leaves the project; ${ELSEWHERE}`);
     path = real;
   }
   return path;

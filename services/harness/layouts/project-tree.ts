@@ -1,10 +1,10 @@
 import { type Dirent, existsSync, lstatSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join, posix, relative } from "node:path";
 import ignore, { type Ignore } from "ignore";
-import { expecting, NO_SUCH_PATH, NOT_PERMITTED } from "../../base/failures.ts";
+import { ifUnreadable } from "../../base/failures.ts";
+import { isWithin } from "../../base/paths.ts";
 import { onFile, refusal } from "../../base/refusal.ts";
 import { LITTER, SECRETS } from "../read-folder.ts";
-import { encloses } from "./harness-paths.ts";
 
 /** Files and folders looked at in one project, less those that git ignores. */
 export const MAX_PROJECT_ENTRIES = 1_000_000;
@@ -146,7 +146,7 @@ export class ProjectTree {
     const target = lookingAt(() => realpathSync(onDisk));
     if (!target) return "a link that leads nowhere";
     const real = relative(this.root, target);
-    if (encloses("..", real) || encloses(".git", real)) return "a link that leaves the project";
+    if (isWithin(real, "..") || isWithin(real, ".git")) return "a link that leaves the project";
     if (SECRETS.test(path) || SECRETS.test(real)) return "may hold secrets";
     if ([real, ...foldersAbove(real)].some((place) => this.#offLimits.has(place))) return NOT_FOR_AGENTS;
     const stats = statSync(target);
@@ -166,6 +166,6 @@ function lookingAt<Result>(call: () => Result): Result | undefined {
   try {
     return call();
   } catch (error) {
-    return expecting(...NO_SUCH_PATH, ...NOT_PERMITTED)(error);
+    return ifUnreadable(error);
   }
 }

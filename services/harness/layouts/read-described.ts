@@ -1,6 +1,7 @@
 // Finds the skills and subagents that an agent loads.
 
 import { posix } from "node:path";
+import { isWithin } from "../../base/paths.ts";
 import { readFrontMatter } from "../front-matter.ts";
 import { readTomlSubagent } from "./described-files.ts";
 import type { Gathering } from "./gathering.ts";
@@ -44,7 +45,7 @@ export function takeSkills(gathering: Gathering, root: string, dropped: Dropped)
   }
   for (const [place, reason] of tree.leftOut) {
     const isSkill = place === root || posix.dirname(place) === root || /\/SKILL\.md$/.test(place);
-    if (isSkill && `${place}/`.startsWith(`${root}/`)) dropped.set(place, reason);
+    if (isSkill && isWithin(place, root)) dropped.set(place, reason);
   }
 }
 
@@ -73,6 +74,6 @@ export function takeSubagents(gathering: Gathering, root: string, dropped: Dropp
     }
   }
   for (const [place, reason] of tree.leftOut) {
-    if (`${place}/`.startsWith(`${root}/`)) dropped.set(place, reason);
+    if (isWithin(place, root)) dropped.set(place, reason);
   }
 }

@@ -1,10 +1,11 @@
 // Takes the files that a harness names, then what those name in turn.
 
 import { posix } from "node:path";
+import { isWithin } from "../../base/paths.ts";
 import { isText, savedText } from "../texts.ts";
 import type { Gathering } from "./gathering.ts";
 import { isGeminiPath } from "./gemini.ts";
-import { encloses, isHarnessPath } from "./harness-paths.ts";
+import { isHarnessPath } from "./harness-paths.ts";
 import { type Named, namedIn, PROGRAM } from "./named-files.ts";
 
 /** A workspace that is no checkout has these folders for its own use. */
@@ -59,7 +60,7 @@ function whyLeftOut(
   if (!inRepository) return OF_THE_WORKSPACE.test(place) ? "a solver's workspace has a folder of that name" : undefined;
   // The working tree could show a task its future, so only a hook or a server comes, with its helpers.
   const folder = posix.dirname(namer);
-  const isHelper = naming === "needed" && OF_TOOLING.test(folder) && encloses(folder, place);
+  const isHelper = naming === "needed" && OF_TOOLING.test(folder) && isWithin(place, folder);
   const comes = naming === "imported" ? isIgnored : isHelper || (naming === "run" && isProgram(place));
   return comes ? undefined : "each task's commit has its own";
 }

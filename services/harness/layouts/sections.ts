@@ -1,6 +1,6 @@
 // An agent keeps in one file what a harness keeps in four.
 import { diffArrays } from "diff";
-import { linesOf, MAX_LINE_EDITS, plain, savedLike } from "../saved-text.ts";
+import { linesOf, MAX_LINE_EDITS, plain, savedLike, withFinalBreak } from "../saved-text.ts";
 import { ALWAYS_ON_PATHS } from "../surface.ts";
 import type { Texts } from "../texts.ts";
 
@@ -45,18 +45,16 @@ export function joinInstructions(texts: Texts, marked = ""): string {
     .map((path) => plain(texts.get(path) ?? ""))
     .filter((text) => text.trim())
     .reduce(
-      (all, text) => (all ? `${endingLine(all)}${all.endsWith("\n\n") ? "" : "\n"}` : "") + endingLine(text),
+      (all, text) => (all ? `${withFinalBreak(all)}${all.endsWith("\n\n") ? "" : "\n"}` : "") + withFinalBreak(text),
       start,
     );
   return savedLike(marked || own, joined);
 }
 
-const endingLine = (text: string) => text.replace(/(?<=[^\n])$/, "\n");
-
 /** The blank lines at the end of a part set it off from a marker, so they stay as they were. */
 function endingLike(old: string, text = ""): string {
   const kept = plain(text).trimEnd();
-  return kept === old.trimEnd() ? old : kept && endingLine(kept + old.slice(old.trimEnd().length));
+  return kept === old.trimEnd() ? old : kept && withFinalBreak(kept + old.slice(old.trimEnd().length));
 }
 
 function withSections(system: string, sections: Map<string, Section>, texts: Texts): string {
@@ -74,6 +72,6 @@ function withSections(system: string, sections: Map<string, Section>, texts: Tex
     added ? value : value.flatMap((text) => [...sectionsAt(line++), ...(removed ? [] : [text])]),
   );
   return [...pieces, ...sectionsAt(line)]
-    .map((piece, at, all) => (at < all.length - 1 ? endingLine(piece) : piece))
+    .map((piece, at, all) => (at < all.length - 1 ? withFinalBreak(piece) : piece))
     .join("");
 }

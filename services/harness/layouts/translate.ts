@@ -2,6 +2,7 @@
 
 import { posix } from "node:path";
 import type { Files } from "../../base/blobs/folder.ts";
+import { isWithin } from "../../base/paths.ts";
 import { type DescribedComponent, readComponents } from "../components.ts";
 import { readFrontMatter } from "../front-matter.ts";
 import type { Hook } from "../hooks.ts";
@@ -11,7 +12,6 @@ import { ALWAYS_ON_PATHS, HOOKS_PATH, PROJECT_FOLDER, skillFolder, skillName } f
 import { isText, savedText } from "../texts.ts";
 import { withFrontMatter } from "./described-files.ts";
 import { GEMINI_SETTINGS, geminiSubagentName, matcherFor } from "./gemini.ts";
-import { encloses } from "./harness-paths.ts";
 import { hooksText, mapHooks, readHookSettings } from "./hook-settings.ts";
 import { type LaidOut, layOut } from "./lay-out.ts";
 import { AGENT_LAYOUTS, type AgentLayout } from "./layouts.ts";
@@ -89,10 +89,10 @@ export function layOutFor(harness: Files, origin: Origin | undefined, layout: Ag
 
 function isWhereItLooks(layout: AgentLayout, place: string, origin: Origin | undefined): boolean {
   if (layout.name === "gemini" && origin?.layout !== "gemini") return layout.skills.includes(posix.dirname(place));
-  if (layout.skills.some((folder) => encloses(folder, place))) return true;
+  if (layout.skills.some((folder) => isWithin(place, folder))) return true;
   if (origin?.layout !== layout.name) return false;
   // OpenCode's settings may name more folders. Only Claude Code loads a plugin's.
-  const isOfPlugin = origin.plugins.some((plugin) => encloses(posix.join(plugin, "skills"), place));
+  const isOfPlugin = origin.plugins.some((plugin) => isWithin(place, posix.join(plugin, "skills")));
   return layout.name === "claude-code" ? isOfPlugin : layout.name === "opencode" && !isOfPlugin;
 }
 

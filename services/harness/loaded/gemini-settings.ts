@@ -1,11 +1,12 @@
 // What `.gemini/settings.json` and a Gemini subagent's front matter mean, in the forms that the built-in solver takes.
 import { z } from "zod";
 import type { Files } from "../../base/blobs/folder.ts";
+import { Mapping } from "../../base/parsing/mapping.ts";
 import { GEMINI_EVENTS, GEMINI_SETTINGS, GEMINI_TOOLS, geminiToolName } from "../layouts/gemini.ts";
 import { isGeminiHookOff, MS_PER_SECOND } from "../layouts/hook-dialects.ts";
 import { type HookEntry, hookEntries } from "./hook-entries.ts";
 import { type McpServer, serverOf } from "./mcp-servers.ts";
-import { Mapping, settingsAt } from "./settings-files.ts";
+import { settingsAt } from "./settings-files.ts";
 import { ruleOf, type ToolRule } from "./tool-rules.ts";
 
 const DEFAULT_HOOK_MS = 60_000;

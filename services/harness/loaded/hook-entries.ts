@@ -1,19 +1,13 @@
 // Hooks of every event, as Claude Code and Codex declare them.
 import { z } from "zod";
 import type { Files } from "../../base/blobs/folder.ts";
+import { Mapping } from "../../base/parsing/mapping.ts";
 import { quoted } from "../../base/shell-quoting.ts";
 import { Flag } from "../front-matter.ts";
 import type { Hooks } from "../hooks.ts";
 import { AGENT_LAYOUTS } from "../layouts/layouts.ts";
 import { HOOKS_PATH } from "../surface.ts";
-import {
-  CLAUDE_SETTINGS,
-  CODEX_SETTINGS,
-  Mapping,
-  pluginSettings,
-  type Setting,
-  settingsOf,
-} from "./settings-files.ts";
+import { CLAUDE_SETTINGS, CODEX_SETTINGS, pluginSettings, type Setting, settingsOf } from "./settings-files.ts";
 
 export interface HookEntry {
   event: string;

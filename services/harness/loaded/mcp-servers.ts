@@ -2,11 +2,11 @@
 import { z } from "zod";
 import type { Files } from "../../base/blobs/folder.ts";
 import type { Environment } from "../../base/environment.ts";
+import { Mapping } from "../../base/parsing/mapping.ts";
 import { OPENCODE_SETTINGS } from "../layouts/settings-files.ts";
 import {
   CLAUDE_SETTINGS,
   CODEX_SETTINGS,
-  Mapping,
   pluginName,
   pluginSettings,
   type Setting,

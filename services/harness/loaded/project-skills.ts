@@ -3,10 +3,10 @@
 import { posix } from "node:path";
 import { z } from "zod";
 import type { Files } from "../../base/blobs/folder.ts";
+import { isWithin } from "../../base/paths.ts";
 import { type Components, type DescribedComponent, describe } from "../components.ts";
 import { Flag, readFrontMatter } from "../front-matter.ts";
 import { GEMINI_SETTINGS } from "../layouts/gemini.ts";
-import { encloses } from "../layouts/harness-paths.ts";
 import { placeOf } from "../layouts/places.ts";
 import { geminiSkillSwitch } from "../layouts/settings-files.ts";
 import type { Origin } from "../origin.ts";
@@ -24,7 +24,7 @@ const SkillNames = z.array(z.string()).or(z.string().transform((text) => text.sp
 const isForModels = ({ fields }: DescribedComponent) => !Flag.safeParse(fields["disable-model-invocation"]).data;
 
 function skillOf({ name, description, body, fields }: DescribedComponent, place: string, origin: Origin): Skill {
-  const plugin = origin.plugins.toSorted().findLast((folder) => encloses(folder, place));
+  const plugin = origin.plugins.toSorted().findLast((folder) => folder === "." || isWithin(place, folder));
   const hint = fields["argument-hint"];
   return {
     name,
@@ -59,7 +59,7 @@ export function slashCommands(project: Files, origin: Origin): Skill[] {
     ),
   );
   return [...project.keys()].sort().flatMap((place) => {
-    const root = [".claude/commands", ...ofPlugins].find((folder) => encloses(folder, place));
+    const root = [".claude/commands", ...ofPlugins].find((folder) => folder === "." || isWithin(place, folder));
     if (!root || !place.endsWith(".md")) return [];
     const name = (posix.relative(root, place) || posix.basename(place)).replace(/\.md$/, "").replaceAll("/", ":");
     const command = { ...describe(place, name, textAt(project, place), origin), name };

@@ -2,6 +2,7 @@
 import { posix } from "node:path";
 import { z } from "zod";
 import type { Files } from "../../base/blobs/folder.ts";
+import { Mapping } from "../../base/parsing/mapping.ts";
 import { MARKETPLACE, PLUGIN_MANIFEST } from "../layouts/harness-paths.ts";
 import { settingsValue } from "../layouts/settings-files.ts";
 import { textAt } from "../texts.ts";
@@ -17,8 +18,6 @@ export interface Setting<Value> {
   /** The folder of the plugin that it belongs to. */
   plugin?: string;
 }
-
-export const Mapping = z.record(z.string(), z.unknown());
 
 /** Empty for a file that is missing or cannot be parsed. */
 export function settingsAt(project: Files, path: string): Record<string, unknown> {

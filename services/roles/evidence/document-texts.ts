@@ -3,6 +3,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Manifest } from "../../base/blobs/folder.ts";
 import { mapAtMost } from "../../base/concurrency.ts";
+import { hasCode } from "../../base/failures.ts";
 import { counted, figure } from "../../base/wording.ts";
 import { formatOf, HEAD_BYTES, needsConverter } from "../../documents/format.ts";
 import { MAX_TEXT_CHARS } from "../../documents/limits.ts";
@@ -54,7 +55,7 @@ async function writeUnlessMisnamed(file: string, text: string): Promise<boolean>
     await writeFile(file, text);
     return true;
   } catch (error) {
-    if (NAME_FAULTS.includes((error as NodeJS.ErrnoException).code ?? "")) return false;
+    if (hasCode(error, ...NAME_FAULTS)) return false;
     throw error;
   }
 }

@@ -2,6 +2,7 @@
 
 import type { Digest } from "../../../events/digest.ts";
 import type { ReflectorBrief } from "../../../events/roles/briefs.ts";
+import { isWithin } from "../../base/paths.ts";
 import { isSurfaceFile, isSurfaceFolder } from "../../harness/surface.ts";
 
 const LEADING_PATH = /^[\s*`-]*(?![\s*`-])(?:(?:context\/)?(?:pool\/[\w-]+\/)?harness\/)?([\w./-]+)[*`]*(?=:| -| \()/;
@@ -25,7 +26,7 @@ export function withoutLabels(text: string, { bases, pool, harness: adopted, bas
 /** Marks each verdict on a file that the entry's harness does not hold, so that nobody looks for it. */
 export function withAbsencesMarked(edits: string, held: string[]): string {
   const isAbsent = (path: string) =>
-    (isSurfaceFile(path) || isSurfaceFolder(path)) && !held.some((file) => `${file}/`.startsWith(`${path}/`));
+    (isSurfaceFile(path) || isSurfaceFolder(path)) && !held.some((file) => isWithin(file, path));
   return edits.replace(/^.+$/gm, (line) => {
     const path = LEADING_PATH.exec(line)?.[1];
     return path && isAbsent(path) ? `${line} [This file is not in the adopted harness.]` : line;

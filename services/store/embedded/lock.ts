@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { closeSync, constants, openSync } from "node:fs";
+import { hasCode } from "../../base/failures.ts";
 import { UserError } from "../../base/user-error.ts";
 
 /** The BSD flag that locks a file while opening it. Node passes it on but has no name for it. */
@@ -18,7 +19,7 @@ function lockWhileOpening(file: string): number | undefined {
   try {
     return openSync(file, OPEN_FLAGS | O_EXLOCK | constants.O_NONBLOCK, 0o600);
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === "EAGAIN") return undefined;
+    if (hasCode(error, "EAGAIN")) return undefined;
     throw error;
   }
 }

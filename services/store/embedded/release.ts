@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { extract } from "tar";
+import { digestOfBytes } from "../../../events/digest.ts";
 import { type Downloading, download } from "../../base/network/download.ts";
 import type { ServerSource } from "./server-source.ts";
 
@@ -33,7 +33,7 @@ async function unpackRelease(url: string, folder: string, how: Downloading): Pro
   if (!published) throw new Error(`it has no build named ${name}`);
 
   const archive = await fetched(name);
-  if (!published.startsWith(createHash("sha256").update(archive).digest("hex"))) {
+  if (!published.startsWith(digestOfBytes(archive))) {
     throw new Error(`${name} does not match its published checksum`);
   }
   const file = join(folder, name);

@@ -1,6 +1,7 @@
 // What a hook's exit code and output mean.
 import { z } from "zod";
 import { jsonIn } from "../../../base/failures.ts";
+import { Mapping } from "../../../base/parsing/mapping.ts";
 import type { HookEntry } from "../../../harness/loaded/hook-entries.ts";
 import type { ShellResult } from "../shell.ts";
 
@@ -20,7 +21,7 @@ const Printed = z.object({
 const OnlyNative = z.object({
   continue: z.boolean().optional(),
   stopReason: z.string().optional(),
-  hookSpecificOutput: z.object({ updatedInput: z.record(z.string(), z.unknown()).optional() }).optional(),
+  hookSpecificOutput: z.object({ updatedInput: Mapping.optional() }).optional(),
 });
 
 export interface HookDecision {
@@ -42,14 +43,14 @@ function printedDecision(json: unknown, refusals: string[]): HookDecision {
   return { blocked, text: paragraphs([why, specific?.additionalContext ?? additionalContext]) };
 }
 
-function failure({ command }: HookEntry, { ended, stderr }: ShellResult): Error {
+export function brokenHook({ command }: HookEntry, { ended, stderr }: ShellResult): Error {
   return new Error(`${command} ${ended}. ${stderr}`.trim());
 }
 
 /** Both throw when the hook itself is broken. */
 export function portableDecision(hook: HookEntry, result: ShellResult): HookDecision {
   if (result.code === BLOCKING_EXIT_CODE) return { blocked: true, text: result.stderr.trim() };
-  if (result.code !== 0) throw failure(hook, result);
+  if (result.code !== 0) throw brokenHook(hook, result);
   return result.stdout.trimStart().startsWith("{") ? printedDecision(JSON.parse(result.stdout), ["deny"]) : SILENT;
 }
 
@@ -59,7 +60,7 @@ export function nativeDecision(hook: HookEntry, result: ShellResult): HookDecisi
   const json = code !== undefined && stdout.trimStart().startsWith("{") ? jsonIn(stdout) : undefined;
   if (code === BLOCKING_EXIT_CODE)
     return { blocked: true, text: stderr.trim() || Printed.safeParse(json).data?.reason || "" };
-  if (json === undefined && code !== 0) throw failure(hook, result);
+  if (json === undefined && code !== 0) throw brokenHook(hook, result);
   if (json === undefined)
     return EVENTS_THAT_TELL.includes(hook.event) ? { blocked: false, text: stdout.trim() } : SILENT;
   const { continue: goesOn, stopReason = "", hookSpecificOutput } = OnlyNative.parse(json);

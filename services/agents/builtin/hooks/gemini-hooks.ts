@@ -1,12 +1,13 @@
 // A hook that was written for Gemini CLI is told, and understood, in that agent's words.
 import { z } from "zod";
 import { jsonIn } from "../../../base/failures.ts";
+import { Mapping } from "../../../base/parsing/mapping.ts";
 import { geminiToolName } from "../../../harness/layouts/gemini.ts";
 import type { HookEntry } from "../../../harness/loaded/hook-entries.ts";
 import type { ShellResult } from "../shell.ts";
 import { nativeInput, type ToolUse } from "../tool-names.ts";
 import type { ToolResult } from "../tools.ts";
-import { type HookDecision, paragraphs, SILENT } from "./decision.ts";
+import { brokenHook, type HookDecision, paragraphs, SILENT } from "./decision.ts";
 
 const WARNING_EXIT_CODE = 1;
 const Ending = z.object({ last_assistant_message: z.string() });
@@ -15,10 +16,7 @@ const Printed = z.object({
   reason: z.string().optional(),
   continue: z.boolean().optional(),
   stopReason: z.string().default(""),
-  hookSpecificOutput: z
-    .object({ additionalContext: z.string(), tool_input: z.record(z.string(), z.unknown()) })
-    .partial()
-    .default({}),
+  hookSpecificOutput: z.object({ additionalContext: z.string(), tool_input: Mapping }).partial().default({}),
 });
 
 /** What differs from the input that Claude Code would give. */
@@ -40,11 +38,11 @@ export function geminiDecision(
   use: ToolUse | undefined,
   workspace: string,
 ): HookDecision {
-  const { code, stdout, stderr, ended } = result;
+  const { code, stdout, stderr } = result;
   const text = stdout.trim() || stderr.trim();
   const { data: printed } = Printed.safeParse(code === undefined ? undefined : jsonIn(text));
   if (!printed) {
-    if (code === undefined || code === WARNING_EXIT_CODE) throw new Error(`${hook.command} ${ended}. ${stderr}`.trim());
+    if (code === undefined || code === WARNING_EXIT_CODE) throw brokenHook(hook, result);
     return code === 0 ? SILENT : { blocked: true, text };
   }
   const { additionalContext, tool_input: changes } = printed.hookSpecificOutput;

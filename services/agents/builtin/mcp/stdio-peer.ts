@@ -4,8 +4,9 @@ import { jsonIn } from "../../../base/failures.ts";
 import { messageOf } from "../../../base/user-error.ts";
 import type { AgentCall } from "../../agent.ts";
 import { Excerpt } from "../../process/excerpt.ts";
+import { howItEnded } from "../../process/process-ending.ts";
 import { runProcess } from "../../process/run-process.ts";
-import { howItEnded, type Surroundings, shellRequest } from "../shell.ts";
+import { type Surroundings, shellRequest } from "../shell.ts";
 
 export const MAX_MCP_MESSAGE_BYTES = 16 * 2 ** 20;
 const STDERR_KEPT = { headChars: 0, tailChars: 600 };

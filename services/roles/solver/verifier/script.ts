@@ -4,7 +4,7 @@ import { chmodSync, existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import type { Digest } from "../../../../events/digest.ts";
-import { howItEnded } from "../../../agents/builtin/shell.ts";
+import { howItEnded } from "../../../agents/process/process-ending.ts";
 import type { BlobReader } from "../../../base/blobs/blobs.ts";
 import { writeFolder } from "../../../base/blobs/folder.ts";
 import { jsonIn } from "../../../base/failures.ts";

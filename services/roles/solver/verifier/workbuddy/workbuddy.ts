@@ -4,10 +4,11 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { PassThrough } from "node:stream";
 import type { AgentCall } from "../../../../agents/agent.ts";
-import { howItEnded } from "../../../../agents/builtin/shell.ts";
+import { makeCallFolders } from "../../../../agents/call-folders.ts";
 import { SandboxError } from "../../../../agents/container/engine.ts";
 import { variablesOf } from "../../../../agents/container/task-sandbox.ts";
 import { Excerpt } from "../../../../agents/process/excerpt.ts";
+import { howItEnded } from "../../../../agents/process/process-ending.ts";
 import { runProcess } from "../../../../agents/process/run-process.ts";
 import { sandboxKindOf } from "../../../../agents/sandbox/open.ts";
 import { workBuddyPython } from "../../../../agents/toolkit/workbuddy.ts";
@@ -24,9 +25,9 @@ export const NO_TOOLKIT = 'this machine lacks WorkBuddy\'s verifier: run "harnes
 
 /** A plugin is code from a download, and reads what an agent wrote. It is confined where this machine can do that. */
 async function bridgeCall({ site, verifier, folder }: Inspection, signal: AbortSignal): Promise<AgentCall> {
-  const at = (name: string) => join(`${folder}-bridge`, name);
-  const folders = { workspace: at("workspace"), home: at("home"), tmp: at("tmp"), files: at("files") };
-  for (const each of Object.values(folders)) mkdirSync(each, { recursive: true });
+  const root = `${folder}-bridge`;
+  mkdirSync(root);
+  const folders = makeCallFolders(root);
   const { environment } = site;
   const { env, hosts: allowHosts, timeoutSeconds } = verifier;
   const sandbox = (await sandboxKindOf({ sandbox: "auto" }, environment)) === "bubblewrap" ? "bubblewrap" : "none";
