@@ -26,8 +26,8 @@ export interface PatchScope {
 async function newFiles({ git, top, index }: WorkingCopy, { added, isJunk }: PatchScope): Promise<string[]> {
   const ignored = `${index}-ignored`;
   writeFileSync(ignored, asLines(added.map(patternOf)));
-  // A solver's `.gitignore` outranks that file, which only saves the walk.
-  // A link in the place of such a folder would replace it in the check.
+  // That file only saves git a walk: a solver's `.gitignore` outranks it, so what git lists is filtered again.
+  // The final slash goes, since a link in the place of such a folder would otherwise replace it in the check.
   const before = new Set(added.map((path) => path.replace(/\/$/, "")));
   const wasThere = (path: string) =>
     before.has(path) || [...path.matchAll(/\//g)].some(({ index }) => before.has(path.slice(0, index)));

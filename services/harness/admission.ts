@@ -8,7 +8,7 @@ import { withNeededFields } from "./layouts/described-files.ts";
 import { placementProblems } from "./layouts/lay-out.ts";
 import { MAX_HOOKS, MAX_SKILLS, MAX_SUBAGENTS } from "./limits.ts";
 import { originOf } from "./origin.ts";
-import { boundProblems, brief } from "./problems.ts";
+import { boundProblems, briefly } from "./problems.ts";
 import { protectedMatcher } from "./protected/protection.ts";
 import { restoreProtected } from "./protected/restore.ts";
 import { editOf, type HarnessReading, walkHarnessFolder } from "./read-folder.ts";
@@ -17,7 +17,7 @@ import { referenceProblems } from "./script-references.ts";
 import { syntaxProblems } from "./script-syntax.ts";
 import { HOOKS_PATH, skillFolder, skillName, subagentName } from "./surface.ts";
 import { filesOf, isText, sameBytes, savedText, type Texts, textsOf } from "./texts.ts";
-import { answerKeyMatcher, findGraderMarker } from "./tripwire.ts";
+import { answerKeyMatcher, holdsGraderMarker } from "./tripwire.ts";
 
 export const EMPTY_FOLDER = "the harness folder is empty; add a system.md";
 
@@ -99,7 +99,7 @@ export function keepSafeFiles(all: Files, rules: TaskRules, before: Files): Harn
       problems.push(`${path}: has a path that these tasks reserve for grading; give it another name`);
     } else if (!isText(bytes) && (!was || isText(was))) {
       problems.push(`${path}: is not UTF-8 text; save it as UTF-8 or remove it`);
-    } else if (findGraderMarker(`${path}\n${savedText(bytes)}`, "harness", inherited)) {
+    } else if (holdsGraderMarker(`${path}\n${savedText(bytes)}`, "harness", inherited)) {
       problems.push(`${path}: holds a grader's wording or one of its score keys in double quotes; write it without`);
     } else {
       files.set(path, bytes);
@@ -155,7 +155,7 @@ function formatProblems(path: string, text: string): string[] {
   const frontMatter = parseFrontMatter(text);
   if ("problems" in frontMatter) return frontMatter.problems;
   const { name = skill } = frontMatter;
-  return skill && name !== skill ? [`its name, ${brief(`${name}`)}, is not its folder's; write name: ${skill}`] : [];
+  return skill && name !== skill ? [`its name, ${briefly(`${name}`)}, is not its folder's; write name: ${skill}`] : [];
 }
 
 /** Front matter that was never strict YAML hides this fault behind its old one. */

@@ -1,6 +1,6 @@
 import { isOffered } from "./components.ts";
 import { MAX_ALWAYS_ON_CHARS } from "./limits.ts";
-import { brief } from "./problems.ts";
+import { briefly } from "./problems.ts";
 import { ALWAYS_ON_PATHS, skillName } from "./surface.ts";
 import type { Texts } from "./texts.ts";
 
@@ -38,7 +38,7 @@ export function phraseProblems(texts: Texts, requiredPhrases: string[]): string[
   const words = unwrapped(alwaysOnTexts(texts).join("\n"));
   return requiredPhrases
     .filter((phrase) => !words.includes(unwrapped(phrase)))
-    .map((phrase) => `these tasks need the words “${brief(unwrapped(phrase))}”; put them in one of ${ALWAYS_ON}`);
+    .map((phrase) => `these tasks need the words “${briefly(unwrapped(phrase))}”; put them in one of ${ALWAYS_ON}`);
 }
 
 function excessChars(texts: Texts, start: Texts): number {

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Files } from "../base/blobs/folder.ts";
 import { joinFrontMatter, readFrontMatter, splitFrontMatter } from "./front-matter.ts";
 import { originOf } from "./origin.ts";
-import { brief } from "./problems.ts";
+import { briefly } from "./problems.ts";
 import { savedLike } from "./saved-text.ts";
 import { ORIGIN_PATH, PROJECT_FOLDER, subagentName } from "./surface.ts";
 import { changedPaths, isText, savedText } from "./texts.ts";
@@ -48,7 +48,7 @@ export function restoreCarried(edit: Files, start: Files): { files: Files; probl
   const restore = (path: string, bytes: Uint8Array | undefined, problem: string) => {
     if (bytes) files.set(path, bytes);
     else files.delete(path);
-    problems.push(`${brief(path)}: ${problem}`);
+    problems.push(`${briefly(path)}: ${problem}`);
   };
   for (const path of changedPaths(start, edit)) {
     const [was, is] = [start.get(path), edit.get(path)];
@@ -59,7 +59,7 @@ export function restoreCarried(edit: Files, start: Files): { files: Files; probl
     } else if (changed.length > 0) {
       const mended = is ? Buffer.from(withCarriedFields(savedText(is), savedText(was))) : was;
       const isMended = changedFields(savedText(was), savedText(mended)).length === 0;
-      const fields = `${brief(changed.join(", "))} in its front matter can grant rights`;
+      const fields = `${briefly(changed.join(", "))} in its front matter can grant rights`;
       restore(
         path,
         isMended ? mended : was,

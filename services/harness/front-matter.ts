@@ -4,7 +4,7 @@ import { tryParse } from "../base/failures.ts";
 import { Mapping } from "../base/parsing/mapping.ts";
 import { messageOf } from "../base/user-error.ts";
 import { MAX_DESCRIPTION_CHARS, MAX_FRONT_MATTER_CHARS } from "./limits.ts";
-import { brief } from "./problems.ts";
+import { briefly } from "./problems.ts";
 import { plain } from "./saved-text.ts";
 
 const FENCE = /^---[ \t]*$/;
@@ -63,7 +63,7 @@ export function parseFrontMatter(text: string): FrontMatter | { problems: string
         .trim(),
     };
   } catch (error) {
-    const reason = brief(messageOf(error).replace(/:?\n.*/s, ""));
+    const reason = briefly(messageOf(error).replace(/:?\n.*/s, ""));
     return { problems: [`front matter is not valid YAML (${reason}); put quotes around a value that holds a colon`] };
   }
 }

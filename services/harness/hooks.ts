@@ -2,7 +2,7 @@ import { z } from "zod";
 import { tryParse } from "../base/failures.ts";
 import { messageOf } from "../base/user-error.ts";
 import { MAX_HOOK_SECONDS, MAX_MATCHER_CHARS } from "./limits.ts";
-import { brief } from "./problems.ts";
+import { briefly } from "./problems.ts";
 
 export const HOOK_EVENTS = ["PreToolUse", "PostToolUse"] as const;
 export type HookEvent = (typeof HOOK_EVENTS)[number];
@@ -52,7 +52,7 @@ export function parseHooks(text: string): Hooks | { problems: string[] } {
   try {
     json = JSON.parse(text);
   } catch (error) {
-    return { problems: [`is not valid JSON (${brief(messageOf(error))}); correct it or remove the file`] };
+    return { problems: [`is not valid JSON (${briefly(messageOf(error))}); correct it or remove the file`] };
   }
   const parsed = (json instanceof Object && "hooks" in json ? WrappedEvents : Events).safeParse(json);
   if (parsed.success) return parsed.data;
@@ -70,7 +70,7 @@ function objectOf<Shape extends z.ZodRawShape>(shape: Shape) {
   return z.strictObject(shape, {
     error: (issue) =>
       issue.code === "unrecognized_keys"
-        ? `has the unknown key ${brief(issue.keys.join(", "))}; use only ${known}`
+        ? `has the unknown key ${briefly(issue.keys.join(", "))}; use only ${known}`
         : `must be an object with ${known}`,
   });
 }

@@ -6,7 +6,7 @@ export const MAX_PROBLEM_CHARS = 500;
 const MAX_QUOTED_CHARS = 160;
 
 /** A name or a parser's message, short enough to leave room for the fix that follows it. */
-export function brief(text: string): string {
+export function briefly(text: string): string {
   return cut(text, MAX_QUOTED_CHARS);
 }
 

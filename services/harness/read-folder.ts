@@ -6,7 +6,7 @@ import { ifMissing } from "../base/failures.ts";
 import { logFailure } from "../base/logger.ts";
 import * as limits from "./limits.ts";
 import { originOf } from "./origin.ts";
-import { boundProblems, brief } from "./problems.ts";
+import { boundProblems, briefly } from "./problems.ts";
 import {
   canonicalPath,
   isProjectText,
@@ -115,7 +115,7 @@ async function visitFolder(walk: Walk, folder: string): Promise<void> {
     const path = folder ? `${folder}/${name}` : name;
     if (GIT_FILE.test(name) && !(folder && walk.takesAnyName) && !walk.known.has(path)) continue;
     const problem = await visitEntry(walk, path).catch(unreadable);
-    if (problem) walk.problems.push(`${brief(path)}: ${problem}`);
+    if (problem) walk.problems.push(`${briefly(path)}: ${problem}`);
   }
 }
 
@@ -144,7 +144,8 @@ async function visitEntry(walk: Walk, pathOnDisk: string): Promise<string | unde
   const layout = !isKnown && canonical.startsWith(PROJECT_FOLDER) ? originOf(walk.start)?.layout : undefined;
   // Editors are told to call a folder's instructions AGENTS.md, and a reworded prompt would redo stored runs' calls.
   const forGemini = layout === "gemini" ? canonical.replace(/\/AGENTS\.md$/, "/GEMINI.md") : canonical;
-  if (forGemini !== canonical && walk.start.has(forGemini)) return `is not loaded; put its text in ${brief(forGemini)}`;
+  if (forGemini !== canonical && walk.start.has(forGemini))
+    return `is not loaded; put its text in ${briefly(forGemini)}`;
   const path = new Map(Object.entries(walk.renamed ?? {})).get(canonical) ?? forGemini;
   const isInProject = walk.start.has(ORIGIN_PATH) && `${path}/`.startsWith(PROJECT_FOLDER);
   // A user's skill may have a name that a new one may not, and still gain files.

@@ -1,5 +1,5 @@
 import { hooksIn } from "./hooks.ts";
-import { brief } from "./problems.ts";
+import { briefly } from "./problems.ts";
 import { HOOKS_PATH, isScript, skillFolder, skillName } from "./surface.ts";
 import type { Texts } from "./texts.ts";
 
@@ -32,10 +32,10 @@ function referenceProblem(texts: Texts, from: string, reference: Record<string, 
   const script = path.replace(/(?<!\.)\.+$/, "");
   if (wildcard && !SCRIPT_EXTENSION.test(script)) return undefined;
   if (script.endsWith("/") || (!root && !SCRIPT_EXTENSION.test(script))) return undefined;
-  if (root?.startsWith("context/")) return `a solver has no context/ folder; write harness/${brief(script)}`;
+  if (root?.startsWith("context/")) return `a solver has no context/ folder; write harness/${briefly(script)}`;
   const skill = root ? undefined : skillName(from);
   if (texts.has(script) || (skill && texts.has(`skills/${skill}/${script}`))) return undefined;
-  return `invokes ${brief(script)}, which is not in the harness; add it, remove the mention, or give its full path`;
+  return `invokes ${briefly(script)}, which is not in the harness; add it, remove the mention, or give its full path`;
 }
 
 function hookCommands(text: string): string {

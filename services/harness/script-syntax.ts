@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import { z } from "zod";
-import { brief } from "./problems.ts";
+import { briefly } from "./problems.ts";
 import { isScript, PROJECT_FOLDER } from "./surface.ts";
 import type { Texts } from "./texts.ts";
 
@@ -108,7 +108,7 @@ async function problemsIn(language: Language, texts: Texts, start: Texts): Promi
   const errors = SyntaxErrors.parse(JSON.parse(parser.stdout));
   return scripts.flatMap(([path], index) => {
     const error = errors[index];
-    return error ? [`${path}: is not valid ${language.name} (${brief(error)}); correct it`] : [];
+    return error ? [`${path}: is not valid ${language.name} (${briefly(error)}); correct it`] : [];
   });
 }
 

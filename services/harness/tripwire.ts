@@ -15,7 +15,7 @@ const LONGEST_MARKER_CHARS = Math.max(...MARKERS.map((marker) => marker.length))
  * Whether the text holds grader output. It never says which marker, so that no message can quote one.
  * Lessons count as `harness`. A quoted key that `inherited` text already holds does not trip.
  */
-export function findGraderMarker(text: string, where: "evidence" | "harness", inherited = ""): boolean {
+export function holdsGraderMarker(text: string, where: "evidence" | "harness", inherited = ""): boolean {
   if (UNMISTAKABLE_MARKERS.some((marker) => text.includes(marker))) return true;
   return where === "harness" && QUOTED_KEY_MARKERS.some((key) => text.includes(key) && !inherited.includes(key));
 }
@@ -26,7 +26,7 @@ export async function fileHoldsGraderMarker(path: string): Promise<boolean> {
   // Markers are ASCII, so one character per byte finds them wherever a chunk ends.
   for await (const chunk of chunksOfFile(path)) {
     const window = overlap + chunk.toString("latin1");
-    if (findGraderMarker(window, "evidence")) return true;
+    if (holdsGraderMarker(window, "evidence")) return true;
     overlap = window.slice(-LONGEST_MARKER_CHARS);
   }
   return false;

@@ -8,8 +8,8 @@ import { Digest, digestOfBytes } from "../../events/digest.ts";
 import { type CheckedBlobs, DamagedBlobError } from "../base/blobs/blobs.ts";
 import { readIfSmall } from "../base/blobs/small-files.ts";
 import { logFailure } from "../base/logger.ts";
-import { ensureStream, purge, type Store } from "./connection.ts";
-import { API, isApiError, orAbsent, throughOutage } from "./errors.ts";
+import { ensureStream, messageAt, purge, type Store } from "./connection.ts";
+import { API, isApiError, throughOutage } from "./errors.ts";
 import { streams, subjects } from "./names.ts";
 
 /** Below the 1 MiB that a server takes by default. */
@@ -162,9 +162,7 @@ export class BlobStore implements CheckedBlobs {
       .request(`$JS.API.DIRECT.GET.${stream}.${subject}`, undefined, { timeout: DIRECT_GET_TIMEOUT_MS })
       .catch(logFailure("debug", "no replica answered for a blob; asking the leader", { digest }));
     if (direct?.headers && !direct.headers.hasError) return { data: direct.data, chunked: direct.headers.has(CHUNKED) };
-    const stored = await throughOutage(() =>
-      this.#store.manager.streams.getMessage(stream, { last_by_subj: subject }),
-    ).catch(orAbsent);
+    const stored = await messageAt(this.#store, stream, { last_by_subj: subject });
     return stored && { data: stored.data, chunked: stored.header.has(CHUNKED) };
   }
 

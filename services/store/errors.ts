@@ -3,9 +3,9 @@ import { ErrorCode, NatsError } from "nats";
 import { messageOf, UserError } from "../base/user-error.ts";
 
 /** How long a restart, a failover or a partition is waited out. */
-export const MAX_OUTAGE_SECONDS = 600;
+const MAX_OUTAGE_SECONDS = 600;
 /** Nodes that start together take a moment to meet. A cluster that has too few is refused after this long. */
-export const MAX_PEER_WAIT_SECONDS = 30;
+const MAX_PEER_WAIT_SECONDS = 30;
 export const RETRY_DELAY_MS = 200;
 
 /** JetStream's own error codes. */

@@ -124,7 +124,7 @@ export class Log implements EventLog {
   /** Removes every message, so that the log can be restored from its first. */
   async clear(): Promise<void> {
     if (this.kind === "grades") return deleteGrades(this.#store, this.run);
-    await throughOutage(() => this.#store.manager.streams.delete(this.#stream)).catch(orAbsent);
+    await deleteStream(this.#store, this.#stream);
     await this.create();
   }
 
@@ -186,11 +186,13 @@ export async function listRuns(store: Store): Promise<RunListing[]> {
   return runs.sort((a, b) => b.updated.localeCompare(a.updated));
 }
 
+async function deleteStream({ manager }: Store, stream: string): Promise<void> {
+  await throughOutage(() => manager.streams.delete(stream)).catch(orAbsent);
+}
+
 /** The log goes first: blobs with no log are only waste, while a log with no blobs is a damaged run. @internal */
 export async function deleteRunStreams(store: Store, run: string): Promise<void> {
-  for (const stream of [streams.log(run), streams.blobs(run)]) {
-    await throughOutage(() => store.manager.streams.delete(stream)).catch(orAbsent);
-  }
+  for (const stream of [streams.log(run), streams.blobs(run)]) await deleteStream(store, stream);
   await deleteGrades(store, run);
   await purge(store, streams.grading, subjects.grading(run, "*"));
   announceRun(store, run);

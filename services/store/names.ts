@@ -13,7 +13,8 @@ export function token(text: string): string {
     Buffer.from(character).toString("hex").replace(/../g, "_$&"),
   );
   if (escaped.length > 0 && escaped.length <= MAX_TOKEN_CHARS) return escaped;
-  return `${escaped.slice(0, MAX_TOKEN_CHARS - 66)}__${createHash("sha256").update(text).digest("hex")}`;
+  const ending = `__${createHash("sha256").update(text).digest("hex")}`;
+  return escaped.slice(0, MAX_TOKEN_CHARS - ending.length) + ending;
 }
 
 export const LOG_STREAM_PREFIX = "H2_LOG_";

@@ -23,7 +23,7 @@ function waitingRoles(record: RunRecord, underWay: Iterable<{ id: string }>) {
   });
 }
 
-/** The past gets none, since it may have been followed since. */
+/** Only the present gets advice, since that for a past event may have been followed by now. */
 export async function adviceAt(run: WatchedRun, at: number, status: RunStatus, failed = 0) {
   if (at !== run.seqAt()) return { unserved: [], next: null };
   const waiting =

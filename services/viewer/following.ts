@@ -17,7 +17,7 @@ const PING_MS = 2_000;
 const STORE_SILENCE_MS = 2_000;
 /** Where the server's permissions allow no notices, new runs are looked for this often. */
 const UNHEARD_MS = 10_000;
-/** By the list of runs. Those that were written to or launched last are kept. */
+/** How many runs the page that lists them follows at once. Those written to or launched last are kept. */
 const MAX_FOLLOWED_RUNS = 100;
 
 export interface Listener {

@@ -28,11 +28,12 @@ import type { WatchedRuns } from "./watched-runs.ts";
 const count = z.coerce.number().int().nonnegative();
 const page = count.min(1).default(1);
 const name = z.string().min(1);
+const digest = Digest;
 const OfRun = z.object({ run: name, at: count.optional() });
 
-export function queriesOf(runs: WatchedRuns, controls?: Controls) {
-  /** A question about a run as it stood at the event `at`, or else as it stands now. */
-  function ofRun<Shape extends z.ZodRawShape, Answer>(
+/** Gives the maker of a question about a run as it stood at the event `at`, or else as it stands now. */
+function questionsOf(runs: WatchedRuns) {
+  return function ofRun<Shape extends z.ZodRawShape, Answer>(
     shape: Shape,
     answer: (run: WatchedRun, at: number, asked: z.output<z.ZodObject<Shape>>) => Answer,
   ) {
@@ -41,9 +42,46 @@ export function queriesOf(runs: WatchedRuns, controls?: Controls) {
       const run = await runs.open(name);
       return await answer(run, run.seqAt(at), asked);
     };
-  }
+  };
+}
+
+/** Those about what a run has stored, which is the same at every event. */
+function blobQueries(runs: WatchedRuns) {
+  const ofRun = questionsOf(runs);
+  return {
+    lesson: ofRun({ digest }, ({ blobs }, _, { digest }) => getValue(blobs, LibraryEntry, digest)),
+    folder: ofRun({ digest, page }, ({ blobs }, _, { digest, page }) => files.folder(blobs, digest, page)),
+    text: ofRun({ digest, page, name: name.optional() }, ({ blobs }, _, { digest, page, name }) =>
+      files.text(blobs, digest, page, name),
+    ),
+    content: ofRun({ digest, page, name }, ({ blobs }, _, { digest, page, name }) =>
+      content(blobs, digest, name, page),
+    ),
+    pairs: ofRun({ left: digest.optional(), right: digest.optional(), page }, ({ blobs }, _, { left, right, page }) =>
+      files.pairs(blobs, left, right, page),
+    ),
+    changes: ofRun({ before: digest, after: digest, page, faulted: z.string().default("") }, ({ blobs }, _, asked) =>
+      harnessChanges(blobs, asked),
+    ),
+    differences: ofRun({ before: digest, after: digest, page, name }, ({ blobs }, _, asked) =>
+      differences(blobs, asked),
+    ),
+    diff: ofRun({ before: digest, after: digest, page }, ({ blobs }, _, { before, after, page }) =>
+      files.diff(blobs, before, after, page),
+    ),
+    trajectory: ofRun({ digest, page }, ({ blobs }, _, { digest, page }) =>
+      trajectories.trajectory(blobs, digest, page),
+    ),
+    step: ofRun({ digest, number: count }, ({ blobs }, _, { digest, number }) =>
+      trajectories.step(blobs, digest, number),
+    ),
+  };
+}
+
+export function queriesOf(runs: WatchedRuns, controls?: Controls) {
+  const ofRun = questionsOf(runs);
   const listRuns = runLister(runs);
-  const [digest, anyTask] = [Digest, name.optional()];
+  const anyTask = name.optional();
   const only = z.enum(["ok", "failed", "active", "pending"]).optional();
   return {
     runs: (query: unknown) => listRuns(z.object({ page }).parse(query).page),
@@ -77,33 +115,8 @@ export function queriesOf(runs: WatchedRuns, controls?: Controls) {
     runMachine: ofRun({}, runMachineAt),
     ownMachine: ofRun({}, ownMachineAt),
     taskMachines: ofRun({ task: name, pass: count.optional(), of: name.optional() }, taskMachinesAt),
-    lesson: ofRun({ digest }, ({ blobs }, _, { digest }) => getValue(blobs, LibraryEntry, digest)),
     ...controlQueries(runs, controls),
-    folder: ofRun({ digest, page }, ({ blobs }, _, { digest, page }) => files.folder(blobs, digest, page)),
-    text: ofRun({ digest, page, name: name.optional() }, ({ blobs }, _, { digest, page, name }) =>
-      files.text(blobs, digest, page, name),
-    ),
-    content: ofRun({ digest, page, name }, ({ blobs }, _, { digest, page, name }) =>
-      content(blobs, digest, name, page),
-    ),
-    pairs: ofRun({ left: digest.optional(), right: digest.optional(), page }, ({ blobs }, _, { left, right, page }) =>
-      files.pairs(blobs, left, right, page),
-    ),
-    changes: ofRun({ before: digest, after: digest, page, faulted: z.string().default("") }, ({ blobs }, _, asked) =>
-      harnessChanges(blobs, asked),
-    ),
-    differences: ofRun({ before: digest, after: digest, page, name }, ({ blobs }, _, asked) =>
-      differences(blobs, asked),
-    ),
-    diff: ofRun({ before: digest, after: digest, page }, ({ blobs }, _, { before, after, page }) =>
-      files.diff(blobs, before, after, page),
-    ),
-    trajectory: ofRun({ digest, page }, ({ blobs }, _, { digest, page }) =>
-      trajectories.trajectory(blobs, digest, page),
-    ),
-    step: ofRun({ digest, number: count }, ({ blobs }, _, { digest, number }) =>
-      trajectories.step(blobs, digest, number),
-    ),
+    ...blobQueries(runs),
   };
 }
 

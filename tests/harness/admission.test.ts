@@ -8,7 +8,7 @@ import { admit } from "../../services/harness/admission.ts";
 import { readComponents } from "../../services/harness/components.ts";
 import { MAX_ALWAYS_ON_CHARS, MAX_SKILLS } from "../../services/harness/limits.ts";
 import { MAX_PROBLEM_CHARS } from "../../services/harness/problems.ts";
-import { findGraderMarker } from "../../services/harness/tripwire.ts";
+import { holdsGraderMarker } from "../../services/harness/tripwire.ts";
 import { assertProblems, asText, folderWith, hooksFile, inMemory, RULES, SYSTEM, skill } from "./folders.ts";
 
 const admitWith = (files, rules = {}, start = {}) =>
@@ -189,7 +189,7 @@ test("problems are few, short and the same anywhere, with no marker or control c
   assert.match(problems.at(-1), /^\d+ more problems/);
   for (const problem of problems) {
     assert.ok(problem.length <= MAX_PROBLEM_CHARS && !/\p{C}/u.test(problem), problem);
-    assert.not(findGraderMarker(problem, "harness"), problem);
+    assert.not(holdsGraderMarker(problem, "harness"), problem);
   }
 });
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { answerKeyMatcher, fileHoldsGraderMarker, findGraderMarker } from "../../services/harness/tripwire.ts";
+import { answerKeyMatcher, fileHoldsGraderMarker, holdsGraderMarker } from "../../services/harness/tripwire.ts";
 import { folderWith } from "./folders.ts";
 
 const UNMISTAKABLE = [
@@ -15,7 +15,7 @@ const STREAM_CHUNK_BYTES = 64 * 1024;
 
 test("four markers trip in evidence and seven in a harness", () => {
   const texts = [...UNMISTAKABLE, ...QUOTED_KEYS, "pass_rate", "judge findings on the rendered result"];
-  const tripping = (where) => texts.filter((text) => findGraderMarker(`a ${text} b`, where));
+  const tripping = (where) => texts.filter((text) => holdsGraderMarker(`a ${text} b`, where));
   assert.equal(tripping("evidence"), UNMISTAKABLE);
   assert.equal(tripping("harness"), [...UNMISTAKABLE, ...QUOTED_KEYS]);
 });

@@ -1,5 +1,6 @@
 import { open, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { SAFE_OPEN } from "../../base/disk.ts";
 import { ifMissing } from "../../base/failures.ts";
 import { logFailure } from "../../base/logger.ts";
 import type { Hooks } from "../../harness/components.ts";
@@ -17,7 +18,6 @@ const MAX_NOTES_BYTES = 65_536;
 const RUNNER = String.raw`
 import { spawnSync } from "node:child_process";
 import { appendFileSync, readFileSync } from "node:fs";
-import { SAFE_OPEN } from "../../base/disk.ts";
 
 const NAMES = {
   apply_patch: ["edit", "write"], glob: ["list", "glob"], grep: ["search", "grep"],

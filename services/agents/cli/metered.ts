@@ -23,7 +23,7 @@ export interface MeteredRequest extends Pick<ProcessRequest, "command" | "input"
   done?: AbortSignal;
 }
 
-/** With a gateway the spend is what that measured. `use` says only whether there may be more. */
+/** Opens the way to the model for `use`. With a gateway the spend is what that measured, and `use` can only mark it unknown. */
 export async function withModel(
   call: AgentCall,
   use: (route: ModelRoute) => Promise<AgentResult>,

@@ -20,7 +20,7 @@ const USUAL_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
 
 type Fill = (folder: string) => Promise<void>;
 
-async function* startOf(source: Readable, bytes: number): AsyncIterable<Buffer> {
+async function* firstBytes(source: Readable, bytes: number): AsyncIterable<Buffer> {
   let left = bytes;
   for await (const chunk of source) {
     yield chunk.subarray(0, left);
@@ -111,7 +111,7 @@ export class Container {
     const { size, stream } = await this.link.ask("read", { path, user });
     const source = this.link.join(stream).end();
     try {
-      await pipeline(startOf(source, size), sink(size));
+      await pipeline(firstBytes(source, size), sink(size));
     } finally {
       source.destroy();
     }
@@ -120,7 +120,7 @@ export class Container {
   /** The start of a file. */
   async textOf(path: string, maxBytes: number): Promise<string> {
     const { stream } = await this.link.ask("read", { path });
-    return text(startOf(this.link.join(stream).end(), maxBytes));
+    return text(firstBytes(this.link.join(stream).end(), maxBytes));
   }
 
   /** An HTTP server garbles what it writes straight to an HTTP/2 stream. */

@@ -10,6 +10,7 @@ import { findProgram } from "../process/environment.ts";
 const ENGINE_VARIABLE = "HARNESS2_CONTAINER_ENGINE";
 const ENGINES = ["podman", "docker"];
 const ANSWER_TIMEOUT_MS = 60_000;
+const MAX_REASON_CHARS = 400;
 const MAX_ANSWER_BYTES = 16 * 2 ** 20;
 /** An engine can be set up to hand its whole environment to containers, so it gets no more than it needs. */
 const ENGINES_OWN = /^(PATH|HOME|USER|TMPDIR|(XDG|DOCKER|CONTAINERS?|BUILDAH|BUILDX|REGISTRY|DBUS|SSH|SSL_CERT)_\w+)$/;
@@ -29,7 +30,7 @@ export class SandboxError extends UserError {}
 /** The engine's last line, which is where both give their reason. */
 export function lastWords(printed: string): string {
   const lines = printed.split("\n").filter((line) => line.trim() && !/--help|^time=/.test(line));
-  return oneLine(lines.at(-1) ?? "it gave no reason", 400);
+  return oneLine(lines.at(-1) ?? "it gave no reason", MAX_REASON_CHARS);
 }
 
 /** Gives what it printed, or throws its reason. */

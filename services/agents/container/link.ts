@@ -10,7 +10,7 @@ const MAX_ANSWER_BYTES = 128 * 2 ** 20;
 const WINDOW_BYTES = 4 * 2 ** 20;
 
 /** The supervisor answers no ping while it walks a large tree, and none at all once an agent has stopped it. */
-export const MAX_SILENT_SECONDS = 60;
+const MAX_SILENT_SECONDS = 60;
 
 const Nothing = z.null();
 const Id = z.int();

@@ -17,6 +17,9 @@ const SUPERVISOR = { memoryMb: 32, threads: 16 };
 const SUPERVISORS_RIGHTS = ["SETUID", "SETGID", "KILL", "CHOWN", "DAC_OVERRIDE", "FOWNER"];
 /** How long a container gets to end by itself, in which it gives the call's folders back. */
 const LEAVING_SECONDS = 5;
+/** How long after its stdin has closed the engine may take to exit, before the warden is set off. */
+const WARDEN_DELAY_MS = 1_000;
+const STDERR_KEPT = { headChars: 0, tailChars: 4_000 };
 
 // A container ends and is removed when its stdin closes. This is for one whose supervisor the agent has stopped, or whose
 // engine was killed. It acts unless it is told "gone", so also when the worker is killed.
@@ -46,7 +49,7 @@ function capFlags({ memoryMb, cpus, processes }: Caps): string[] {
   ];
 }
 
-export function runArguments(name: string, { image, outfit, caps, keepsRights }: ContainerPlan): string[] {
+function runArguments(name: string, { image, outfit, caps, keepsRights }: ContainerPlan): string[] {
   const fewRights = ["--cap-drop", "ALL", ...SUPERVISORS_RIGHTS.flatMap((right) => ["--cap-add", right])];
   return [
     ...["run", "--rm", "--interactive", "--name", name, "--label", "harness2=attempt", "--pull", "never"],
@@ -76,13 +79,13 @@ export function startContainer({ program, variables }: Engine, plan: ContainerPl
     stdio: ["pipe", "ignore", "ignore"],
   });
   for (const pipe of [warden.stdin, run.stdin]) pipe.on("error", logFailure("debug", "a container's pipe broke"));
-  const said = new Excerpt({ headChars: 0, tailChars: 4_000 });
+  const said = new Excerpt(STDERR_KEPT);
   run.stderr.setEncoding("utf8").on("data", (text: string) => said.add(text));
   const exitOf = (child: typeof warden | typeof run) =>
     new Promise<unknown>((resolve) => child.once("close", resolve).once("error", resolve));
   const [exited, swept] = [exitOf(run), exitOf(warden)];
   exited.then((code) => warden.stdin.end(code === 0 ? "gone\n" : ""));
-  run.stdin.once("close", () => setTimeout(() => warden.stdin.end(), 1_000).unref());
+  run.stdin.once("close", () => setTimeout(() => warden.stdin.end(), WARDEN_DELAY_MS).unref());
   const ended = exited.then((code) => {
     const causes = said.text.split("\n").filter((line) => line.trim() && !line.startsWith(PASSED_OVER));
     const reason = causes.length > 0 ? lastWords(causes.join("\n")) : `exit code ${code}`;

@@ -27,7 +27,7 @@ function directDoor(host: string, port: number): Door {
   return { host: host === "localhost" ? LOOPBACK : host, port, take };
 }
 
-/** The ways out of a sandbox. `ownNames` are hosts inside it.  */
+/** The ways out of a sandbox. `ownNames` are hosts inside it. */
 export function networkOf(
   allowHosts: string[],
   ports: number[],

@@ -76,7 +76,10 @@ export function lasting(harness: Files, own: Files, ownTriggers: string): Files 
   return files;
 }
 
-/** A verdict holds for the harness as it was tested. A portable folder gains these lines when it is read, and a project does not. */
+/**
+ * The trigger lines that must be written too, since a verdict holds for the harness as it was tested. A portable folder
+ * needs none: it gains them when it is read, which a project does not.
+ */
 export function testedTriggers(harness: Files, layout: LayoutName): string {
   return agentLayout(layout) ? savedText(harness.get(TRIGGERS_PATH)) : "";
 }

@@ -7,7 +7,7 @@ import { messageOf } from "../../base/user-error.ts";
 import { readFrontMatter } from "../front-matter.ts";
 import { hooksIn } from "../hooks.ts";
 import { type Origin, originOf } from "../origin.ts";
-import { brief } from "../problems.ts";
+import { briefly } from "../problems.ts";
 import { ALWAYS_ON_PATHS, HOOKS_PATH, ORIGIN_PATH, PROJECT_FOLDER, subagentName } from "../surface.ts";
 import { isText, savedText } from "../texts.ts";
 import { readTomlSubagent, writeTomlSubagent } from "./described-files.ts";
@@ -104,7 +104,7 @@ export function placementProblems(harness: Files): string[] {
     if (origin.layout !== "gemini" || !subagentName(path)) return [];
     const place = placeOf(origin, path);
     const reason = whyNoGeminiSubagent(posix.dirname(place), place, readFrontMatter(savedText(bytes)).fields);
-    return reason ? `${brief(path)}: ${reason}; mend its front matter` : [];
+    return reason ? `${briefly(path)}: ${reason}; mend its front matter` : [];
   });
   if (refused.length > 0) return refused;
   const { error } = tryParse(() => layOut(harness, origin));

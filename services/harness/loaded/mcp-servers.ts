@@ -1,4 +1,4 @@
-// The MCP servers of a project, from the settings of any of the three agent CLIs.
+// The MCP servers of a project, from the settings of Claude Code, Codex or OpenCode.
 import { z } from "zod";
 import type { Files } from "../../base/blobs/folder.ts";
 import type { Environment } from "../../base/environment.ts";

@@ -1,12 +1,12 @@
 import type { Files } from "../../base/blobs/folder.ts";
 import { oneLine, someOf } from "../../base/wording.ts";
 import { firstTaskNote } from "../layouts/lasting.ts";
-import { brief } from "../problems.ts";
+import { briefly } from "../problems.ts";
 import { changedFiles, savedText, textsOf } from "../texts.ts";
 import { type TaskText, takenFromTasks } from "./search.ts";
 
 /** One or two may be chance, or an example. */
-export const MIN_PASTED_VALUES = 3;
+const MIN_PASTED_VALUES = 3;
 const MAX_VALUES_NAMED = 10;
 const MAX_VALUE_CHARS = 30;
 const MAX_SHOWN_CHARS = 120;
@@ -34,6 +34,6 @@ export async function pastedProblems(start: Files, edit: Files, tasks: AsyncIter
         : []),
       ...quotations.map(({ text }) => `quotes a task's inputs or outputs, from ${shown(text)}; give the rule instead`),
       ...(note ? [`has text for one task only, from ${shown(note)}; remove it, or make it hold for every task`] : []),
-    ].map((problem) => `${brief(path)}: ${problem}`);
+    ].map((problem) => `${briefly(path)}: ${problem}`);
   });
 }

@@ -10,7 +10,7 @@ import { type NewText, newTextOf } from "./new-text.ts";
 import { eachPhrase, MIN_QUOTED_WORDS, MIN_QUOTED_WORDS_IN_CODE, Quotable } from "./quotations.ts";
 
 export const MAX_START_CHARS = 2_000_000;
-/** What so many tasks share is a convention: this share of them, and three unless there are only two. */
+/** A value is a convention, which an edit may repeat, once this share of the tasks hold it, and at least three or both of two. */
 const SHARE_OF_A_CONVENTION = 0.25;
 const TASKS_OF_A_CONVENTION = 3;
 /** A file that holds this share of all figures of one shape holds any of them by chance. */

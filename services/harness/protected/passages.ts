@@ -1,8 +1,8 @@
 // The passages that a harness's owner has marked as protected.
 import { readFrontMatter } from "../front-matter.ts";
 
-export const OPENING = "<!-- harness2: protect -->";
-export const CLOSING = "<!-- harness2: end protect -->";
+const OPENING = "<!-- harness2: protect -->";
+const CLOSING = "<!-- harness2: end protect -->";
 
 /** In any letter case and spacing, and with a remark. One between backticks is only spoken of. */
 const MARKER =

@@ -5,7 +5,7 @@ import { importsIn } from "../layouts/named-files.ts";
 import { placeOf } from "../layouts/places.ts";
 import { joinInstructions } from "../layouts/sections.ts";
 import { originOf } from "../origin.ts";
-import { brief } from "../problems.ts";
+import { briefly } from "../problems.ts";
 import { savedLike } from "../saved-text.ts";
 import { ALWAYS_ON_PATHS, PROJECT_FOLDER } from "../surface.ts";
 import { changedPaths, sameBytes, savedText, textAt } from "../texts.ts";
@@ -37,7 +37,7 @@ export function restoreProtected(edit: Files, start: Files, globs: string[]): { 
     const was = start.get(path);
     if (was) files.set(path, was);
     else files.delete(path);
-    problems.push(`${brief(path)}: ${problem}; all changes to this file have been undone`);
+    problems.push(`${briefly(path)}: ${problem}; all changes to this file have been undone`);
   };
   const isChanged = (path: string) => !sameBytes(start.get(path), files.get(path));
 
@@ -54,7 +54,7 @@ export function restoreProtected(edit: Files, start: Files, globs: string[]): { 
     if (faultIn(mended) || mended.trim() === "") undo(path, fault);
     else {
       files.set(path, Buffer.from(savedLike(savedText(start.get(path)), mended)));
-      problems.push(`${brief(path)}: ${fault}; that has been undone, and the file's other changes are kept`);
+      problems.push(`${briefly(path)}: ${fault}; that has been undone, and the file's other changes are kept`);
     }
   }
   // The solver reads these as one text, so a code block that one of them leaves open takes in the next.
@@ -115,6 +115,6 @@ function importGuard(start: Files, guarded: string[]): (path: string, was: strin
   return (path, was, is) => {
     const kept = imports(path, is);
     const lost = imports(path, was).find((place) => needed.has(place) && !kept.includes(place));
-    return lost && `must go on importing ${brief(lost)}, which brings in protected text`;
+    return lost && `must go on importing ${briefly(lost)}, which brings in protected text`;
   };
 }

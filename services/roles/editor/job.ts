@@ -25,7 +25,7 @@ async function writeForEditor(space: EvidenceFolder, brief: EditorBrief): Promis
 }
 
 /** Version 1 of the method judges a portable harness whole, and its repairs are not told where their stage began. */
-async function startOf(brief: EditorBrief, blobs: Blobs, given: Files): Promise<Files | undefined> {
+async function startingHarness(brief: EditorBrief, blobs: Blobs, given: Files): Promise<Files | undefined> {
   if (brief.start) return getFiles(blobs, brief.start);
   const isJudgedWhole = brief.problems.length > 0 || (isOfFirstVersion(brief) && !isFromProject(given));
   return isJudgedWhole ? undefined : given;
@@ -44,7 +44,7 @@ export async function editOf(
   works = [workOf(brief)],
 ): Promise<EditOutcome> {
   const given = await getFiles(blobs, brief.harness);
-  const start = await startOf(brief, blobs, given);
+  const start = await startingHarness(brief, blobs, given);
   const { files, problems } = await admit(join(workspace, "context", "harness"), brief.rules, given, {
     start,
     inRepository,

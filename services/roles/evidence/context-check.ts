@@ -3,7 +3,7 @@ import { oneLine } from "../../base/wording.ts";
 import {
   answerKeyMatcher,
   fileHoldsGraderMarker,
-  findGraderMarker,
+  holdsGraderMarker,
   withoutGraderMarkers,
 } from "../../harness/tripwire.ts";
 import { EvidenceError } from "./evidence-error.ts";
@@ -23,7 +23,7 @@ export async function checkContext(context: string, answerKeyPaths: string[]): P
         `context/${oneLine(withoutGraderMarkers(path))} ${problem}, so this evidence was shown to no agent`,
       );
     if (isAnswerKey(path)) throw refuse("has the path of an answer key");
-    if (findGraderMarker(path, "evidence") || (await fileHoldsGraderMarker(`${context}/${path}`)))
+    if (holdsGraderMarker(path, "evidence") || (await fileHoldsGraderMarker(`${context}/${path}`)))
       throw refuse("holds a grader's marker");
   }
 }

@@ -1,13 +1,13 @@
-import { findGraderMarker } from "../../harness/tripwire.ts";
+import { holdsGraderMarker } from "../../harness/tripwire.ts";
 import { cutTo, readTag } from "../tags.ts";
 
 /** A longer cue or lesson is refused, since half an instruction can mislead. */
-export const MAX_CUE_CHARS = 1_000;
+const MAX_CUE_CHARS = 1_000;
 export const MAX_LESSON_CHARS = 4_000;
 /** These only support the lesson, so a longer one is cut. */
-export const MAX_EVIDENCE_CHARS = 4_000;
+const MAX_EVIDENCE_CHARS = 4_000;
 export const MAX_EDITS_CHARS = 8_000;
-export const MAX_CONFIDENCE_CHARS = 200;
+const MAX_CONFIDENCE_CHARS = 200;
 
 const NO_ENTRY = /(?<![a-z0-9])NO\\?_ENTRY(?![a-z0-9])/i;
 const NO_ENTRY_LINE = /^[ \t*_`]*NO\\?_ENTRY[ \t*_`.]*$/im;
@@ -37,7 +37,7 @@ export function parseReflection(reply: string): Reflection {
   const evidence = required.evidence.join("\n\n");
   const edits = valuesOf("edits").join("\n");
   const confidence = valuesOf("confidence").at(-1) ?? "";
-  if ([cue, lesson, evidence, edits, confidence].some((field) => findGraderMarker(field, "harness"))) {
+  if ([cue, lesson, evidence, edits, confidence].some((field) => holdsGraderMarker(field, "harness"))) {
     return refused("the entry holds a grader marker");
   }
   return {

@@ -1,5 +1,5 @@
 import { MAX_REMARK_CHARS } from "../../../events/outcome.ts";
-import { brief } from "../../harness/problems.ts";
+import { briefly } from "../../harness/problems.ts";
 import { cutTo, readTag } from "../tags.ts";
 
 /** An id as models dress it: `b`, `**B**`, `"B".` or `Candidate B`. */
@@ -14,7 +14,7 @@ export function parseChoice(reply: string, ids: string[]): Choice {
   const { values, unclosed = "" } = readTag(reply, "choice");
   const named = values.map((value) => knownId(value, ids));
   const unknown = values[named.indexOf(undefined)];
-  if (unknown) return problem(`the choice “${brief(unknown)}” is not one of ${ids.join(", ")}`);
+  if (unknown) return problem(`the choice “${briefly(unknown)}” is not one of ${ids.join(", ")}`);
   const [id] = named;
   if (!id) return problem(`the reply has no <choice> that names one of ${ids.join(", ")}`);
   // A correction counts even when the reply ends before its closing tag.

@@ -18,6 +18,7 @@ export const FILES = {
 
 export const OWNER_ONLY = { mode: 0o600 };
 
+const PASSWORD_BYTES = 24;
 const MAX_PORT = 65_535;
 
 export function prepareServerFolder(home: string): string {
@@ -52,7 +53,7 @@ export function keptPassword(folder: string): string {
   const file = join(folder, FILES.password);
   const kept = readIfPresent(file);
   if (kept) return kept;
-  const password = randomBytes(24).toString("hex");
+  const password = randomBytes(PASSWORD_BYTES).toString("hex");
   writeFileSync(file, password, OWNER_ONLY);
   return password;
 }

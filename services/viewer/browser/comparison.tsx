@@ -64,7 +64,7 @@ function Ranking({ launch, isCompared }: Answers["comparison"]) {
   );
 }
 
-export function Comparison({ launch }: { launch?: string | number }) {
+function Comparison({ launch }: { launch?: string | number }) {
   return (
     <Loaded asked={useLive("comparison", { launch })}>
       {(comparison) => (

@@ -35,7 +35,7 @@ export function statusBadge(status: string): Badge {
   return { tone: TONES[status] ?? "pending", text: status.replace("-", " ") };
 }
 
-export function outcomeBadge(outcome: Outcome): Badge {
+function outcomeBadge(outcome: Outcome): Badge {
   switch (outcome.kind) {
     case "rollout":
       if (outcome.stoppedAt)

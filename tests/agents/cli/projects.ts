@@ -212,7 +212,7 @@ export default tool({ description: "TOOL_CUE", args: { word: tool.schema.string(
   },
 };
 
-export const isSubagent = ({ raw }) => raw.includes("SUBAGENT_BODY");
+const isSubagent = ({ raw }) => raw.includes("SUBAGENT_BODY");
 
 /** Plays the steps and then ends. A step may be made from the request. */
 export function playing(steps) {

@@ -6,7 +6,7 @@ import { startModelServer } from "../../support/model-server.ts";
 import { prepareCall } from "../calls.ts";
 
 export const REAL_KEY = "made-up/real-key-0123456789";
-export const PRICE = { input: 10, output: 100, cacheRead: 1, cacheWrite: 20 };
+const PRICE = { input: 10, output: 100, cacheRead: 1, cacheWrite: 20 };
 
 export const OUT_OF_MONEY = { kind: "stopped", limit: "maxUsd" };
 export const EVENT_STREAM = { "content-type": "text/event-stream" };

@@ -18,7 +18,7 @@ const RUN_TESTS = `${TESTS_FOLDER}/test.sh >${VERIFIERS_FOLDER}/${PRINTED_FILE} 
 
 const Rewards = z.record(z.string(), z.union([z.number(), z.boolean().transform(Number)]));
 
-export function rewardsIn(folder: string): Findings {
+function rewardsIn(folder: string): Findings {
   const name = ["reward.json", "reward.txt"].find((each) => existsSync(join(folder, each)));
   if (!name) return { problem: "the verifier left no reward file" };
   if (statSync(join(folder, name)).size > MAX_REWARD_BYTES) return { problem: `the verifier's ${name} is too large` };
