@@ -1,7 +1,7 @@
 import { copyFileSync } from "node:fs";
 import { join } from "node:path";
-import { CLI } from "../../support/project.ts";
 import { NODE_VARIABLES } from "../../support/embedded-server.ts";
+import { CLI } from "../../support/project.ts";
 import { scratch } from "../../support/scratch.ts";
 import { until } from "../../support/wait.ts";
 import { newHost } from "./hosts.ts";
