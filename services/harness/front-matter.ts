@@ -1,9 +1,10 @@
 import { Lexer, parse } from "yaml";
 import { z } from "zod";
 import { tryParse } from "../base/failures.ts";
+import { Mapping } from "../base/parsing/mapping.ts";
 import { messageOf } from "../base/user-error.ts";
 import { MAX_DESCRIPTION_CHARS, MAX_FRONT_MATTER_CHARS } from "./limits.ts";
-import { brief } from "./problems.ts";
+import { briefly } from "./problems.ts";
 import { plain } from "./saved-text.ts";
 
 const FENCE = /^---[ \t]*$/;
@@ -14,7 +15,6 @@ const MAX_OWN_YAML_TOKENS = 1_000;
 /** Blank lines are no tokens, and each still takes the parser time. */
 const MAX_OWN_YAML_LINES = 10_000;
 const HEAD = /^(\s*---[ \t]*\n)([\s\S]*?)^(---[ \t]*(?:\n|$))/my;
-const Mapping = z.record(z.string(), z.unknown());
 const NEEDS_DESCRIPTION = "front matter needs a description: text that says when to use this";
 const Fields = z.object(
   {
@@ -63,7 +63,7 @@ export function parseFrontMatter(text: string): FrontMatter | { problems: string
         .trim(),
     };
   } catch (error) {
-    const reason = brief(messageOf(error).replace(/:?\n.*/s, ""));
+    const reason = briefly(messageOf(error).replace(/:?\n.*/s, ""));
     return { problems: [`front matter is not valid YAML (${reason}); put quotes around a value that holds a colon`] };
   }
 }

@@ -2,13 +2,14 @@
 
 import { because, sayOfEngine } from "../../events/reasons.ts";
 import type { RunStatus } from "../../machines/run.ts";
+import { grouped } from "../base/lists.ts";
 import { oneLine } from "../base/wording.ts";
 import { reportBody } from "../outputs/report/page.ts";
 import { buildReport } from "../outputs/report/report.ts";
 import { messageOfEvent } from "../projections/events.ts";
 import { gradebookFrom } from "../projections/grade/gradebook.ts";
 import { refined } from "../projections/refine/record.ts";
-import { chainHead } from "../projections/run-record.ts";
+import { chainHead, isLive } from "../projections/run-record.ts";
 import { emptyTally } from "../projections/spend.ts";
 import { markAt } from "../projections/timeline.ts";
 import { isBeingDriven, loadPast } from "../store/journal/stored-run.ts";
@@ -30,7 +31,7 @@ export async function statusAt(run: WatchedRun, at: number) {
   const { status = "new", stop } = markAt(timeline.run, at) ?? {};
   const reason = stop ? sayOfEngine(stop.reason) : null;
   if (status === "done") return standingAfterLaunch(run, at);
-  const seemsLive = at === timeline.seqs.at(-1) && timeline.record.run.snapshot.hasTag("live");
+  const seemsLive = at === timeline.seqs.at(-1) && isLive(timeline.record);
   const abandoned = seemsLive && !(await isBeingDriven(store, timeline.record));
   // The launch may have ended in the ordinary way while its beacon was being asked.
   const ended = abandoned && (await log.lastSeq()) !== messageOfEvent(at);
@@ -91,10 +92,10 @@ export async function tasks(
     };
   };
   const { items, ...place } = pageOf(found, wanted.page, TASKS_PER_PAGE);
-  const groups = [...new Set(items.map(({ domain }) => domain))].map((domain) => ({
+  const groups = grouped(items, ({ domain }) => domain).map(([domain, members]) => ({
     domain,
     counts: { ...(domainCounts.get(domain) ?? counts) },
-    rows: items.filter((row) => row.domain === domain).map(shown),
+    rows: members.map(shown),
   }));
   return { ...place, launch: scope.launch, groups, workers: await workersOf(run, [...busy], at) };
 }

@@ -1,6 +1,6 @@
-import { constants } from "node:fs";
 import { open, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { SAFE_OPEN } from "../../base/disk.ts";
 import { ifMissing } from "../../base/failures.ts";
 import { logFailure } from "../../base/logger.ts";
 import type { Hooks } from "../../harness/components.ts";
@@ -82,8 +82,7 @@ export async function installHookRunner(call: AgentCall, hooks: Hooks): Promise<
 
 /** What the hooks did, which a CLI's events may leave out. The solver can write to its home, so no link is followed. */
 export async function readHookNotes({ home }: CallFolders): Promise<string[]> {
-  const flags = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
-  const file = await open(join(home, NOTES_FILE), flags)
+  const file = await open(join(home, NOTES_FILE), SAFE_OPEN)
     .catch(ifMissing)
     .catch(logFailure("warn", "cannot read what the hooks noted"));
   if (!file) return [];

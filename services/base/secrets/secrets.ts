@@ -1,7 +1,7 @@
 import type { Environment } from "../environment.ts";
 
-/** A shorter value would match ordinary text. */
-const MIN_SECRET_CHARS = 8;
+/** A shorter value is not masked: local servers take keys such as "x", which also occur in ordinary words. */
+export const MIN_SECRET_CHARS = 8;
 const MIN_LINE_CHARS = 32;
 const SECRET_NAME = /(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|COOKIE)S?(_|$)/i;
 const PLAINLY_PUBLIC = /^(LANG|LANGUAGE|LC_\w+|TZ|TERM|SHELL|USER)$/;
@@ -25,7 +25,10 @@ export class Secrets {
       ...[...value.matchAll(PASSWORD_IN_URL)].map(([, password = ""]) => password),
     ]);
     // Output may be split at line breaks, so each long line of a multi-line secret is masked by itself too.
-    const lines = values.flatMap((value) => value.split(/\s*\n\s*/)).filter(({ length }) => length >= MIN_LINE_CHARS);
+    const lines = values
+      .flatMap((value) => value.split("\n"))
+      .map((line) => line.trim())
+      .filter(({ length }) => length >= MIN_LINE_CHARS);
     const spellings = new Set(
       [...values, ...lines].filter((value) => value.length >= MIN_SECRET_CHARS).flatMap(spellingsOf),
     );

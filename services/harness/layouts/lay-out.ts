@@ -1,15 +1,15 @@
 // A harness as the files of a project. A solver's workspace and `apply` both get it from here.
 
 import { posix } from "node:path";
-import type { Files } from "../../base/blobs/folder.ts";
+import { type Files, hasShebang } from "../../base/blobs/folder.ts";
 import { tryParse } from "../../base/failures.ts";
 import { messageOf } from "../../base/user-error.ts";
 import { readFrontMatter } from "../front-matter.ts";
 import { hooksIn } from "../hooks.ts";
 import { type Origin, originOf } from "../origin.ts";
-import { brief } from "../problems.ts";
+import { briefly } from "../problems.ts";
 import { ALWAYS_ON_PATHS, HOOKS_PATH, ORIGIN_PATH, PROJECT_FOLDER, subagentName } from "../surface.ts";
-import { hasShebang, isText, savedText } from "../texts.ts";
+import { isText, savedText } from "../texts.ts";
 import { readTomlSubagent, writeTomlSubagent } from "./described-files.ts";
 import { matcherFor, whyNoGeminiSubagent } from "./gemini.ts";
 import { mapHooks, readHookSettings, takesHooks, writeHookSettings } from "./hook-settings.ts";
@@ -104,7 +104,7 @@ export function placementProblems(harness: Files): string[] {
     if (origin.layout !== "gemini" || !subagentName(path)) return [];
     const place = placeOf(origin, path);
     const reason = whyNoGeminiSubagent(posix.dirname(place), place, readFrontMatter(savedText(bytes)).fields);
-    return reason ? `${brief(path)}: ${reason}; mend its front matter` : [];
+    return reason ? `${briefly(path)}: ${reason}; mend its front matter` : [];
   });
   if (refused.length > 0) return refused;
   const { error } = tryParse(() => layOut(harness, origin));

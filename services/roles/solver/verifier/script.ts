@@ -4,7 +4,7 @@ import { chmodSync, existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import type { Digest } from "../../../../events/digest.ts";
-import { howItEnded } from "../../../agents/builtin/shell.ts";
+import { howItEnded } from "../../../agents/process/process-ending.ts";
 import type { BlobReader } from "../../../base/blobs/blobs.ts";
 import { writeFolder } from "../../../base/blobs/folder.ts";
 import { jsonIn } from "../../../base/failures.ts";
@@ -18,7 +18,7 @@ const RUN_TESTS = `${TESTS_FOLDER}/test.sh >${VERIFIERS_FOLDER}/${PRINTED_FILE} 
 
 const Rewards = z.record(z.string(), z.union([z.number(), z.boolean().transform(Number)]));
 
-export function rewardsIn(folder: string): Findings {
+function rewardsIn(folder: string): Findings {
   const name = ["reward.json", "reward.txt"].find((each) => existsSync(join(folder, each)));
   if (!name) return { problem: "the verifier left no reward file" };
   if (statSync(join(folder, name)).size > MAX_REWARD_BYTES) return { problem: `the verifier's ${name} is too large` };
