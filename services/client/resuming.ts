@@ -1,10 +1,12 @@
 import type { LaunchPins } from "../../events/launch.ts";
 import type { LearnPins } from "../../events/learn/events.ts";
+import { UserError } from "../base/user-error.ts";
 import { storedLeakScreen } from "../coordinator/screening.ts";
 import { type Plan, planOf } from "../decisions/plan.ts";
 import { checkPriced } from "../launch/priced.ts";
 import { withListedFacts } from "../launch/settings/listed-models.ts";
 import { DEFAULT_CONCURRENCY, parseRunOptions, type RunOptions } from "../launch/settings/run-options.ts";
+import { readSettingsFile } from "../launch/settings/settings-file.ts";
 import type { EvalResult } from "../outputs/eval/eval-result.ts";
 import type { LearnResult } from "../outputs/learn/learn-result.ts";
 import { isCompared } from "../projections/compare/record.ts";
@@ -35,11 +37,22 @@ function planAgain({ store, record, scope, blobs }: StoredRun, pins: LaunchPins)
   return planOf(readers, record, { ...scope, pins, launch: scope.launch + 1 }, costsElsewhere(store, record.name));
 }
 
+/** No launch pins it, since it belongs to this machine. Settings that are broken must not keep a run from going on. */
+async function settingsConcurrency({ location, warnOnce }: Session): Promise<number> {
+  try {
+    return (await readSettingsFile(location.configFile)).values.concurrency ?? DEFAULT_CONCURRENCY;
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    warnOnce(`The settings cannot be read, so ${DEFAULT_CONCURRENCY} calls are made at once: ${error.message}`);
+    return DEFAULT_CONCURRENCY;
+  }
+}
+
 /** What `resume` would do with no options. It spends and records nothing. */
 export async function forecastResume(session: Session, name: string): Promise<ResumeForecast> {
   const run = await openRun(session, name);
   const { pins } = leadingLaunch(run.record) ?? run.launch;
-  const concurrency = DEFAULT_CONCURRENCY;
+  const concurrency = await settingsConcurrency(session);
   const { calls, usd, spentUsd, budgetUsd } = learnLaunchOf(run.record)
     ? await planResumedLearning(session, run, pins as LearnPins, concurrency)
     : await planAgain(run, pins);
@@ -53,7 +66,7 @@ export async function resume(
   hooks: ResumeHooks,
   named?: string,
 ): Promise<Resumed> {
-  const { concurrency = DEFAULT_CONCURRENCY, budgetUsd, detach = false } = parseRunOptions(options);
+  const { concurrency = await settingsConcurrency(session), budgetUsd, detach = false } = parseRunOptions(options);
   const { store, run: name } = await session.findRun(named);
   const run = await loadRun(store, name, { mends: true });
   const { record, scope } = run;

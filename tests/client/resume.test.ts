@@ -1,5 +1,6 @@
 import { appendFileSync, renameSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { digestOfBytes } from "../../events/digest.ts";
@@ -37,6 +38,27 @@ test("with nothing changed there is no call, also after a move, a touch, new pri
     first.tasks.map((task) => ({ ...task, reused: true })),
   );
   assert.equal([again.spend.usd, again.spend.newUsd, again.tasks[0].cost.usd], [0.16, 0, 0.08]);
+});
+
+test("resume keeps to the settings' concurrency, and goes on when they are broken", async () => {
+  const project = await newServedProject({ tasks: ["art/a", "law/a", "tax/a"], settings: { concurrency: 1 } });
+  const resume = (options = {}) => project.using((client) => client.resume({}), options);
+  project.agent.script = () => ({ exit: 77 });
+  assert.is((await project.run()).status, "paused");
+  let [running, most, left] = [0, 0, 4];
+  project.agent.script = async () => {
+    most = Math.max(most, ++running);
+    await setTimeout(300);
+    running -= 1;
+    return --left > 0 ? undefined : { exit: 77 };
+  };
+  assert.equal([(await resume()).status, most], ["paused", 1]);
+
+  project.agent.script = () => undefined;
+  project.write("harness2.yaml", "concurrency: few\n");
+  const warnings = [];
+  assert.is((await resume({ onWarning: (line) => warnings.push(line) })).status, "done");
+  assert.match(warnings[0], /^The settings cannot be read, so 8 calls are made at once: .*harness2\.yaml:1/);
 });
 
 test("an edited select.md costs one call per task and mode where the choice stays, and none at k=1", async () => {
