@@ -38,7 +38,7 @@ test("a pause between two steps holds, and an unfinished learning is taken for n
   assert.equal([result.status, ...seen], ["paused", "paused", "paused", "paused"]);
   await using(async (client) => {
     assert.is((await client.runs())[0].tasks, TRAIN.length + TEST.length);
-    const refused = [() => client.library(), () => client.explain("train1"), () => client.evaluation()];
+    const refused = [() => client.library(), () => client.evaluation()];
     for (const ask of [
       ...refused,
       () => client.report(),
@@ -64,6 +64,17 @@ test("its results are the test's tasks and learned/, and replay gives the same b
   );
   await using((client) => client.replay({ out: "again" }));
   assert.equal(filesIn(project.path("again")), written);
+});
+
+test("explain tells of a training task's practice, though the race came after it, and of no test task", async () => {
+  const { task, status, arms } = await using((client) => client.explain("train1"));
+  assert.equal(
+    [task, status, arms.map(({ arm, delivered, reflection }) => [arm, delivered, reflection.lesson.lesson])],
+    ["sums/train1", "ok", [["parallel", [], "Drop repeats."]]],
+  );
+  const { stdout } = await project.cli(["explain", "train1"]);
+  assert.match(stdout, /^sums\/train1, as last practised in run tasks-learn: ok.*changed guardrails\.md/s);
+  assert.match(await refusalOf(using((client) => client.explain("unseen1"))), "sums/unseen1: has not been practised");
 });
 
 test("report and judge work on its test, and the report follows a regrade", async () => {
