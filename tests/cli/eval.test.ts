@@ -42,7 +42,7 @@ test("equal harnesses have a plan, a result and both files", async () => {
 test("a pause writes both files, and resume and status then give the gate's result", async () => {
   const paused = await project.cli([...GATE, ...FILES, "--budget-usd", "0.35"]);
   assert.is(paused.exitCode, 3, paused.stderr);
-  assert.match(paused.stderr, /own grading decides.\nThese tasks .* would show 5 points/);
+  assert.match(paused.stderr, /Grading comes on top.*\n.*own grading decides.\nThese tasks .* would show 5 points/);
   assert.match(read("summary.md"), /^## No verdict yet: .*raise --budget-usd/);
   assert.match(read("junit.xml"), 'failures="0" errors="1"');
 
@@ -50,6 +50,7 @@ test("a pause writes both files, and resume and status then give the gate's resu
   assert.is(resumed.exitCode, 4, resumed.stderr);
   assert.match(resumed.stderr, "Judging 10 questions");
   assert.match(resumed.stdout, /^Worse: bad loses to good\n.*Tasks that broke.*runs\/tasks-eval\/tasks\/sums\/t5/s);
+  assert.match(resumed.stdout, / in 20 calls, 10 of them for grading\./);
   const status = await project.cli(["status"]);
   const upToSpend = ({ stdout }) => stdout.split("Spent:")[0].replace(/oldest .* old/g, "");
   assert.equal([status.exitCode, upToSpend(status)], [0, upToSpend(resumed)]);

@@ -7,9 +7,13 @@ export const DECIDERS = {
   selector: "The selector decides: it sees each pair of outputs blind, in both orders.",
 };
 
-export function comparisonLines({ by, resolution }: EvalPlan): string[] {
-  if (!resolution) return ["The tasks' own grading scores the one harness. To compare it, add --against."];
-  return [DECIDERS[by], resolutionSentence(resolution, "should be able to show")];
+const GRADING_ON_TOP = "Grading comes on top: a call for each criterion, or a free one for each check.";
+
+export function comparisonLines({ by, calls, resolution }: EvalPlan): string[] {
+  const onTop = by === "grades" && calls.max > 0 ? [GRADING_ON_TOP] : [];
+  return resolution
+    ? [...onTop, DECIDERS[by], resolutionSentence(resolution, "should be able to show")]
+    : [...onTop, "The tasks' own grading scores the one harness. To compare it, add --against."];
 }
 
 export function fullEvalPlan(plan: EvalPlan): string[] {

@@ -115,11 +115,17 @@ export function reuseSentences({ name, reused, rollouts, oldestRollout }: EvalAr
   return [`The ${name} reuses ${figure(reused)} of its ${counted(rollouts, "rollout")}, the oldest ${age}.`];
 }
 
+/** A plan's count of calls leaves grading out, so the result names that part. */
+export function wholeSpend(spend: EvalResult["spend"]): string {
+  const grading = spend.byRole.judge?.calls;
+  return grading ? `${spendText(spend)}, ${figure(grading)} of them for grading` : spendText(spend);
+}
+
 export function spendSentence({ spend }: EvalResult): string {
   const latest = `${dollars(spend.newUsd)} in ${counted(spend.newCalls, "call")}`;
   return spend.newCalls === spend.calls
-    ? `Spent: ${spendText(spend)}.`
-    : `Spent: ${latest} in the last launch. The whole run: ${spendText(spend)}.`;
+    ? `Spent: ${wholeSpend(spend)}.`
+    : `Spent: ${latest} in the last launch. The whole run: ${wholeSpend(spend)}.`;
 }
 
 export function nextSteps(result: EvalResult): string[] {

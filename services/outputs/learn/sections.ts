@@ -2,7 +2,7 @@
 import { spendText } from "../../base/money.ts";
 import { counted, oneLine } from "../../base/wording.ts";
 import { comparisonSections, type EvalAccount, isFilled, type Reader, rest } from "../eval/sections.ts";
-import { isUnderWay, nextSteps } from "../eval/wording.ts";
+import { isUnderWay, nextSteps, wholeSpend } from "../eval/wording.ts";
 import type { Section } from "../report/sections.ts";
 import type { LearnedEdit, LearnResult } from "./learn-result.ts";
 import { ENDINGS, learnEvidence, learnHeadline, whatNext } from "./wording.ts";
@@ -79,7 +79,7 @@ function nextStepsOf(result: LearnResult, { results, isWritten = true }: LearnRe
 
 export function learnAccountOf(result: LearnResult, reader: LearnReader): EvalAccount {
   return accountWith(result, reader, [
-    `Spent on all steps: ${spendText(result.spend)}.`,
+    `Spent on all steps: ${wholeSpend(result.spend)}.`,
     ...nextStepsOf(result, reader),
   ]);
 }
