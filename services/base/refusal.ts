@@ -1,7 +1,9 @@
-import { closest } from "fastest-levenshtein";
+import { closest, distance } from "fastest-levenshtein";
 import { UserError } from "./user-error.ts";
+import { someOf } from "./wording.ts";
 
 const MAX_QUOTED_CHARACTERS = 120;
+const MAX_LISTED = 8;
 
 /** File names and settings may hold line breaks or terminal codes, so those are spelled out. */
 export function refusal(place: string, problem: string): UserError {
@@ -9,12 +11,16 @@ export function refusal(place: string, problem: string): UserError {
   return new UserError(`${place}: ${problem}`.replace(/\p{Cc}/gu, spelled));
 }
 
-/** Says that a word is not one of those known, and which one comes nearest. */
+/** Says that a word is not one of those known, and which one comes near, if any does. */
 export function unknown(what: string, word: string, known: readonly string[]): string {
   const quoted = word.slice(0, MAX_QUOTED_CHARACTERS);
   const lowerCase = known.map((name) => name.toLowerCase());
-  const nearest = known[lowerCase.indexOf(closest(quoted.toLowerCase(), lowerCase))];
-  return `unknown ${what} "${quoted}"; did you mean "${nearest}"?`;
+  const typed = quoted.toLowerCase();
+  const nearest = closest(typed, lowerCase) ?? "";
+  const isSlip = distance(typed, nearest) <= Math.max(typed.length, nearest.length) / 2;
+  const meant = known[isSlip ? lowerCase.indexOf(nearest) : lowerCase.findIndex((name) => name.includes(typed))];
+  const advice = meant ? `did you mean "${meant}"?` : `use one of ${someOf([...known], MAX_LISTED)}`;
+  return `unknown ${what} "${quoted}"; ${advice}`;
 }
 
 const FILE_PROBLEMS: Record<string, string> = {

@@ -42,6 +42,7 @@ test("filters choose domains, tasks and a number per domain", async () => {
 
 test("a filter that names nothing, or leaves nothing, is refused", async () => {
   await refused(stream({ onlyDomains: ["Tax"] }), /--only-domains: unknown domain "Tax"; did you mean "tax"/);
+  await refused(stream({ onlyDomains: ["immigration"] }), /unknown domain "immigration"; use one of .*tax/);
   await refused(stream({ onlyTasks: ["tax/tsk10"] }), /did you mean "tax\/task10"/);
   await refused(stream({ onlyTasks: ["a"] }), /fits both law\/a and tax\/a/);
   await refused(stream({ onlyDomains: ["law"], onlyTasks: ["tax/a"] }), /--only-domains with --only-tasks: no task/);

@@ -141,6 +141,7 @@ for (const [options, pattern] of [
 for (const [yaml, pattern] of [
   ["\nk: 0", /harness2\.yaml:2: k: must be a whole number/],
   ["k: 1\ntaks: x", /yaml:2: unknown key "taks"; did you mean "tasks"\?/],
+  ["agents:\n  solver:\n    timeout: 1", /unknown key "timeout"; did you mean "timeoutSeconds"/],
   ["agents:\n  solver:\n    MaxUSD: 1", /yaml:3: agents\.solver: unknown key "MaxUSD"; did you mean "maxUsd"/],
   ["k: 1\nmode: [parallel\n", /yaml:\d: broken YAML/],
   ["k: 1\nk: 2", /yaml:2: .*set twice/],
