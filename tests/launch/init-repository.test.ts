@@ -36,6 +36,8 @@ test("init, mine and check need no file written by hand", async () => {
   const { stdout } = await harness2(directory, "init");
   assert.match(stdout, /harness2 mine.*harness2 check.*harness2 eval --against none/s);
   assert.is(parse(readFileSync(join(directory, "harness2.yaml"), "utf8")).repo.tests.at(-1), "Makefile");
+  const early = await harness2(directory, "check", "--sandbox", "none");
+  assert.match(early.stdout, /tasks\.jsonl: not found; .*"harness2 mine"/);
   assert.is((await json(directory, "mine", "--sandbox", "none")).added, 1);
   const checks = JSON.parse((await harness2(directory, "check", "--sandbox", "none", "--json")).stdout);
   assert.match(checks[0].detail, /^1 task/);

@@ -55,6 +55,8 @@ export function listSource(
 }
 
 function load(file: string, deliverable: Deliverable, columns: Columns, inRepository: boolean) {
+  if (inRepository && !existsSync(file))
+    throw refusal(file, 'not found; check the path, or have "harness2 mine" write tasks from the history');
   const { tasks, unused } = readList(file, columns);
   const stray = inRepository ? undefined : tasks.find(({ revisions }) => revisions);
   if (stray)
