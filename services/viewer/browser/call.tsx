@@ -152,7 +152,7 @@ function CallFacts({ pass, call, attempt, time }: Subject & { time: number }) {
         ],
         ["Tokens", inputTokens + outputTokens > 0 && `${figure(inputTokens)} in, ${figure(outputTokens)} out`],
         [
-          call.reusedFrom === null ? "Why it ran" : `Reused from pass ${call.reusedFrom}`,
+          call.reusedFrom === null ? "Reason logged at its start" : `Reused from pass ${call.reusedFrom}`,
           pass.generation > 1 && call.reason,
         ],
       ]}
