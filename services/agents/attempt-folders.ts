@@ -2,10 +2,13 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
+import { setTimeout as after } from "node:timers/promises";
 import { logFailure } from "../base/logger.ts";
 import type { CallFolders } from "./agent.ts";
 
 const GATHER_MS = 250;
+/** Copies of a `node_modules` can take minutes to remove, and the remover needs nobody to wait for it. */
+const REMOVAL_WAIT_MS = 3_000;
 
 /**
  * Removes the folders named on each line, and at the end of its input the one that holds them all, so also after
@@ -61,12 +64,13 @@ export class FolderLender {
     this.#clearing.add(done);
   }
 
-  /** Resolves when all is gone. */
+  /** Resolves when all is gone, or is left to the remover. */
   async close(): Promise<void> {
     await Promise.all(this.#clearing);
     this.#handOver();
     this.#open?.remover.stdin?.end();
-    await this.#open?.ended;
+    await Promise.race([this.#open?.ended, after(REMOVAL_WAIT_MS, undefined, { ref: false })]);
+    this.#open?.remover.unref();
   }
 
   #parent(): string {
