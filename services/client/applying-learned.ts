@@ -1,13 +1,11 @@
 import { getFiles } from "../base/blobs/folder.ts";
 import { refusal } from "../base/refusal.ts";
 import { testedTriggers } from "../harness/layouts/lasting.ts";
-import { detectLayout } from "../harness/layouts/layouts.ts";
 import { planChanges } from "../harness/layouts/plan-changes.ts";
-import { originOf } from "../harness/origin.ts";
 import type { LearnResult } from "../outputs/learn/learn-result.ts";
 import { whyUnchanged } from "../outputs/learn/wording.ts";
 import { learnLaunchOf } from "../projections/learn/record.ts";
-import { type Application, type ApplyOptions, destinationOf, writeIfAgreed } from "./applying.ts";
+import { type Application, type ApplyOptions, destinationOf, layoutFor, writeIfAgreed } from "./applying.ts";
 import { learningIn } from "./learn-reading.ts";
 import { openRun } from "./reading.ts";
 import type { Session } from "./session.ts";
@@ -43,7 +41,7 @@ export async function applyLearned(session: Session, options: ApplyLearnedOption
   const result = await learningIn(opened);
   const learned = await getFiles(blobs, harnessToApply(result, options.unproven ?? false));
   const own = await getFiles(blobs, result.harnesses.own);
-  const layout = named ?? (await detectLayout(directory, originOf(own)?.layout));
+  const layout = named ?? (await layoutFor(session, directory, own));
   const { changes, kept, diff } = await planChanges(directory, layout, own, learned, testedTriggers(learned, layout));
   const { run, verdict } = result;
   const changed = changes.map(({ path }) => path);

@@ -1,4 +1,4 @@
-import { resolve } from "node:path";
+import { relative, resolve } from "node:path";
 import { Mode } from "../../events/refine/terms.ts";
 import { getFiles } from "../base/blobs/folder.ts";
 import { refusal } from "../base/refusal.ts";
@@ -8,6 +8,7 @@ import { planChanges } from "../harness/layouts/plan-changes.ts";
 import { type Change, writeChanges } from "../harness/layouts/write-changes.ts";
 import { originOf } from "../harness/origin.ts";
 import { parseRunOptions } from "../launch/settings/run-options.ts";
+import { readSettingsFile } from "../launch/settings/settings-file.ts";
 import { learnLaunchOf } from "../projections/learn/record.ts";
 import { refined } from "../projections/refine/record.ts";
 import { openRun } from "./reading.ts";
@@ -49,6 +50,22 @@ export function destinationOf({ cwd }: Session, { to, layout }: Pick<ApplyOption
   return { directory: resolve(cwd, to), named: layout === undefined ? undefined : layoutNamed(layout) };
 }
 
+/** No agent looks for a portable harness, so at the top of a project that keeps its own elsewhere it would do nothing. */
+export async function layoutFor(
+  { location: { projectDirectory, configFile }, cwd }: Session,
+  directory: string,
+  base: Parameters<typeof originOf>[0],
+): Promise<LayoutName> {
+  const layout = await detectLayout(directory, originOf(base)?.layout);
+  if (layout !== "portable" || directory !== projectDirectory) return layout;
+  const own = resolve(projectDirectory, (await readSettingsFile(configFile)).values.harness ?? ".");
+  if (own === directory) return layout;
+  throw refusal(
+    "--to",
+    `this project keeps its harness in another folder; pass --to ${relative(cwd, own) || "."}, or name an agent's --layout to write here`,
+  );
+}
+
 export async function writeIfAgreed<Planned extends Pick<Application, "directory" | "written">>(
   planned: Planned,
   changes: Change[],
@@ -84,7 +101,7 @@ export async function apply(session: Session, typed: string, options: ApplyOptio
   }
   if (other) throw refusal(task, "adopted a harness in each mode; pass --mode parallel or --mode sequential");
   const [base, adopted] = await Promise.all([getFiles(blobs, pass.inputs.harness), getFiles(blobs, adoption.harness)]);
-  const layout = named ?? (await detectLayout(directory, originOf(base)?.layout));
+  const layout = named ?? (await layoutFor(session, directory, base));
   const { changes, kept, diff } = await planChanges(directory, layout, base, adopted);
   const changed = changes.map(({ path }) => path);
   const application = {
