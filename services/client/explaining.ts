@@ -28,7 +28,6 @@ async function explainPractice(run: StoredRun, typed: string): Promise<Explanati
   return {
     run: run.record.name,
     task,
-    isPractice: true,
     status: pass.status ?? "unfinished",
     errors: pass.errors,
     stale: pass.stale,

@@ -72,8 +72,6 @@ export interface ExplainedArm {
 export interface Explanation {
   run: string;
   task: string;
-  /** In a learning, what is explained is the task's latest practice. */
-  isPractice?: true;
   status: string;
   errors: string[];
   stale: string[];

@@ -91,9 +91,9 @@ function armLines(explained: ExplainedArm): string[] {
   ];
 }
 
-export function explanationLines({ run, task, isPractice, status, errors, stale, cost, arms }: Explanation): string[] {
+export function explanationLines({ run, task, status, errors, stale, cost, arms }: Explanation): string[] {
   return [
-    `${task}${isPractice ? ", as last practised" : ""} in run ${run}: ${status}, ${costText(cost)}`,
+    `${task} in run ${run}: ${status}, ${costText(cost)}`,
     ...under([
       ...errors.flatMap((error) => quoted("problem", error)),
       ...stale.flatMap((change) => quoted("kept, though", change)),

@@ -73,7 +73,7 @@ test("explain tells of a training task's practice, though the race came after it
     ["sums/train1", "ok", [["parallel", [], "Drop repeats."]]],
   );
   const { stdout } = await project.cli(["explain", "train1"]);
-  assert.match(stdout, /^sums\/train1, as last practised in run tasks-learn: ok.*changed guardrails\.md/s);
+  assert.match(stdout, /^sums\/train1 in run tasks-learn: ok.*changed guardrails\.md/s);
   assert.match(await refusalOf(using((client) => client.explain("unseen1"))), "sums/unseen1: has not been practised");
 });
 
