@@ -52,18 +52,18 @@ export function destinationOf({ cwd }: Session, { to, layout }: Pick<ApplyOption
 
 /** No agent looks for a portable harness, so at the top of a project that keeps its own elsewhere it would do nothing. */
 export async function layoutFor(
-  { location: { projectDirectory, configFile }, cwd }: Session,
+  { location: { projectDirectory, configFile }, cwd, warnOnce }: Session,
   directory: string,
   base: Parameters<typeof originOf>[0],
 ): Promise<LayoutName> {
   const layout = await detectLayout(directory, originOf(base)?.layout);
   if (layout !== "portable" || directory !== projectDirectory) return layout;
   const own = resolve(projectDirectory, (await readSettingsFile(configFile)).values.harness ?? ".");
-  if (own === directory) return layout;
-  throw refusal(
-    "--to",
-    `this project keeps its harness in another folder; pass --to ${relative(cwd, own) || "."}, or name an agent's --layout to write here`,
-  );
+  if (own !== directory) {
+    const fix = `pass --to ${relative(cwd, own) || "."}, or name an agent's --layout`;
+    warnOnce(`No agent reads these files here, since this project keeps its harness in another folder; ${fix}`);
+  }
+  return layout;
 }
 
 export async function writeIfAgreed<Planned extends Pick<Application, "directory" | "written">>(

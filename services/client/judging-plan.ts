@@ -1,6 +1,7 @@
 import type { AgentSettings } from "../../events/agent.ts";
 import { sayOfGrade } from "../../events/grade/reasons.ts";
 import { digestsOnly } from "../base/blobs/digests.ts";
+import { sum } from "../base/lists.ts";
 import { ASSUMED_TOKENS, type AssumedTokens, type Basis, type Range, usdOf } from "../decisions/forecast.ts";
 import { type Assignment, assignmentsOf, regradeFor } from "../launch/grade/assignments.ts";
 import { type InputChars, promptSizes } from "../launch/grade/prompt-sizes.ts";
@@ -77,7 +78,7 @@ export async function planJudging(session: Session, options: JudgeOptions): Prom
   const regrade = work.regrades ? regradeFor(grades, work.outputs) : null;
   const assignments = assignmentsOf(grades, work.outputs, prepared.examinations, regrade);
   const tasks = assignments.map(plannedGrading);
-  const total = (key: keyof JudgingCounts) => tasks.reduce((sum, task) => sum + task[key], 0);
+  const total = (key: keyof JudgingCounts) => sum(tasks.map((task) => task[key]));
   const sizes = await promptSizes(
     run.blobs,
     await loadJudgePrompt(work.settings.prompts),

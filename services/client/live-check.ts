@@ -1,4 +1,5 @@
 // The paid part of `check`: the smallest real calls that prove an agent can do its work.
+
 import { randomBytes } from "node:crypto";
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
@@ -10,6 +11,7 @@ import type { Step } from "../../events/trajectory.ts";
 import { FolderLender } from "../agents/attempt-folders.ts";
 import { type Blobs, putText } from "../base/blobs/blobs.ts";
 import { putFiles } from "../base/blobs/folder.ts";
+import { sum } from "../base/lists.ts";
 import { UserError } from "../base/user-error.ts";
 import type { Aftermath, Job } from "../roles/job.ts";
 import { perform } from "../worker/attempt.ts";
@@ -102,5 +104,5 @@ function problemOf({ ending, reply }: Aftermath, word: string, uses: ToolUse[]):
 
 function costOf(spends: Spend[]): string {
   if (spends.some(({ unknown }) => unknown)) return "an unknown cost";
-  return `$${spends.reduce((sum, { usd }) => sum + usd, 0).toFixed(4)}`;
+  return `$${sum(spends.map(({ usd }) => usd)).toFixed(4)}`;
 }

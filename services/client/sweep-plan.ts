@@ -1,6 +1,7 @@
 import type { Part } from "../../events/refine/terms.ts";
 import { digestsOnly } from "../base/blobs/digests.ts";
 import { MemoryBlobs } from "../base/blobs/memory-blobs.ts";
+import { sum } from "../base/lists.ts";
 import { confidenceLevel, parseOrRefuse } from "../base/parsing/fields.ts";
 import { type Range, totalOf, usdOf } from "../decisions/forecast.ts";
 import type { Plan } from "../decisions/plan.ts";
@@ -106,7 +107,7 @@ export async function planOfSweep(
     calls: totalOf(runs.map(({ calls }) => calls)),
     usd: usdOf(runs.flatMap(({ basis }) => basis)),
     judging: { questions: totalOf(judging.map(({ calls }) => calls)), usd: usdOf(judging) },
-    ceilingUsd: ceilings.length === runs.length ? roundUsd(ceilings.reduce((total, usd) => total + usd)) : null,
+    ceilingUsd: ceilings.length === runs.length ? roundUsd(sum(ceilings)) : null,
     spentUsd: await spentBySweep(await session.existingStore(), sweep),
     budgetUsd,
   };

@@ -1,4 +1,5 @@
 // How much a judge would be sent, and how much of that a provider may have cached.
+
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -6,6 +7,7 @@ import type { Digest } from "../../../events/digest.ts";
 import type { Criterion, Rubric } from "../../../events/rubric.ts";
 import type { BlobReader } from "../../base/blobs/blobs.ts";
 import { getManifest, type Manifest, writeFolder } from "../../base/blobs/folder.ts";
+import { sum } from "../../base/lists.ts";
 import {
   filesFor,
   MAX_JUDGED_CHARS,
@@ -50,7 +52,7 @@ function prefixesOf({ missing }: Assignment, { criteria }: Rubric): Prefix[] {
 function bytesShown(rubric: Rubric, criterion: Criterion, manifest: Manifest): number {
   const shown = new Set(filesFor(rubric, criterion, manifest).map(([, path]) => path));
   const sizes = manifest.map(({ path, size }) => (shown.has(path) ? Math.min(size, MAX_JUDGED_FILE_CHARS) : 0));
-  return sizes.reduce((sum, size) => sum + size, 0);
+  return sum(sizes);
 }
 
 async function workOf(outputs: BlobReader, output: Digest, rubric: Rubric, criterion: Criterion): Promise<string> {

@@ -1,5 +1,7 @@
 // The commits of a repository, and what can be told of each without running anything.
+
 import { asLines, type Git, linesIn } from "../../base/git.ts";
+import { sum } from "../../base/lists.ts";
 import { counted } from "../../base/wording.ts";
 import { isRunnerSetting } from "../../tasks/repository/test-files.ts";
 import type { Drop } from "./drops.ts";
@@ -51,7 +53,7 @@ export function dropAtSight({ parents, tests, code }: Commit): Drop | undefined 
   if (parents.length === 0) return { reason: "no-parent" };
   if (tests.length === 0) return { reason: "no-tests" };
   if (code.length === 0) return { reason: "only-tests" };
-  const lines = code.reduce((sum, file) => sum + file.lines, 0);
+  const lines = sum(code.map((file) => file.lines));
   if (code.length <= MAX_FIX_FILES && lines <= MAX_FIX_LINES) return undefined;
   return { reason: "too-large", detail: `${counted(lines, "line")} in ${counted(code.length, "file")}` };
 }

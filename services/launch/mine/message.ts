@@ -8,7 +8,7 @@ const TRAILERS = [
     "gim",
   ),
   /^\(cherry picked from commit [\da-f]+\)$/gm,
-  /^\W*Generated with \[.*\]\(.*\)$/gm,
+  /^[^\w\n]*Generated with \[.*\]\(.*\)$/gm,
 ];
 
 /** A commit's message less the lines that say who made and reviewed it, and where. */

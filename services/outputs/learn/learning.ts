@@ -75,7 +75,9 @@ function editsIn(notes: string, practised: string[]): Pick<LearnedEdit, "text" |
   return lines
     .filter((line) => /[\p{L}\p{N}]/u.test(line))
     .map((line) => {
-      const [, text = line, named = line] = /^(.*?)[\s(]*\btasks?\**:(?!.*\btasks?\**:)(.*)$/i.exec(line) ?? [];
+      const label = [...line.matchAll(/\btasks?\**:/gi)].at(-1);
+      const text = label ? line.slice(0, label.index).replace(/(?<![\s(])[\s(]+$/, "") : line;
+      const named = label ? line.slice(label.index + label[0].length) : line;
       const isNamed = (id: string) =>
         named
           .split(id)

@@ -11,7 +11,7 @@ import { counted, figure, oneLine } from "../../base/wording.ts";
 import { MAX_HISTORY_BYTES, MAX_TRACKED_FILES } from "../limits.ts";
 import { entriesOf, isSubmodule, type TreeEntry } from "./tree.ts";
 
-const LFS_RULE = /^\s*[^#\s].*\sfilter=lfs\b/m;
+const LFS_RULE = /^[ \t]*[^#\s].*\sfilter=lfs\b/m;
 
 /** A commit of the repository, or of a submodule, by the folder in which git finds it. */
 export interface Tip {

@@ -77,11 +77,16 @@ test("explain tells of a training task's practice, though the race came after it
   assert.match(await refusalOf(using((client) => client.explain("unseen1"))), "sums/unseen1: has not been practised");
 });
 
-test("apply writes no portable harness at the top of a project that keeps its own in a folder", async () => {
+test("apply warns of a portable harness at the top of a project that keeps its own in a folder", async () => {
   project.configure({ harness: "harness" });
-  assert.match(await refusalOf(apply({ to: "." })), "keeps its harness in another folder; pass --to harness,");
-  const { changed } = await apply({ to: ".", layout: "codex", confirm: () => false });
-  assert.equal(changed, ["AGENTS.md"]);
+  const warnings = [];
+  const preview = (layout) =>
+    project.using((client) => client.applyLearned({ to: ".", layout, confirm: () => false }), {
+      onWarning: (line) => warnings.push(line),
+    });
+  assert.equal([(await preview("codex")).changed, warnings], [["AGENTS.md"], []]);
+  await preview(undefined);
+  assert.match(warnings.join(), "keeps its harness in another folder; pass --to harness,");
 });
 
 test("report and judge work on its test, and the report follows a regrade", async () => {

@@ -12,7 +12,7 @@ const MANAGERS = ["pnpm", "yarn", "npm"] as const;
 const DOWNLOAD = /(?:"resolved":|resolved|tarball:) "?https?:\/\/[^\s"}]+/g;
 const NPM_VARIABLES = ["npm_config_registry", "npm_config_userconfig", "npm_config_globalconfig"];
 /** A line that names a registry, or signs in to one. */
-const REGISTRY_SETTING = /^\s*((@.+:)?registry *=|\/\/|_auth)/m;
+const REGISTRY_SETTING = /^[ \t]*((@.+:)?registry *=|\/\/|_auth)/m;
 /** Yarn 2 and later take no notice of the usual variables, through which a sandbox names its way out. */
 const YARN_PROXY = "YARN_HTTP_PROXY=$http_proxy YARN_HTTPS_PROXY=$https_proxy";
 /** What `npm init` writes. */
