@@ -1,5 +1,5 @@
 import { copyFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import * as assert from "uvu/assert";
 import { findEngine } from "../../../services/agents/container/engine.ts";
 import { nodeOfImage } from "../../../services/agents/container/worker-node.ts";
@@ -29,7 +29,9 @@ test("the worker's Node runs a command agent and read-doc, and can start itself 
 });
 
 test("a worker that is no Linux takes Node from an image", async () => {
-  const context = plant({ Dockerfile: `FROM ${BASE_IMAGE}\nCOPY node ldd /bin/\n` });
+  // Some builds of Node find their libraries by their own place.
+  const folder = dirname(process.execPath);
+  const context = plant({ Dockerfile: `FROM ${BASE_IMAGE}\nCOPY node ldd ${folder}/\nENV PATH=${folder}:/bin\n` });
   for (const name of ["node", "ldd"])
     copyFileSync(name === "node" ? process.execPath : findProgram(name), join(context, name));
   podman().ask("build", "--layers=false", "--tag", "localhost/with-node", context);
