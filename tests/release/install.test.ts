@@ -8,7 +8,6 @@ import * as assert from "uvu/assert";
 import { parse, stringify } from "yaml";
 import { startModelServer } from "../support/model-server.ts";
 import { needs } from "../support/programs.ts";
-import { removeScratch } from "../support/scratch.ts";
 import { filesIn } from "../support/scripted-agent.ts";
 import { FORMAT_2 } from "./released-methods.ts";
 import { newStranger } from "./stranger.ts";
@@ -51,9 +50,6 @@ function model({ prompt, toolResults }) {
   const command = `{ grep -c ^C- input/claims.csv; test -e '${settings}' || echo confined; } > output/review.md`;
   return { tool: "bash", args: { command } };
 }
-
-// On a slow disk an install takes longer to remove than a test file is given to exit.
-test.after(removeScratch);
 
 test("it installs from a git URL, with no privilege, and starts", async () => {
   cpSync("tests/release/program", path("app"), { recursive: true });

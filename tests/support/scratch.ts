@@ -5,12 +5,12 @@ import { join } from "node:path";
 
 const folders: string[] = [];
 
-/** A server that is still stopping may write into a folder meanwhile. That must not fail a test, so nothing here throws. */
-export function removeScratch(): void {
-  if (folders.length > 0) spawnSync("sh", ["-c", 'rm -rf "$@" || rm -rf "$@"', "sh", ...folders.splice(0)]);
-}
-
-process.on("exit", removeScratch);
+// A server that is still stopping may write into a folder meanwhile. That must not fail a test, so nothing here throws.
+process.on("exit", () => {
+  if (folders.length === 0) return;
+  process.stderr.write(process.env.ANNOUNCE_EXIT ?? "");
+  spawnSync("sh", ["-c", 'rm -rf "$@" || rm -rf "$@"', "sh", ...folders]);
+});
 
 /** A new, empty folder that is removed when the test process exits. */
 export function scratch(name = "test"): string {

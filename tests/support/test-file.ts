@@ -5,6 +5,8 @@ import { stripVTControlCharacters } from "node:util";
 const MAX_OUTPUT_CHARACTERS = 200_000;
 const OUTPUT_GRACE_MS = 1000;
 const EXIT_LIMIT_MS = 30_000;
+/** `scratch.ts` says this as it starts to remove a file's folders, which a busy disk can drag out for minutes. */
+const EXITING = "Removing scratch folders\n";
 const SUMMARY = /Total: +(\d+)\s+Passed: +(\d+)\s+Skipped: +(\d+)/g;
 
 export interface FileResult {
@@ -19,13 +21,16 @@ export interface FileResult {
 export interface FileOptions {
   env: NodeJS.ProcessEnv;
   limitMs: number;
+  /** From its last test to its exit. */
+  exitLimitMs?: number;
   signal?: AbortSignal;
 }
 
 /** Runs one uvu file in a process group of its own, which ends with it. */
-export async function runTestFile(file: string, { env, limitMs, signal }: FileOptions): Promise<FileResult> {
+export async function runTestFile(file: string, options: FileOptions): Promise<FileResult> {
+  const { env, limitMs, exitLimitMs = EXIT_LIMIT_MS, signal } = options;
   const child = spawn(process.execPath, [file], {
-    env,
+    env: { ...env, ANNOUNCE_EXIT: EXITING },
     detached: true,
     stdio: ["ignore", "pipe", "pipe"],
   });
@@ -41,10 +46,12 @@ export async function runTestFile(file: string, { env, limitMs, signal }: FileOp
   let output = "";
   const collect = (text: string) => {
     output = (output + stripVTControlCharacters(text)).slice(-MAX_OUTPUT_CHARACTERS);
-    if (!text.includes("Skipped: ")) return;
-    // A failed test often leaves a connection open, which would hold the file until its limit.
+    if (!text.includes("Skipped: ") && !text.includes(EXITING)) return;
     clearTimeout(timer);
-    timer = stopAfter(EXIT_LIMIT_MS, "left something open, and did not exit after its last test");
+    // A failed test often leaves a connection open, which would hold the file until its limit.
+    timer = output.includes(EXITING)
+      ? stopAfter(limitMs, "could not remove its folders")
+      : stopAfter(exitLimitMs, "left something open, and did not exit after its last test");
   };
   for (const stream of [child.stdout, child.stderr]) stream.setEncoding("utf8").on("data", collect);
 

@@ -5,11 +5,11 @@ import * as assert from "uvu/assert";
 import { scratch } from "./scratch.ts";
 import { runTestFile } from "./test-file.ts";
 
-async function run(body, { env = {}, limitMs = 120_000 } = {}) {
+async function run(body, { env = {}, limitMs = 120_000, exitLimitMs = undefined } = {}) {
   const file = join(scratch(), "sample.mjs");
   const programs = import.meta.resolve("./programs.js");
   writeFileSync(file, `import { needs } from "${programs}";\n${body}`);
-  const result = await runTestFile(file, { env: { PATH: process.env.PATH, ...env }, limitMs });
+  const result = await runTestFile(file, { env: { PATH: process.env.PATH, ...env }, limitMs, exitLimitMs });
   return { ...result, counts: [result.passed, result.failed, result.skipped] };
 }
 
@@ -27,6 +27,19 @@ test("a file that forgets test.run() fails", async () => {
 test("a file that hangs is stopped and fails", async () => {
   const { failed, problem } = await run("setInterval(() => {}, 1000);", { limitMs: 200 });
   assert.equal([failed, problem], [1, "was stopped after 0.2 s"]);
+});
+
+test("a file that leaves something open fails, and one whose folders are slow to remove does not", async () => {
+  const passing = `const test = needs("sh"); test("a", () => {}); test.run();`;
+  assert.match(
+    (await run(`${passing} setInterval(() => {}, 1000);`, { exitLimitMs: 1 })).problem,
+    "left something open",
+  );
+  const slow = scratch();
+  writeFileSync(join(slow, "rm"), '#!/bin/sh\nsleep 6; exec /bin/rm "$@"\n', { mode: 0o755 });
+  const body = `(await import("${import.meta.resolve("./scratch.js")}")).scratch(); ${passing}`;
+  const { counts } = await run(body, { env: { PATH: `${slow}:${process.env.PATH}` }, exitLimitMs: 5000 });
+  assert.equal(counts, [1, 0, 0]);
 });
 
 test("a suite whose program is missing says so and skips, but fails in CI", async () => {
