@@ -1,10 +1,10 @@
 import { chmodSync, existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout } from "node:timers/promises";
 import { execa } from "execa";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { scratch } from "../support/scratch.ts";
+import { until } from "../support/wait.ts";
 
 const LEND_AND_CLOSE = `
 const { FolderLender } = await import("./services/agents/attempt-folders.ts");
@@ -23,8 +23,7 @@ test("a slow removal does not keep the process, and is finished after it", async
   });
   assert.ok(existsSync(lent));
   writeFileSync(go, "");
-  for (let tries = 0; tries < 300 && existsSync(lent); tries++) await setTimeout(100);
-  assert.not.ok(existsSync(lent));
+  await until(() => !existsSync(lent), "the folder to be removed");
 });
 
 test.run();

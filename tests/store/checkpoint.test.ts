@@ -19,6 +19,7 @@ import { standIn } from "../bench/workload.mjs";
 import { withStore } from "../support/damage.ts";
 import { newServedProject } from "../support/project.ts";
 import { scratch } from "../support/scratch.ts";
+import { until } from "../support/wait.ts";
 
 const tasks = Array.from({ length: 14 }, (_, index) => `d${index % 7}/t${index}`);
 const project = await newServedProject({ tasks, settings: { k: 2 } });
@@ -103,9 +104,10 @@ test("a workspace's files are its own: none is a link, and all are gone when the
   };
   await other.run();
   assert.equal(
-    seen.map(({ workspace, isOwn }) => [isOwn, existsSync(join(workspace, "../.."))]),
-    Array(16).fill([true, false]),
+    seen.map(({ isOwn }) => isOwn),
+    Array(16).fill(true),
   );
+  await until(() => !seen.some(({ workspace }) => existsSync(join(workspace, "../.."))), "the folders to be removed");
 });
 
 test.run();
