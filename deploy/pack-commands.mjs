@@ -9,17 +9,19 @@ import { licencesOf } from "./licences.mjs";
 
 const CLI = "dist/services/cli";
 const PACK = fileURLToPath(new URL(`../${CLI}/packed.cjs`, import.meta.url));
+const LOADED_BY_MOST = ["../launch/settings/location.js", "../client/status.js", "../store/connection.js"];
 /** What `services/cli/packed.ts` may ask for. */
 const entries = () => [
   ...readdirSync(`${CLI}/commands`).map((name) => `./commands/${name}`),
-  "../launch/settings/location.js",
+  ...LOADED_BY_MOST,
   "../store/errors.js",
 ];
 /**
  * Those of many files that most commands load. Any other is required from node_modules, which gives the wrong default
  * export for a package that has only ES modules, as p-limit does.
  */
-const LIBRARIES = /^(@exodus\/bytes|@msgpack\/msgpack|csv-parse|diff|nats|p-limit|picomatch|smol-toml|yaml|zod)(\/|$)/;
+const LIBRARIES =
+  /^(@exodus\/bytes|@msgpack\/msgpack|csv-parse|diff|nats|p-limit|picomatch|smol-toml|xstate|yaml|zod)(\/|$)/;
 
 const FOR_NODE = { bundle: true, write: false, metafile: true, platform: "node", target: "node20" };
 
@@ -56,6 +58,8 @@ function packing(shared) {
         const staysOut = shared.has(file) || file.startsWith(resolve(LIBRARY_FOLDER));
         return staysOut ? { path: fromPack(file), external: true } : undefined;
       });
+      // zod's messages in other languages are a tenth of the pack, and none is used.
+      compiler.onLoad({ filter: /\/zod\/v4\/locales\/index\.js$/ }, () => ({ contents: "export {};" }));
       // Each module still believes that it lies where its own file does.
       compiler.onLoad({ filter: /\.js$/ }, ({ path }) => {
         if (!isOwn(path)) return undefined;
@@ -66,6 +70,13 @@ function packing(shared) {
     },
   };
 }
+
+/**
+ * One other character would double the size of the pack in memory. With no template literals, esbuild leaves such
+ * characters only in comments and regular expressions, where an escape means the same.
+ */
+const asAscii = (code) =>
+  code.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 
 /** Reads dist/, and gives the files to add to it. */
 export async function packCommands() {
@@ -81,20 +92,26 @@ export async function packCommands() {
     format: "cjs",
     banner: { js: '(function (require, __filename, module) { "use strict";' },
     footer: { js: "return module.exports; })" },
-    supported: { "dynamic-import": false },
+    supported: { "dynamic-import": false, "template-literal": false },
     define: { "import.meta.url": "moduleUrl" },
     logOverride: { "empty-import-meta": "error" },
     preserveSymlinks: true,
     plugins: [packing(await loadedByMain())],
   });
-  return [...outputFiles, { path: `${PACK}.LICENSE`, text: licencesOf(metafile) }];
+  return [
+    { path: PACK, text: asAscii(outputFiles[0].text) },
+    { path: `${PACK}.LICENSE`, text: licencesOf(metafile) },
+  ];
 }
 
-/** Saves each command the parsing of the pack. It suits only this Node, so the npm package leaves it out. */
+/** Saves each command the parsing of the pack, if this Node can run the pack. It suits only this Node, so the npm package leaves it out. */
 export async function keepCompiledForm() {
-  const { compilePack } = await import(pathToFileURL(resolve(CLI, "packed.js")).href);
+  if (!process.features.require_module) return;
+  const { compilePack, importerOf } = await import(pathToFileURL(resolve(CLI, "packed.js")).href);
   const { script, compiledFile } = compilePack();
   if (script.cachedDataRejected === false) return;
+  // V8 compiles a function when it first runs, and saves only what it has compiled.
+  await Promise.all(LOADED_BY_MOST.map(importerOf(script)));
   for (const name of readdirSync(CLI)) if (name.endsWith(".v8")) rmSync(join(CLI, name), { force: true });
   writeFileSync(`${compiledFile}.${process.pid}`, script.createCachedData());
   renameSync(`${compiledFile}.${process.pid}`, compiledFile);

@@ -18,12 +18,16 @@ export function compilePack(): { script: Script; compiledFile: string } {
   const source = readFileSync(PACK);
   const compiledFile = `${PACK}.${createHash("sha256").update(source).digest("hex")}.v8`;
   const cachedData = existsSync(compiledFile) ? readFileSync(compiledFile) : undefined;
-  return { script: new Script(source.toString(), { filename: PACK, cachedData }), compiledFile };
+  return { script: new Script(source.toString("latin1"), { filename: PACK, cachedData }), compiledFile };
+}
+
+export function importerOf(pack: Script): Importer {
+  return pack.runInThisContext()(createRequire(PACK), PACK, {}).importer;
 }
 
 /** Imports a module by its path from this folder. The pack must `require` ES modules, which Node 21 to 22.11 cannot. */
 export function importPacked<Module>(path: string): Promise<Module> {
   if (!process.features.require_module) return import(new URL(path, import.meta.url).href);
-  importer ??= compilePack().script.runInThisContext()(createRequire(PACK), PACK, {}).importer as Importer;
+  importer ??= importerOf(compilePack().script);
   return importer(path);
 }

@@ -188,8 +188,9 @@ export class Client {
   }
 
   async status(): Promise<Status> {
-    const [{ status }] = await Promise.all([import("./status.ts"), this.#session.existingStore()]);
-    return status(this.#session);
+    const load = () => import("./status.ts");
+    await this.#session.existingStore(load);
+    return (await load()).status(this.#session);
   }
 
   /** The arms side by side, from the grades so far. Each later run is also compared with the first. A sweep's name stands for its runs. */

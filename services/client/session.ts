@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { AgentKind } from "../../events/agent.ts";
 import type { Agent } from "../agents/agent.ts";
-import { type AgentLoader, loadAgent } from "../agents/registry.ts";
+import type { AgentLoader } from "../agents/registry.ts";
 import { keepPrivate } from "../agents/sandbox/private-paths.ts";
 import type { Environment } from "../base/environment.ts";
 import { logFailure } from "../base/logger.ts";
@@ -12,6 +12,7 @@ import type { Location, LocationOptions } from "../launch/settings/location.ts";
 import { ResultsPlace } from "../outputs/results/results-place.ts";
 import { isRemote, reach } from "../store/address.ts";
 import type { Store } from "../store/connection.ts";
+import type { Meanwhile } from "../store/embedded/supervisor-link.ts";
 import type { RunPlace } from "../store/journal/head-notes.ts";
 import type { TaskSource } from "../tasks/task-source.ts";
 import type { Metrics } from "./metrics/metrics.ts";
@@ -53,7 +54,7 @@ export class Session {
     this.location = location;
     this.cwd = cwd;
     this.source = source;
-    this.agentOf = async (kind) => agents?.[kind] ?? loadAgent(kind);
+    this.agentOf = async (kind) => agents?.[kind] ?? (await import("../agents/registry.ts")).loadAgent(kind);
     this.notice = onNotice ?? (() => {});
     this.warn = onWarning ?? this.notice;
     const { projectDirectory, home, runsDirectory, signIn, listen } = location;
@@ -61,26 +62,24 @@ export class Session {
     keepPrivate([projectDirectory, home, runsDirectory, ...keys]);
   }
 
-  store(): Promise<Store> {
-    this.#store ??= this.#open().catch((error: unknown) => {
+  store(meanwhile?: Meanwhile): Promise<Store> {
+    this.#store ??= this.#open(meanwhile).catch((error: unknown) => {
       this.#store = undefined;
       throw error;
     });
     return this.#store;
   }
 
-  async #open(): Promise<Store> {
-    const [server, { storeOn }] = await Promise.all([
-      reach(this.location, this.notice),
-      import("../store/connection.ts"),
-    ]);
-    return storeOn(server, this.location);
+  async #open(meanwhile?: Meanwhile): Promise<Store> {
+    const loadConnection = () => import("../store/connection.ts");
+    const server = await reach(this.location, this.notice, () => Promise.all([loadConnection(), meanwhile?.()]));
+    return (await loadConnection()).storeOn(server, this.location);
   }
 
   /** Undefined where no run was ever launched, so that a command that only reads makes no home. */
-  async existingStore(): Promise<Store | undefined> {
+  async existingStore(meanwhile?: Meanwhile): Promise<Store | undefined> {
     const { home, listen } = this.location;
-    return isRemote(this.location) || listen || existsSync(join(home, "server")) ? this.store() : undefined;
+    return isRemote(this.location) || listen || existsSync(join(home, "server")) ? this.store(meanwhile) : undefined;
   }
 
   /** Shared by all of this client's work, so that grading does not run setup again. */

@@ -2,6 +2,7 @@ import type { Environment } from "../base/environment.ts";
 import { UserError } from "../base/user-error.ts";
 import type { Route } from "./access/sign-in.ts";
 import { attachEmbeddedServer } from "./embedded/attach.ts";
+import type { Meanwhile } from "./embedded/supervisor-link.ts";
 import type { Listen, SignIn } from "./server-options.ts";
 
 export interface StoreAddress {
@@ -26,13 +27,21 @@ export function isRemote({ natsUrl, signIn }: StoreAddress): boolean {
 export async function reach(
   address: StoreAddress,
   report: (line: string) => void,
+  meanwhile?: Meanwhile,
 ): Promise<{ route: Route; release?(): Promise<void> }> {
   const { home, natsUrl, serverBinary: binary, signIn = {}, listen, environment: network } = address;
   if (isRemote(address)) {
     if (listen) throw new UserError("--listen opens the embedded server; leave it out, or name no other server");
     return { route: await (await import("./access/sign-in.ts")).routeTo(natsUrl, signIn) };
   }
-  const { url, user, password, ca, release } = await attachEmbeddedServer({ home, binary, listen, network, report });
+  const { url, user, password, ca, release } = await attachEmbeddedServer({
+    home,
+    binary,
+    listen,
+    network,
+    report,
+    meanwhile,
+  });
   // The certificate comes from the server's own folder, so the name in it does not matter.
   const tls = { ca, allowPartialTrustChain: true, checkServerIdentity: () => undefined };
   return { route: { servers: [url], user, pass: password, ...(ca && { tls }) }, release };

@@ -4,9 +4,9 @@ import { withClient } from "../with-client.ts";
 
 export function main({ global }: Invocation) {
   return withClient(global, async (client) => {
-    // The views are loaded while the server starts.
-    const [summary, { standingLines }, { staffingLines }] = await Promise.all([
-      client.status(),
+    const summary = await client.status();
+    // Loaded only now, so that they do not delay the server's start.
+    const [{ standingLines }, { staffingLines }] = await Promise.all([
       import("../views/standing.ts"),
       import("../views/staffing.ts"),
     ]);

@@ -19,7 +19,7 @@ export interface ServerAddress extends HostPort {
 }
 
 export function formatHostPort({ host, port }: HostPort): string {
-  return `${isIPv6(host) ? `[${host}]` : host}:${port}`;
+  return `${host.includes(":") ? `[${host}]` : host}:${port}`;
 }
 
 export function formatUrl(endpoint: HostPort, tls: boolean): string {

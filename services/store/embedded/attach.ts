@@ -10,7 +10,7 @@ import { findServerBinary } from "./binary.ts";
 import { checkedListener, type Listener, localHostOf, satisfies, usesTls } from "./listener.ts";
 import { MAX_RESTARTS, restartLimit } from "./restart-limit.ts";
 import { FILES, keptPassword, prepareServerFolder } from "./server-folder.ts";
-import { linkToSupervisor, type SupervisorLink } from "./supervisor-link.ts";
+import { linkToSupervisor, type Meanwhile, type SupervisorLink } from "./supervisor-link.ts";
 
 export interface AttachOptions {
   home: string;
@@ -18,6 +18,7 @@ export interface AttachOptions {
   listen?: Listen;
   network?: Environment;
   report(line: string): void;
+  meanwhile?: Meanwhile;
 }
 
 export interface EmbeddedServer {
@@ -36,7 +37,7 @@ export async function attachEmbeddedServer(options: AttachOptions): Promise<Embe
     const wanted = options.listen && (await checkedListener(options.listen));
     const folder = prepareServerFolder(options.home);
     const link = (listener: Listener | undefined) =>
-      linkToSupervisor(folder, async () => (await findServerBinary(options)).path, listener);
+      linkToSupervisor(folder, async () => (await findServerBinary(options)).path, listener, options.meanwhile);
     const first = await link(wanted);
     const { port, listener } = first;
     if (wanted && !satisfies(listener, wanted)) {

@@ -28,11 +28,15 @@ export interface SupervisorLink {
   leave(): Promise<void>;
 }
 
+/** Loads code while a server starts. Loading blocks, so if it came first the server would start that much later. */
+export type Meanwhile = () => Promise<unknown>;
+
 /** Joins the folder's supervisor, or starts it. One that is starting or stopping just now is waited for. */
 export async function linkToSupervisor(
   folder: string,
   findBinary: () => Promise<string>,
   listener?: Listener,
+  meanwhile?: Meanwhile,
 ): Promise<SupervisorLink> {
   const mayStart = restartLimit();
   let binary: string | undefined;
@@ -46,7 +50,7 @@ export async function linkToSupervisor(
         throw serverFailure(folder, "its supervisor keeps ending as it starts");
       }
     }
-    const link = socket && (await awaitReady(socket, folder));
+    const [link] = socket ? await Promise.all([awaitReady(socket, folder), meanwhile?.()]) : [];
     if (link) return link;
     await sleep(RETRY_MS);
   }
