@@ -17,6 +17,11 @@ export type Entrant = z.infer<typeof Entrant>;
 const settings = {
   /** The candidate, and then the baseline if there is one. */
   entrants: z.array(Entrant).min(1).max(Side.options.length),
+  /**
+   * The candidates of the launches that follow. They are rolled out and graded with this one, and then reused, so that a race
+   * takes the time of one comparison and all its candidates meet the provider in the same hour.
+   */
+  upcoming: z.array(Entrant.omit({ side: true })).optional(),
   repeats: z.int().min(1).max(MAX_REPEATS),
   by: DecidedBy,
   rules: TaskRules,

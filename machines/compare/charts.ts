@@ -35,5 +35,5 @@ export const compareCharts: Charts<CompareContext, CompareRequest, CompareInputs
       ? { kind: "rollout", trajectory: digest, output: digest, delivered: true }
       : { kind: "choice", id: TIE, why: "" };
   },
-  shapeOf: ({ entrants, repeats, by }) => [entrants.length, repeats, by],
+  shapeOf: ({ entrants, upcoming = [], repeats, by }) => [entrants.length, upcoming.length, repeats, by],
 };

@@ -1,6 +1,6 @@
 import type { CompareInputs, Entrant, SidesCompared, Sign } from "../../events/compare/events.ts";
 import { compareReason } from "../../events/compare/reasons.ts";
-import { BLIND_MODE, type ComparePrompt, type Side } from "../../events/compare/terms.ts";
+import { BLIND_MODE, type ComparePrompt } from "../../events/compare/terms.ts";
 import type { Digest } from "../../events/digest.ts";
 import { type Outcome, verificationOf } from "../../events/outcome.ts";
 import type { Reason } from "../../events/reason.ts";
@@ -27,16 +27,32 @@ export function repeatLabels({ repeats }: CompareInputs): string[] {
   return Array.from({ length: repeats }, (_, index) => `repeat${index + 1}`);
 }
 
-export const rolloutId = (side: Side, label: string): string => `${side}/${label}`;
+export const rolloutId = (side: string, label: string): string => `${side}/${label}`;
 
-/** The sides take turns, so that a provider's bad hour meets both alike. */
+/** They have no part in this comparison's result. */
+export function upcomingOf({ upcoming = [] }: CompareInputs) {
+  return upcoming.map((entrant, index) => ({ ...entrant, side: `upcoming${index + 1}` }));
+}
+
+/** The sides take turns, so that a provider's bad hour meets all alike. */
 export function rolloutsOf({ inputs }: CompareContext): CompareRequest[] {
   return repeatLabels(inputs).flatMap((label) =>
-    inputs.entrants.map(({ side, harness, draw }): CompareRequest => {
+    [...inputs.entrants, ...upcomingOf(inputs)].map(({ side, harness, draw }): CompareRequest => {
       return { id: rolloutId(side, label), role: "solver", prompt: "solve", mode: BLIND_MODE, label, harness, draw };
     }),
   );
 }
+
+export function idsOf(entrants: { side: string }[], inputs: CompareInputs): string[] {
+  return repeatLabels(inputs).flatMap((label) => entrants.map(({ side }) => rolloutId(side, label)));
+}
+
+/** The rollouts that decide this comparison. */
+export const comparedIds = (inputs: CompareInputs): string[] => idsOf(inputs.entrants, inputs);
+
+/** What stands for a rollout in grading. */
+export const gradedOutputOf = (rollout: Outcome | undefined): Digest | null =>
+  verificationOf(rollout) ?? outputOf(rollout);
 
 function pairsOf({ inputs, outcomes }: CompareContext): (Pair & { label: string })[] {
   if (inputs.by !== "selector") return [];
@@ -71,7 +87,7 @@ export function showings(context: CompareContext): CompareRequest[] {
 /** A failure of one side alone is that harness's own, and counts against it. */
 export function whyUncomparable(context: CompareContext): Reason | null {
   if (context.unserved !== null) return compareReason("not-served", { message: context.unserved });
-  const rollouts = rolloutsOf(context).map(({ id }) => context.outcomes[id]);
+  const rollouts = comparedIds(context.inputs).map((id) => context.outcomes[id]);
   const [first] = rollouts;
   const allFailed = first?.kind === "failed" && rollouts.every((rollout) => rollout?.kind === "failed");
   return allFailed ? compareReason("all-failed", { message: first.message }) : null;
@@ -111,9 +127,7 @@ function settledPairs(context: CompareContext) {
 export function comparisonOf(context: CompareContext): { compared: SidesCompared; errors: Reason[] } {
   const { generation, inputs, outcomes } = context;
   const outputs = inputs.entrants.map(({ side }) =>
-    repeatLabels(inputs)
-      .map((label) => outcomes[rolloutId(side, label)])
-      .map((rollout) => verificationOf(rollout) ?? outputOf(rollout)),
+    repeatLabels(inputs).map((label) => gradedOutputOf(outcomes[rolloutId(side, label)])),
   );
   const common = { type: "sides.compared", generation, outputs } as const;
   const reason = whyUncomparable(context);

@@ -4,6 +4,7 @@ import { type Timed, type Wanting, wanting } from "../wants.ts";
 import {
   type CompareContext,
   type CompareRequest,
+  comparedIds,
   comparisonOf,
   rolloutsOf,
   showings,
@@ -32,11 +33,10 @@ export const compareMachine = setup({
     keepOutcome: assign(({ context, event }) =>
       event.type === "call.ended" ? { outcomes: { ...context.outcomes, [event.call]: event.outcome } } : {},
     ),
-    noteUnserved: assign(({ event }) =>
-      event.isUnserved && event.type === "call.ended" && event.outcome.kind === "failed"
-        ? { unserved: event.outcome.message }
-        : {},
-    ),
+    noteUnserved: assign(({ context, event }) => {
+      if (!event.isUnserved || event.type !== "call.ended" || event.outcome.kind !== "failed") return {};
+      return comparedIds(context.inputs).includes(event.call) ? { unserved: event.outcome.message } : {};
+    }),
   },
 }).createMachine({
   id: "compare",

@@ -92,11 +92,8 @@ async function basesOf(
   for (const [index, { pins, tasks }] of step.launches.entries()) {
     const scope = { ...newScope(methodOf(pins.method), launchNumber(record) + 1, pins, tasks), shared: [] };
     const { basis } = await planOf({ blobs, leaks: async () => false }, record, scope, elsewhere);
-    // The current harness's rollouts serve every candidate of a heat.
-    const ownOnly = ({ min, max }: Range) => ({ min: Math.min(min, tasks.length), max: Math.min(max, tasks.length) });
-    bases.push(
-      ...basis.map((each) => (index > 0 && each.role === "solver" ? { ...each, calls: ownOnly(each.calls) } : each)),
-    );
+    // A heat's first launch makes the rollouts of all.
+    bases.push(...basis.filter(({ role }) => index === 0 || role !== "solver"));
   }
   return step.step === "practise" || bases.length === 0
     ? bases

@@ -33,4 +33,6 @@ export interface Arms<Pass extends PassRecord = PassRecord, Pins = LaunchPins> {
   /** How many rollouts an arm that is a mean has. */
   samples(pins: Pins): number;
   deliveries(pass: Pass): Map<string, Delivery>;
+  /** Outputs of no arm that a later launch will want the grades of. */
+  gradedAhead?(pass: Pass): (Digest | null)[];
 }

@@ -16,7 +16,9 @@ export function outputsToGrade(record: RunRecord, scope: Scope): Map<PinnedTask,
   return new Map(
     scope.tasks.map((task) => {
       const outputs = [...deliveriesIn(record, scope, task).values()].flatMap(({ outputs }) => outputs);
-      return [task, [...new Set(outputs)].filter((output) => output !== null)];
+      const pass = standingPass(record, scope, task);
+      const ahead = (pass && scope.method.projection.arms?.gradedAhead?.(pass)) ?? [];
+      return [task, [...new Set([...outputs, ...ahead])].filter((output) => output !== null)];
     }),
   );
 }

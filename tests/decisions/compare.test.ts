@@ -6,12 +6,13 @@ import { MAX_LOSSES } from "../../machines/call.ts";
 import { signOfPair } from "../../machines/compare/pairs.ts";
 import { briefFor } from "../../machines/pass.ts";
 import { passOf } from "../../services/decisions/state.ts";
+import { outputsToGrade } from "../../services/projections/deliveries.ts";
 import { pinRelay } from "../support/relay-method.ts";
 import { failure, Given } from "./given.ts";
 
 async function pinCompare(
   blobs,
-  { sides = ["new", "old"], repeats = 1, by = "selector", draw = 0, solver: limits = {} } = {},
+  { sides = ["new", "old"], upcoming = undefined, repeats = 1, by = "selector", draw = 0, solver: limits = {} } = {},
 ) {
   const { pins, tasks } = await pinRelay(blobs, { solver: limits });
   const { solver } = pins.agents;
@@ -29,6 +30,7 @@ async function pinCompare(
       ...unread,
       method: COMPARE,
       entrants,
+      ...(upcoming && { upcoming: upcoming.map((name) => ({ harness: digestOf(name), draw })) }),
       repeats,
       by,
       rules,
@@ -92,6 +94,39 @@ test("a new candidate, more repeats and a new draw each pay only for what is new
   assert.equal(await callsWith({ repeats: 2 }), ["a candidate/repeat2", "a baseline/repeat2"]);
   assert.equal(await callsWith({ sides: ["old"] }), []);
   assert.equal(await callsWith({ draw: 1 }), ["a candidate/repeat1", "a baseline/repeat1"]);
+});
+
+test("upcoming candidates are rolled out and graded with the first, and their own launches make no call", async () => {
+  const run = await comparing({ by: "grades", upcoming: ["second", "third"] });
+  assert.equal(run.offered, [
+    "a candidate/repeat1",
+    "a baseline/repeat1",
+    "a upcoming1/repeat1",
+    "a upcoming2/repeat1",
+  ]);
+  await run.workedOff({ "a upcoming2/repeat1": crash });
+  const toGrade = [...outputsToGrade(run.state.record, run.scope).values()].flat();
+  const [[first], [current]] = compared(run).outputs;
+  const outputsOf = async (name) => {
+    await run.launched({ by: "grades", sides: [name, "old"] });
+    assert.equal(run.offered, []);
+    return compared(run).outputs.flat();
+  };
+  const [second] = await outputsOf("second");
+  assert.equal(toGrade, [first, current, second]);
+  assert.equal(await outputsOf("third"), [null, current]);
+});
+
+test("what befalls an upcoming candidate does not change the comparison that it is rolled out with", async () => {
+  const run = await comparing({ by: "grades", upcoming: ["second"] });
+  for (let loss = 0; loss < MAX_LOSSES; loss++) run.lost(run.holding("a upcoming1/repeat1"));
+  await run.workedOff();
+  assert.equal([compared(run).reason, statusOf(run)], [null, "ok"]);
+  assert.equal((await run.launched({ by: "grades", sides: ["second", "old"] })).offered, ["a candidate/repeat1"]);
+
+  const failing = await comparing({ by: "grades", upcoming: ["second"] });
+  await failing.workedOff({ "a candidate/repeat1": crash, "a baseline/repeat1": crash });
+  assert.is(compared(failing).reason.code, "all-failed");
 });
 
 test("a harness that crashes its agent loses with no selector, and is not given another try", async () => {

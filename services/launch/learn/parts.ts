@@ -58,7 +58,8 @@ export function comparisonsOf(
   const tasks = isTest ? course.test : halvesOf(course.train, part.round)[part.step];
   const pairs = isTest ? [[part.current, pins.harness]] : part.candidates.map(({ harness }) => [harness, part.current]);
   const terms = isTest ? { draw: pins.draw } : { draw: part.round, repeats: 1, failOn: null };
-  return pairs.map((harnesses) => ({
+  const upcoming = pairs.slice(1).map(([harness]) => ({ harness, draw: terms.draw }));
+  return pairs.map((harnesses, place) => ({
     tasks,
     pins: ComparePins.parse({
       ...pinsOfPart(course, part.step, tasks),
@@ -66,6 +67,7 @@ export function comparisonsOf(
       ...{ method: COMPARE, keepStale: false, domainsAtOnce: null, described: [], draws: {}, fresh: false, selector },
       agents: { solver, ...(pins.by === "selector" && { selector }) },
       entrants: harnesses.map((harness, index) => ({ side: Side.options[index], harness, draw: terms.draw })),
+      ...(place === 0 && upcoming.length > 0 && { upcoming }),
     }),
   }));
 }

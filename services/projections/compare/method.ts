@@ -6,6 +6,7 @@ import { type Digest, digestOf } from "../../../events/digest.ts";
 import type { Reason } from "../../../events/reason.ts";
 import { isLaunch } from "../../../events/run-events.ts";
 import { compareCharts } from "../../../machines/compare/charts.ts";
+import { gradedOutputOf, idsOf, upcomingOf } from "../../../machines/compare/task-context.ts";
 import { type Delivery, NOT_RUN } from "../arms.ts";
 import { type Citations, cite, ENGINE_CITATIONS, FOLDER } from "../citations.ts";
 import type { Method, Projection } from "../method.ts";
@@ -37,6 +38,10 @@ function deliveries(pass: ComparePass): Map<Side, Delivery> {
       return [side, { ...unfinished, outputs, rollouts: outputs.map((_, repeat) => repeat + 1), problem: null }];
     }),
   );
+}
+
+function upcomingOutputs({ inputs, calls }: ComparePass): (Digest | null)[] {
+  return idsOf(upcomingOf(inputs), inputs).map((id) => gradedOutputOf(calls.get(id)?.outcome));
 }
 
 /** A rollout's id is also its folder in the task's results. */
@@ -75,11 +80,22 @@ const citations: Citations = {
 
 const projection: Projection<ComparePass, ComparePins> = {
   ...compareFold,
-  inputsOf: ({ entrants, repeats, by, rules }) => ({ entrants, repeats, by, rules }),
+  inputsOf: ({ entrants, upcoming, repeats, by, rules }) => ({
+    entrants,
+    ...(upcoming && { upcoming }),
+    repeats,
+    by,
+    rules,
+  }),
   changes,
   citations,
   deliverables,
-  arms: { planned: ({ entrants }) => entrants.map(({ side }) => side), samples: ({ repeats }) => repeats, deliveries },
+  arms: {
+    planned: ({ entrants }) => entrants.map(({ side }) => side),
+    samples: ({ repeats }) => repeats,
+    deliveries,
+    gradedAhead: upcomingOutputs,
+  },
   details: detailsOf,
   phaseOf: ({ role }) => (role === "solver" ? "rolling out" : "comparing"),
   resultOf: ({ compared, inputs }) =>
