@@ -1,4 +1,4 @@
-// Runs every test file, or those whose path contains one of the arguments: `npm test -- store admission`.
+// Runs the test files: the long ones only with --all or in CI, and with words only those whose path holds one.
 
 import { readdirSync } from "node:fs";
 import { availableParallelism } from "node:os";
@@ -7,31 +7,19 @@ import pLimit from "p-limit";
 import { messageOf } from "../services/base/user-error.ts";
 import { findServerBinary } from "../services/store/embedded/binary.ts";
 import { compileTests, withSourceLines } from "./support/compile.ts";
+import { chooseFiles } from "./support/suites.ts";
 import { type FileResult, runTestFile } from "./support/test-file.ts";
 
 const FILE_LIMIT_MS = 600_000;
 const MAX_FILES_AT_ONCE = 6;
-/** These go first, so that none is left running alone at the end. */
-const SLOW = /simulation|cluster|release|resume|docs|flaky/;
-/** What `--core` runs: the tests that start no server, agent, converter or browser. */
-const CORE = new RegExp(
-  `^tests/(${[
-    "(events|machines|base|projections|decisions|roles)/",
-    "(harness|tasks|launch|launch/settings)/[^/]+$",
-    "outputs/(charts/activity|report/figures)",
-    "simulation/replay",
-  ].join("|")})`,
-);
 const INTERRUPTED = 130;
 /** Its name, and the start of what went wrong. */
 const FAILED_TEST = /^ +FAIL .*\n.{0,300}/gm;
 
-function testFiles(filters: string[]): string[] {
+function testFiles(): string[] {
   return readdirSync("tests", { recursive: true, encoding: "utf8" })
     .map((name) => join("tests", name))
-    .filter((file) => file.endsWith(".test.ts") && !file.startsWith("tests/bench/"))
-    .filter((file) => filters.length === 0 || filters.some((filter) => file.includes(filter)))
-    .sort((a, b) => Number(SLOW.test(b)) - Number(SLOW.test(a)) || (a < b ? -1 : 1));
+    .filter((file) => file.endsWith(".test.ts") && !file.startsWith("tests/bench/"));
 }
 
 /** Makes a test of the core fail if it does ask for a server. */
@@ -72,9 +60,10 @@ for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
 }
 
 const isCore = process.argv.includes("--core");
-const filters = process.argv.slice(2).filter((word) => word !== "--core");
-const files = testFiles(filters).filter((file) => !isCore || CORE.test(file));
-if (files.length === 0) console.log(`No test file matches "${filters.join(" ")}"`);
+const all = process.argv.includes("--all") || process.env.CI === "true";
+const words = process.argv.slice(2).filter((word) => word !== "--core" && word !== "--all");
+const { chosen: files, leftOut } = chooseFiles(testFiles(), { words, core: isCore, all });
+if (files.length === 0) console.log(`No test file matches "${words.join(" ")}"`);
 const compiled = await compileTests();
 const env = { ...process.env, ...(isCore ? NO_SERVER : await serverVariable()) };
 const results = await pLimit(Math.min(availableParallelism() + 1, MAX_FILES_AT_ONCE)).map(files, runAndShow);
@@ -84,5 +73,7 @@ const failing = results.flatMap(({ problem, output }, index) =>
   problem ? [`${files[index]} ${problem}`, ...(output.match(FAILED_TEST) ?? [])] : [],
 );
 if (failing.length > 0) console.log(`\nFailing files:\n${failing.join("\n")}`);
+if (leftOut.length > 0)
+  console.log(`\n${leftOut.length} long files were not run. "npm test -- --all" runs them, as CI does.`);
 console.log(`\n${counts(results)}`);
 process.exitCode = failing.length === 0 && results.some(({ passed }) => passed > 0) ? 0 : 1;

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { scratch } from "./scratch.ts";
+import { chooseFiles } from "./suites.ts";
 import { runTestFile } from "./test-file.ts";
 
 async function run(body, { env = {}, limitMs = 120_000, exitLimitMs = undefined } = {}) {
@@ -49,6 +50,19 @@ test("a suite whose program is missing says so and skips, but fails in CI", asyn
   assert.equal(counts, [0, 0, 1]);
   assert.match(output, "Skipping the tests that need no-such-program");
   assert.equal((await run(body, { env: { CI: "true" } })).counts, [0, 1, 0]);
+});
+
+test("the long files are left out and named, unless all are asked for or a word picks them", () => {
+  const [short, core, long] = [
+    "tests/store/access.test.ts",
+    "tests/events/codec.test.ts",
+    "tests/release/install.test.ts",
+  ];
+  const choose = (choice) => chooseFiles([short, core, long], { words: [], core: false, all: false, ...choice });
+  assert.equal(choose({}), { chosen: [core, short], leftOut: [long] });
+  assert.equal(choose({ all: true }), { chosen: [long, core, short], leftOut: [] });
+  assert.equal(choose({ words: ["install"] }), { chosen: [long], leftOut: [] });
+  assert.equal(choose({ core: true, all: true }), { chosen: [core], leftOut: [] });
 });
 
 test.run();
