@@ -121,10 +121,13 @@ export async function launch<OwnScope extends Scope>(
   const store = await session.store();
   const journal = await readJournal(store, run);
   await checkNothingLost(session.placeOf(store, run), journal);
-  await checkEndNeeds(session, run, launchable.stream, settings);
   const { record } = journal.state;
   const blobs = new BlobStore(store, run, { mends: true });
-  const { scope, plan } = await planned(launchable, { store, record, blobs });
+  // The check waits for another process, so the plan is made meanwhile.
+  const [, { scope, plan }] = await Promise.all([
+    checkEndNeeds(session, run, launchable.stream, settings),
+    planned(launchable, { store, record, blobs }),
+  ]);
   hooks.onPlan?.(plan);
   const lastCap = latestLaunch(record)?.pins.budgetUsd ?? null;
   if (lastCap !== null && settings.budgetUsd === undefined) {
