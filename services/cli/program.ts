@@ -79,13 +79,20 @@ function usageProblem(text: string): string {
   return suggested === problem ? `${problem}; see "harness2 help COMMAND"` : suggested;
 }
 
+/** Commander makes a lone `--no-x` true by default, which would win over the settings file. */
+function typedFlags(command: Command): object {
+  return Object.fromEntries(
+    Object.entries(command.opts()).filter(([key]) => command.getOptionValueSource(key) === "cli"),
+  );
+}
+
 async function perform(file: string, command: Command, program: Command): Promise<void> {
   await applyLogLevel(program.opts());
   const takesAll = command.registeredArguments.at(-1)?.variadic;
   const stray = takesAll ? undefined : command.args[command.registeredArguments.length];
   if (stray !== undefined) throw new UserError(await strayWordProblem(stray, command));
   const { main } = await importPacked<{ main(invocation: Invocation): Promise<unknown> }>(`./commands/${file}.js`);
-  const code = await main({ operands: command.args, flags: command.opts(), global: program.opts() });
+  const code = await main({ operands: command.args, flags: typedFlags(command), global: program.opts() });
   if (typeof code === "number") process.exitCode = code;
 }
 

@@ -105,4 +105,11 @@ test("a pause stops the sweep, and a run whose tasks fail does not", async () =>
   );
 });
 
+test("the command leaves the settings' library as it is, unless --no-library is given", async () => {
+  const own = await gradedProject({ settings: { library: false } });
+  const mostCalls = async (...flags) =>
+    JSON.parse((await own.cli(["sweep", "--dry-run", "--json", ...flags])).stdout).calls.max;
+  assert.is(await mostCalls(), await mostCalls("--no-library"));
+});
+
 test.run();
