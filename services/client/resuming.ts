@@ -56,7 +56,8 @@ export async function forecastResume(session: Session, name: string): Promise<Re
   const { calls, usd, spentUsd, budgetUsd } = learnLaunchOf(run.record)
     ? await planResumedLearning(session, run, pins as LearnPins, concurrency)
     : await planAgain(run, pins);
-  return { calls, usd, spentUsd, budgetUsd, concurrency, isGradedAfter: !learnLaunchOf(run.record) && isCompared(run) };
+  const isGradedAfter = !learnLaunchOf(run.record) && isCompared(run) && run.scope.pins.by === "grades";
+  return { calls, usd, spentUsd, budgetUsd, concurrency, isGradedAfter };
 }
 
 /** Launches a run of any method again as it was last launched, so it needs none of the project's files. */
@@ -96,7 +97,12 @@ export async function resume(
   await createWorkStreams(store);
   const summary = await launchAndDrive(session, run, { pins, fields: run.launch }, { concurrency, detach }, hooks);
   if (!isCompared(run)) return asRunSummary(summary);
-  const evaluation = await concludeEval(session, summary, { concurrency, budgetUsd }, hooks);
+  const evaluation = await concludeEval(
+    session,
+    summary,
+    { concurrency, budgetUsd: pins.budgetUsd ?? undefined },
+    hooks,
+  );
   const { status, reason, reasonCode, spend } = evaluation;
   return { ...asRunSummary(summary), status, reason, reasonCode, spend, evaluation };
 }

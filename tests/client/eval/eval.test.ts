@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { forecastResume } from "../../../services/client/resuming.ts";
+import { Session } from "../../../services/client/session.ts";
 import { refusalOf, SCRIPTED } from "../../support/project.ts";
 import { countByRole } from "../../support/scripted-agent.ts";
 import { evalProject, idsUpTo, knowing, play } from "./evals.ts";
@@ -207,6 +209,32 @@ test("what could not give an answer is refused before any spend", async () => {
   project.configure({ agents: { solver: SCRIPTED, judge: { model: "anthropic/claude-sonnet-4-5" } } });
   assert.match(await refusalOf(evaluate({ against: "old" })), "judge: ANTHROPIC_API_KEY is not set");
   assert.equal(project.agent.calls, []);
+});
+
+test("resume grades under the budget of the last launch, and not under that of the settings", async () => {
+  const settings = { budgetUsd: 100, agents: { solver: { ...SCRIPTED, maxUsd: 1 } } };
+  const { project, evaluate } = await evalProject(["sums/t1"], { harness: [] }, { graded: false, settings });
+  project.write("tasks/sums/t1/grading/rubric.yaml", "criteria: [{ text: One }, { text: Two }, { text: Three }]");
+  project.agent.usd = 1;
+  project.agent.script = (call) => (call.role === "judge" ? { reply: "<verdict>pass</verdict>" } : play(call));
+  assert.is((await evaluate({ repeats: 1, budgetUsd: 2 })).status, "paused");
+  const { status, spend } = await project.using((client) => client.resume());
+  assert.equal([status, spend.usd], ["paused", 2]);
+});
+
+test("the forecast of a resumption says that grading follows only where grades decide", async () => {
+  const { project, evaluate } = await evalProject(["sums/t1"], { harness: [], old: ["x"] });
+  const session = new Session(await project.using(async (client) => client.location), project.directory, {});
+  const said = [];
+  try {
+    for (const by of ["grades", "selector"]) {
+      const { run } = await evaluate({ against: "old", repeats: 1, by });
+      said.push((await forecastResume(session, run)).isGradedAfter);
+    }
+  } finally {
+    await session.close();
+  }
+  assert.equal(said, [true, false]);
 });
 
 test.run();
