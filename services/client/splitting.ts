@@ -14,10 +14,11 @@ export type SplitOptions = Pick<RunOptions, "tasks" | "bench" | "subset" | "twoL
 
 export async function split(session: Session, path: string, options: SplitOptions): Promise<Split & { file: string }> {
   const { seed, trainFraction } = parseFlags(SplitFlags, options);
-  const source = session.source ?? sourceOf(await loadTaskSettings(session.location, options, session.cwd));
+  const { location, cwd } = session;
+  const source = session.source ?? sourceOf(await loadTaskSettings(location, options, cwd), location.environment);
   const made = await makeSplit(source, seed, trainFraction);
   for (const line of (await source.notices?.()) ?? []) session.notice(line);
-  const file = resolve(session.cwd, path);
+  const file = resolve(cwd, path);
   await mkdir(dirname(file), { recursive: true }).catch(refuseFile(dirname(file)));
   await writeFile(file, `${JSON.stringify(made, null, 2)}\n`, { flag: "wx" }).catch((error: NodeJS.ErrnoException) => {
     if (error.code === "EEXIST") throw refusal(file, "exists, and a split is never overwritten; name another file");

@@ -2,12 +2,13 @@ import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { connect } from "../../../services/client/index.ts";
 import { MAX_BROKEN_IN_A_ROW, MAX_FIX_LINES } from "../../../services/launch/mine/limits.ts";
 import { withoutTrailers } from "../../../services/launch/mine/message.ts";
 import { assertRefused, harness2, json, start } from "../../cli/command-line.ts";
 import { project, refused } from "../../launch/settings/project.ts";
 import { until } from "../../support/wait.ts";
-import { newHistory, reasonsOf } from "./history.ts";
+import { ENVIRONMENT, newHistory, reasonsOf } from "./history.ts";
 
 test("keeps a commit that turns its tests from failing to passing, and says why it drops each other", async () => {
   const history = newHistory();
@@ -174,6 +175,16 @@ test("trailers go, and prose that looks like one stays", () => {
   ];
   assert.is(withoutTrailers([prose, ...trailers].join("\n\n")), prose);
   assert.is(withoutTrailers("Sort-by: keep ties in order\n"), "Sort-by: keep ties in order");
+});
+
+test("split reads the repository with the user's environment", async () => {
+  const history = newHistory();
+  const rows = ["a", "b"].map((id) => JSON.stringify({ id, request: `Add ${id}`, commit: history.first }));
+  project({ "tasks.jsonl": rows.join("\n") }, history.directory);
+  const trace = join(history.notes, "trace");
+  const client = await connect({ cwd: history.directory, environment: { ...ENVIRONMENT, GIT_TRACE: trace } });
+  await client.split("split.json").finally(() => client.close());
+  assert.ok(existsSync(trace));
 });
 
 test.run();
