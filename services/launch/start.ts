@@ -87,7 +87,12 @@ export async function startLaunch(store: Store, journal: Journal, proposal: Prop
     };
     // The beacon answers before the launch is logged, so that nobody can read the launch and take it for dead.
     const leave = await lightBeacon(store, record.name, launch.beacon);
-    await journal.appendToRun(() => (launchNumber(record) < launch.launch ? [launch] : []));
+    await journal
+      .appendToRun(() => (launchNumber(record) < launch.launch ? [launch] : []))
+      .catch((error: unknown) => {
+        leave();
+        throw error;
+      });
     if (latestLaunch(record)?.beacon === launch.beacon) {
       announceRun(store, record.name);
       return { launch, joined: false, leave };

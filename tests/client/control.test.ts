@@ -1,6 +1,9 @@
 import { existsSync } from "node:fs";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { startLaunch } from "../../services/launch/start.ts";
+import { isBeingDriven, loadRun } from "../../services/store/journal/stored-run.ts";
+import { withStore } from "../support/damage.ts";
 import { startModelServer } from "../support/model-server.ts";
 import { names, newServedProject, refusalOf, SCRIPTED } from "../support/project.ts";
 import { scratch } from "../support/scratch.ts";
@@ -137,6 +140,18 @@ test("a rate-limited call is not claimed again before its Retry-After, and uses 
   const limited = events.find(({ data }) => data.outcome?.failure === "rate-limit");
   const again = events.find(({ data }) => data.call === limited.data.call && data.attempt === 2);
   assert.ok(new Date(again.time) - new Date(limited.time) >= 3000);
+});
+
+test("a launch whose append fails is not taken for one that is being driven", async () => {
+  const project = await newServedProject();
+  await project.using((client) => client.run());
+  await withStore(project, async (store) => {
+    const { journal, record, launch } = await loadRun(store, RUN);
+    const append = journal.appendToRun.bind(journal);
+    journal.appendToRun = (decide) => append(decide).then(() => Promise.reject(new Error("no acknowledgement")));
+    const failure = await startLaunch(store, journal, { pins: launch.pins, fields: launch }).catch(String);
+    assert.equal([failure, await isBeingDriven(store, record)], ["Error: no acknowledgement", false]);
+  });
 });
 
 test.run();
