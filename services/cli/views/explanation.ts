@@ -1,12 +1,7 @@
 import { costText } from "../../base/money.ts";
 import { counted, oneLine } from "../../base/wording.ts";
-import type {
-  ExplainedArm,
-  ExplainedCall,
-  ExplainedLesson,
-  ExplainedStage,
-  Explanation,
-} from "../../outputs/explanation.ts";
+import type { ExplainedPass, TaskExplanation } from "../../client/explaining.ts";
+import type { ExplainedArm, ExplainedCall, ExplainedLesson, ExplainedStage } from "../../outputs/explanation.ts";
 import { firstFew } from "./table.ts";
 
 const MAX_QUOTED_CHARS = 600;
@@ -15,9 +10,10 @@ const MAX_LISTED = 20;
 const under = (lines: string[]) => lines.map((line) => `  ${line}`);
 const quoted = (label: string, text: string | null) => (text ? [`${label}: ${oneLine(text, MAX_QUOTED_CHARS)}`] : []);
 
-function callLines({ id, role, seq, worker, attempts, reusedFrom, problem, ...cost }: ExplainedCall): string[] {
+function callLines(call: Partial<ExplainedCall> & Omit<ExplainedPass["calls"][number], "outcome">): string[] {
+  const { id, role, seq, worker, attempts = 0, reusedFrom, problem = null } = call;
   const facts = [
-    costText(cost),
+    costText(call),
     worker && `on ${worker}`,
     attempts > 1 && counted(attempts, "attempt"),
     reusedFrom !== null && `reused from pass ${reusedFrom}`,
@@ -91,13 +87,22 @@ function armLines(explained: ExplainedArm): string[] {
   ];
 }
 
-export function explanationLines({ run, task, status, errors, stale, cost, arms }: Explanation): string[] {
+function passLines({ generation, launch, reasons, calls }: ExplainedPass): string[] {
+  const lines = calls.flatMap((call) => [
+    ...callLines(call),
+    ...under([...quoted("why", call.reason), ...quoted("outcome", call.outcome ?? "none yet")]),
+  ]);
+  return ["", `Pass ${generation}, opened in launch ${launch} (${reasons.join("; ")})`, ...under(lines)];
+}
+
+export function explanationLines({ run, task, status, errors, stale, cost, arms, pass }: TaskExplanation): string[] {
+  const body = pass ? passLines(pass) : arms.flatMap(armLines);
   return [
     `${task} in run ${run}: ${status}, ${costText(cost)}`,
     ...under([
       ...errors.flatMap((error) => quoted("problem", error)),
       ...stale.flatMap((change) => quoted("kept, though", change)),
     ]),
-    ...(arms.length > 0 ? arms.flatMap(armLines) : ["It has delivered nothing."]),
+    ...(body.length > 0 ? body : ["It has delivered nothing."]),
   ];
 }

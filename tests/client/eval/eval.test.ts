@@ -237,4 +237,24 @@ test("the forecast of a resumption says that grading follows only where grades d
   assert.equal(said, [true, false]);
 });
 
+test("explain tells which calls were made or reused, and what came of each", async () => {
+  const ids = idsUpTo(1);
+  const { project, evaluate } = await evalProject(ids, { harness: ids, old: [], newer: ["x"] }, { graded: false });
+  await evaluate({ against: "old", repeats: 1 });
+  await evaluate({ harness: "newer", against: "harness", repeats: 1 });
+  const { status, arms, pass } = await project.using((client) => client.explain("t1"));
+  assert.equal([status, arms, pass.generation], ["ok", [], 2]);
+  assert.equal(
+    pass.calls.map(({ id, reusedFrom, outcome }) => [id, reusedFrom, outcome]),
+    [
+      ["candidate/repeat1", null, "delivered"],
+      ["baseline/repeat1", 1, "delivered"],
+      ["repeat1/order1", 1, "chose B: It adds up."],
+      ["repeat1/order2", 1, "chose A: It adds up."],
+    ],
+  );
+  const { stdout } = await project.cli(["explain", "t1"]);
+  assert.match(stdout, /^sums\/t1 in run tasks-eval: ok.*baseline\/repeat1: .*reused from pass 1.*outcome: delivered/s);
+});
+
 test.run();

@@ -46,6 +46,7 @@ test("a pause between two steps holds, and an unfinished learning is taken for n
       () => client.apply("train1", { to: "x" }),
     ])
       assert.match(await refusalOf(ask()), "was made by learn");
+    assert.match(await refusalOf(client.explain("unseen1")), "sums/unseen1: has not been taken up");
     assert.equal([(await client.replay()).status, results()], ["paused", {}]);
   });
   assert.match(await refusalOf(apply({ unproven: true })), "is paused, so it has no learned harness yet");
@@ -66,7 +67,7 @@ test("its results are the test's tasks and learned/, and replay gives the same b
   assert.equal(filesIn(project.path("again")), written);
 });
 
-test("explain tells of a training task's practice, though the race came after it, and of no test task", async () => {
+test("explain tells of a training task's practice, though the race came after it, and of a test task's calls", async () => {
   const { task, status, arms } = await using((client) => client.explain("train1"));
   assert.equal(
     [task, status, arms.map(({ arm, delivered, reflection }) => [arm, delivered, reflection.lesson.lesson])],
@@ -74,7 +75,11 @@ test("explain tells of a training task's practice, though the race came after it
   );
   const { stdout } = await project.cli(["explain", "train1"]);
   assert.match(stdout, /^sums\/train1 in run tasks-learn: ok.*changed guardrails\.md/s);
-  assert.match(await refusalOf(using((client) => client.explain("unseen1"))), "sums/unseen1: has not been practised");
+  const { pass } = await using((client) => client.explain("unseen1"));
+  assert.equal(
+    pass.calls.slice(0, 2).map(({ id, outcome }) => `${id} ${outcome}`),
+    ["candidate/repeat1 delivered", "baseline/repeat1 delivered"],
+  );
 });
 
 test("apply warns of a portable harness at the top of a project that keeps its own in a folder", async () => {
