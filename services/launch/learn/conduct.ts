@@ -25,9 +25,12 @@ import { chainHead, isLive, latestLaunch, launchNumber, type RunRecord } from ".
 import { newScope } from "../../projections/scope.ts";
 import { DONE, type LaunchStanding, launchStanding, type Summary } from "../../projections/summary.ts";
 import { isSameLaunch, type Proposal } from "../start.ts";
-import { type Course, comparisonsOf, type PartLaunch, practiceOf } from "./parts.ts";
+import { type Course, comparisonsOf, MAX_PARTS, type PartLaunch, practiceOf } from "./parts.ts";
 import { practisedIn, storePractice } from "./practice.ts";
 import { type Showing, winnerOfFinal, winnerOfHeat } from "./race.ts";
+
+/** One for each part, one that the budget cuts off, and the last, which finds no part wanted. */
+const MAX_TURNS = MAX_PARTS + 2;
 
 /** Which step is under way. `label` names the candidate that is racing. */
 export interface StepNews {
@@ -180,11 +183,11 @@ function lastAffordableRound({ record }: Crew, { reasonCode }: LaunchStanding): 
   return won?.at(-1);
 }
 
-/** Launches learn's chart and the parts that it wants in turn. Each turn adds an outcome, and the chart wants only so many. */
+/** Launches learn's chart and the parts that it wants in turn. */
 export async function conduct(crew: Crew, start: Course): Promise<LaunchStanding> {
   let { pins } = start;
   let round: number | null = null;
-  for (;;) {
+  for (let turn = 0; turn < MAX_TURNS; turn++) {
     const heldBackUsd = pins.budgetUsd === null ? undefined : await crew.heldBackUsd({ ...start, pins });
     const course = { ...start, pins: { ...pins, heldBackUsd } };
     try {
@@ -199,6 +202,7 @@ export async function conduct(crew: Crew, start: Course): Promise<LaunchStanding
       pins = { ...pins, lastAffordableRound: last };
     }
   }
+  throw new Error(`a learning has not ended after ${MAX_TURNS} turns`);
 }
 
 /** A later launch tries again what the budget cut off. It also runs the test again, which pays only for tasks that were left out. */

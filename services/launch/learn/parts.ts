@@ -6,12 +6,15 @@ import { type Digest, digestOf } from "../../../events/digest.ts";
 import type { LaunchPins } from "../../../events/launch.ts";
 import type { LearnPins } from "../../../events/learn/events.ts";
 import type { LearningPart } from "../../../events/learn/parts.ts";
-import { LEARN } from "../../../events/learn/terms.ts";
+import { LEARN, MAX_ROUNDS } from "../../../events/learn/terms.ts";
 import { RefinePins } from "../../../events/refine/events.ts";
 import type { SharedLessons } from "../../../events/refine/library.ts";
 import { REFINE } from "../../../events/refine/terms.ts";
 import type { PinnedTask } from "../../../events/task.ts";
 import { contentOf } from "./split.ts";
+
+/** A practice, a heat and a final in each round, and the test. */
+export const MAX_PARTS = 3 * MAX_ROUNDS + 1;
 
 /** A learning with its lists of tasks read in. */
 export interface Course {

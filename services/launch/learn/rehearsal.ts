@@ -13,7 +13,7 @@ import { recallFrom } from "../../decisions/resume.ts";
 import { learnMethod } from "../../projections/learn/method.ts";
 import { launchNumber, type RunRecord } from "../../projections/run-record.ts";
 import { inputsFor, newScope } from "../../projections/scope.ts";
-import { type Course, comparisonsOf, type PartLaunch, practiceOf } from "./parts.ts";
+import { type Course, comparisonsOf, MAX_PARTS, type PartLaunch, practiceOf } from "./parts.ts";
 
 export type RehearsedStep =
   | { step: "distil"; round: number; calls: number }
@@ -66,7 +66,7 @@ export function rehearse(record: RunRecord, course: Course): RehearsedStep[] {
   const steps: RehearsedStep[] = [];
   const outcomes = { ...course.pins.outcomes };
   const unmade = new Set<Digest>();
-  for (;;) {
+  for (let parts = 0; parts <= MAX_PARTS; parts++) {
     const before = unmade.size;
     const part = nextPart(record, { ...course.pins, outcomes }, unmade);
     if (!part) return steps;
@@ -80,4 +80,5 @@ export function rehearse(record: RunRecord, course: Course): RehearsedStep[] {
     );
     outcomes[keyOfPart(part)] = expectedOutcome(course, part);
   }
+  throw new Error(`a rehearsed learning wants more than ${MAX_PARTS} parts`);
 }
