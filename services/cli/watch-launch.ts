@@ -2,27 +2,17 @@ import { LEARNING } from "../../events/learn/terms.ts";
 import { oneLine } from "../base/wording.ts";
 import type { EvalHooks, EvalPlan, LearnHooks, LearnPlan, Plan, RunHooks } from "../client/index.ts";
 import { eventText } from "../outputs/event-text.ts";
+import { openDisplay } from "./display.ts";
 import { interruption } from "./interruption.ts";
-import { divertNotes, inert, note } from "./terminal.ts";
+import { note } from "./terminal.ts";
 import { comparisonLines } from "./views/eval-plan.ts";
 import { shortLearnPlan } from "./views/learn-plan.ts";
 import { shortPlan } from "./views/plan.ts";
 import { judgingProgressLine, progressLines, stepLine } from "./views/progress.ts";
 
-/** The least time between two plain lines of progress. */
-const PLAIN_INTERVAL_MS = 5000;
-
 /** Each is said once. Some providers put an id in every message. */
 const MAX_OUTAGES_NOTED = 5;
 const MAX_TROUBLE_CHARS = 400;
-
-interface Display {
-  /** `isIdle` marks lines that are not worth being the first. */
-  update(lines: string[], isIdle?: boolean): void;
-  /** The next update is shown at once. */
-  hurry?(): void;
-  close(): void;
-}
 
 type Hooks = RunHooks & EvalHooks & LearnHooks;
 
@@ -58,13 +48,8 @@ export async function watchLaunch<Result>(
         else if (event.type === "task.ended" && event.data.status !== "ok" && event.task !== LEARNING)
           note(`${event.task}: ${oneLine(eventText(event), MAX_TROUBLE_CHARS)}`);
         const outcome = event.type === "call.reported" ? event.data.outcome : undefined;
-        if (
-          outcome?.kind !== "failed" ||
-          !outcome.outage ||
-          outages.size === MAX_OUTAGES_NOTED ||
-          outages.has(outcome.message)
-        )
-          return;
+        if (outcome?.kind !== "failed" || !outcome.outage) return;
+        if (outages.size === MAX_OUTAGES_NOTED || outages.has(outcome.message)) return;
         outages.add(outcome.message);
         note(`Calls wait for their provider, and the run pauses if this lasts: ${outcome.message}`);
       },
@@ -72,56 +57,4 @@ export async function watchLaunch<Result>(
   } finally {
     display.close();
   }
-}
-
-/** Progress on stderr: redrawn in a terminal, and else a line now and then. */
-export async function openDisplay(): Promise<Display> {
-  return process.stderr.isTTY && process.env.TERM !== "dumb" ? liveDisplay() : plainDisplay();
-}
-
-async function liveDisplay(): Promise<Display> {
-  const { createLogUpdate } = await import("log-update");
-  // A hidden cursor would stay hidden after a kill.
-  const draw = createLogUpdate(process.stderr, { showCursor: true });
-  let frame = "";
-  divertNotes((line) => {
-    draw.clear();
-    process.stderr.write(`${line}\n`);
-    if (frame) draw(frame);
-  });
-  return {
-    update(lines) {
-      frame = lines.map(inert).join("\n");
-      draw(frame);
-    },
-    close() {
-      divertNotes();
-      draw.clear();
-    },
-  };
-}
-
-function plainDisplay(): Display {
-  let shown = "";
-  let resting: NodeJS.Timeout | undefined;
-  let lines: string[] = [];
-  function write(): void {
-    resting = undefined;
-    if (lines.join() === shown) return;
-    shown = lines.join();
-    lines.forEach(note);
-    resting = setTimeout(write, PLAIN_INTERVAL_MS);
-  }
-  function stopResting(): void {
-    clearTimeout(resting);
-    resting = undefined;
-  }
-  return {
-    update(latest, isIdle) {
-      lines = latest;
-      if (!resting && (shown || !isIdle)) write();
-    },
-    hurry: stopResting,
-    close: stopResting,
-  };
 }

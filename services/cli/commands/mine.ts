@@ -1,10 +1,10 @@
 import type { MineOptions } from "../../client/index.ts";
+import { openDisplay } from "../display.ts";
 import { EXIT, exitCodeFor } from "../exit-codes.ts";
 import { interruption } from "../interruption.ts";
 import type { Invocation } from "../invocation.ts";
 import { note, show } from "../terminal.ts";
 import { droppedLine, keptLine, miningLines, miningProgressLine } from "../views/mining.ts";
-import { openDisplay } from "../watch-launch.ts";
 import { withClient } from "../with-client.ts";
 
 export async function main({ global, flags, operands: [file] }: Invocation<MineOptions>) {
