@@ -1,20 +1,19 @@
 import { tryParse } from "../base/failures.ts";
 import { refusal } from "../base/refusal.ts";
 import { taskNamed } from "../base/task-named.ts";
-import type { Client } from "../client/index.ts";
+import type { Client, LibraryLesson } from "../client/index.ts";
 import { parseRunOptions } from "../launch/settings/run-options.ts";
-import type { ListedLesson } from "./views/library.ts";
 
 export interface LessonFlags {
   mode?: string;
 }
 
-export async function lessonsIn(client: Client, flags: LessonFlags): Promise<ListedLesson[]> {
+export async function lessonsIn(client: Client, flags: LessonFlags): Promise<LibraryLesson[]> {
   const { mode: modes } = parseRunOptions(flags);
   return (await client.library()).filter(({ mode }) => modes?.includes(mode) ?? true);
 }
 
-export async function lessonsOfTask(client: Client, typed: string, flags: LessonFlags): Promise<ListedLesson[]> {
+export async function lessonsOfTask(client: Client, typed: string, flags: LessonFlags): Promise<LibraryLesson[]> {
   const lessons = await lessonsIn(client, flags);
   const ids = (await client.status()).tasks.map(({ id }) => id);
   const borrowed = await client.borrowedLessons();

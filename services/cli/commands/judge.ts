@@ -9,7 +9,7 @@ import type { Invocation } from "../invocation.ts";
 import { note, show } from "../terminal.ts";
 import { judgingPlanLines, verdictsLines } from "../views/judging.ts";
 import { judgingProgressLine } from "../views/progress.ts";
-import { nextStepOfJudging } from "../views/summary.ts";
+import { nextStepOfJudging, statusText } from "../views/summary.ts";
 import { firstFew } from "../views/table.ts";
 import { withClient } from "../with-client.ts";
 
@@ -49,11 +49,11 @@ export function main({ global, flags: given }: Invocation<JudgeOptions & { dryRu
         note(judgingProgressLine(progress));
       },
     });
-    const { run, status, reason, tasks, judge, newCalls, newUsd } = summary;
+    const { run, status, tasks, judge, newCalls, newUsd } = summary;
     const ungraded = ungradedIn(summary);
     const graded = tasks.flatMap(({ arms }) => Object.keys(arms)).length - ungraded.length;
     show(global, summary, [
-      `Judging of ${run}: ${status}${reason ? ` (${reason})` : ""}, ${graded} graded, ${ungraded.length} ungraded`,
+      `Judging of ${run}: ${statusText(summary)}, ${graded} graded, ${ungraded.length} ungraded`,
       ...(status === "running" ? [] : firstFew(ungraded, MAX_UNGRADED_ROWS)),
       `Spent now: ${dollars(newUsd)} in ${counted(newCalls, "call")}. All judging of this run: ${costText(judge)}`,
       'The scores are in "harness2 report", and the reasons in "harness2 judge --show TASK".',

@@ -2,7 +2,7 @@ import { relative } from "node:path";
 import type { EvalResult } from "../../outputs/eval/eval-result.ts";
 import { accountOf, type EvalAccount, type Reader } from "../../outputs/eval/sections.ts";
 import type { Section } from "../../outputs/report/sections.ts";
-import { table } from "./table.ts";
+import { table, under } from "./table.ts";
 
 /** Its paths lead from the working directory, so that a pasted result tells nothing of this machine. */
 export function readerHere(results: string): Reader {
@@ -15,7 +15,7 @@ export function accountHere(result: EvalResult, results: string): EvalAccount {
 
 function sectionLines({ title, rows = [], sentences = [], items = [] }: Section): string[] {
   const body = [...table(rows), ...sentences, ...items];
-  return title ? [title, ...body.map((line) => `  ${line}`)] : body;
+  return title ? [title, ...under(body)] : body;
 }
 
 export function accountLines({ headline, sections }: EvalAccount): string[] {

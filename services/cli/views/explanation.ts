@@ -2,12 +2,11 @@ import { costText } from "../../base/money.ts";
 import { counted, oneLine } from "../../base/wording.ts";
 import type { ExplainedPass, TaskExplanation } from "../../client/explaining.ts";
 import type { ExplainedArm, ExplainedCall, ExplainedLesson, ExplainedStage } from "../../outputs/explanation.ts";
-import { firstFew } from "./table.ts";
+import { firstFew, under } from "./table.ts";
 
 const MAX_QUOTED_CHARS = 600;
 const MAX_LISTED = 20;
 
-const under = (lines: string[]) => lines.map((line) => `  ${line}`);
 const quoted = (label: string, text: string | null) => (text ? [`${label}: ${oneLine(text, MAX_QUOTED_CHARS)}`] : []);
 
 function callLines(call: Partial<ExplainedCall> & Omit<ExplainedPass["calls"][number], "outcome">): string[] {

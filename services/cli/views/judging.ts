@@ -1,7 +1,7 @@
 import { counted, figure, oneLine } from "../../base/wording.ts";
 import type { CriterionVerdicts, JudgingPlan, TaskVerdicts, Verdict } from "../../client/index.ts";
 import { aboutUsd, basisLines } from "./forecast.ts";
-import { firstFew, table } from "./table.ts";
+import { firstFew, indentedText, table } from "./table.ts";
 
 const MAX_PLANNED_ROWS = 40;
 const REGRADE = {
@@ -10,9 +10,6 @@ const REGRADE = {
 };
 
 const HEADINGS = { check: "The check", expected: "The expected reply", verifier: "The verifier", rubric: undefined };
-
-const indented = (depth: number, text: string) =>
-  text.split(/\r?\n/).map((line) => (" ".repeat(depth) + line.replaceAll("\t", "  ")).trimEnd());
 
 function sizeLines({ judge, questions, inputChars, estimated }: JudgingPlan): string[] {
   if (!judge || questions === 0) return [];
@@ -44,7 +41,7 @@ export function judgingPlanLines(plan: JudgingPlan): string[] {
 
 function verdictLines({ arm, rollout, score, reason, ungraded }: Verdict, isCheck: boolean): string[] {
   const said = score === null ? `ungraded: ${ungraded}` : isCheck ? String(score) : score === 1 ? "pass" : "fail";
-  return [`  ${arm}${rollout === null ? "" : ` ${rollout}`}: ${said}`, ...(reason ? indented(6, reason) : [])];
+  return [`  ${arm}${rollout === null ? "" : ` ${rollout}`}: ${said}`, ...(reason ? indentedText(6, reason) : [])];
 }
 
 function criterionLines({ number, text, weight, verdicts }: CriterionVerdicts, { gradedBy }: TaskVerdicts): string[] {
@@ -53,7 +50,7 @@ function criterionLines({ number, text, weight, verdicts }: CriterionVerdicts, {
   return [
     "",
     heading,
-    ...(text ? indented(4, text) : []),
+    ...(text ? indentedText(4, text) : []),
     ...verdicts.flatMap((verdict) => verdictLines(verdict, showsScores)),
   ];
 }

@@ -6,7 +6,7 @@ import { resolutionSentence } from "../../outputs/eval/wording.ts";
 import { DECIDERS } from "./eval-plan.ts";
 import { basisLines, span } from "./forecast.ts";
 import { forecast } from "./plan.ts";
-import { firstFew, table } from "./table.ts";
+import { firstFew, table, under } from "./table.ts";
 
 const MAX_SPLIT_ROWS = 40;
 
@@ -65,19 +65,13 @@ function closingLines(plan: LearnPlan): string[] {
 }
 
 export function shortLearnPlan(plan: LearnPlan): string[] {
-  const steps = plan.calls.max > 0 ? stepLines(plan).map((line) => `  ${line}`) : [];
+  const steps = plan.calls.max > 0 ? under(stepLines(plan)) : [];
   return [headline(plan), ...steps, ...closingLines(plan)];
 }
 
 export function fullLearnPlan(plan: LearnPlan): string[] {
   const { split, steps, basis } = plan;
-  const side = (heading: string, ids: string[]) => [
-    heading,
-    ...firstFew(
-      ids.map((id) => `  ${id}`),
-      MAX_SPLIT_ROWS,
-    ),
-  ];
+  const side = (heading: string, ids: string[]) => [heading, ...firstFew(under(ids), MAX_SPLIT_ROWS)];
   const blocks = [
     [headline(plan)],
     side("For training", split.train),

@@ -1,12 +1,10 @@
-import type { LibraryEntry } from "../../../events/refine/library.ts";
 import { oneLine } from "../../base/wording.ts";
-import { table } from "./table.ts";
+import type { LibraryLesson } from "../../client/index.ts";
+import { indentedText, table } from "./table.ts";
 
 const MAX_CUE_CHARS = 100;
 
-export type ListedLesson = LibraryEntry & { retired: boolean };
-
-export function lessonTable(lessons: ListedLesson[]): string[] {
+export function lessonTable(lessons: LibraryLesson[]): string[] {
   if (lessons.length === 0) return ["There are no lessons."];
   const isDisputed = (task: string, mode: string) =>
     lessons.some((other) => other.corrects === task && other.mode === mode && !other.retired);
@@ -19,7 +17,7 @@ export function lessonTable(lessons: ListedLesson[]): string[] {
   return table([["TASK", "MODE", "STATE", "CUE"], ...rows]);
 }
 
-export function lessonText(lesson: ListedLesson): string[] {
+export function lessonText(lesson: LibraryLesson): string[] {
   const sections = {
     Cue: lesson.cue,
     Lesson: lesson.lesson,
@@ -29,9 +27,8 @@ export function lessonText(lesson: ListedLesson): string[] {
     Edits: lesson.edits,
     [`Why ${lesson.label} was adopted`]: lesson.why,
   };
-  const indented = (text: string) => text.split(/\r?\n/).map((line) => `    ${line.replaceAll("\t", "  ")}`);
   return [
     `${lesson.task}, ${lesson.mode} mode${lesson.retired ? " (retired)" : ""}`,
-    ...Object.entries(sections).flatMap(([title, text]) => (text ? [`  ${title}`, ...indented(text)] : [])),
+    ...Object.entries(sections).flatMap(([title, text]) => (text ? [`  ${title}`, ...indentedText(4, text)] : [])),
   ];
 }

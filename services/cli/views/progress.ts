@@ -30,14 +30,5 @@ export function progressLines({ status, step, tasks, active, callsInFlight, spen
   return [`${state} ${done}, ${calls}`, ...firstFew(rows, MAX_ACTIVE_ROWS)];
 }
 
-export function judgingProgressLine({
-  calls,
-  questions,
-  usd,
-}: {
-  calls: number;
-  questions: number;
-  usd: number;
-}): string {
-  return `Judging ${counted(questions, "question")}: ${counted(calls, "call")} made, ${dollars(usd)} spent`;
-}
+export const judgingProgressLine = ({ calls, questions, usd }: Record<"calls" | "questions" | "usd", number>) =>
+  `Judging ${counted(questions, "question")}: ${counted(calls, "call")} made, ${dollars(usd)} spent`;

@@ -1,5 +1,6 @@
 import { CONTROL, Mode } from "../../../events/refine/terms.ts";
 import type { RunStatus } from "../../../machines/run.ts";
+import { grouped } from "../../base/lists.ts";
 import { assumptionText, costText, dollars, spendText } from "../../base/money.ts";
 import { benchmarkText, counted, oneLine } from "../../base/wording.ts";
 import { savingsText } from "../../outputs/report/thrift-wording.ts";
@@ -24,16 +25,11 @@ const lineOf = (id: string, text: string) => `  ${id}: ${oneLine(text, MAX_PROBL
 
 /** Tasks that share their next steps are listed together, above those steps. */
 function problemLines(tasks: TaskSummary[]): string[] {
-  const groups = new Map<string, { problems: string[]; nextSteps: string[] }>();
-  for (const { id, errors, nextSteps } of tasks.filter(({ errors }) => errors.length > 0)) {
-    const group = groups.get(nextSteps.join()) ?? { problems: [], nextSteps };
-    group.problems.push(...errors.map((error) => lineOf(id, error)));
-    groups.set(nextSteps.join(), group);
-  }
-  return [...groups.values()].flatMap(({ problems, nextSteps }) => [
-    ...firstFew(problems, MAX_PROBLEM_ROWS),
-    ...nextSteps.map((step) => `    Next: ${step}`),
-  ]);
+  const troubled = tasks.filter(({ errors }) => errors.length > 0);
+  return grouped(troubled, ({ nextSteps }) => nextSteps.join()).flatMap(([, group]) => {
+    const problems = group.flatMap(({ id, errors }) => errors.map((error) => lineOf(id, error)));
+    return [...firstFew(problems, MAX_PROBLEM_ROWS), ...(group[0]?.nextSteps ?? []).map((step) => `    Next: ${step}`)];
+  });
 }
 
 /** Each kind has its own room, so that a common note cannot hide a rare one. */
@@ -58,10 +54,14 @@ function thriftLines({ tasks, spend }: RunSummary): string[] {
   return thrifts.length > 0 ? [`Thrifty: ${savingsText(savingsOf(thrifts, spend.byRole))}`] : [];
 }
 
-export function headline({ run, status, reason, tasks }: RunSummary): string {
+export function statusText({ status, reason }: Pick<RunSummary, "status" | "reason">): string {
+  return reason ? `${status} (${reason})` : status;
+}
+
+export function headline({ run, tasks, ...standing }: RunSummary): string {
   const ok = tasks.filter((task) => task.status === "ok").length;
   const count = tasks.length > 0 ? `, ${ok} of ${counted(tasks.length, "task")} ok` : "";
-  return `Run ${run}: ${status}${reason ? ` (${reason})` : ""}${count}`;
+  return `Run ${run}: ${statusText(standing)}${count}`;
 }
 
 export function nextStepOfJudging(status: RunStatus): string[] {
@@ -71,10 +71,9 @@ export function nextStepOfJudging(status: RunStatus): string[] {
 
 export function judgingLines({ judging }: RunSummary): string[] {
   if (!judging) return [];
-  const { status, reason } = judging;
   return [
-    `Judging: ${status}${reason ? ` (${reason})` : ""}`,
-    ...(status === "running" ? [] : nextStepOfJudging(status)),
+    `Judging: ${statusText(judging)}`,
+    ...(judging.status === "running" ? [] : nextStepOfJudging(judging.status)),
   ];
 }
 

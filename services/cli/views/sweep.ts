@@ -5,6 +5,7 @@ import { settingsChapter } from "../../outputs/report/setting-sections.ts";
 import { aboutUsd, span } from "./forecast.ts";
 import { forecast } from "./plan.ts";
 import { chapterLines } from "./report.ts";
+import { statusText } from "./summary.ts";
 import { firstFew, table } from "./table.ts";
 
 const MAX_PROBLEM_ROWS = 10;
@@ -48,7 +49,7 @@ export function sweepLines({ sweep, status, reason, runs, spend, report }: Sweep
   const budget = spend.budgetUsd === null ? "" : ` of ${dollars(spend.budgetUsd)}`;
   const chapter = settingsChapter(report);
   return [
-    `Sweep ${sweep}: ${status}${reason ? ` (${reason})` : ""}, ${done.length} of ${counted(runs.length, "run")} done`,
+    `Sweep ${sweep}: ${statusText({ status, reason })}, ${done.length} of ${counted(runs.length, "run")} done`,
     ...firstFew(problems, MAX_PROBLEM_ROWS),
     `Spent now: ${dollars(spend.newUsd)} in ${counted(spend.newCalls, "call")}. In all: ${dollars(spend.usd)}${budget}`,
     ...(status === "done" ? [] : ["Repeat the command to go on. All that is finished is kept."]),

@@ -15,3 +15,10 @@ export function table(rows: string[][]): string[] {
 export function firstFew(lines: string[], limit: number): string[] {
   return lines.length <= limit ? lines : [...lines.slice(0, limit - 1), `  and ${lines.length - limit + 1} more`];
 }
+
+export const under = (lines: string[]): string[] => lines.map((line) => `  ${line}`);
+
+/** A text of several lines. Its tabs become spaces, which `inert` would otherwise spell out. */
+export function indentedText(depth: number, text: string): string[] {
+  return text.split(/\r?\n/).map((line) => (" ".repeat(depth) + line.replaceAll("\t", "  ")).trimEnd());
+}
