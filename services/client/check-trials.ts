@@ -8,7 +8,7 @@ import { putFiles, putFolder, type SourceFile } from "../base/blobs/folder.ts";
 import { MemoryBlobs } from "../base/blobs/memory-blobs.ts";
 import { mapAtMost } from "../base/concurrency.ts";
 import { UserError } from "../base/user-error.ts";
-import { counted, oneLine } from "../base/wording.ts";
+import { counted } from "../base/wording.ts";
 import { checkAgent } from "../launch/grade/examination.ts";
 import type { JudgeSettings } from "../launch/settings/judge-settings.ts";
 import type { Job } from "../roles/job.ts";
@@ -16,13 +16,12 @@ import { checkJob } from "../roles/judge/check-job.ts";
 import { commandJob } from "../roles/judge/command-job.ts";
 import { checksOutput } from "../roles/judge/reasons.ts";
 import { perform } from "../worker/attempt.ts";
-import { firstOf } from "./finding.ts";
+import { firstOf, lastWords } from "./finding.ts";
 import type { Session } from "./session.ts";
 
 export const MAX_TRIED_CHECKS = 32;
 export const MAX_TRIAL_SECONDS = 20;
 const TRIALS_AT_ONCE = 4;
-const SHOWN_OUTPUT_CHARS = 300;
 const CONTRACT = "A check must exit 0 and end with a score, also when a file is missing; it reads the judge's mounts";
 
 export type TaskCheck = { task: string } & ({ program: string; files: SourceFile[] } | { command: string });
@@ -76,8 +75,7 @@ async function tryCheck(
   if (outcome.kind !== "failed") return { score: outcome.kind === "verdict" ? outcome.score : 0 };
   if (outcome.stoppedAt) return { isSlow: true };
   const printed = transcript?.trajectory ? await checksOutput(blobs, transcript.trajectory) : "";
-  const said =
-    printed && `, and its last words were "${oneLine(printed.slice(-SHOWN_OUTPUT_CHARS), SHOWN_OUTPUT_CHARS)}"`;
+  const said = printed && `, and its last words were "${lastWords(printed)}"`;
   return { problem: `${check.task}: on an empty output ${outcome.message}${said}` };
 }
 

@@ -115,13 +115,7 @@ export async function checkJudge(
   settings: Settings,
   signal: AbortSignal | undefined,
 ): Promise<void> {
-  const { retry, leaseSeconds, budgetUsd = null, agents } = settings;
-  const judging = await loadJudgeSettings(session.location, judgeOptionsOf(options), session.cwd, {
-    retry,
-    leaseSeconds,
-    budgetUsd,
-    agents,
-  });
+  const judging = await loadJudgeSettings(session.location, judgeOptionsOf(options), session.cwd, settings);
   if (judging.budgetUsd !== null) checkPriced({ judge: judging.judge });
   await checkHands(session, { judge: judging.judge }, settings, signal);
 }

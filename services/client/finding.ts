@@ -1,4 +1,7 @@
 import { UserError } from "../base/user-error.ts";
+import { oneLine } from "../base/wording.ts";
+
+const SHOWN_OUTPUT_CHARS = 300;
 
 export interface Finding {
   name: string;
@@ -19,3 +22,5 @@ export async function finding(name: string, look: () => Promise<string>): Promis
 export function firstOf([first, ...others]: string[]): string {
   return `${first}${others.length > 0 ? ` (and ${others.length} more)` : ""}`;
 }
+
+export const lastWords = (printed: string): string => oneLine(printed.slice(-SHOWN_OUTPUT_CHARS), SHOWN_OUTPUT_CHARS);

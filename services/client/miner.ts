@@ -3,24 +3,24 @@ import type { Confinement } from "../../events/agent.ts";
 import { digestOf } from "../../events/digest.ts";
 import { shortId } from "../base/git.ts";
 import { UserError } from "../base/user-error.ts";
-import { counted, oneLine } from "../base/wording.ts";
+import { counted } from "../base/wording.ts";
 import { evidenceOf } from "../launch/mine/description.ts";
 import { BROKEN, type Drop } from "../launch/mine/drops.ts";
 import { type Commit, dropAtSight, readCommits } from "../launch/mine/history.ts";
 import { MAX_BROKEN_IN_A_ROW } from "../launch/mine/limits.ts";
 import type { Fact, MiningMemory } from "../launch/mine/memory.ts";
+import { subjectOf } from "../launch/mine/message.ts";
 import type { MinedList, MinedTask } from "../launch/mine/mined-list.ts";
 import { tryCommit } from "../launch/mine/trial.ts";
 import type { RepoSettings } from "../tasks/repository/repo-settings.ts";
 import { testMatcher } from "../tasks/repository/test-files.ts";
 import type { UserRepository } from "../tasks/repository/user-repository.ts";
 import type { Describe } from "./describing.ts";
-import { type PatchTrial, type TrialResult, withPatchTrials } from "./patch-trials.ts";
+import { type TryPatch, withPatchTrials } from "./patch-trials.ts";
 import type { Session } from "./session.ts";
 
 /** Commits that are read, and packed for their trials, together. */
 const COMMITS_AT_ONCE = 200;
-const SUBJECT_CHARS = 72;
 
 export interface DroppedCommit extends Drop {
   commit: string;
@@ -72,12 +72,9 @@ interface Site {
   retry: boolean;
 }
 
-type TryPatch = (trial: PatchTrial) => Promise<TrialResult>;
-
 /** Ends the walk, with no verdict on the commit in hand. */
 class Pause extends Error {}
 
-const subjectOf = ({ message }: Commit) => oneLine(message.split("\n", 1)[0] ?? "", SUBJECT_CHARS);
 const parentOf = ({ parents: [parent = ""] }: Commit) => parent;
 
 export class Miner {
@@ -157,7 +154,7 @@ export class Miner {
     const row = list.rowOf(commit.name);
     const verdict = row ?? drop ?? (await this.#examine(commit, tryPatch));
     if ("reason" in verdict) {
-      const dropped = { commit: commit.name, subject: subjectOf(commit), ...verdict };
+      const dropped = { commit: commit.name, subject: subjectOf(commit.message), ...verdict };
       this.#dropped.push(dropped);
       return this.hooks.onDropped?.(dropped);
     }
@@ -219,6 +216,6 @@ export class Miner {
 
   #report(commit: Commit, step: string): void {
     const counts = { settled: this.#settled, total: this.#total, kept: this.#kept.length };
-    this.hooks.onProgress?.({ commit: commit.name, subject: subjectOf(commit), step, ...counts });
+    this.hooks.onProgress?.({ commit: commit.name, subject: subjectOf(commit.message), step, ...counts });
   }
 }

@@ -9,6 +9,7 @@ import { type Git, shortId } from "../base/git.ts";
 import { UserError } from "../base/user-error.ts";
 import { harnessMatcher } from "../harness/placement.ts";
 import { checkAgent } from "../launch/grade/examination.ts";
+import type { TrialResult } from "../launch/mine/trial.ts";
 import type { Job } from "../roles/job.ts";
 import { commandJob, withoutScore } from "../roles/judge/command-job.ts";
 import { checksOutput } from "../roles/judge/reasons.ts";
@@ -33,10 +34,9 @@ export interface PatchTrial {
   check?: string | undefined;
 }
 
-export type TrialResult =
-  { kind: "passed" | "failed" | "timed-out"; printed: string } | { kind: "ungraded"; message: string };
+export type TryPatch = (trial: PatchTrial) => Promise<TrialResult>;
 
-export interface TrialSettings extends Confinement, Pick<AgentSettings, "mounts"> {
+interface TrialSettings extends Confinement, Pick<AgentSettings, "mounts"> {
   repo: RepoSettings;
   /** All the commits that a trial may start from. */
   commits: string[];
@@ -52,7 +52,7 @@ async function asSolversPatch(git: Git, commit: string, fixed: string): Promise<
 export async function withPatchTrials<Result>(
   session: Session,
   { repo, mounts = repo.mounts, commits, signal = new AbortController().signal, ...confinement }: TrialSettings,
-  use: (tryPatch: (trial: PatchTrial) => Promise<TrialResult>) => Promise<Result>,
+  use: (tryPatch: TryPatch) => Promise<Result>,
 ): Promise<Result> {
   const { environment } = session.location;
   const settings = { ...checkAgent({ ...confinement, mounts }), timeoutSeconds: repo.checkSeconds };

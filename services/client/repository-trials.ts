@@ -2,15 +2,15 @@
 
 import { refusal } from "../base/refusal.ts";
 import { UserError } from "../base/user-error.ts";
-import { counted, figure, oneLine } from "../base/wording.ts";
+import { counted, figure } from "../base/wording.ts";
 import type { PreparedLaunch } from "../launch/refine/prepare.ts";
 import type { JudgeSettings } from "../launch/settings/judge-settings.ts";
 import type { TaskRef } from "../tasks/task-source.ts";
+import { lastWords } from "./finding.ts";
 import { type PatchTrial, withPatchTrials } from "./patch-trials.ts";
 import type { Session } from "./session.ts";
 
-export const MAX_TRIED_CHECKOUTS = 3;
-const SHOWN_OUTPUT_CHARS = 300;
+const MAX_TRIED_CHECKOUTS = 3;
 /** A shell's exit codes for a program that is not there, or cannot be run. */
 const NOT_STARTED = /exited with code 12[67]\./;
 
@@ -51,7 +51,7 @@ export async function tryRepository(
           `its check did not end within ${repo.checkSeconds} s, which scores 0; raise repo.checkSeconds`,
         );
       if (!NOT_STARTED.test(result.printed)) continue;
-      const said = oneLine(result.printed.slice(-SHOWN_OUTPUT_CHARS), SHOWN_OUTPUT_CHARS);
+      const said = lastWords(result.printed);
       throw refusal(
         trial.id,
         `its check could not start a program ("${said}"); install it in repo.setup, or name its folder in repo.mounts`,

@@ -47,17 +47,15 @@ export interface PreparedSweep {
   runs: { swept: SweptRun; options: RunOptions; launchable: Awaited<ReturnType<typeof refinement>> }[];
 }
 
-/** Resolves to the most that its grading needs. */
+/** The most that a run's grading needs of a worker. It refuses a run that could not be graded. */
 async function judgeNeeded(session: Session, options: RunOptions, { run, settings, source, stream }: Launchable) {
-  const { retry, leaseSeconds, budgetUsd = null, agents } = settings;
-  const pins = { retry, leaseSeconds, budgetUsd, agents };
-  const judging = await loadJudgeSettings(session.location, judgeOptionsOf(options), session.cwd, pins);
+  const judging = await loadJudgeSettings(session.location, judgeOptionsOf(options), session.cwd, settings);
   const judge = await pinJudge(session.location, judging, new MemoryBlobs());
   const all: Examination[] = [];
   for (const task of stream) all.push(examinationOf(await readRubric(digestsOnly, source, task), judge));
   checkAnyGradable(run, all);
   const needed = agentNeeded(all, judge.agent);
-  if (budgetUsd !== null) checkPriced({ judge: needed });
+  if (settings.budgetUsd !== undefined) checkPriced({ judge: needed });
   return needed;
 }
 

@@ -2,14 +2,14 @@ import { relative } from "node:path";
 import { shortId } from "../../base/git.ts";
 import { grouped } from "../../base/lists.ts";
 import { spendText } from "../../base/money.ts";
-import { counted, figure, oneLine } from "../../base/wording.ts";
+import { counted, figure } from "../../base/wording.ts";
 import type { DroppedCommit, DropReason, MinedTask, Mining, MiningProgress } from "../../client/index.ts";
 import { BROKEN } from "../../launch/mine/drops.ts";
 import { MAX_BROKEN_IN_A_ROW, MAX_FIX_FILES, MAX_FIX_LINES } from "../../launch/mine/limits.ts";
+import { subjectOf } from "../../launch/mine/message.ts";
 import { table } from "./table.ts";
 
 const SHOWN_LINES = 15;
-const SUBJECT_CHARS = 72;
 
 const MEANINGS: Record<DropReason, string> = {
   merge: "it joins branches, whose commits are looked at one by one",
@@ -46,7 +46,7 @@ const verdictLine = (commit: string, verdict: string, subject: string) =>
   `${shortId(commit)}  ${verdict.padEnd(REASON_CHARS)}  ${subject}`;
 
 export function keptLine({ testsFrom, request }: MinedTask): string {
-  return verdictLine(testsFrom, "KEPT", oneLine(request.split("\n", 1)[0] ?? "", SUBJECT_CHARS));
+  return verdictLine(testsFrom, "KEPT", subjectOf(request));
 }
 
 export function droppedLine({ commit, subject, reason, detail }: DroppedCommit): string {

@@ -1,3 +1,6 @@
+import { oneLine } from "../../base/wording.ts";
+
+const SUBJECT_CHARS = 72;
 const REFERENCE = String.raw`(?:https?://\S+|[\w./-]*#\d+|[\da-f]{7,64}\b.*|[A-Z]+-\d+)`;
 /** Git's own reading of trailers would also take a last paragraph such as "Note: this keeps the old name". */
 const TRAILERS = [
@@ -21,3 +24,5 @@ export function withoutTrailers(message: string): string {
     .trim()
     .replace(/\n+-{3,}$/, "");
 }
+
+export const subjectOf = (message: string): string => oneLine(message.split("\n", 1)[0] ?? "", SUBJECT_CHARS);

@@ -37,12 +37,18 @@ async function confinementOfJudge(file: SettingsFile, flags: RunValues, paths: P
   return isSet ? readConfinement(file, flags, paths, selector.sandbox) : confinementOf(selector);
 }
 
-/** Whatever the flags and the file leave unset comes from the run's last launch. */
+/** A launch's pins, or the settings of one that is yet to be pinned. */
+interface LaunchTerms extends Pick<LaunchPins, "agents" | "retry" | "leaseSeconds"> {
+  budgetUsd: number | null | undefined;
+  selector?: AgentSettings;
+}
+
+/** Whatever the flags and the file leave unset comes from the launch. */
 export async function loadJudgeSettings(
   location: Location,
   options: RunOptions,
   cwd: string,
-  pins: Pick<LaunchPins, "agents" | "retry" | "leaseSeconds" | "budgetUsd"> & { selector?: AgentSettings },
+  pins: LaunchTerms,
 ): Promise<JudgeSettings> {
   const { environment, projectDirectory } = location;
   const flags = parseRunOptions(options);
@@ -67,7 +73,7 @@ export async function loadJudgeSettings(
     concurrency: concurrency ?? DEFAULT_CONCURRENCY,
     retry: { ...pins.retry, ...retry },
     leaseSeconds: leaseSeconds ?? pins.leaseSeconds,
-    budgetUsd: budgetUsd ?? pins.budgetUsd,
+    budgetUsd: budgetUsd ?? pins.budgetUsd ?? null,
     detach: flags.detach ?? false,
   };
 }
