@@ -83,7 +83,7 @@ export async function conclude(session: Session, run: StoredRun): Promise<void> 
   await updateLearned(session, { store, journal: main });
 }
 
-export async function checkServed(store: Store): Promise<void> {
+async function checkServed(store: Store): Promise<void> {
   if (!(await askForAdoption(store))) throw refusal("--detach", 'no "harness2 serve" is live on this store; start one');
 }
 

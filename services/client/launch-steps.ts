@@ -1,3 +1,4 @@
+// The way from a project's files to a launch, which is the same for every method.
 import type { PinnedTask } from "../../events/task.ts";
 import type { CheckedBlobs } from "../base/blobs/blobs.ts";
 import { digestsOnly } from "../base/blobs/digests.ts";
@@ -24,8 +25,6 @@ import { checkEndNeeds } from "./end-needs.ts";
 import { costsElsewhere, judgeBasis } from "./forecasting.ts";
 import type { RunHooks } from "./onlookers.ts";
 import type { Session } from "./session.ts";
-
-// The way from a project's files to a launch, which is the same for every method.
 
 /** The run as the store has it. There is no store before the first launch. */
 export interface RunSoFar {

@@ -1,13 +1,13 @@
 import type { AgentSettings } from "../../events/agent.ts";
 import { AGENT_OF_ROLE } from "../../events/role.ts";
-import { type AgentLoader, loadAgent } from "../agents/registry.ts";
+import type { AgentLoader } from "../agents/registry.ts";
 import type { Environment } from "../base/environment.ts";
 
 /** What this machine lacks to run the agents. A lack that several share is one line that names them all. */
 export async function missingForAgents(
   agents: Record<string, AgentSettings>,
   environment: Environment,
-  agentOf: AgentLoader = loadAgent,
+  agentOf: AgentLoader,
   signal?: AbortSignal,
 ): Promise<string[]> {
   const lacking = new Map<string, string[]>();

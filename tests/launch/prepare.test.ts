@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { refineVocabulary } from "../../events/refine/vocabulary.ts";
+import { loadAgent } from "../../services/agents/registry.ts";
 import { getText, getValue } from "../../services/base/blobs/blobs.ts";
 import { getManifest } from "../../services/base/blobs/folder.ts";
 import { MemoryBlobs } from "../../services/base/blobs/memory-blobs.ts";
@@ -82,7 +83,7 @@ for (const [name, files, options, pattern] of [
 test("a missing key is one line that names the agents that need it", async () => {
   const environment = { HARNESS2_IMPROVER_MODEL: "openai/m", ANTHROPIC_API_KEY: "made-up", PATH: process.env.PATH };
   const { agents } = await settingsIn(project(), { model: "anthropic/m" }, environment);
-  const [line, ...more] = await missingForAgents(agents, environment);
+  const [line, ...more] = await missingForAgents(agents, environment, loadAgent);
   assert.match(line, /^improver, selector: .*OPENAI_API_KEY/);
   assert.equal(more, []);
 });

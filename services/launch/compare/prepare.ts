@@ -49,7 +49,7 @@ async function surveyGrading(source: TaskSource, stream: TaskRef[]) {
     const rubric = await source.rubric?.(task);
     const reason = whyUngradable(rubric);
     // A rubric that was meant to grade must not turn the comparison over to the selector in silence.
-    if (reason && rubric) throw refusal(task.id, `${sayOfGrade(reason)}`);
+    if (reason && rubric) throw refusal(task.id, sayOfGrade(reason));
     if (reason) ungradable ??= task.id;
     needsJudge ||= Boolean(rubric && !rubric.check && rubric.criteria.length > 0);
   }
@@ -142,15 +142,7 @@ export async function prepareComparison(
     };
   }
 
-  return {
-    ...project,
-    run,
-    by,
-    contenders,
-    isUnchanged: candidate === baseline,
-    needsJudge,
-    pin,
-  };
+  return { ...project, run, by, contenders, isUnchanged: candidate === baseline, needsJudge, pin };
 }
 
 export function describeContender({ name, files }: Contender): ComparePins["described"][number] {

@@ -52,16 +52,9 @@ export interface PreparedLearning extends Omit<Project, "pin"> {
 }
 
 /** What the outcomes of parts depend on, beyond the parts themselves. */
-function essenceOf(pins: LearnPins): Digest {
-  const { split, prompts, rules, by, from, k, modes, pool, ablate, library, libraryName, thrifty, editRules, solver } =
-    pins;
-  const agents = AgentName.options.map((name) => agentDigest(pins.agents[name]));
-  return digestOf({
-    train: split.train,
-    prompts,
-    rules,
-    by,
-    from,
+function essenceOf({ split, prompts, rules, by, from, agents, solver, ...pins }: LearnPins): Digest {
+  const { k, modes, pool, ablate, library, libraryName, thrifty, editRules } = pins;
+  const ofPractice = {
     k,
     modes,
     pool,
@@ -70,9 +63,10 @@ function essenceOf(pins: LearnPins): Digest {
     libraryName,
     thrifty,
     editRules,
-    agents,
     components: solver.components,
-  });
+  };
+  const agentDigests = AgentName.options.map((name) => agentDigest(agents[name]));
+  return digestOf({ train: split.train, prompts, rules, by, from, agentDigests, ...ofPractice });
 }
 
 /** A test with `--fresh` that was stopped before its end goes on, and is not paid for twice. */
@@ -110,13 +104,7 @@ export async function prepareLearning(
   const switches = { ...editSwitches({ ...settings, general: true }, refining.harness), ...taskSwitches(settings) };
   const templates = await loadPrompts(["distil", "compare"], settings.prompts, undefined, switches);
   const { splitFile } = settings;
-  const listed =
-    splitFile === undefined
-      ? undefined
-      : {
-          file: splitFile,
-          ...(await readSplitFile(splitFile, source)),
-        };
+  const listed = splitFile ? { file: splitFile, ...(await readSplitFile(splitFile, source)) } : undefined;
 
   async function pin(writers: Writers, { record, trained, borrowed, shared }: LearningSoFar): Promise<Course> {
     const { blobs } = writers;
@@ -135,23 +123,19 @@ export async function prepareLearning(
     await Promise.all([putText(blobs, LEARNING_REQUEST), putFiles(blobs, new Map())]);
     const pins = LearnPins.parse({
       ...ofRefine,
-      ...{
-        method: LEARN,
-        isInterim: true,
-        tasks: await putValue(blobs, [LEARNING_TASK]),
-        inRepository: source.repository !== undefined,
-      },
-      ...{
-        by,
-        repeats,
-        confidence,
-        failOn,
-        draw: drawOf(record, choice.fresh),
-        rounds,
-        candidates,
-        maxGrowth,
-        outcomes: {},
-      },
+      method: LEARN,
+      isInterim: true,
+      tasks: await putValue(blobs, [LEARNING_TASK]),
+      inRepository: source.repository !== undefined,
+      by,
+      repeats,
+      confidence,
+      failOn,
+      draw: drawOf(record, choice.fresh),
+      rounds,
+      candidates,
+      maxGrowth,
+      outcomes: {},
       thrifty: ofRefine.thrifty && { audits: false },
       prompts: { ...ofRefine.prompts, ...(await pinPrompts(blobs, templates)) },
       split: { train: await putValue(blobs, train), test: await putValue(blobs, test) },

@@ -7,6 +7,8 @@ import { minTasksAt } from "../../outputs/statistics/difference.ts";
 import type { TaskRepository } from "../../tasks/task-source.ts";
 
 const HASH_DIGITS = 12;
+/** One for the heat and one for the final. */
+const MIN_TRAINING_TASKS = 2;
 
 export interface TaskSplit {
   train: PinnedTask[];
@@ -92,10 +94,10 @@ export async function splitTasks(tasks: PinnedTask[], choice: SplitChoice, confi
       place,
       `the test would have ${counted(test, "different task")}, and a verdict takes at least ${minTasksAt(confidence)}; ${fix}`,
     );
-  if (train < 2)
+  if (train < MIN_TRAINING_TASKS)
     throw refusal(
       place,
-      `there would be ${counted(train, "different training task")}, and a race takes at least 2; ${fix}`,
+      `there would be ${counted(train, "different training task")}, and a race takes at least ${MIN_TRAINING_TASKS}; ${fix}`,
     );
   return split;
 }

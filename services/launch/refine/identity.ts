@@ -11,7 +11,7 @@ import { latestLaunch, type RunRecord } from "../../projections/run-record.ts";
 import { checkSameMethod } from "../start.ts";
 import type { Pinned } from "./prepare.ts";
 
-export interface Identity {
+interface Identity {
   pins: RefinePins;
   taskIds: string[];
 }
@@ -39,7 +39,7 @@ function missingFrom(list: string[], ids: string[]): string | undefined {
 }
 
 /** A run is one experiment, so a launch that would make it another is refused. */
-export function checkIdentity(run: string, before: Identity, now: Identity, extend: boolean): void {
+function checkIdentity(run: string, before: Identity, now: Identity, extend: boolean): void {
   const refuse = (problem: string) => refusal(`run "${run}"`, problem);
   const earlier = new Map(fieldsOf(before.pins));
   for (const [field, value] of fieldsOf(now.pins)) {

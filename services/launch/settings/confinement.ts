@@ -12,7 +12,7 @@ import type { RunValues } from "./run-options.ts";
 import type { SettingsFile } from "./settings-file.ts";
 
 /** It travels in the settings of every call. */
-export const MAX_CONTEXT_BYTES = 64 * 1024;
+const MAX_CONTEXT_BYTES = 64 * 1024;
 
 /** The project's folder, and the file or folder of its tasks. */
 export interface ProjectPaths {
