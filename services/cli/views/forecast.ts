@@ -1,3 +1,4 @@
+import { grouped } from "../../base/lists.ts";
 import { dollars } from "../../base/money.ts";
 import { counted, figure } from "../../base/wording.ts";
 import type { Basis, Range } from "../../decisions/forecast.ts";
@@ -19,15 +20,14 @@ function groundsOf({ from, samples, tokens, price }: Basis): string {
   return `assumed ${span(tokens.input, figure)} tokens in (${Math.round(tokens.cachedShare * 100)}% cached) and ${span(tokens.output, figure)} out`;
 }
 
+const ratesOf = ({ price }: Basis) =>
+  price ? `$${price.input} in and $${price.output} out a million tokens, from ${price.source ?? "your prices"}` : "";
+
 /** A line for each different price that an assumption was worked out at. */
 function rateLines(bases: Basis[]): string[] {
-  const roles = new Map<string, string[]>();
-  for (const { role, price } of bases) {
-    const rates =
-      price && `$${price.input} in and $${price.output} out a million tokens, from ${price.source ?? "your prices"}`;
-    if (rates) roles.set(rates, [...(roles.get(rates) ?? []), role]);
-  }
-  return [...roles].map(([rates, names]) => `Rates${roles.size > 1 ? ` for the ${names.join(", ")}` : ""}: ${rates}`);
+  const groups = grouped(bases.filter(ratesOf), ratesOf);
+  const whose = (group: Basis[]) => (groups.length > 1 ? ` for the ${group.map(({ role }) => role).join(", ")}` : "");
+  return groups.map(([rates, group]) => `Rates${whose(group)}: ${rates}`);
 }
 
 export function basisLines(bases: Basis[]): string[] {

@@ -7,7 +7,7 @@ import type { Digest } from "../../../events/digest.ts";
 import type { Criterion, Rubric } from "../../../events/rubric.ts";
 import type { BlobReader } from "../../base/blobs/blobs.ts";
 import { getManifest, type Manifest, writeFolder } from "../../base/blobs/folder.ts";
-import { sum } from "../../base/lists.ts";
+import { grouped, sum } from "../../base/lists.ts";
 import {
   filesFor,
   MAX_JUDGED_CHARS,
@@ -38,15 +38,12 @@ interface Prefix {
 }
 
 function prefixesOf({ missing }: Assignment, { criteria }: Rubric): Prefix[] {
-  return [...missing].flatMap(([output, questions]) => {
-    const groups = new Map<number | undefined, Prefix>();
-    for (const { criterion, group } of questions) {
-      const prefix = groups.get(group) ?? { output, criteria: [] };
-      prefix.criteria.push(criteria[criterion as number] as Criterion);
-      groups.set(group, prefix);
-    }
-    return [...groups.values()];
-  });
+  return [...missing].flatMap(([output, questions]) =>
+    grouped(questions, ({ group }) => String(group)).map(([, members]) => ({
+      output,
+      criteria: members.map(({ criterion }) => criteria[criterion as number] as Criterion),
+    })),
+  );
 }
 
 function bytesShown(rubric: Rubric, criterion: Criterion, manifest: Manifest): number {

@@ -4,6 +4,7 @@ import type { Practised } from "../../../events/learn/practice.ts";
 import { MAX_BATCH_TASKS } from "../../../events/learn/terms.ts";
 import { Mode } from "../../../events/refine/terms.ts";
 import { type BlobWriter, putValue } from "../../base/blobs/blobs.ts";
+import { grouped } from "../../base/lists.ts";
 import { standingPass } from "../../projections/changes.ts";
 import { type RefineRecord, selectionsOf } from "../../projections/refine/record.ts";
 import type { RunRecord } from "../../projections/run-record.ts";
@@ -35,12 +36,7 @@ export async function storePractice(
   const count = Math.ceil(ids.length / MAX_BATCH_TASKS);
   const places = new Map(ids.map((id, index) => [id, Math.floor((index * count) / ids.length)]));
   const batches: Digest[] = [];
-  for (let place = 0; place < count; place++)
-    batches.push(
-      await putValue(
-        blobs,
-        evidence.filter(({ task }) => places.get(task.id) === place),
-      ),
-    );
+  for (const [, batch] of grouped(evidence, ({ task }) => String(places.get(task.id))))
+    batches.push(await putValue(blobs, batch));
   return { kind: "practised", tasks, batches };
 }
