@@ -57,7 +57,7 @@ async function scan(directory: string) {
 async function gradingOf({ directory, names }: TaskFolder): Promise<string[]> {
   const path = findName(directory, names, "grading");
   if (!path) return [];
-  const keys = (await namesIn(path)).filter((name) => /^(rubric\.yaml|check)$/i.test(name));
+  const keys = (await namesIn(path)).filter((name) => /^(rubric\.ya?ml|check)$/i.test(name));
   const entries = await Promise.all([path, ...keys.map((name) => join(path, name))].map(entryAt));
   return entries.map(({ real }) => real);
 }

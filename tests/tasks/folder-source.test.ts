@@ -78,11 +78,11 @@ for (const [name, files, pattern] of [
   ["a link into grading", { ...graded, "d/a/input/x": { link: "../../b/grading/notes.txt" } }, /must not see/],
   ["a link above grading", { ...graded, "d/a/input": { link: "../b" } }, /must not see/],
   ["a request in grading", { ...graded, "d/c/task.md": { link: "../b/grading/notes.txt" } }, /must not see/],
-  [
-    "a rubric kept in input",
-    { ...task, "d/a/input/r": "", "d/a/grading/rubric.yaml": { link: "../input/r" } },
+  ...["rubric.yaml", "rubric.yml", "check"].map((name) => [
+    `a ${name} kept in input`,
+    { ...task, "d/a/input/r": "", [`d/a/grading/${name}`]: { link: "../input/r" } },
     /must not see/,
-  ],
+  ]),
 ]) {
   test(`refuses ${name}`, () => refused(readAll(project(files)), pattern));
 }
