@@ -76,4 +76,12 @@ test("a sheet shows its styles, what is hidden, and what is drawn over it", asyn
   holdsInOrder(text, "[Image: Logo]", "[Chart] Kind: pie.", "| Series | 007 | b | c |", "| Unit cost | 4 | 6 | 11 |");
 });
 
+test("a workbook that counts from 1904 shifts its days, and not its lengths of time or its written dates", async () => {
+  const cells = ['<c s="1"><v>1.5</v></c>', '<c s="2"><v>1</v></c>', '<c s="2" t="d"><v>2025-03-01T00:00:00</v></c>'];
+  const styles = `<styleSheet><numFmts><numFmt numFmtId="164" formatCode="[h]:mm"/></numFmts>
+    <cellXfs><xf/><xf numFmtId="164"/><xf numFmtId="14"/></cellXfs></styleSheet>`;
+  const book = workbook(sheetXml([cells]), { settings: '<workbookPr date1904="1"/>', parts: { "styles.xml": styles } });
+  holdsInOrder(await read(book), "| 1 | 36:00 | 1904-01-02 | 2025-03-01 |");
+});
+
 test.run();

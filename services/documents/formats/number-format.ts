@@ -1,8 +1,8 @@
-import { format, getFormatFromId, isDateFormat } from "numfmt";
+import { format, getFormatDateInfo, getFormatFromId } from "numfmt";
 import { tryParse } from "../../base/failures.ts";
 
 const SIGNIFICANT_DIGITS = 15;
-const DAYS_FROM_1900_TO_1904 = 1462;
+export const DAYS_FROM_1900_TO_1904 = 1462;
 /** Ids from here on are a workbook's own. */
 const FIRST_OWN_FORMAT = 82;
 
@@ -18,8 +18,10 @@ export function shownNumber(value: number, code = "General", date1904 = false): 
   if (/^(General|@|)$/i.test(code)) return bare;
   // A currency's locale does not change Excel's decimal sign.
   const pattern = code.replace(/(\[\$[^\]-]+)-[^\]]*/g, "$1");
-  const shown = tryParse(() =>
-    format(pattern, date1904 && isDateFormat(pattern) ? value + DAYS_FROM_1900_TO_1904 : value).trim(),
-  ).data;
+  const shown = tryParse(() => {
+    // A length of time, as in `[h]:mm`, is the same whichever day the calendar starts on.
+    const isShifted = date1904 && getFormatDateInfo(pattern).type.startsWith("date");
+    return format(pattern, isShifted ? value + DAYS_FROM_1900_TO_1904 : value).trim();
+  }).data;
   return shown || `${bare} [format: ${code}]`;
 }

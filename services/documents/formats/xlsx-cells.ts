@@ -1,6 +1,6 @@
 // Read from the XML, since a judge needs formulas, comments and values as shown, and light readers give only stored values.
 import { MAX_CELLS } from "../limits.ts";
-import { builtInFormat } from "./number-format.ts";
+import { builtInFormat, DAYS_FROM_1900_TO_1904 } from "./number-format.ts";
 import {
   all,
   child,
@@ -83,7 +83,8 @@ export function cornersOf(range: string): [Place, Place] {
   return [placeOf(first), placeOf(last)];
 }
 
-export function readSheets(xlsx: OfficePackage, root: Element): Sheet[] {
+export function readSheets(xlsx: OfficePackage, root: Element, date1904: boolean): Sheet[] {
+  const dayZero = DAY_ZERO + (date1904 ? DAYS_FROM_1900_TO_1904 * MS_PER_DAY : 0);
   const strings = all(xlsx.relatedXml(xlsx.main, "sharedStrings"), "si").map(stringOf);
   const styles = cellStyles(child(xlsx.relatedXml(xlsx.main, "styles"), "styleSheet"));
   const paths = xlsx.related(xlsx.main);
@@ -110,7 +111,7 @@ export function readSheets(xlsx: OfficePackage, root: Element): Sheet[] {
         column = placeOf(stored.attribs.r).column || column + 1;
         const style = styles[Number(stored.attribs.s ?? 0)];
         const formula = formulaOf(child(stored, "f"), { row, column }, shared);
-        const { value, rich } = contentOf(stored, strings) ?? {};
+        const { value, rich } = contentOf(stored, strings, dayZero) ?? {};
         const cell = { row, column, style, formula, value, rich };
         if (value !== undefined || formula || (style && (style.fill || style.format !== "General"))) {
           sheet.cells.set(keyOf(cell), cell);
@@ -133,7 +134,7 @@ function formulaOf(stored: Element | undefined, place: Place, shared: Map<string
 
 type Content = Pick<Cell, "value" | "rich">;
 
-function contentOf(cell: Element, strings: Content[]): Content | undefined {
+function contentOf(cell: Element, strings: Content[], dayZero: number): Content | undefined {
   const { t: type = "n", vm: metadata } = cell.attribs;
   if (type === "inlineStr") return stringOf(child(cell, "is"));
   const stored = textOf(child(cell, "v"));
@@ -145,7 +146,7 @@ function contentOf(cell: Element, strings: Content[]): Content | undefined {
   if (type === "e" && metadata && stored === "#VALUE!") return { value: "[Image or linked data]" };
   if (type === "e") return { value: { error: stored } };
   const number =
-    type === "d" ? (Date.parse(stored.replace(/(T[\d:.]+)$/, "$1Z")) - DAY_ZERO) / MS_PER_DAY : Number(stored);
+    type === "d" ? (Date.parse(stored.replace(/(T[\d:.]+)$/, "$1Z")) - dayZero) / MS_PER_DAY : Number(stored);
   return { value: Number.isFinite(number) ? number : stored };
 }
 

@@ -14,7 +14,7 @@ export async function xlsxText(bytes: Buffer): Promise<string> {
   const root = child(xlsx.xml(xlsx.main), "workbook");
   if (!root) throw new Error("it is another kind of office file");
   const date1904 = isOn(child(root, "workbookPr")?.attribs.date1904);
-  const sheets = readSheets(xlsx, root);
+  const sheets = readSheets(xlsx, root, date1904);
   const cells = sheets.flatMap((sheet) => [...sheet.cells.values()]);
   // XlsxWriter stores 0 for every result, and asks to be computed on opening.
   const zeroIsNoResult = isOn(child(root, "calcPr")?.attribs.fullCalcOnLoad);
