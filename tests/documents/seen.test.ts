@@ -1,6 +1,9 @@
 // What a person sees in a document is in its text, or has a mark there.
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { equationText } from "../../services/documents/formats/equation.ts";
+import { htmlText } from "../../services/documents/formats/html.ts";
+import { child, parseXml } from "../../services/documents/formats/office-package.ts";
 import { holdsInOrder, read, saved } from "./reading.ts";
 import { richDocx, richPptx } from "./samples.ts";
 
@@ -90,6 +93,17 @@ test("a mail is shown as its HTML, with scripts, struck words and fields", async
   const mail = `From: a@example.com\nContent-Type: multipart/alternative; boundary=cut\n\n--cut\n\nOpen this in a browser.
 --cut\nContent-Type: text/html\n\n${html}\n--cut--\n`;
   holdsInOrder(await read(saved("rich.eml", mail)), "m² ~~40~~ [Field: 30]", "a. One");
+});
+
+test("a tower of powers is read once, however high", () => {
+  const tower = `${"<sSup><e><t>x</t></e><sup>".repeat(41)}<t>2</t>${"</sup></sSup>".repeat(41)}`;
+  assert.is(equationText(child(parseXml(tower), "sSup")), `${"x^(".repeat(40)}x^2${")".repeat(40)}`);
+});
+
+test("a list may count from zero, and a cell with a senseless span keeps its words", () => {
+  assert.is(htmlText("<ol start=0><li>a<li>b<li value=0>c</ol>"), "0. a\n1. b\n0. c");
+  assert.is(htmlText('<ol start=""><li>a</ol>'), "1. a");
+  assert.is(htmlText("<table><tr><td colspan=-1>a<td>b</table>"), "| a | b |\n| --- | --- |");
 });
 
 test.run();

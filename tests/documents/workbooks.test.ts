@@ -63,6 +63,11 @@ test("a long chain is computed, and a formula that needs too much memory leaves 
   );
 });
 
+test("a very long word in one formula leaves time to compute the others", async () => {
+  const sheet = sheetXml([["=1+1"], [`=${"a".repeat(300_000)}`]]);
+  holdsInOrder(await read(workbook(sheet)), "| 1 | 2 [computed]", "| 2 | [no stored result, and not computed");
+});
+
 test("a sheet shows its styles, what is hidden, and what is drawn over it", async () => {
   const text = await read(richXlsx());
   holdsInOrder(text, "| 10⁶ | 01.01.2025 | ~~40~~ |", "[Hidden rows: 1]", "[Hidden columns: B:C]", "[Merged: A2:B2]");

@@ -7,8 +7,7 @@ export function equationText(element: Element | undefined): string {
   const part = (partName: string) => equationText(child(element, partName));
   const parts = (partName: string) => children(element, partName).map(equationText);
   const setting = (key: string, usual: string) => child(element, `${name}Pr`, key)?.attribs["m:val"] ?? usual;
-  const attached = (sign: string, partName: string) => part(partName) && sign + grouped(part(partName));
-  const scripts = () => attached("_", "sub") + attached("^", "sup");
+  const scripts = () => attached("_", part("sub")) + attached("^", part("sup"));
   switch (name) {
     case "t":
       return textOf(element);
@@ -22,8 +21,10 @@ export function equationText(element: Element | undefined): string {
       return grouped(part("e")) + scripts() + (startsWithWord(element.next) ? " " : "");
     case "sPre":
       return `${scripts()} ${part("e")}`;
-    case "rad":
-      return part("deg") ? `root(${part("deg")}, ${part("e")})` : `√(${part("e")})`;
+    case "rad": {
+      const degree = part("deg");
+      return degree ? `root(${degree}, ${part("e")})` : `√(${part("e")})`;
+    }
     case "d":
       return setting("begChr", "(") + parts("e").join(setting("sepChr", "|")) + setting("endChr", ")");
     case "nary":
@@ -32,7 +33,7 @@ export function equationText(element: Element | undefined): string {
       return `${part("fName")} ${grouped(part("e"))}`;
     case "limLow":
     case "limUpp":
-      return `${part("e")}${attached(name === "limLow" ? "_" : "^", "lim")} `;
+      return `${part("e")}${attached(name === "limLow" ? "_" : "^", part("lim"))} `;
     case "acc":
       return grouped(part("e")) + setting("chr", "\u0302");
     case "bar":
@@ -46,6 +47,8 @@ export function equationText(element: Element | undefined): string {
       return children(element).map(equationText).join("");
   }
 }
+
+const attached = (sign: string, script: string) => script && sign + grouped(script);
 
 function grouped(text: string): string {
   return /^([\d.]+|\p{L}\p{M}*|\S|\([^()]*\))$/u.test(text) ? text : `(${text})`;

@@ -4,7 +4,7 @@ import { DomUtils, ElementType, parseDocument } from "htmlparser2";
 import { isWholeText, WRONG_ENCODING } from "../../base/parsing/decode-text.ts";
 import { spell } from "./docx-numbering.ts";
 import { mark, paragraphs, table, withinSpace } from "./markdown.ts";
-import { all, children, type Element, type Parent } from "./office-package.ts";
+import { all, children, type Element, integerOf, type Parent } from "./office-package.ts";
 import { styled } from "./run-style.ts";
 
 /** As in a browser. */
@@ -99,11 +99,11 @@ function fieldText(field: Element): string {
 }
 
 function listText(list: Element): string {
-  let number = Number(list.attribs.start) || 1;
+  let number = integerOf(list.attribs.start || undefined) ?? 1;
   const lines = children(list).map((item) => {
     const text = render(item).trim().replace(/\n+/g, "\n  ");
     if (item.name !== "li") return `  ${text}`;
-    number = Number(item.attribs.value) || number;
+    number = integerOf(item.attribs.value || undefined) ?? number;
     return `${list.name === "ol" ? `${spell(number++, LIST_FORMATS.get(list.attribs.type ?? ""))}.` : "-"} ${text}`;
   });
   return lines.join("\n");
@@ -117,7 +117,7 @@ function tableText(element: Element): string {
     const cells: string[] = [];
     for (const cell of children(row)) {
       while ((coveredUntil[cells.length] ?? 0) > index) cells.push("");
-      for (let span = 0; span < Math.min(Number(cell.attribs.colspan) || 1, MAX_COLUMN_SPAN); span++) {
+      for (let span = 0; span < Math.min(integerOf(cell.attribs.colspan, 1) ?? 1, MAX_COLUMN_SPAN); span++) {
         coveredUntil[cells.length] = index + (Number(cell.attribs.rowspan) || 1);
         cells.push(span === 0 ? emphasised(inner(cell), cell) : "");
       }

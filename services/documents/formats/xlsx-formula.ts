@@ -6,8 +6,11 @@ import { type Cell, columnName, cornersOf, type Place, type Sheet } from "./xlsx
 const MAX_NAME_DEPTH = 8;
 /** Four times what Excel allows, since names are written out. */
 const MAX_FORMULA_CHARS = 32_768;
-/** A text or a sheet's name, which is passed over, or else a table's name and the items in its brackets. */
-const TABLE_REFERENCE = /"[^"]*"|'[^']*'|([\p{L}_][\p{L}\d_.]*)\[((?:'.|\[(?:'.|[^[\]'])*\]|[^[\]'])*)\]/gu;
+/**
+ * A table's name and the items in its brackets. A text, a sheet's name and any other word match whole and are passed
+ * over, since a search that failed on a word would begin again at each of its letters.
+ */
+const TABLE_REFERENCE = /"[^"]*"|'[^']*'|([\p{L}_][\p{L}\d_.]*)(?:\[((?:'.|\[(?:'.|[^[\]'])*\]|[^[\]'])*)\])?/gu;
 
 export interface Workbook {
   xlsx: OfficePackage;
@@ -69,7 +72,7 @@ export function formulaWriter({ xlsx, root, sheets }: Workbook): (cell: Cell, sh
     /** `from` is the cell for which the source's relative references are written. */
     function writeOut(source: string, from: Place, depth: number): string {
       const formula = source.replace(TABLE_REFERENCE, (whole, name, items) =>
-        name ? (tableAt(name, items) ?? refuse(`${whole} is not known`)) : whole,
+        items === undefined ? whole : (tableAt(name, items) ?? refuse(`${whole} is not known`)),
       );
       const [characters, tokens] = [[...formula], getTokens(formula)];
       const moved = (corner: Corner) => ({
