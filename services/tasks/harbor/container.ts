@@ -92,7 +92,7 @@ async function filesWith(task: HarborTask, part: string, script: string) {
 
 /** Each lands under its own path unless it names another. Of two that would overlap, the first is kept. */
 function artifactsOf({ artifacts }: TaskConfig): TaskContainer["artifacts"] {
-  const isDeclared = artifacts.some(({ source }) => source.replace(/\/+$/, "") === ARTIFACTS_FOLDER);
+  const isDeclared = artifacts.some(({ source }) => source.replace(/(?<!\/)\/+$/, "") === ARTIFACTS_FOLDER);
   const usual = { source: ARTIFACTS_FOLDER, destination: undefined, exclude: [] };
   const kept: TaskContainer["artifacts"] = [];
   for (const { source, destination: named, exclude } of isDeclared ? artifacts : [usual, ...artifacts]) {

@@ -2,7 +2,7 @@
 import { z } from "zod";
 
 const DIGITS = String.raw`\d+(?:_\d+)*`;
-const FLOAT = new RegExp(String.raw`^[+-]?(?:${DIGITS}\.?(?:${DIGITS})?|\.${DIGITS})(?:e[+-]?${DIGITS})?$`, "i");
+const FLOAT = new RegExp(String.raw`^[+-]?(?:${DIGITS}(?:\.(?:${DIGITS})?)?|\.${DIGITS})(?:e[+-]?${DIGITS})?$`, "i");
 const INTEGER = new RegExp(String.raw`^[+-]?${DIGITS}(?:\.0+)?$`);
 
 /** As Python's `float` reads it. */

@@ -18,7 +18,12 @@ function isEntry(entry: string): boolean {
 }
 
 const entry = string
-  .transform((written) => written.trim().toLowerCase().replace(/\.+$/, ""))
+  .transform((written) =>
+    written
+      .trim()
+      .toLowerCase()
+      .replace(/(?<!\.)\.+$/, ""),
+  )
   .refine(isEntry, { error: 'must be a host, "*.host" or an address, with no scheme, port or path' });
 
 export const NETWORK_FIELDS = {

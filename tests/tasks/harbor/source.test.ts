@@ -114,6 +114,18 @@ test("a task that cannot run is named with its cause, and takes no place among t
   await refused((await open({ a: "environment.gpus = 1" })).ids(), /no task can run: default\/a .*a GPU/);
 });
 
+test("a long run of one character in task.toml does not stall the reading", async () => {
+  const run = (character) => `"${character.repeat(900_000)}x"`;
+  const { ids, notices, container } = await open({
+    a: `artifacts = [${run("/")}]`,
+    b: `environment.cpus = ${run("1")}`,
+    c: `environment.allowed_hosts = [${run(".")}]`,
+  });
+  assert.equal(await ids(), ["default/a"]);
+  assert.match(notices.join(), /cpus: must be a number.*must be a host/);
+  assert.is((await container()).artifacts.at(-1).destination, "x");
+});
+
 test("a link brings in nothing from outside its task, and no tests into the image", async () => {
   for (const [link, target, problem] of [
     ["environment/x", "../../../harness2.yaml", /outside its task/],
