@@ -1,6 +1,7 @@
 // The program that converts one document: its bytes come on stdin, and JSON goes to stdout.
 import { buffer } from "node:stream/consumers";
 import { Worker } from "node:worker_threads";
+import { startOf } from "../base/wording.ts";
 import { convert, extract } from "./convert.ts";
 import type { Converted, Extracted } from "./convert-apart.ts";
 import { MAX_TEXT_CHARS } from "./limits.ts";
@@ -30,7 +31,7 @@ async function answerTo(bytes: Buffer, { want, format, redlines }: ConverterJob)
   const result = await (want === "text" ? convert(bytes, format, { redlines, depth: 0 }) : extract(bytes, format));
   if ("note" in result) return { kind: "note", ...result };
   if ("base64" in result) return { kind: "images", ...result };
-  return { kind: "text", text: result.text.slice(0, MAX_TEXT_CHARS), cut: result.text.length > MAX_TEXT_CHARS };
+  return { kind: "text", text: startOf(result.text, MAX_TEXT_CHARS), cut: result.text.length > MAX_TEXT_CHARS };
 }
 
 process.stdout.write(JSON.stringify(await answerTo(await buffer(process.stdin), job)), () => process.exit());

@@ -5,6 +5,8 @@ export const MAX_DOCUMENT_BYTES = 64 * MEBIBYTE;
 export const MAX_UNPACKED_BYTES = 128 * MEBIBYTE;
 /** Of the elements in an office file. The readers recurse, and some thousands exhaust the stack. */
 export const MAX_XML_DEPTH = 500;
+/** How many Word styles are followed, each based on the next. They may form a ring. */
+export const MAX_STYLE_DEPTH = 10;
 export const MAX_MEMORY_BYTES = 1024 * MEBIBYTE;
 export const MAX_CONVERSION_SECONDS = 60;
 export const MAX_TEXT_CHARS = 8_000_000;

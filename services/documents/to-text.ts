@@ -2,6 +2,7 @@ import { constants } from "node:fs";
 import { type FileHandle, open } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { decodeText } from "../base/parsing/decode-text.ts";
+import { startOf } from "../base/wording.ts";
 import { formatOf, HEAD_BYTES } from "./format.ts";
 import { MAX_DOCUMENT_BYTES, MEBIBYTE } from "./limits.ts";
 import { whyNotText } from "./plain-text.ts";
@@ -33,7 +34,7 @@ export async function openFileToText(
 ): Promise<DocumentText> {
   const whole = await read(file, name, maxChars, options);
   if (whole.kind === "note" || whole.text.length <= maxChars) return whole;
-  return { kind: "text", text: whole.text.slice(0, maxChars).replace(/[\ud800-\udbff]$/, ""), cut: true };
+  return { kind: "text", text: startOf(whole.text, maxChars), cut: true };
 }
 
 export async function headOf(file: FileHandle): Promise<Buffer> {

@@ -1,11 +1,11 @@
 // Writes into a Word part's text what mammoth would drop from its runs.
 import { DomUtils } from "htmlparser2";
+import { MAX_STYLE_DEPTH } from "../limits.ts";
 import { equationText } from "./equation.ts";
 import { mark, withinSpace } from "./markdown.ts";
 import { all, child, children, type Element, isOn, type Parent, parseXml, textOf } from "./office-package.ts";
 import { styled, symbols } from "./run-style.ts";
 
-const MAX_STYLE_DEPTH = 10;
 /** Mammoth knows none of these, and would drop the runs in them. */
 const WRAPPERS = ["fldSimple", "dir", "bdo"];
 

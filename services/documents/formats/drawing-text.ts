@@ -1,6 +1,7 @@
 // The text of DrawingML, in which slides, shapes, diagrams and charts are written.
-import { MAX_LIST_DEPTH, spell } from "./docx-numbering.ts";
+
 import { equationText } from "./equation.ts";
+import { MAX_LIST_DEPTH, spell } from "./list-numbers.ts";
 import { child, children, type Element, integerOf, localName, relationId, textOf } from "./office-package.ts";
 import { joinStruck, styled, symbols } from "./run-style.ts";
 

@@ -2,7 +2,7 @@ import { legacyHookDecode } from "@exodus/bytes/encoding.js";
 import declaredEncoding from "html-encoding-sniffer";
 import { DomUtils, ElementType, parseDocument } from "htmlparser2";
 import { isWholeText, WRONG_ENCODING } from "../../base/parsing/decode-text.ts";
-import { spell } from "./docx-numbering.ts";
+import { spell } from "./list-numbers.ts";
 import { mark, paragraphs, table, withinSpace } from "./markdown.ts";
 import { all, children, type Element, integerOf, type Parent } from "./office-package.ts";
 import { styled } from "./run-style.ts";

@@ -1,4 +1,5 @@
 // What a person sees on a sheet beside the values of its cells.
+import { grouped } from "../../base/lists.ts";
 import type { RangeReader } from "./chart.ts";
 import { canvasOf, shapeTexts } from "./drawing.ts";
 import { mark } from "./markdown.ts";
@@ -102,12 +103,10 @@ function listed(kind: string, ranges: (string | undefined)[]): string {
 
 /** A colour is often a cell's only status. */
 function fills({ cells }: Sheet): string[] {
-  const byColour = new Map<string, Place[]>();
-  for (const cell of cells.values()) {
-    const colour = cell.style?.fill;
-    if (colour) byColour.get(colour)?.push(cell) ?? byColour.set(colour, [cell]);
-  }
-  return [...byColour].map(([colour, places]) => listed(`Filled with ${colour}`, blocks(places)));
+  const filled = [...cells.values()].filter(({ style }) => style?.fill);
+  return grouped(filled, ({ style }) => `Filled with ${style?.fill}`).map(([kind, places]) =>
+    listed(kind, blocks(places)),
+  );
 }
 
 const columnAt = (number: string | undefined) =>
