@@ -6,3 +6,13 @@ export class UserError extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** What `read` gives, or the problem for which it refuses. Any other failure is thrown. */
+export function orProblem<Value>(read: () => Value): Value | UserError {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof UserError) return error;
+    throw error;
+  }
+}

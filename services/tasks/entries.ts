@@ -18,13 +18,8 @@ export async function entryAt(path: string): Promise<Entry> {
   return entryOf(path);
 }
 
-/** The same, for a caller that cannot wait. */
 export function entryOf(path: string): Entry {
   return onFile(path, () => ({ path, real: realpathSync.native(path), stats: statSync(path) }));
-}
-
-export async function namesIn(directory: string): Promise<string[]> {
-  return namesOf(directory);
 }
 
 export function namesOf(directory: string): string[] {

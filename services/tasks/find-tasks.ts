@@ -1,44 +1,34 @@
-import { join } from "node:path";
 import { refusal } from "../base/refusal.ts";
-import { descend, type Entry, entryAt, findName, namesIn } from "./entries.ts";
-import { MAX_TASK_FOLDERS, MAX_TASK_NESTING, MAX_TASKS } from "./limits.ts";
+import { findName } from "./entries.ts";
+import { type FoundFolder, topFolder, type WalkedFolder } from "./folder-walk.ts";
+import { MAX_TASKS } from "./limits.ts";
 import type { TaskRef } from "./task-source.ts";
 
 export const DEFAULT_DOMAIN = "default";
 /** Signs that a folder was meant to be a task. */
 const TASK_PART = /^(input|grading|task\.(md.+|txt|markdown))$/i;
 
-export interface TaskFolder extends TaskRef {
-  directory: string;
-  names: string[];
+export interface TaskFolder extends TaskRef, FoundFolder {
   requestFile: string;
 }
 
-export async function findTasks(root: string): Promise<TaskFolder[]> {
+export function findTasks(root: string): TaskFolder[] {
   const tasks: TaskFolder[] = [];
-  let folders = 0;
 
-  async function visit(folder: Entry, segments: string[], above: string[]): Promise<void> {
-    const way = descend(folder, above, MAX_TASK_NESTING);
-    if (++folders > MAX_TASK_FOLDERS || tasks.length >= MAX_TASKS) {
-      throw refusal(root, `holds over ${MAX_TASKS} tasks or ${MAX_TASK_FOLDERS} folders; name a smaller folder`);
-    }
-    const names = await namesIn(folder.path);
-    const requestFile = findName(folder.path, names, "task.md");
+  function visit({ directory, names, segments, subfolders }: WalkedFolder): void {
+    const requestFile = findName(directory, names, "task.md");
     if (requestFile) {
-      tasks.push({ ...refOf(folder.path, segments), directory: folder.path, names, requestFile });
+      if (tasks.length === MAX_TASKS) throw refusal(root, `holds over ${MAX_TASKS} tasks; name a smaller folder`);
+      tasks.push({ ...refOf(directory, segments), directory, names, requestFile });
       return;
     }
     const before = tasks.length;
-    for (const name of names.filter((name) => !name.startsWith("."))) {
-      const entry = await entryAt(join(folder.path, name));
-      if (entry.stats.isDirectory()) await visit(entry, [...segments, name.normalize()], way);
-    }
+    for (const folder of subfolders()) visit(folder);
     const part = tasks.length === before && names.find((name) => TASK_PART.test(name));
-    if (part) throw refusal(folder.path, `has ${part} but no task.md; write the request in a file of that name`);
+    if (part) throw refusal(directory, `has ${part} but no task.md; write the request in a file of that name`);
   }
 
-  await visit(await entryAt(root), [], []);
+  visit(topFolder(root));
   refuseClashes(tasks);
   return tasks;
 }

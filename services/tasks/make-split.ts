@@ -1,3 +1,4 @@
+import { grouped } from "../base/lists.ts";
 import { refusal } from "../base/refusal.ts";
 import { shuffled } from "./shuffle.ts";
 import { byCodePoint } from "./stream.ts";
@@ -15,11 +16,9 @@ export interface Split {
 /** Each domain is split by itself, and its share for training is rounded down. */
 export async function makeSplit(source: TaskSource, seed: number, fraction: number): Promise<Split> {
   const tasks = (await source.list()).toSorted((a, b) => byCodePoint(a.id, b.id));
-  const byDomain = new Map<string, string[]>(tasks.map(({ domain }) => [domain, []]));
-  for (const { id, domain } of tasks) byDomain.get(domain)?.push(id);
   const training = new Set(
-    [...byDomain].flatMap(([domain, ids]) =>
-      shuffled(ids, `${seed}:${domain}`).slice(0, Math.floor(ids.length * fraction)),
+    grouped(tasks, ({ domain }) => domain).flatMap(([domain, own]) =>
+      shuffled(own, `${seed}:${domain}`).slice(0, Math.floor(own.length * fraction)),
     ),
   );
   if (training.size === 0) {
@@ -27,7 +26,7 @@ export async function makeSplit(source: TaskSource, seed: number, fraction: numb
   }
   const half = (isTraining: boolean) =>
     tasks
-      .filter(({ id }) => training.has(id) === isTraining)
+      .filter((task) => training.has(task) === isTraining)
       .map(({ id }) => source.publishedId?.(id) ?? id)
       .sort(byCodePoint);
   return { benchmark: source.name, seed, train_fraction: fraction, train: half(true), test: half(false) };

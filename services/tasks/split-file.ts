@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { parseOrRefuse } from "../base/parsing/fields.ts";
-import { readTextFile } from "../base/parsing/text-file.ts";
+import { textOfFile } from "../base/parsing/text-file.ts";
 import { refusal, unknown } from "../base/refusal.ts";
 import { parseJson } from "./json-file.ts";
 import { MAX_SPLIT_BYTES } from "./limits.ts";
@@ -17,7 +17,7 @@ const SplitFile = z.object(
 export async function readSplitFile(file: string, source: TaskSource) {
   const sourceName = source.name;
   const ids = (await source.list()).map(({ id }) => id);
-  const json = parseJson(file, await readTextFile(file, MAX_SPLIT_BYTES));
+  const json = parseJson(file, textOfFile(file, MAX_SPLIT_BYTES));
   const { benchmark, ...halves } = parseOrRefuse(SplitFile, json, ([key]) => (key ? `${file}: ${String(key)}` : file));
   if (benchmark && benchmark.localeCompare(sourceName, "en", { sensitivity: "accent" }) !== 0) {
     throw refusal(

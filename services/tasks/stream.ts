@@ -1,3 +1,4 @@
+import { grouped } from "../base/lists.ts";
 import { refusal, unknown } from "../base/refusal.ts";
 import { oneLine } from "../base/wording.ts";
 import { shuffled } from "./shuffle.ts";
@@ -55,11 +56,10 @@ async function inSplit(all: TaskRef[], source: TaskSource, { split = "all", spli
 
 /** The tasks of each domain. */
 function inOrder(tasks: TaskRef[], seed: number | undefined): TaskRef[][] {
-  const byDomain = new Map<string, TaskRef[]>(tasks.map(({ domain }) => [domain, []]));
-  for (const task of tasks.toSorted((a, b) => byCodePoint(a.id, b.id))) byDomain.get(task.domain)?.push(task);
+  const sorted = tasks.toSorted((a, b) => byCodePoint(a.id, b.id));
   const arrange = <Item>(items: Item[], name: string) =>
     seed === undefined ? items : shuffled(items, `${seed}:${name}`);
-  const domains = [...byDomain].sort(([a], [b]) => byCodePoint(a, b));
+  const domains = grouped(sorted, ({ domain }) => domain).sort(([a], [b]) => byCodePoint(a, b));
   return arrange(domains, "__domains__").map(([domain, own]) => arrange(own, domain));
 }
 

@@ -1,11 +1,11 @@
 import { basename } from "node:path";
 import { z } from "zod";
 import { mapping, text, weight } from "../base/parsing/fields.ts";
-import { readTextFile } from "../base/parsing/text-file.ts";
+import { textOfFile } from "../base/parsing/text-file.ts";
 import { parseYaml } from "../base/parsing/yaml.ts";
 import { refusal } from "../base/refusal.ts";
-import { UserError } from "../base/user-error.ts";
-import { findName, namesIn } from "./entries.ts";
+import { orProblem, UserError } from "../base/user-error.ts";
+import { findName, namesOf } from "./entries.ts";
 import { listInputFiles } from "./input-files.ts";
 import { MAX_CRITERIA, MAX_RUBRIC_BYTES } from "./limits.ts";
 import type { TaskRubric } from "./task-source.ts";
@@ -38,8 +38,8 @@ function refuseNearMiss(directory: string, names: string[]): undefined {
 }
 
 /** A task's `grading/` folder: a rubric.yaml, or else a check. */
-export async function readUserRubric(directory: string, description: string): Promise<TaskRubric | undefined> {
-  const names = await namesIn(directory);
+export function readUserRubric(directory: string, description: string): TaskRubric | undefined {
+  const names = namesOf(directory);
   const [rubricFile, checkFile] = [["rubric.yaml", "rubric.yml"], ["check"]].map(
     (wanted) => wanted.flatMap((name) => findName(directory, names, name) ?? [])[0],
   );
@@ -48,15 +48,13 @@ export async function readUserRubric(directory: string, description: string): Pr
     if (rubricFile && checkFile) throw refusal(directory, "holds both a rubric and a check; keep one");
     if (checkFile) {
       // The check's text is kept so that leaks of it are found. A compiled program has none.
-      const source = await readTextFile(checkFile, MAX_RUBRIC_BYTES).catch((error: unknown) => {
-        if (error instanceof UserError) return "";
-        throw error;
-      });
-      const files = await listInputFiles(directory, "", new Set());
-      return { ...rubric, otherLines: source.split("\n"), check: { program: basename(checkFile), files } };
+      const source = orProblem(() => textOfFile(checkFile, MAX_RUBRIC_BYTES));
+      const otherLines = (typeof source === "string" ? source : "").split("\n");
+      const files = listInputFiles(directory, "", new Set());
+      return { ...rubric, otherLines, check: { program: basename(checkFile), files } };
     }
     if (!rubricFile) return refuseNearMiss(directory, names);
-    const source = await readTextFile(rubricFile, MAX_RUBRIC_BYTES);
+    const source = textOfFile(rubricFile, MAX_RUBRIC_BYTES);
     rubric.otherLines = source.split("\n");
     const { criteria = [] } = parseYaml(RubricFile, source, rubricFile).values;
     return { description, criteria: criteriaOf(criteria, `${rubricFile}: criteria`), otherLines: [] };

@@ -1,6 +1,6 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { readTextFile } from "../../services/base/parsing/text-file.ts";
+import { textOfFile } from "../../services/base/parsing/text-file.ts";
 import { toText } from "../../services/documents/to-text.ts";
 import { holdsInOrder, read, saved } from "./reading.ts";
 
@@ -12,7 +12,7 @@ test("UTF-8 and marked UTF-16 read the same, as a document and as a file of the 
   const utf16 = Buffer.from(`\uFEFF${text}`, "utf16le");
   for (const bytes of [text, `\uFEFF${text}`, utf16, Buffer.from(utf16).swap16()]) {
     assert.is(await read(saved("rows.csv", bytes)), text);
-    assert.is(await readTextFile(saved("task.md", bytes), 100), text);
+    assert.is(textOfFile(saved("task.md", bytes), 100), text);
   }
 });
 

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { parseOrRefuse, text } from "../../base/parsing/fields.ts";
-import { readTextFile } from "../../base/parsing/text-file.ts";
+import { textOfFile } from "../../base/parsing/text-file.ts";
 import { parseJson, placeIn } from "../json-file.ts";
 
 export const RECORD_NAME = ".harness2-download.json";
@@ -15,8 +15,8 @@ const DownloadRecord = z.object(
 );
 
 /** What `setup` noted in this folder, if it fetched it. */
-export async function readDownloadRecord(directory: string): Promise<z.output<typeof DownloadRecord> | undefined> {
+export function readDownloadRecord(directory: string): z.output<typeof DownloadRecord> | undefined {
   const file = join(directory, RECORD_NAME);
   if (!existsSync(file)) return undefined;
-  return parseOrRefuse(DownloadRecord, parseJson(file, await readTextFile(file, MAX_RECORD_BYTES)), placeIn(file));
+  return parseOrRefuse(DownloadRecord, parseJson(file, textOfFile(file, MAX_RECORD_BYTES)), placeIn(file));
 }

@@ -2,14 +2,14 @@ import { join } from "node:path";
 import { z } from "zod";
 import type { Criterion } from "../../../events/rubric.ts";
 import { parseOrRefuse, text, weight } from "../../base/parsing/fields.ts";
-import { readTextFile } from "../../base/parsing/text-file.ts";
 import { refusal } from "../../base/refusal.ts";
-import { entryAt, findName, namesIn } from "../entries.ts";
-import { listInputFiles, refuseWithheld, type Withheld } from "../input-files.ts";
-import { parseJson, placeIn } from "../json-file.ts";
-import { MAX_CRITERIA, MAX_REQUEST_BYTES, MAX_RUBRIC_BYTES } from "../limits.ts";
+import { findName, namesOf } from "../entries.ts";
+import { listInputFiles, readRequestFile, type Withheld } from "../input-files.ts";
+import { placeIn } from "../json-file.ts";
+import { MAX_CRITERIA } from "../limits.ts";
 import type { TaskContent, TaskRubric } from "../task-source.ts";
-import { type Benchmark, type BenchTask, brokenRubric } from "./benchmark.ts";
+import type { Benchmark, BenchTask } from "./benchmark.ts";
+import { readRubricFile } from "./rubric-file.ts";
 
 const SYSTEM_PROMPT = `You are doing one piece of office work in your own occupation.
 
@@ -66,36 +66,27 @@ export const JOBBENCH: Benchmark = {
   rubric,
 };
 
-async function read({ directory, names }: BenchTask, withheld: Withheld): Promise<TaskContent> {
+function read({ directory, names }: BenchTask, withheld: Withheld): TaskContent {
   const folder = findName(directory, names, "task_folder") ?? join(directory, "task_folder");
-  const file = findName(folder, await namesIn(folder), "task_instructions.txt");
+  const file = findName(folder, namesOf(folder), "task_instructions.txt");
   if (!file) throw refusal(folder, "has no TASK_INSTRUCTIONS.txt; write the request in a file of that name");
-  refuseWithheld(await entryAt(file), withheld);
-  const request = (await readTextFile(file, MAX_REQUEST_BYTES)).trim();
+  const request = readRequestFile(file, withheld).trim();
   if (request === "") throw refusal(file, "is empty; write the request in it");
-  return { request: `${request}\n`, input: await listInputFiles(folder, "", withheld) };
+  return { request: `${request}\n`, input: listInputFiles(folder, "", withheld) };
 }
 
-async function rubric(task: BenchTask): Promise<TaskRubric | undefined> {
+function rubric(task: BenchTask): TaskRubric | undefined {
   const file = findName(task.directory, task.names, "rubrics.json");
   if (!file) return undefined;
-  let source = "";
-  try {
-    source = await readTextFile(file, MAX_RUBRIC_BYTES);
-    const { rubrics, evaluation_rubrics } = parseOrRefuse(RubricsFile, parseJson(file, source), placeIn(file));
+  return readRubricFile(task.directory, file, (json) => {
+    const { rubrics, evaluation_rubrics } = parseOrRefuse(RubricsFile, json, placeIn(file));
     const items = rubrics?.length ? rubrics : evaluation_rubrics;
     if (!items?.length) throw refusal(file, "rubrics: is missing or empty; list at least one");
     const criteria = items.map(criterionOf);
     // With no weight at all, the original scores the share of single conditions that hold.
     const weighted = criteria.some(({ weight }) => weight > 0);
-    return {
-      description: "",
-      criteria: weighted ? criteria : criteria.flatMap(eachCondition),
-      otherLines: [],
-    };
-  } catch (error) {
-    return brokenRubric(error, task, source);
-  }
+    return { description: "", criteria: weighted ? criteria : criteria.flatMap(eachCondition) };
+  });
 }
 
 function criterionOf({ rubric, weight, criterion }: z.output<typeof Item>): Criterion {

@@ -2,14 +2,15 @@
 import { join } from "node:path";
 import { z } from "zod";
 import { parseOrRefuse, text } from "../../base/parsing/fields.ts";
-import { readTextFile } from "../../base/parsing/text-file.ts";
+import { textOfFile } from "../../base/parsing/text-file.ts";
 import { refusal } from "../../base/refusal.ts";
-import { entryAt, findName } from "../entries.ts";
-import { listInputFiles, refuseWithheld, type Withheld } from "../input-files.ts";
+import { entryOf, findName } from "../entries.ts";
+import { listInputFiles, readRequestFile, type Withheld } from "../input-files.ts";
 import { parseJson, placeIn } from "../json-file.ts";
-import { MAX_CRITERIA, MAX_REQUEST_BYTES, MAX_RUBRIC_BYTES, MAX_TASK_NESTING } from "../limits.ts";
+import { MAX_CRITERIA, MAX_RUBRIC_BYTES, MAX_TASK_NESTING } from "../limits.ts";
 import type { TaskContent, TaskRubric } from "../task-source.ts";
-import { type Benchmark, type BenchTask, brokenRubric } from "./benchmark.ts";
+import type { Benchmark, BenchTask } from "./benchmark.ts";
+import { readRubricFile } from "./rubric-file.ts";
 
 const SYSTEM_PROMPT = `You are a lawyer who has been handed one assignment and its file.
 
@@ -84,34 +85,30 @@ function taskFile({ directory, names }: BenchTask): string {
   return findName(directory, names, "task.json") ?? join(directory, "task.json");
 }
 
-async function read(task: BenchTask, withheld: Withheld): Promise<TaskContent> {
+function read(task: BenchTask, withheld: Withheld): TaskContent {
   const file = taskFile(task);
-  const json = parseJson(file, await readTextFile(file, MAX_RUBRIC_BYTES));
+  const json = parseJson(file, textOfFile(file, MAX_RUBRIC_BYTES));
   const { instructions, deliverables } = parseOrRefuse(Assignment, json, placeIn(file));
-  const asked = instructions || (await instructionsBeside(task, withheld));
+  const asked = instructions || instructionsBeside(task, withheld);
   if (!asked) throw refusal(file, "instructions: is missing or empty; write the request there");
   const unnamed = Object.keys(deliverables ?? {}).filter((name) => !asked.includes(name));
   const reminder = unnamed.length > 0 ? `\nDeliver: ${unnamed.map((name) => `\`${name}\``).join(", ")}.\n` : "";
   const documents = findName(task.directory, task.names, "documents");
-  if (documents && !(await entryAt(documents)).stats.isDirectory()) {
+  if (documents && !entryOf(documents).stats.isDirectory()) {
     throw refusal(documents, "must be a folder; put the file inside one");
   }
-  return { request: `${asked}\n${reminder}`, input: documents ? await listInputFiles(documents, "", withheld) : [] };
+  return { request: `${asked}\n${reminder}`, input: documents ? listInputFiles(documents, "", withheld) : [] };
 }
 
-async function instructionsBeside({ directory, names }: BenchTask, withheld: Withheld): Promise<string> {
+function instructionsBeside({ directory, names }: BenchTask, withheld: Withheld): string {
   const file = findName(directory, names, "instructions.md");
-  if (!file) return "";
-  refuseWithheld(await entryAt(file), withheld);
-  return (await readTextFile(file, MAX_REQUEST_BYTES)).trim();
+  return file ? readRequestFile(file, withheld).trim() : "";
 }
 
-async function rubric(task: BenchTask): Promise<TaskRubric> {
+function rubric(task: BenchTask): TaskRubric {
   const file = taskFile(task);
-  let source = "";
-  try {
-    source = await readTextFile(file, MAX_RUBRIC_BYTES);
-    const { title, criteria } = parseOrRefuse(Grading, parseJson(file, source), placeIn(file));
+  return readRubricFile(task.directory, file, (json) => {
+    const { title, criteria } = parseOrRefuse(Grading, json, placeIn(file));
     return {
       description: title ?? "",
       criteria: criteria.map(({ title, match_criteria, deliverables, evaluation_options }) => ({
@@ -121,9 +118,6 @@ async function rubric(task: BenchTask): Promise<TaskRubric> {
         ...(deliverables?.length ? { files: deliverables } : {}),
         ...(evaluation_options?.include_docx_redlines ? { redlines: true } : {}),
       })),
-      otherLines: [],
     };
-  } catch (error) {
-    return brokenRubric(error, task, source);
-  }
+  });
 }

@@ -17,17 +17,17 @@ const MAX_SECONDS = 7 * 24 * 3600;
 const bounded = (seconds: number) => Math.min(Math.max(seconds, 0), MAX_SECONDS);
 
 /** `graded` takes the place of tests/test.sh. */
-export async function containerOf(
+export function containerOf(
   task: HarborTask,
   settings: ContainerSettings,
   graded?: Pick<ContainerContent["verifier"], "kind" | "files">,
-): Promise<ContainerContent> {
+): ContainerContent {
   const { environment, agent, verifier, solution } = task.config;
   const { network = "closed", verifier: granted = {} } = settings;
   const { cpus, memory_mb: memoryMb, workdir, skills_dir: skills, healthcheck } = environment;
   const verifierHosts = hostsOf(ruleOf(verifier, environment), network !== "closed");
   return {
-    ...(await imageOf(task)),
+    ...imageOf(task),
     ...userOf(agent),
     variables: environment.env,
     env: settings.solverEnv ?? [],
@@ -53,7 +53,7 @@ export async function containerOf(
     })),
     artifacts: artifactsOf(task.config),
     verifier: {
-      ...(graded ?? { kind: "script", files: await filesWith(task, "tests", "test.sh") }),
+      ...(graded ?? { kind: "script", files: filesWith(task, "tests", "test.sh") }),
       ...userOf(verifier),
       variables: verifier.env,
       env: granted.env ?? [],
@@ -61,7 +61,7 @@ export async function containerOf(
       timeoutSeconds: bounded(verifier.timeout_sec),
     },
     ...(settings.withSolutions && {
-      solution: { files: await filesWith(task, "solution", "solve.sh"), variables: solution.env },
+      solution: { files: filesWith(task, "solution", "solve.sh"), variables: solution.env },
     }),
   };
 }
@@ -71,21 +71,21 @@ function userOf({ user }: { user?: string }) {
 }
 
 /** A prebuilt image wins over a Dockerfile. Where nothing describes a build, `environment/` goes into the container. */
-async function imageOf(task: HarborTask): Promise<Pick<ContainerContent, "image" | "files">> {
+function imageOf(task: HarborTask): Pick<ContainerContent, "image" | "files"> {
   const { docker_image: name, build_timeout_sec } = task.config.environment;
   const hidden = ["tests", "solution"]
     .filter((part) => has(task, part))
     .map((part) => entryOf(partOf(task, part)).real);
   const listed = () => contextFiles(task.directory, partOf(task, "environment"), new Set(hidden));
-  if (!name) return { image: { context: await listed(), buildSeconds: bounded(build_timeout_sec) } };
+  if (!name) return { image: { context: listed(), buildSeconds: bounded(build_timeout_sec) } };
   const isCopied = has(task, "environment") && !["Dockerfile", COMPOSE_FILE].some((f) => has(task, "environment", f));
-  const files = isCopied ? await listed() : [];
+  const files = isCopied ? listed() : [];
   return { image: { name }, ...(files.length > 0 && { files }) };
 }
 
-async function filesWith(task: HarborTask, part: string, script: string) {
+function filesWith(task: HarborTask, part: string, script: string) {
   const folder = partOf(task, part);
-  const files = await scriptFiles(task.directory, folder);
+  const files = scriptFiles(task.directory, folder);
   if (files.some(({ path }) => path === script)) return files;
   throw refusal(folder, `gives no ${script}; see that it is a file, and that no .harborignore names it`);
 }

@@ -1,16 +1,11 @@
 import { existsSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename } from "node:path";
 import { refusal } from "../../base/refusal.ts";
 import { UserError } from "../../base/user-error.ts";
-import { descend, type Entry, entryOf, namesOf } from "../entries.ts";
-import { MAX_TASK_FOLDERS, MAX_TASK_NESTING, MAX_TASKS } from "../limits.ts";
+import { type FoundFolder, topFolder, type WalkedFolder } from "../folder-walk.ts";
+import { MAX_TASKS } from "../limits.ts";
 
 export const CONFIG_FILE = "task.toml";
-
-export interface FoundFolder {
-  directory: string;
-  names: string[];
-}
 
 function holds({ names }: FoundFolder, wanted: string): boolean {
   return names.some((name) => name.toLowerCase() === wanted);
@@ -18,18 +13,11 @@ function holds({ names }: FoundFolder, wanted: string): boolean {
 
 /** The folders at or under `root` that hold one of these files. None is looked into. */
 function* foldersWith(root: string, markers: string[]): Generator<FoundFolder> {
-  let folders = 0;
-  function* visit(folder: Entry, above: string[]): Generator<FoundFolder> {
-    const way = descend(folder, above, MAX_TASK_NESTING);
-    if (++folders > MAX_TASK_FOLDERS) throw refusal(root, `holds over ${MAX_TASK_FOLDERS} folders; name a smaller one`);
-    const found = { directory: folder.path, names: namesOf(folder.path) };
-    if (markers.some((marker) => holds(found, marker))) return yield found;
-    for (const name of found.names.filter((name) => !name.startsWith("."))) {
-      const entry = entryOf(join(folder.path, name));
-      if (entry.stats.isDirectory()) yield* visit(entry, way);
-    }
+  function* visit(folder: WalkedFolder): Generator<FoundFolder> {
+    if (markers.some((marker) => holds(folder, marker))) yield { directory: folder.directory, names: folder.names };
+    else for (const inner of folder.subfolders()) yield* visit(inner);
   }
-  if (existsSync(root)) yield* visit(entryOf(root), []);
+  if (existsSync(root)) yield* visit(topFolder(root));
 }
 
 export function findHarborFolders(root: string): FoundFolder[] {

@@ -1,15 +1,18 @@
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import { z } from "zod";
+import { grouped } from "../../base/lists.ts";
 import { refusal } from "../../base/refusal.ts";
-import { UserError } from "../../base/user-error.ts";
+import { orProblem, UserError } from "../../base/user-error.ts";
 import { oneLine } from "../../base/wording.ts";
 import { defaultHarness } from "../../harness/base-harness.ts";
+import { catalogue } from "../catalogue.ts";
 import { entryOf } from "../entries.ts";
 import { DEFAULT_DOMAIN, refuseClashes } from "../find-tasks.ts";
+import type { FoundFolder } from "../folder-walk.ts";
 import type { ContainerContent, TaskRef, TaskSource } from "../task-source.ts";
 import { containerOf } from "./container.ts";
-import { CONFIG_FILE, type FoundFolder, findHarborFolders } from "./find.ts";
+import { CONFIG_FILE, findHarborFolders } from "./find.ts";
 import { type ContainerSettings, type HarborTask, has, partOf } from "./harbor-task.ts";
 import { harborNotices } from "./notices.ts";
 import { parseTaskConfig, readToml, type TaskConfig } from "./task-config.ts";
@@ -34,7 +37,7 @@ export interface Dialect {
   adapt(task: HarborTask): TaskConfig;
   /** Beyond those of any Harbor task. */
   obstacles(task: HarborTask): string[];
-  container(task: HarborTask): Promise<ContainerContent>;
+  container(task: HarborTask): ContainerContent;
 }
 
 function plain(root: string, settings: ContainerSettings): Dialect {
@@ -49,16 +52,7 @@ function plain(root: string, settings: ContainerSettings): Dialect {
 
 /** A folder of tasks in Harbor's format, or one such task. */
 export function harborSource(root: string, settings: ContainerSettings, dialect = plain(root, settings)): TaskSource {
-  let scanned: ReturnType<typeof scan> | undefined;
-  const found = () => {
-    scanned ??= scan(dialect);
-    return scanned;
-  };
-  function find(id: string): Listed {
-    const task = found().tasks.get(id);
-    if (!task) throw refusal(root, `has no task "${id}"; check the id`);
-    return task;
-  }
+  const { found, find, list, grading } = catalogue(root, () => scan(dialect));
   const causes = new Map<string, string | undefined>();
   function causeOf(id: string): string | undefined {
     if (!causes.has(id)) causes.set(id, whyNot(find(id), settings, dialect, found().grading));
@@ -76,8 +70,8 @@ export function harborSource(root: string, settings: ContainerSettings, dialect 
     // An honest rollout may write any path that a task's own folder has, such as tests/test.sh.
     rules: { deliverable: "state", answerKeyPaths: [], requiredPhrases: [], guidance: GUIDANCE },
     defaultHarness: async () => defaultHarness(),
-    list: async () => [...found().tasks.values()].map(({ id, domain }) => ({ id, domain })),
-    grading: async () => found().grading,
+    list,
+    grading,
     unsupported: ({ id }) => causeOf(id),
     notices: async (stream = []) =>
       harborNotices(
@@ -88,18 +82,9 @@ export function harborSource(root: string, settings: ContainerSettings, dialect 
     async read({ id }) {
       const task = runnable(id);
       const request = readInstruction(partOf(task, "instruction.md"), found().grading);
-      return { request, input: [], container: await dialect.container(task) };
+      return { request, input: [], container: dialect.container(task) };
     },
   };
-}
-
-function orProblem<Value>(read: () => Value): Value | UserError {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof UserError) return error;
-    throw error;
-  }
 }
 
 function whyNot(
@@ -139,16 +124,13 @@ function scan(dialect: Dialect) {
     throw refusal(root, `${problem}; name another folder with --tasks`);
   }
   // Categories that differ only in letter case are one.
-  const spellings = [...new Set(read.map(({ domain }) => domain))].map((domain) => domain.toLowerCase());
-  const mixed = new Set(spellings.filter((domain, index) => spellings.indexOf(domain) !== index));
+  const spellings = grouped([...new Set(read.map(({ domain }) => domain))], (domain) => domain.toLowerCase());
+  const mixed = new Set(spellings.flatMap(([domain, alike]) => (alike.length > 1 ? domain : [])));
   const tasks = read.map((task): Listed => {
     const domain = mixed.has(task.domain.toLowerCase()) ? task.domain.toLowerCase() : task.domain;
     return { ...task, domain, id: `${domain}/${basename(task.directory).normalize()}` };
   });
   refuseClashes(tasks);
   const hidden = tasks.flatMap((task) => HIDDEN.filter((part) => has(task, part)).map((part) => partOf(task, part)));
-  return {
-    tasks: new Map(tasks.map((task) => [task.id, task])),
-    grading: new Set(hidden.map((path) => entryOf(path).real)),
-  };
+  return { tasks, grading: new Set(hidden.map((path) => entryOf(path).real)) };
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { findName } from "../entries.ts";
-import type { FoundFolder } from "./find.ts";
+import type { FoundFolder } from "../folder-walk.ts";
 import type { NetworkChoice } from "./network.ts";
 import type { TaskConfig } from "./task-config.ts";
 

@@ -1,18 +1,14 @@
-import { counted, oneLine } from "../../base/wording.ts";
+import { counted, oneLine, someOf } from "../../base/wording.ts";
 import type { ContainerSettings, HarborTask } from "./harbor-task.ts";
 import { hostsOf, ruleOf } from "./network.ts";
 
 const MAX_NAMED = 3;
 
-function some(names: string[]): string {
-  const more = names.length > MAX_NAMED ? ` and ${counted(names.length - MAX_NAMED, "other")}` : "";
-  return (
-    names
-      .slice(0, MAX_NAMED)
-      .map((name) => oneLine(name))
-      .join(", ") + more
+const some = (names: string[]) =>
+  someOf(
+    names.map((name) => oneLine(name)),
+    MAX_NAMED,
   );
-}
 
 /** Where these tasks will not get what they ask for, and what they do get. */
 export function harborNotices(tasks: (HarborTask & { id: string })[], { network = "closed" }: ContainerSettings) {

@@ -5,7 +5,7 @@ import type { SourceFile } from "../../base/blobs/folder.ts";
 import { textOfFile } from "../../base/parsing/text-file.ts";
 import { onFile, refusal } from "../../base/refusal.ts";
 import { entryOf } from "../entries.ts";
-import { listInputFiles, refuseWithheld, type Withheld } from "../input-files.ts";
+import { listInputFiles, readRequestFile, type Withheld } from "../input-files.ts";
 import { MAX_REQUEST_BYTES } from "../limits.ts";
 import { requestText } from "../task-source.ts";
 
@@ -19,8 +19,7 @@ function isCanary(line: string): boolean {
 
 export function readInstruction(file: string, withheld: Withheld): string {
   refuseOutside(dirname(file), file);
-  refuseWithheld(entryOf(file), withheld);
-  const lines = textOfFile(file, MAX_REQUEST_BYTES).split("\n");
+  const lines = readRequestFile(file, withheld).split("\n");
   const start = lines.findIndex((line) => !isCanary(line));
   const text = start < 0 ? "" : lines.slice(start).join("\n");
   if (text.trim() === "") throw refusal(file, "is empty; write the request in it");
@@ -43,13 +42,13 @@ function allNames(task: string, folder: string, isLeftOut: (path: string) => boo
 }
 
 /** All that is in a part of a task, such as `environment/`. */
-export function contextFiles(task: string, folder: string, withheld: Withheld, as = ""): Promise<SourceFile[]> {
+export function contextFiles(task: string, folder: string, withheld: Withheld, as = ""): SourceFile[] {
   refuseOutside(task, folder);
   return listInputFiles(folder, as, withheld, (inner) => allNames(task, inner, () => false));
 }
 
 /** What is in `tests/` or `solution/`, less what the `.harborignore` files in it name. The deepest rule decides. */
-export function scriptFiles(task: string, folder: string): Promise<SourceFile[]> {
+export function scriptFiles(task: string, folder: string): SourceFile[] {
   refuseOutside(task, folder);
   const rules = new Map<string, Ignore>();
   function isIgnored(path: string): boolean {

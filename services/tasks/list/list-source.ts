@@ -3,9 +3,10 @@ import { dirname, join, parse } from "node:path";
 import type { TaskRules } from "../../../events/task.ts";
 import type { SourceFile } from "../../base/blobs/folder.ts";
 import { refusal } from "../../base/refusal.ts";
-import { UserError } from "../../base/user-error.ts";
+import { orProblem, UserError } from "../../base/user-error.ts";
 import { oneLine, someOf } from "../../base/wording.ts";
 import { defaultHarness } from "../../harness/base-harness.ts";
+import { catalogue } from "../catalogue.ts";
 import { listInputFiles, type Withheld } from "../input-files.ts";
 import type { TaskSource } from "../task-source.ts";
 import type { Columns } from "./columns.ts";
@@ -23,25 +24,16 @@ export function listSource(
   columns: Columns = {},
   inRepository = false,
 ): TaskSource {
-  let loaded: ReturnType<typeof load> | undefined;
-  const list = () => {
-    loaded ??= load(file, deliverable, columns, inRepository);
-    return loaded;
-  };
-  function find(id: string): ListedTask {
-    const task = list().tasks.get(id);
-    if (!task) throw refusal(file, `has no task "${id}"; check the id`);
-    return task;
-  }
+  const { found, find, list, grading } = catalogue(file, () => load(file, deliverable, columns, inRepository));
   return {
     name: parse(file).name,
     get rules() {
-      return list().rules;
+      return found().rules;
     },
     defaultHarness: async () => defaultHarness(),
-    list: async () => [...list().tasks.values()].map(({ id, domain }) => ({ id, domain })),
-    grading: async () => list().grading,
-    notices: async () => unusedNotice(file, list().unused),
+    list,
+    grading,
+    notices: async () => unusedNotice(file, found().unused),
     revisions: ({ id }) => ({ place: find(id).place, ...find(id).revisions }),
     async rubric({ id }) {
       const { request, grading } = find(id);
@@ -49,7 +41,7 @@ export function listSource(
     },
     async read({ id }) {
       const task = find(id);
-      return { request: task.request, input: await inputOf(task, dirname(file), list().withheld) };
+      return { request: task.request, input: inputOf(task, dirname(file), found().withheld) };
     },
   };
 }
@@ -73,7 +65,7 @@ function load(file: string, deliverable: Deliverable, columns: Columns, inReposi
     guidance: "",
   };
   const withheld = new Set([...grading, ...dotenv]);
-  return { tasks: new Map(tasks.map((task) => [task.id, task])), unused, rules, grading, withheld };
+  return { tasks, unused, rules, grading, withheld };
 }
 
 /** All tasks of a run deliver one kind of thing. One row must not silently make the others lose their files. */
@@ -89,12 +81,11 @@ function deliverableOf(tasks: ListedTask[], chosen: Deliverable): Deliverable {
   );
 }
 
-async function inputOf({ files, place }: ListedTask, folder: string, withheld: Withheld): Promise<SourceFile[]> {
+function inputOf({ files, place }: ListedTask, folder: string, withheld: Withheld): SourceFile[] {
   const input = new Map<string, SourceFile>();
   for (const path of files) {
-    const found = await listInputFiles(join(folder, path), path, withheld).catch((error: unknown) => {
-      throw error instanceof UserError ? refusal(`${place}: files`, error.message) : error;
-    });
+    const found = orProblem(() => listInputFiles(join(folder, path), path, withheld));
+    if (found instanceof UserError) throw refusal(`${place}: files`, found.message);
     for (const file of found) input.set(file.path, file);
   }
   return [...input.values()];

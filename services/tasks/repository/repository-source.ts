@@ -3,9 +3,10 @@ import { basename, relative } from "node:path";
 import type { Checkout } from "../../../events/checkout.ts";
 import { gradedBy } from "../../../events/rubric.ts";
 import type { Environment } from "../../base/environment.ts";
+import { once } from "../../base/once.ts";
 import { isWithin } from "../../base/paths.ts";
 import { refusal } from "../../base/refusal.ts";
-import { counted, oneLine } from "../../base/wording.ts";
+import { oneLine, someOf } from "../../base/wording.ts";
 import { harnessMatcher } from "../../harness/placement.ts";
 import type { Revisions, TaskRef, TaskRubric, TaskSource } from "../task-source.ts";
 import { fittingPatch, testsBetween } from "./patches.ts";
@@ -54,13 +55,12 @@ async function uncommittedNotice(repository: UserRepository, tasks: string): Pro
   const isOwn = (path: string) => basename(path) === "harness2.yaml" || own.some((ours) => isWithin(path, ours));
   const paths = uncommitted.filter((path) => !isOfHarness(path) && !isOwn(path));
   if (paths.length === 0) return [];
-  const names = paths
-    .slice(0, MAX_NAMED_FILES)
-    .map((path) => oneLine(path))
-    .join(", ");
-  const more = paths.length > MAX_NAMED_FILES ? ` and ${counted(paths.length - MAX_NAMED_FILES, "other")}` : "";
+  const names = someOf(
+    paths.map((path) => oneLine(path)),
+    MAX_NAMED_FILES,
+  );
   return [
-    `The repository has uncommitted changes: ${names}${more}. Solvers get only committed files, and the harness as it is now.`,
+    `The repository has uncommitted changes: ${names}. Solvers get only committed files, and the harness as it is now.`,
   ];
 }
 
@@ -71,11 +71,7 @@ export function repositorySource(
   tasksPath: string,
   environment: Environment,
 ): TaskSource {
-  let opened: Promise<UserRepository> | undefined;
-  const open = () => {
-    opened ??= UserRepository.open(repo.path, environment, repo.setup?.files);
-    return opened;
-  };
+  const open = once(() => UserRepository.open(repo.path, environment, repo.setup?.files));
   const revisionsOf = (task: TaskRef): Revisions => plain.revisions?.(task) ?? { place: task.id };
   const startOf = async (task: TaskRef) => checkoutOf(await open(), repo, revisionsOf(task));
   async function commitsOf(tasks: TaskRef[]): Promise<string[]> {

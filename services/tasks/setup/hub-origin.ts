@@ -1,11 +1,10 @@
 // A public data set on Hugging Face, or on a mirror with the same API.
-import { createHash } from "node:crypto";
-import { createReadStream, existsSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { mkdir, readFile, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { pipeline } from "node:stream/promises";
 import pLimit from "p-limit";
 import { z } from "zod";
+import { digestOfFile } from "../../base/blobs/digests.ts";
 import { jsonIn } from "../../base/failures.ts";
 import { type Downloading, download, sizeOf } from "../../base/network/download.ts";
 import { UserError } from "../../base/user-error.ts";
@@ -90,9 +89,5 @@ export async function complete(url: string, file: HubFile, path: string, how: Do
 }
 
 async function matches({ size, lfs }: HubFile, path: string): Promise<boolean> {
-  if ((await sizeOf(path)) !== size) return false;
-  if (!lfs) return true;
-  const hash = createHash("sha256").setEncoding("hex");
-  await pipeline(createReadStream(path), hash);
-  return hash.read() === lfs.sha256;
+  return (await sizeOf(path)) === size && (!lfs || (await digestOfFile(path)).digest === lfs.sha256);
 }

@@ -99,7 +99,7 @@ async function setUpFolder(request: SetupRequest, origin: Origin): Promise<Tasks
 
 async function present(wanted: SetupRequest): Promise<TasksSetup> {
   const { bench, directory } = wanted;
-  const record = await readDownloadRecord(directory);
+  const record = readDownloadRecord(directory);
   if (!record?.from) {
     throw refusal(directory, "holds files that setup did not fetch; use them as they are, or name an empty folder");
   }

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { z } from "zod";
 import type { SourceFile } from "../../base/blobs/folder.ts";
+import { once } from "../../base/once.ts";
 import { parseOrRefuse, text } from "../../base/parsing/fields.ts";
 import { refusal } from "../../base/refusal.ts";
 import { readDownloadRecord } from "../benchmarks/download-record.ts";
@@ -81,22 +82,19 @@ function prepared(task: HarborTask, subset: Subset, granted: string[]): TaskConf
 }
 
 /** The data set as its plugin expects to find it, with this task alone. */
-async function verifierFiles(dataset: string, { directory, names }: HarborTask): Promise<SourceFile[]> {
+function verifierFiles(dataset: string, { directory, names }: HarborTask): SourceFile[] {
   const task = `tasks/${basename(directory)}`;
   const parts = [
     ...namesOf(dataset).flatMap((name) => (/^(tasks|\..*)$/.test(name) ? [] : { top: dataset, name, as: name })),
     ...names.flatMap((name) => (name === "solution" ? [] : { top: directory, name, as: `${task}/${name}` })),
   ];
-  const listed = await Promise.all(parts.map(({ top, name, as }) => contextFiles(top, join(top, name), new Set(), as)));
-  return listed.flat().filter(({ path }) => !path.split("/").includes("__pycache__"));
+  return parts
+    .flatMap(({ top, name, as }) => contextFiles(top, join(top, name), new Set(), as))
+    .filter(({ path }) => !path.split("/").includes("__pycache__"));
 }
 
 export function workBuddySource(root: string, subset: Subset, settings: ContainerSettings): TaskSource {
-  let found: string | undefined;
-  const dataset = () => {
-    found ??= findDataset(root, subset);
-    return found;
-  };
+  const dataset = once(() => findDataset(root, subset));
   const granted = settings.verifier?.env ?? [];
   const domainKey = subset === "code" ? "role" : "category";
   const dialect: Dialect = {
@@ -107,13 +105,13 @@ export function workBuddySource(root: string, subset: Subset, settings: Containe
       [domainKey, "source_case"].flatMap((key) =>
         text.safeParse(metadata[key]).success ? [] : `task.toml: metadata.${key} is missing, or is not text`,
       ),
-    async container(task) {
+    container(task) {
       if (subset === "web" && !JUDGE_VARIABLES.every((name) => granted.includes(name))) {
         const fix = `set those variables, and add "verifier: { env: [${JUDGE_VARIABLES.join(", ")}], allowHosts: [ITS_HOST] }" to the settings`;
         throw refusal("--subset web", `its verifier asks a model that reads images; ${fix}`);
       }
-      const verifier = { kind: "workbuddy", files: await verifierFiles(dataset(), task) } as const;
-      return { ...(await containerOf(task, settings, verifier)), prepare: MAKE_USER };
+      const verifier = { kind: "workbuddy", files: verifierFiles(dataset(), task) } as const;
+      return { ...containerOf(task, settings, verifier), prepare: MAKE_USER };
     },
   };
   const source = harborSource(root, settings, dialect);
@@ -127,7 +125,7 @@ export function workBuddySource(root: string, subset: Subset, settings: Containe
     },
     benchmark: async () => ({
       name: `wb-${subset}`,
-      revision: (await readDownloadRecord(dataset()))?.revision ?? null,
+      revision: readDownloadRecord(dataset())?.revision ?? null,
     }),
   };
 }
