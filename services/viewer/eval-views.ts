@@ -1,8 +1,9 @@
 // The verdict of a comparison, and its tasks in the order of their differences.
 import { oneLine } from "../base/wording.ts";
 import type { EvalResult, EvalTask } from "../outputs/eval/eval-result.ts";
-import { isFilled, remarkSections, sidesSection } from "../outputs/eval/sections.ts";
+import { remarkSections, sidesSection } from "../outputs/eval/sections.ts";
 import { evidence, gapSentence, gateSentences, headline, isUnderWay, nextSteps } from "../outputs/eval/wording.ts";
+import { isFilled } from "../outputs/report/sections.ts";
 import { TIE_WIDTH } from "../outputs/statistics/bootstrap.ts";
 import { comparisonAt } from "./comparisons.ts";
 import { pageOf } from "./paging.ts";

@@ -9,7 +9,7 @@ import { ATIF_VERSION, type AtifTrajectory, UNKNOWN_VERSION } from "./format.ts"
 import { AtifSteps } from "./steps.ts";
 
 /** A file is one JSON value, which its writer and its reader both hold in memory. */
-export const MAX_ATIF_CHARS = 64_000_000;
+const MAX_ATIF_CHARS = 64_000_000;
 
 /** From the folder of the export. It is unique in a run. */
 export function atifPath({ task, generation, call, attempt }: Attempt): string {

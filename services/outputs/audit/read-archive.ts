@@ -9,10 +9,10 @@ import { z } from "zod";
 import type { Digest } from "../../../events/digest.ts";
 import { digestOfFile } from "../../base/blobs/digests.ts";
 import { FolderBlobs } from "../../base/blobs/folder-blobs.ts";
-import { logFailure } from "../../base/logger.ts";
-import { readTextFile } from "../../base/parsing/text-file.ts";
+import { jsonIn } from "../../base/failures.ts";
+import { textOfFile } from "../../base/parsing/text-file.ts";
 import { refusal, refuseFile } from "../../base/refusal.ts";
-import { messageOf } from "../../base/user-error.ts";
+import { messageOf, orProblem } from "../../base/user-error.ts";
 import { figure, oneLine } from "../../base/wording.ts";
 import {
   ArchiveManifest,
@@ -92,13 +92,11 @@ async function* messagesIn(file: string, path: string): AsyncGenerator<Stored> {
   }
 }
 
-async function readManifest(file: string, folder: string): Promise<ArchiveManifest> {
+function readManifest(file: string, folder: string): ArchiveManifest {
   const absent = [MANIFEST, ...Object.values(LOGS)].find((name) => !existsSync(join(folder, name)));
   if (absent) throw damaged(file, `it has no ${absent}`);
-  const value: unknown = await readTextFile(join(folder, MANIFEST), MAX_MANIFEST_BYTES)
-    .then(JSON.parse)
-    .catch(logFailure("debug", "an archive's manifest cannot be read", { file }));
-  const { data, error } = ArchiveManifest.safeParse(value);
+  const text = orProblem(() => textOfFile(join(folder, MANIFEST), MAX_MANIFEST_BYTES));
+  const { data, error } = ArchiveManifest.safeParse(typeof text === "string" ? jsonIn(text) : undefined);
   if (data) return data;
   throw error.issues[0]?.path[0] === "format"
     ? refusal(file, error.issues[0].message)
@@ -107,7 +105,7 @@ async function readManifest(file: string, folder: string): Promise<ArchiveManife
 
 async function open(file: string, folder: string, savedHead: Digest | undefined): Promise<Archive> {
   await unpack(file, folder);
-  const { run, head, grades, lost } = await readManifest(file, folder);
+  const { run, head, grades, lost } = readManifest(file, folder);
   const material = {
     run,
     log: () => messagesIn(file, join(folder, LOGS.log)),

@@ -1,6 +1,5 @@
 // What can be kept of a run whose logs have lost messages.
-import type { LogKind } from "../../../events/logs.ts";
-import { chainOf } from "../../../events/logs.ts";
+import { chainOf, type LogKind } from "../../../events/logs.ts";
 import { FORMAT_VERSION, FormatError, type LoggedMessage } from "../../../events/message.ts";
 import type { EngineRunEvent, Launch } from "../../../events/run-events.ts";
 import { isEvent } from "../../../events/task-events.ts";

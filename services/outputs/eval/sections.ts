@@ -4,7 +4,7 @@ import { grouped } from "../../base/lists.ts";
 import { costText } from "../../base/money.ts";
 import { figure, oneLine } from "../../base/wording.ts";
 import { NOTE_KINDS } from "../../projections/notes.ts";
-import type { Section } from "../report/sections.ts";
+import { isFilled, type Section } from "../report/sections.ts";
 import { percent, points } from "../report/wording.ts";
 import { TIE_WIDTH } from "../statistics/bootstrap.ts";
 import type { EvalArm, EvalResult, EvalTask } from "./eval-result.ts";
@@ -133,8 +133,6 @@ export function comparisonSections(result: EvalResult, reader: Partial<Reader>):
   const ofTasks = result.status === "done" ? taskSections(result, reader) : [];
   return [sidesSection(result, reader), ...ofTasks, ...remarkSections(result)];
 }
-
-export const isFilled = ({ rows, sentences, items }: Section) => Boolean(rows || sentences?.length || items?.length);
 
 export function accountOf(result: EvalResult, reader: Reader): EvalAccount {
   const results = `Results: ${oneLine(reader.results, MAX_LINE_CHARS)}`;

@@ -1,9 +1,9 @@
 // What a learning's result says and in which order: an eval's sections for its test, and its own around them.
 import { spendText } from "../../base/money.ts";
 import { counted, oneLine } from "../../base/wording.ts";
-import { comparisonSections, type EvalAccount, isFilled, type Reader, rest } from "../eval/sections.ts";
+import { comparisonSections, type EvalAccount, type Reader, rest } from "../eval/sections.ts";
 import { isUnderWay, nextSteps, wholeSpend } from "../eval/wording.ts";
-import type { Section } from "../report/sections.ts";
+import { isFilled, type Section } from "../report/sections.ts";
 import type { LearnedEdit, LearnResult } from "./learn-result.ts";
 import { ENDINGS, learnEvidence, learnHeadline, whatNext } from "./wording.ts";
 

@@ -41,6 +41,8 @@ export interface Section {
   plot?: Plot;
 }
 
+export const isFilled = ({ rows, sentences, items }: Section) => Boolean(rows || sentences?.length || items?.length);
+
 export interface Chapter {
   title: string;
   sections: Section[];
@@ -109,7 +111,7 @@ function runChapter(report: RunReport, confidence: number): Chapter {
   ];
   return {
     title: `Run ${run}: ${counted(tasks.length, "task")}, ${isEval ? counted(k, "repeat") : `k = ${k}`}`,
-    sections: sections.filter(({ rows, sentences, items }) => rows || sentences?.length || items?.length),
+    sections: sections.filter(isFilled),
   };
 }
 
@@ -155,11 +157,15 @@ function differenceSections(
     sentences: compared.map((each) => finding(each.arm, each.against, each)),
   };
   if (allPass.length === 0) return [score];
-  const sentences = allPass.flatMap((each) => (countNote(each) ? `${each.label}: ${countNote(each)}` : []));
+  const sentences = countNotes(allPass);
   return [
     score,
     { title: "Paired differences in all-pass rate", rows: differenceRows(allPass, confidence), sentences },
   ];
+}
+
+export function countNotes(differences: NamedDifference[]): string[] {
+  return differences.flatMap((each) => (countNote(each) ? `${each.label}: ${countNote(each)}` : []));
 }
 
 export function differenceRows(differences: NamedDifference[], confidence: number): string[][] {

@@ -6,8 +6,15 @@ import { counted } from "../../base/wording.ts";
 import type { SettingArm, SettingReport } from "./by-setting.ts";
 import { ARM_NAMES, armCosts } from "./figures.ts";
 import type { Report } from "./report.ts";
-import { type Chapter, differenceRows, type NamedDifference, type Section, unlikeNotes } from "./sections.ts";
-import { countNote, percent, unpricedCaution } from "./wording.ts";
+import {
+  type Chapter,
+  countNotes,
+  differenceRows,
+  type NamedDifference,
+  type Section,
+  unlikeNotes,
+} from "./sections.ts";
+import { percent, unpricedCaution } from "./wording.ts";
 
 function scoreCell(arm: SettingArm | undefined, { runs }: SettingReport): string {
   if (!arm || arm.score === null) return "-";
@@ -31,9 +38,8 @@ function settingRows(settings: SettingReport[], cell: typeof scoreCell): string[
 
 function differenceSection(title: string, differences: NamedDifference[], confidence: number): Section[] {
   if (differences.length === 0) return [];
-  const sentences = differences.flatMap((each) => (countNote(each) ? `${each.label}: ${countNote(each)}` : []));
   const plot = { kind: "differences", differences, confidence } as const;
-  return [{ title, rows: differenceRows(differences, confidence), plot, sentences }];
+  return [{ title, rows: differenceRows(differences, confidence), plot, sentences: countNotes(differences) }];
 }
 
 function cautions({ runs, settings }: Report): string[] {

@@ -1,7 +1,7 @@
 // A results folder bears no mark of its run, so whose it is can only be told from its bytes.
 import { existsSync, lstatSync, readdirSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { z } from "zod";
 import { Usd } from "../../../events/agent.ts";
 import type { Digest } from "../../../events/digest.ts";
@@ -29,7 +29,7 @@ import { learnedTree, withResultsScope } from "../learn/learned-folder.ts";
 import { LEARNED_FOLDER } from "../learn/sections.ts";
 import { librariesTree, type RunContents, taskTree } from "./results-folder.ts";
 import { ROLLOUTS_FOLDER, rolloutsTree } from "./rollouts.ts";
-import { filesOf, type ResultsTree } from "./sync.ts";
+import { filesOf, foldersAbove, type ResultsTree } from "./sync.ts";
 
 const WRITTEN_FOLDERS = ["tasks", "library", LEARNED_FOLDER];
 /** An index only lists the entries beside it, and the Finder leaves its file wherever it has looked. */
@@ -107,10 +107,13 @@ export function resultsIn(directory: string, folders = WRITTEN_FOLDERS): [path: 
   return folders.flatMap((folder) => [...filesUnder(directory, folder)]).filter(([path]) => !EXPENDABLE.test(path));
 }
 
+function namesIn(directory: string): string[] {
+  return onFile(directory, () => (existsSync(directory) ? readdirSync(directory) : []));
+}
+
 /** What lies beside the folders that a run writes. */
 export function otherEntries(directory: string): string[] {
-  const names = onFile(directory, () => (existsSync(directory) ? readdirSync(directory) : []));
-  return names.filter((name) => !WRITTEN_FOLDERS.includes(name) && !LITTER.test(name));
+  return namesIn(directory).filter((name) => !WRITTEN_FOLDERS.includes(name) && !LITTER.test(name));
 }
 
 /** The files in those folders that the run's results held at no moment, so that no replay restores them. */
@@ -128,8 +131,7 @@ export async function foreignFiles(
     if (file) unknown.set(path, file.digest);
   }
   if (!run || unknown.size === 0) return [...unknown.keys()];
-  const folders = new Set<string>();
-  for (const path of unknown.keys()) for (let above = path; above !== "."; above = dirname(above)) folders.add(above);
+  const folders = foldersAbove(unknown.keys());
 
   for await (const [folder, tree] of treesEver(run, log, (folder) => folders.has(folder))) {
     for (const { path, digest } of (tree && (await filesOf(run.blobs, tree).catch(unlessDamaged))) ?? []) {
@@ -142,7 +144,7 @@ export async function foreignFiles(
 
 /** For a folder that the user names: it must be empty, or hold this run's results and nothing else among them. */
 export async function checkHoldsOwnResults(run: RunContents, log: Log, directory: string): Promise<void> {
-  const names = onFile(directory, () => (existsSync(directory) ? readdirSync(directory) : []));
+  const names = namesIn(directory);
   const [other] =
     resultsIn(directory).length > 0
       ? await foreignFiles(run, log, directory)

@@ -41,6 +41,13 @@ export async function filesOf(blobs: Blobs, tree: ResultsTree): Promise<WantedFi
   return parts.flat();
 }
 
+/** Every folder on the way to one of these relative paths. */
+export function foldersAbove(paths: Iterable<string>): Set<string> {
+  const folders = new Set<string>();
+  for (const path of paths) for (let above = dirname(path); above !== "."; above = dirname(above)) folders.add(above);
+  return folders;
+}
+
 function entriesOf(folder: string): Dirent[] {
   return statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder, { withFileTypes: true }) : [];
 }
@@ -90,10 +97,8 @@ async function isInPlace(file: WantedFile, full: string): Promise<boolean> {
  */
 export async function syncTree(blobs: CheckedBlobs, tree: ResultsTree, target: Target): Promise<void> {
   const files = await filesOf(blobs, tree);
-  const folders = new Set<string>();
-  for (const { path } of files)
-    for (let above = dirname(path); above !== "."; above = dirname(above)) folders.add(above);
-  await prune(blobs, target, "", new Set(files.map(({ path }) => path)), folders);
+  const paths = new Set(files.map(({ path }) => path));
+  await prune(blobs, target, "", paths, foldersAbove(paths));
   await mapAtMost(FILES_AT_ONCE, files, async (file) => {
     const full = join(target.directory, file.path);
     if (await isInPlace(file, full)) return;
