@@ -63,6 +63,11 @@ test("a long chain is computed, and a formula that needs too much memory leaves 
   );
 });
 
+test("a very long word in one formula leaves time to compute the others", async () => {
+  const sheet = sheetXml([["=1+1"], [`=${"a".repeat(300_000)}`]]);
+  holdsInOrder(await read(workbook(sheet)), "| 1 | 2 [computed]", "| 2 | [no stored result, and not computed");
+});
+
 test("a sheet shows its styles, what is hidden, and what is drawn over it", async () => {
   const text = await read(richXlsx());
   holdsInOrder(text, "| 10⁶ | 01.01.2025 | ~~40~~ |", "[Hidden rows: 1]", "[Hidden columns: B:C]", "[Merged: A2:B2]");
@@ -74,6 +79,14 @@ test("a sheet shows its styles, what is hidden, and what is drawn over it", asyn
     "See note",
   );
   holdsInOrder(text, "[Image: Logo]", "[Chart] Kind: pie.", "| Series | 007 | b | c |", "| Unit cost | 4 | 6 | 11 |");
+});
+
+test("a workbook that counts from 1904 shifts its days, and not its lengths of time or its written dates", async () => {
+  const cells = ['<c s="1"><v>1.5</v></c>', '<c s="2"><v>1</v></c>', '<c s="2" t="d"><v>2025-03-01T00:00:00</v></c>'];
+  const styles = `<styleSheet><numFmts><numFmt numFmtId="164" formatCode="[h]:mm"/></numFmts>
+    <cellXfs><xf/><xf numFmtId="164"/><xf numFmtId="14"/></cellXfs></styleSheet>`;
+  const book = workbook(sheetXml([cells]), { settings: '<workbookPr date1904="1"/>', parts: { "styles.xml": styles } });
+  holdsInOrder(await read(book), "| 1 | 36:00 | 1904-01-02 | 2025-03-01 |");
 });
 
 test.run();
