@@ -184,7 +184,7 @@ export class Client {
 
   /** Removes a run's log and blobs, and its results folder unless that holds other files too. */
   async delete(run: string): Promise<void> {
-    return (await import("./control.ts")).deleteRun(this.#session, run);
+    return (await import("./deleting.ts")).deleteRun(this.#session, run);
   }
 
   async status(): Promise<Status> {

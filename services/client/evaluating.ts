@@ -23,11 +23,12 @@ import { launchNumber } from "../projections/run-record.ts";
 import { newScope } from "../projections/scope.ts";
 import { emptyTally, roundUsd } from "../projections/spend.ts";
 import { DONE, type Summary, summarizeSpend } from "../projections/summary.ts";
+import { conducting } from "../store/beacon.ts";
 import { noteUntaken } from "./check-harness.ts";
 import { checkHands } from "./drive.ts";
 import { evaluation, openEval } from "./eval-reading.ts";
 import { type JudgeHooks, type JudgeOptions, judge, judgeOptionsOf } from "./judging.ts";
-import { type Launchable, launch, planLaunch, type RunSoFar } from "./launch-steps.ts";
+import { type Launchable, planLaunch, type RunSoFar, readyLaunch } from "./launch-steps.ts";
 import type { RunHooks } from "./onlookers.ts";
 import type { Session } from "./session.ts";
 
@@ -153,5 +154,8 @@ export async function evaluate(session: Session, options: EvalOptions, hooks: Ev
   if (comparison.prepared.isUnchanged) return unchangedResult(comparison);
   if (comparison.prepared.needsJudge) await checkJudge(session, options, comparison.settings, hooks.signal);
   const onPlan = (plan: Plan) => hooks.onPlan?.(evalPlanOf(plan, comparison));
-  return concludeEval(session, await launch(session, comparison.launchable, { ...hooks, onPlan }), options, hooks);
+  const rollOut = await readyLaunch(session, comparison.launchable, { ...hooks, onPlan });
+  return conducting(await session.store(), comparison.prepared.run, async () =>
+    concludeEval(session, await rollOut(), options, hooks),
+  );
 }

@@ -110,11 +110,12 @@ export async function planLaunch<OwnScope extends Scope>(
   return { ...plan, judging: { usd: usdOf([basis]), basis } };
 }
 
-export async function launch<OwnScope extends Scope>(
+/** Checks a launch, and stores all that it reads. The function that it gives starts and drives it. */
+export async function readyLaunch<OwnScope extends Scope>(
   session: Session,
   launchable: Launchable<OwnScope>,
   hooks: RunHooks,
-): Promise<Summary> {
+): Promise<() => Promise<Summary>> {
   const { run, settings } = launchable;
   await checkHands(session, launchable.agents, settings, hooks.signal);
   const store = await session.store();
@@ -145,5 +146,13 @@ export async function launch<OwnScope extends Scope>(
     latestLaunch(record)?.pins.repository,
   );
   const pins = { ...proposal.pins, ...(repository && { repository }) };
-  return launchAndDrive(session, { store, journal, blobs }, { ...proposal, pins }, settings, hooks);
+  return () => launchAndDrive(session, { store, journal, blobs }, { ...proposal, pins }, settings, hooks);
+}
+
+export async function launch<OwnScope extends Scope>(
+  session: Session,
+  launchable: Launchable<OwnScope>,
+  hooks: RunHooks,
+): Promise<Summary> {
+  return (await readyLaunch(session, launchable, hooks))();
 }

@@ -13,11 +13,11 @@ import { loadJudgeSettings } from "../launch/settings/judge-settings.ts";
 import { loadSettings } from "../launch/settings/settings.ts";
 import type { LearnResult } from "../outputs/learn/learn-result.ts";
 import { splitOf } from "../outputs/learn/learning.ts";
-import { lightLearning } from "../outputs/learn/standing.ts";
 import { readGrades } from "../outputs/report/grades.ts";
 import { learnLaunchOf } from "../projections/learn/record.ts";
 import { latestLaunch } from "../projections/run-record.ts";
 import { roundUsd } from "../projections/spend.ts";
+import { conducting } from "../store/beacon.ts";
 import { BlobStore } from "../store/blob-store.ts";
 import type { Store } from "../store/connection.ts";
 import type { Journal } from "../store/journal/journal.ts";
@@ -148,11 +148,8 @@ async function carryOut(
 ): Promise<LearnResult> {
   const { name, ledger } = log.journal.state.record;
   const before = { ...ledger.total };
-  const leave = await lightLearning(log.store, name);
-  const standing = await conduct(
-    crewOf(session, log, { ...options, budgetUsd: course.pins.budgetUsd ?? undefined }, hands, hooks),
-    course,
-  ).finally(leave);
+  const crew = crewOf(session, log, { ...options, budgetUsd: course.pins.budgetUsd ?? undefined }, hands, hooks);
+  const standing = await conducting(log.store, name, () => conduct(crew, course));
   const result = await learning(session, name, standing);
   const { spend } = result;
   return {

@@ -20,7 +20,7 @@ import { headNotesOf, noteHead, type RunPlace } from "../store/journal/head-note
 import { lossOf, lossSeenBy } from "../store/journal/losses.ts";
 import { isBeingDriven, noSuchRun, readJournal, scopeOf } from "../store/journal/stored-run.ts";
 import { token } from "../store/names.ts";
-import { removeFromStore } from "./control.ts";
+import { removeFromStore } from "./deleting.ts";
 import type { Session } from "./session.ts";
 
 const RecoverFlags = z.object({ lostUsd: dollarAmount }).partial();

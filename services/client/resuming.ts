@@ -13,6 +13,7 @@ import { isCompared } from "../projections/compare/record.ts";
 import { learnLaunchOf } from "../projections/learn/record.ts";
 import { asRunSummary, type RunSummary } from "../projections/refine/summary.ts";
 import { leadingLaunch } from "../projections/run-record.ts";
+import { conducting } from "../store/beacon.ts";
 import { loadRun, type StoredRun } from "../store/journal/stored-run.ts";
 import { createWorkStreams } from "../store/work.ts";
 import type { ResumeForecast } from "../viewer/controls.ts";
@@ -95,14 +96,13 @@ export async function resume(
   }
   if (hooks.onPlan) hooks.onPlan(await planAgain(run, pins));
   await createWorkStreams(store);
-  const summary = await launchAndDrive(session, run, { pins, fields: run.launch }, { concurrency, detach }, hooks);
-  if (!isCompared(run)) return asRunSummary(summary);
-  const evaluation = await concludeEval(
-    session,
-    summary,
-    { concurrency, budgetUsd: pins.budgetUsd ?? undefined },
-    hooks,
-  );
-  const { status, reason, reasonCode, spend } = evaluation;
-  return { ...asRunSummary(summary), status, reason, reasonCode, spend, evaluation };
+  const relaunch = () => launchAndDrive(session, run, { pins, fields: run.launch }, { concurrency, detach }, hooks);
+  if (!isCompared(run)) return asRunSummary(await relaunch());
+  return conducting(store, name, async () => {
+    const summary = await relaunch();
+    const grading = { concurrency, budgetUsd: pins.budgetUsd ?? undefined };
+    const evaluation = await concludeEval(session, summary, grading, hooks);
+    const { status, reason, reasonCode, spend } = evaluation;
+    return { ...asRunSummary(summary), status, reason, reasonCode, spend, evaluation };
+  });
 }

@@ -1,10 +1,10 @@
 // Tells an open page when anything that it shows may have changed. All of it ends when the page closes.
 
 import { LRUCache } from "lru-cache";
-import { LEARNING } from "../../events/learn/terms.ts";
 import { LOG_KINDS } from "../../events/logs.ts";
 import { logFailure } from "../base/logger.ts";
 import { following, rest } from "../base/signals.ts";
+import { CONDUCTOR } from "../store/beacon.ts";
 import type { Store } from "../store/connection.ts";
 import { Log, listRuns } from "../store/log.ts";
 import { connectionMark, hearOfRuns } from "../store/run-notices.ts";
@@ -66,7 +66,7 @@ async function followRun(store: Store, run: string, isListed: boolean, changed: 
 
   const signs = await signsOfLife();
   changed();
-  if (isListed && !signs && beacons.every((beacon) => beacon === LEARNING)) return;
+  if (isListed && !signs && beacons.every((beacon) => beacon === CONDUCTOR)) return;
   await Promise.all([...ends.map(follow), beacons.length > 0 && ping(signs)]);
 }
 

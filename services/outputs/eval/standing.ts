@@ -2,11 +2,18 @@
 import { compareReason, sayOfCompare } from "../../../events/compare/reasons.ts";
 import type { CompareRecord, CompareScope } from "../../projections/compare/record.ts";
 import { type Grades, NEVER_JUDGED, NOT_JUDGED } from "../../projections/grade/grades.ts";
-import { launchStanding, type Summary } from "../../projections/summary.ts";
+import { type LaunchStanding, launchStanding, type Summary } from "../../projections/summary.ts";
+import { isConducted } from "../../store/beacon.ts";
 import type { Store } from "../../store/connection.ts";
 import { whyAbandoned } from "../../store/journal/stored-run.ts";
 import type { EvalResult } from "./eval-result.ts";
 import { evaluationOf } from "./evaluation.ts";
+
+async function beforeJudging({ store, record }: { store: Store; record: CompareRecord }): Promise<LaunchStanding> {
+  if (await isConducted(store, record.name)) return { status: "running", reason: null, reasonCode: null };
+  const reasonCode = compareReason("unjudged");
+  return { status: "paused", reason: sayOfCompare(reasonCode), reasonCode };
+}
 
 /** `rollouts` says how its launch stands. An eval that has outputs yet to be judged is not done. */
 export async function standingEvaluation(
@@ -21,10 +28,6 @@ export async function standingEvaluation(
   )
     return result;
   const judging = launchStanding(grades.record, await whyAbandoned(run.store, grades.record));
-  const isStopped = judging.status === "new" || judging.status === "done";
-  const reasonCode = compareReason("unjudged");
-  return evaluationOf(run, grades, {
-    ...rollouts,
-    ...(isStopped ? { status: "paused", reason: sayOfCompare(reasonCode), reasonCode } : judging),
-  });
+  const standing = judging.status === "new" || judging.status === "done" ? await beforeJudging(run) : judging;
+  return evaluationOf(run, grades, { ...rollouts, ...standing });
 }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { commandAgent } from "../../../services/agents/command/command-agent.ts";
 import { forecastResume } from "../../../services/client/resuming.ts";
 import { Session } from "../../../services/client/session.ts";
 import { refusalOf, SCRIPTED } from "../../support/project.ts";
@@ -220,6 +221,29 @@ test("resume grades under the budget of the last launch, and not under that of t
   assert.is((await evaluate({ repeats: 1, budgetUsd: 2 })).status, "paused");
   const { status, spend } = await project.using((client) => client.resume());
   assert.equal([status, spend.usd], ["paused", 2]);
+});
+
+test("between its rollouts and their grading an eval is running, cannot be deleted, and can be cancelled", async () => {
+  const { project } = await evalProject(["sums/t1"], { harness: [] }, { graded: false });
+  project.write("tasks/sums/t1/grading/rubric.yaml", "criteria: [It adds up.]");
+  project.agent.script = (call) => (call.role === "judge" ? cancelling.then(() => ({ reply: "" })) : play(call));
+  let [isRolledOut, seen, cancelling] = [false];
+  const other = await project.connect();
+  // The judge is looked at once more just before grading is launched.
+  async function missing() {
+    if (!isRolledOut || seen) return [];
+    seen = [(await other.status()).status, await refusalOf(other.delete("tasks-eval"))];
+    cancelling = other.cancel();
+    return [];
+  }
+  const onEvent = ({ type }) => {
+    isRolledOut ||= type === "launch.ended";
+  };
+  const agents = { command: { ...commandAgent, missing } };
+  const result = await project.using((client) => client.eval({ repeats: 1 }, { onEvent }), { agents });
+  const { judging } = await cancelling.finally(() => other.close());
+  assert.equal([seen[0], result.status, judging.status], ["running", "cancelled", "cancelled"]);
+  assert.match(seen[1], "is running");
 });
 
 test("the forecast of a resumption says that grading follows only where grades decide", async () => {
