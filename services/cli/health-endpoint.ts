@@ -5,6 +5,7 @@ import { logFailure } from "../base/logger.ts";
 import { refusal } from "../base/refusal.ts";
 import { messageOf } from "../base/user-error.ts";
 import type { Client } from "../client/index.ts";
+import { formatHostPort } from "../store/access/addresses.ts";
 import { note } from "./terminal.ts";
 
 const METRICS_TYPE = "text/plain; version=0.0.4; charset=utf-8";
@@ -32,5 +33,5 @@ export async function serveHealth(address: string | undefined, client: Client): 
   } catch (error) {
     throw refusal("--health", `cannot listen on ${address} (${messageOf(error)}); choose another address`);
   }
-  note(`Health: http://${host}:${(server.address() as AddressInfo).port}/healthz`);
+  note(`Health: http://${formatHostPort({ host, port: (server.address() as AddressInfo).port })}/healthz`);
 }

@@ -7,26 +7,18 @@ import { costIn } from "../base/money.ts";
 import { refusal } from "../base/refusal.ts";
 import { taskNamed } from "../base/task-named.ts";
 import { methodOf } from "../decisions/methods.ts";
-import { type ExplainedCall, type Explanation, explainArm } from "../outputs/explanation.ts";
+import { type ExplainedPass, type Explanation, explainArm } from "../outputs/explanation.ts";
 import { standingPass } from "../projections/changes.ts";
 import { learnLaunchOf } from "../projections/learn/record.ts";
 import { costOfCall, historyOf, type PassHistory, problemOf } from "../projections/refine/history.ts";
 import { isRefined, type RefinePass, selectionsOf } from "../projections/refine/record.ts";
 import { sumOf } from "../projections/spend.ts";
-import { type Cost, summarizeTask } from "../projections/summary.ts";
+import { summarizeTask } from "../projections/summary.ts";
 import { readLaunches, type StoredRun, withLaunch } from "../store/journal/stored-run.ts";
 import { openLog, tasksOfRun } from "./reading.ts";
 import type { Session } from "./session.ts";
 
-/** A pass of a method that selects nothing, as in an eval, is told of call by call. */
-export interface ExplainedPass extends Pick<PassHistory, "generation" | "launch" | "reasons"> {
-  /** An outcome is null until its call has ended. */
-  calls: (Pick<ExplainedCall, "id" | "role" | "seq" | "reusedFrom" | "reason"> & Cost & { outcome: string | null })[];
-}
-
-export type TaskExplanation = Explanation & { pass?: ExplainedPass };
-
-type Account = Omit<TaskExplanation, "run" | "task">;
+type Account = Omit<Explanation, "run" | "task">;
 
 function outcomeText(outcome: Outcome): string {
   if (outcome.kind === "rollout") return outcome.delivered ? "delivered" : "delivered nothing";
@@ -75,7 +67,7 @@ async function asItStands(run: StoredRun, task: PinnedTask, passes: PassHistory[
 }
 
 /** It reads two subjects, however long the log. */
-export async function explain(session: Session, typed: string): Promise<TaskExplanation> {
+export async function explain(session: Session, typed: string): Promise<Explanation> {
   const { store, log } = await openLog(session);
   const run = await withLaunch(store, await readLaunches(store, log.run));
   const tasks = new Map((await tasksOfRun(run)).map((task) => [task.id, task]));

@@ -69,6 +69,16 @@ export interface ExplainedArm {
   reflection: { lesson: ExplainedLesson | null; calls: ExplainedCall[] };
 }
 
+/** A pass of a method that selects nothing, as in an eval, is told of call by call. */
+export interface ExplainedPass {
+  generation: number;
+  launch: number;
+  /** Why it was opened. */
+  reasons: string[];
+  /** An outcome is null until its call has ended. */
+  calls: (Pick<ExplainedCall, "id" | "role" | "seq" | "reusedFrom" | "reason"> & Cost & { outcome: string | null })[];
+}
+
 export interface Explanation {
   run: string;
   task: string;
@@ -77,6 +87,7 @@ export interface Explanation {
   stale: string[];
   cost: Cost;
   arms: ExplainedArm[];
+  pass?: ExplainedPass;
 }
 
 function explainCall(call: CallHistory): ExplainedCall {

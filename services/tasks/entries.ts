@@ -14,10 +14,6 @@ export interface Entry {
   stats: Stats;
 }
 
-export async function entryAt(path: string): Promise<Entry> {
-  return entryOf(path);
-}
-
 export function entryOf(path: string): Entry {
   return onFile(path, () => ({ path, real: realpathSync.native(path), stats: statSync(path) }));
 }

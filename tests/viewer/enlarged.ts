@@ -4,14 +4,16 @@ import { FORMAT_VERSION } from "../../events/message.ts";
 import { putValue } from "../../services/base/blobs/blobs.ts";
 import { mapAtMost } from "../../services/base/concurrency.ts";
 import { writeMessage } from "../../services/decisions/methods.ts";
-import { loadTask } from "../../services/store/journal/stored-run.ts";
+import { readLaunches, withLaunch } from "../../services/store/journal/stored-run.ts";
 import { Log } from "../../services/store/log.ts";
 
 const APPENDS_AT_ONCE = 100;
 
 /** Launches the run again with `count` tasks like its `tax/a`. `finish` logs some of them, from start to end. */
 export async function enlarge(store, name: string, count: number, { trajectory = undefined } = {}) {
-  const { run, task, messages } = await loadTask(store, name, "tax/a");
+  const run = await withLaunch(store, await readLaunches(store, name));
+  const [task, messages] = [run.scope.taskById.get("tax/a"), []];
+  await run.journal.on("message", (message) => messages.push(message)).readSubject(task.id);
   const original = messages.flatMap(({ events }) => events);
   const log = new Log(store, name);
   const long = trajectory && (await run.blobs.put(trajectory));

@@ -3,11 +3,6 @@ import { onFile, refusal } from "../refusal.ts";
 import { decodeText, WRONG_ENCODING } from "./decode-text.ts";
 
 /** A file that a person wrote, without its byte-order mark and with `\n` line ends. */
-export async function readTextFile(path: string, maxBytes: number): Promise<string> {
-  return textOfFile(path, maxBytes);
-}
-
-/** The same, for a caller that cannot wait. */
 export function textOfFile(path: string, maxBytes: number): string {
   const stats = onFile(path, () => statSync(path));
   if (!stats.isFile()) throw refusal(path, "is not a regular file; put a text file there");

@@ -1,7 +1,13 @@
 import { costText } from "../../base/money.ts";
 import { counted, oneLine } from "../../base/wording.ts";
-import type { ExplainedPass, TaskExplanation } from "../../client/explaining.ts";
-import type { ExplainedArm, ExplainedCall, ExplainedLesson, ExplainedStage } from "../../outputs/explanation.ts";
+import type {
+  ExplainedArm,
+  ExplainedCall,
+  ExplainedLesson,
+  ExplainedPass,
+  ExplainedStage,
+  Explanation,
+} from "../../outputs/explanation.ts";
 import { firstFew, under } from "./table.ts";
 
 const MAX_QUOTED_CHARS = 600;
@@ -94,7 +100,7 @@ function passLines({ generation, launch, reasons, calls }: ExplainedPass): strin
   return ["", `Pass ${generation}, opened in launch ${launch} (${reasons.join("; ")})`, ...under(lines)];
 }
 
-export function explanationLines({ run, task, status, errors, stale, cost, arms, pass }: TaskExplanation): string[] {
+export function explanationLines({ run, task, status, errors, stale, cost, arms, pass }: Explanation): string[] {
   const body = pass ? passLines(pass) : arms.flatMap(armLines);
   return [
     `${task} in run ${run}: ${status}, ${costText(cost)}`,

@@ -3,10 +3,10 @@ import { existsSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import type { Confinement } from "../../../events/agent.ts";
 import type { Image } from "../../../events/container.ts";
-import { readTextFile } from "../../base/parsing/text-file.ts";
+import { textOfFile } from "../../base/parsing/text-file.ts";
 import { isWithin } from "../../base/paths.ts";
 import { refusal } from "../../base/refusal.ts";
-import { entryAt } from "../../tasks/entries.ts";
+import { entryOf } from "../../tasks/entries.ts";
 import { listInputFiles } from "../../tasks/input-files.ts";
 import type { RunValues } from "./run-options.ts";
 import type { SettingsFile } from "./settings-file.ts";
@@ -23,20 +23,20 @@ export interface ProjectPaths {
 /** Its context is its folder. One that holds the project or its tasks would bring keys and grading along, so there it has none. */
 async function readDockerfile(path: string, { projectDirectory, tasks }: ProjectPaths, place: string): Promise<Image> {
   if (!existsSync(path)) throw refusal(place, `there is no ${path}; name a Dockerfile`);
-  const file = (await entryAt(path)).stats.isDirectory() ? resolve(path, "Dockerfile") : path;
+  const file = entryOf(path).stats.isDirectory() ? resolve(path, "Dockerfile") : path;
   const isAlone = [projectDirectory, tasks].some((held) => isWithin(held, dirname(file)));
-  const context = await (isAlone
+  const context = isAlone
     ? listInputFiles(file, basename(file), new Set())
-    : listInputFiles(dirname(file), "", new Set()));
+    : listInputFiles(dirname(file), "", new Set());
   const files: Record<string, string> = {};
   let bytes = 0;
   for (const { path, source } of context.filter(({ path }) => !basename(path).startsWith(".env"))) {
-    bytes += (await entryAt(source)).stats.size;
+    bytes += entryOf(source).stats.size;
     if (bytes > MAX_CONTEXT_BYTES) {
       const fix = "give it a folder of its own, or build the image yourself and name it in environment.image";
       throw refusal(place, `its folder holds over ${MAX_CONTEXT_BYTES / 1024} KB; ${fix}`);
     }
-    files[path] = await readTextFile(source, MAX_CONTEXT_BYTES);
+    files[path] = textOfFile(source, MAX_CONTEXT_BYTES);
   }
   if (!Object.hasOwn(files, basename(file))) throw refusal(place, `there is no ${file}; name a Dockerfile`);
   return { dockerfile: basename(file), files };

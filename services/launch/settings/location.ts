@@ -5,7 +5,7 @@ import { TOOLKITS_VARIABLE } from "../../agents/toolkit/toolkits.ts";
 import { type Environment, variable } from "../../base/environment.ts";
 import { AUTHORITIES_VARIABLE } from "../../base/network/authorities.ts";
 import { PROXY_VARIABLES } from "../../base/network/proxies.ts";
-import { readTextFile } from "../../base/parsing/text-file.ts";
+import { textOfFile } from "../../base/parsing/text-file.ts";
 import { refusal } from "../../base/refusal.ts";
 import type { Listen, SignIn } from "../../store/server-options.ts";
 
@@ -118,5 +118,5 @@ function namedConfig(path: string): string {
 async function readDotenv(path: string): Promise<Environment> {
   // Python users often have a virtual environment named .env.
   if (!existsSync(path) || statSync(path).isDirectory()) return {};
-  return parse(await readTextFile(path, MAX_DOTENV_BYTES));
+  return parse(textOfFile(path, MAX_DOTENV_BYTES));
 }

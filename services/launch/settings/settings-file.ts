@@ -2,7 +2,7 @@ import { z } from "zod";
 import { Component } from "../../../events/roles/solver-profile.ts";
 import { TaskRules } from "../../../events/task.ts";
 import { decimal, list, mapping, seconds, text, wholeNumber, word } from "../../base/parsing/fields.ts";
-import { readTextFile } from "../../base/parsing/text-file.ts";
+import { textOfFile } from "../../base/parsing/text-file.ts";
 import { parseYaml, type YamlFile } from "../../base/parsing/yaml.ts";
 import { AgentLayoutName } from "../../harness/origin.ts";
 import { Columns } from "../../tasks/list/columns.ts";
@@ -80,5 +80,5 @@ export type SettingsFile = YamlFile<z.output<typeof FileValues>>;
 
 export async function readSettingsFile(file: string | undefined): Promise<SettingsFile> {
   if (file === undefined) return { values: {}, placeOf: () => CONFIG_NAME };
-  return parseYaml(FileValues, await readTextFile(file, MAX_SETTINGS_BYTES), file);
+  return parseYaml(FileValues, textOfFile(file, MAX_SETTINGS_BYTES), file);
 }

@@ -2,7 +2,7 @@ import { mkdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { jsonIn } from "../../base/failures.ts";
-import { readTextFile } from "../../base/parsing/text-file.ts";
+import { textOfFile } from "../../base/parsing/text-file.ts";
 import { refusal } from "../../base/refusal.ts";
 import { quoted } from "../../base/shell-quoting.ts";
 import { ACCESS_ROLES } from "./permissions.ts";
@@ -34,7 +34,7 @@ export function writeCredentials(folder: string, secret: string, address: string
 
 /** A role's JSON file, a NATS .creds file or an nkey seed. */
 export async function readCredentials(path: string): Promise<Credentials> {
-  const text = await readTextFile(path, MAX_CREDENTIALS_BYTES);
+  const text = textOfFile(path, MAX_CREDENTIALS_BYTES);
   if (statSync(path).mode & GROUP_AND_OTHERS) {
     throw refusal(path, `is open to other users of this machine; run chmod 600 ${quoted(path)}`);
   }

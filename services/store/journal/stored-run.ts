@@ -1,12 +1,9 @@
 import type { LogKind } from "../../../events/logs.ts";
-import type { LoggedMessage } from "../../../events/message.ts";
 import type { Reason } from "../../../events/reason.ts";
 import { because } from "../../../events/reasons.ts";
 import type { Launch } from "../../../events/run-events.ts";
-import type { PinnedTask } from "../../../events/task.ts";
 import { type BlobReader, type CheckedBlobs, getValue } from "../../base/blobs/blobs.ts";
 import { refusal } from "../../base/refusal.ts";
-import { taskNamed } from "../../base/task-named.ts";
 import type { UserError } from "../../base/user-error.ts";
 import { methodOf, policyOf } from "../../decisions/methods.ts";
 import { SEQ_PER_MESSAGE } from "../../projections/events.ts";
@@ -76,17 +73,6 @@ export async function loadPast(store: Store, run: string, until = Number.POSITIV
   const journal = new Journal(new Log(store, run));
   await journal.readUntil(until);
   return withLaunch(store, journal);
-}
-
-/** A run as far as one task goes, with that task's messages. It reads two subjects, however long the log. */
-export async function loadTask(store: Store, name: string, typed: string, until?: number) {
-  const journal = new Journal(new Log(store, name));
-  await journal.readSubject(null, until);
-  const run = await withLaunch(store, journal);
-  const task = run.scope.taskById.get(taskNamed("task", typed, [...run.scope.taskById.keys()])) as PinnedTask;
-  const messages: LoggedMessage[] = [];
-  await journal.on("message", (message) => messages.push(message)).readSubject(task.id, until);
-  return { run, task, messages };
 }
 
 export function noSuchRun(run: string): UserError {

@@ -8,7 +8,7 @@ import { execa } from "execa";
 import { stringify } from "yaml";
 import { z } from "zod";
 import { parseOrRefuse } from "../../../services/base/parsing/fields.ts";
-import { readTextFile } from "../../../services/base/parsing/text-file.ts";
+import { textOfFile } from "../../../services/base/parsing/text-file.ts";
 import { parseJson } from "../../../services/tasks/json-file.ts";
 import { runWithLlama } from "./program.ts";
 
@@ -30,7 +30,7 @@ const options = new Command("npm run real-eval --")
   .opts();
 
 async function writeProject() {
-  const json = parseJson(options.tasks, await readTextFile(options.tasks, MAX_FILE_BYTES));
+  const json = parseJson(options.tasks, textOfFile(options.tasks, MAX_FILE_BYTES));
   const { examples } = parseOrRefuse(Examples, json, (path) => [options.tasks, ...path].join(" "));
   const rows = examples
     .slice(0, TASKS)

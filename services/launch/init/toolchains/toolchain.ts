@@ -2,8 +2,9 @@ import { join } from "node:path";
 import { execa } from "execa";
 import type { Environment } from "../../../base/environment.ts";
 import { logFailure } from "../../../base/logger.ts";
-import { readTextFile } from "../../../base/parsing/text-file.ts";
+import { textOfFile } from "../../../base/parsing/text-file.ts";
 import { quoted } from "../../../base/shell-quoting.ts";
+import { orProblem } from "../../../base/user-error.ts";
 import type { PackageSources } from "./package-sources.ts";
 
 const MAX_READ_BYTES = 64 * 1024 * 1024;
@@ -37,7 +38,8 @@ export interface Toolchain {
 
 /** A file that is missing or broken is empty: a proposal goes on without it. */
 export async function textOrNothing(path: string): Promise<string> {
-  return (await readTextFile(path, MAX_READ_BYTES).catch(logFailure("debug", "init passes over a file"))) ?? "";
+  const text = orProblem(() => textOfFile(path, MAX_READ_BYTES));
+  return typeof text === "string" ? text : "";
 }
 
 /** Only a committed file reaches a checkout. */
