@@ -13,8 +13,9 @@ const MAYBE_SERVED_STATUSES = [504, 520, 522, 524, 527];
 const NEEDS_A_PERSON =
   /insufficient_quota|credit balance|billing_(?:error|hard_limit|not_active)|API usage limits|API.key.(?:not valid|invalid|expired)|PerDay/i;
 const OUT_OF_QUOTA = /exceeded your current quota/i;
+/** Anthropic's rate limit advises to "reduce the prompt length or the maximum tokens", and waiting mends it. */
 const TOO_LONG =
-  /context.(?:length|window|size|limit)|(?:prompt|input) is too long|prompt length|input token count.*exceeds|request.too.large/i;
+  /context.(?:length|window|size|limit)|(?:prompt|input) is too long|prompt length(?! or the maximum tokens)|input token count.*exceeds|request.too.large/i;
 const OUTPUT_LIMIT =
   /max_?(?:completion|output|new)?_?tokens|maximum tokens|output tokens|in the (?:completion|output)/i;
 const TOO_HIGH = /too (?:large|high|big)|exceed|above|at most|maximum|range|less than|<=| > /i;

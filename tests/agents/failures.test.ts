@@ -184,4 +184,15 @@ test("an unknown model is one plain line with the fix", async () => {
   assert.is(requests.length, 1);
 });
 
+test("a rate limit that advises a shorter prompt is outwaited, and the request stays as it was", async () => {
+  const message =
+    "This request would exceed your organization's rate limit of 30,000 input tokens per minute. " +
+    "Please reduce the prompt length or the maximum tokens requested, or try again later.";
+  const settings = { model: "anthropic/claude-sonnet-4-6" };
+  const { reply, requests } = await runBuiltin(byRequest(LIST, { status: 429, message }, DONE), { settings });
+  assert.equal([reply, requests[2].raw], ["Done.", requests[1].raw]);
+  const { ending } = await runBuiltin([{ status: 429, message }], { settings });
+  assert.equal([ending.failure, ending.outage], ["rate-limit", "certain"]);
+});
+
 test.run();
