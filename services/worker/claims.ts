@@ -100,6 +100,8 @@ export class Claims {
     } finally {
       clearTimeout(timer);
       this.#held.delete(claim);
+      // An agent CLI may end while its request waits for a slice, and that wait would keep the process alive.
+      stop.abort();
     }
   }
 
