@@ -1,7 +1,10 @@
-import { existsSync, readdirSync, symlinkSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { workersDisk } from "../../services/agents/builtin/disk.ts";
+import { files as containersFiles } from "../../services/agents/container/inside/files.ts";
 import { useTools } from "./builtin-calls.ts";
+import { prepareCall } from "./calls.ts";
 
 const READING = ["list", "read", "search"];
 const EDITING = [...READING, "write", "edit", "remove"];
@@ -136,5 +139,30 @@ test("odd files and patterns get a message that names the cause", async () => {
   );
   for (const [index, [, cause]] of cases.entries()) assert.match(uses[index].output, cause);
 });
+
+const MODES_AFTER_WRITING = { "old.py": 0o644, "old.sh": 0o700, "new.sh": 0o755, "new.rs": 0o644 };
+const TEXTS = {
+  "old.py": "#!/bin/python\n",
+  "old.sh": "#!/bin/sh\n",
+  "new.sh": "#!/bin/sh\n",
+  "new.rs": "#![no_std]\n",
+};
+
+for (const [where, write] of Object.entries({
+  "on the worker": (path, text) => workersDisk.write(path, text, path),
+  "in a container": (path, text) => containersFiles.write({ path, text, user: { uid: 0, gid: 0, home: "/" } }),
+})) {
+  test(`${where} a new script is executable, and a file that is changed keeps its mode`, async () => {
+    const { at } = prepareCall({ files: { "old.py": TEXTS["old.py"], "old.sh": TEXTS["old.sh"] } });
+    for (const name of ["old.py", "old.sh"]) chmodSync(at(name), MODES_AFTER_WRITING[name]);
+    for (const [name, text] of Object.entries(TEXTS)) await write(at(name), text.trim());
+    for (const [name, mode] of Object.entries(MODES_AFTER_WRITING))
+      assert.equal(
+        [statSync(at(name)).mode & 0o111, readFileSync(at(name), "utf8")],
+        [mode & 0o111, TEXTS[name].trim()],
+        name,
+      );
+  });
+}
 
 test.run();

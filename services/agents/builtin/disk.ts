@@ -2,6 +2,7 @@ import { closeSync, constants, fstatSync, openSync, readSync, realpathSync } fro
 import { type FileHandle, lstat, mkdir, open, readdir, stat } from "node:fs/promises";
 import { dirname } from "node:path";
 import { SAFE_OPEN } from "../../base/disk.ts";
+import { isNewScript } from "../container/inside/new-script.ts";
 import type { TextSource } from "./pages.ts";
 
 export type EntryKind = "file" | "folder" | "other";
@@ -51,11 +52,11 @@ export const workersDisk: Disk = {
 
   async write(path, text, shown) {
     await mkdir(dirname(path), { recursive: true });
-    const { file } = await openRegular(path, shown, constants.O_WRONLY | constants.O_CREAT);
+    const { file, size } = await openRegular(path, shown, constants.O_WRONLY | constants.O_CREAT);
     try {
       await file.truncate();
       await file.writeFile(text);
-      if (text.startsWith("#!")) await file.chmod(0o755);
+      if (isNewScript(size, text)) await file.chmod(0o755);
     } finally {
       await file.close();
     }

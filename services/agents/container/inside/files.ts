@@ -1,11 +1,12 @@
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
+import { isNewScript } from "./new-script.ts";
 import { type Entry, MAX_WALKED_ENTRIES, type RequestOf, type User } from "./protocol.ts";
 import { offer } from "./streams.ts";
 import { unlessItFails } from "./unless.ts";
 import { asUser } from "./users.ts";
 
-const { O_RDONLY, O_WRONLY, O_CREAT, O_TRUNC, O_NONBLOCK, S_IXUSR } = fs.constants;
+const { O_RDONLY, O_WRONLY, O_CREAT, O_NONBLOCK, S_IXUSR } = fs.constants;
 const OPEN_TO_ALL = 0o777;
 
 /** In the order in which they were made. */
@@ -49,10 +50,12 @@ function openRegular(path: string, flags: number): number {
 
 function write({ path, text }: RequestOf<"write">): null {
   fs.mkdirSync(dirname(path), { recursive: true });
-  const file = openRegular(path, O_WRONLY | O_CREAT | O_TRUNC);
+  const file = openRegular(path, O_WRONLY | O_CREAT);
   try {
+    const { size } = fs.fstatSync(file);
+    fs.ftruncateSync(file);
     fs.writeFileSync(file, text);
-    if (text.startsWith("#!")) fs.fchmodSync(file, 0o755);
+    if (isNewScript(size, text)) fs.fchmodSync(file, 0o755);
   } finally {
     fs.closeSync(file);
   }
