@@ -1,6 +1,6 @@
 import type { Spend } from "../../../events/agent.ts";
 import { logFailure } from "../../base/logger.ts";
-import { aborted } from "../../base/signals.ts";
+import { aborted, following } from "../../base/signals.ts";
 import type { AgentCall, Ending } from "../agent.ts";
 import { Allowance } from "../allowance.ts";
 import type { Endpoint } from "../builtin/endpoint.ts";
@@ -130,7 +130,8 @@ export class Meter {
   /** A slice may take hours to come, and a request that is given up does not wait for it. */
   async #hold(pieces: Pieces, wanted: number | undefined, signal: AbortSignal): Promise<Hold | undefined> {
     const coming = this.#allowance.wallet.hold(this.#inputBound.mostTokens(pieces), wanted);
-    await Promise.race([coming, aborted(signal)]);
+    const waiting = following(signal);
+    await Promise.race([coming, aborted(waiting.signal)]).finally(() => waiting.abort());
     if (!signal.aborted) return coming;
     coming.then((hold) => hold?.release(), logFailure("debug", "a request that was given up got no money"));
     return undefined;

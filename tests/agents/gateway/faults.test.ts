@@ -1,6 +1,7 @@
 // The model is scripted: these tests show what the gateway does when a provider fails.
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { realClock } from "../../../services/base/clock.ts";
 import { until } from "../../support/wait.ts";
 import { byRequest, CLIENTS, EVENT_STREAM, ONE_ANSWER, withGateway } from "./gateways.ts";
 
@@ -107,5 +108,20 @@ test("an agent that hangs up ends the retries", () =>
     await gateway.close();
     assert.is(gateway.ending(), undefined);
   }));
+
+test("a long overload makes Node print no warning", async () => {
+  const { after } = realClock;
+  const warnings = [];
+  const note = ({ name }) => warnings.push(name);
+  process.on("warning", note);
+  realClock.after = (ms, act) => after(ms / 1000, act);
+  const script = byRequest(GOOD, ...Array(12).fill({ status: 529 }), GOOD);
+  await withGateway({ script, timeoutSeconds: 600 }, async ({ ask }) => {
+    assert.equal([(await ask()).status, (await ask()).status, warnings], [200, 200, []]);
+  }).finally(() => {
+    realClock.after = after;
+    process.off("warning", note);
+  });
+});
 
 test.run();
