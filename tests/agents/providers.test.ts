@@ -226,4 +226,10 @@ test("what is missing is named in one line with the fix", async () => {
   }
 });
 
+test("Gemini 2.5 is given its effort in tokens, also under an alias", async () => {
+  const settings = { model: "google/team-gemini-2.5-pro", effort: "low" };
+  const { requests } = await runBuiltin([{ text: "Done." }], { settings });
+  assert.match(requests[0].raw, '"thinkingBudget":1024');
+});
+
 test.run();

@@ -9,7 +9,7 @@ export type Reply = StepResult<ToolSet>;
 export const THINKING_TOKENS = { low: 1_024, medium: 8_192, high: 24_576 };
 
 export function geminiThinking(name: string, effort: keyof typeof THINKING_TOKENS) {
-  return name.startsWith("gemini-2") ? { thinkingBudget: THINKING_TOKENS[effort] } : { thinkingLevel: effort };
+  return name.includes("gemini-2") ? { thinkingBudget: THINKING_TOKENS[effort] } : { thinkingLevel: effort };
 }
 
 /** How a provider is told where a cached start of a request ends. */
