@@ -20,6 +20,8 @@ const OUTPUT_LIMIT =
   /max_?(?:completion|output|new)?_?tokens|maximum tokens|output tokens|in the (?:completion|output)/i;
 const TOO_HIGH = /too (?:large|high|big)|exceed|above|at most|maximum|range|less than|<=| > /i;
 const NEVER_SENT = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|CONNECT_TIMEOUT|CERT|SSL|bad port/;
+/** A route or TLS can also fail on a connection that has carried the request. */
+const BROKE_LATER = /\bterminated\b|\bread E(?:HOST|NET)UNREACH|BAD_RECORD_MAC/;
 const MAX_CAUSES = 5;
 
 /** Why a request to a model failed. */
@@ -64,7 +66,8 @@ export function endingOf(
 
 export function connectionFaultOf(error: unknown): RequestFault {
   const message = messageOf(error);
-  return NEVER_SENT.test(causesOf(error))
+  const causes = causesOf(error);
+  return NEVER_SENT.test(causes) && !BROKE_LATER.test(causes)
     ? { kind: "transient", message: `${message}; check baseUrl and the network`, maybeBilled: false, outage: "certain" }
     : {
         kind: "transient",
