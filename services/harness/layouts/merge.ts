@@ -1,6 +1,6 @@
 // Carries what a run changed in a file over to the project's copy, where that is not what the run started from.
 import { isDeepStrictEqual } from "node:util";
-import { applyPatch, reversePatch, structuredPatch } from "diff";
+import { applyPatch, reversePatch, type StructuredPatch, structuredPatch } from "diff";
 import { withCarriedFields } from "../carried.ts";
 import type { Hook } from "../hooks.ts";
 import { MAX_LINE_EDITS, plain, savedLike, withFinalBreak } from "../saved-text.ts";
@@ -96,7 +96,25 @@ function mergeLines({ was, wanted, is }: Versions, isAlwaysOn = false): string |
   const patched = patch && applyPatch(withFinalBreak(is), patch);
   if (patched) return is.endsWith("\n") ? patched : patched.replace(/(?<=[^\n])\n$/, "");
   if (!isAlwaysOn) return undefined;
-  return missing.length === 0 ? is : `${withFinalBreak(is)}${added.join("\n")}\n`;
+  if (missing.length === 0) return is;
+  return patch ? patchedInPart(withFinalBreak(is), patch) : `${withFinalBreak(is)}${added.join("\n")}\n`;
+}
+
+/** Makes each change that fits in its place. Where one clashes the user's lines stay, and its own go at the end. */
+function patchedInPart(is: string, patch: StructuredPatch): string {
+  const clashing: string[][] = [];
+  // From the end, so that a change moves no line that is still to come.
+  const text = patch.hunks.reduceRight((text, hunk) => {
+    const one = { ...patch, hunks: [hunk] };
+    const lines = hunk.lines.flatMap((line) => (line.startsWith("+") ? line.slice(1) : []));
+    const isMade = lines.length > 0 && applyPatch(text, reversePatch(one)) !== false;
+    const patched = isMade ? text : applyPatch(text, one);
+    if (patched === false) clashing.unshift(lines);
+    return patched === false ? text : patched;
+  }, is);
+  const held = new Set(text.split("\n"));
+  const lacking = clashing.filter((lines) => lines.some((line) => line.trim() && !held.has(line)));
+  return lacking.reduce((all, lines) => `${all}${lines.join("\n")}\n`, text);
 }
 
 /** The project's settings, less the hooks that the run removed and with those that it added. */

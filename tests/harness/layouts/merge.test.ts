@@ -23,4 +23,23 @@ test("a line with quotes is not taken for the project's spelling of a line that 
   assert.is(merged("x/a\nb\nc\n", '"x/a"\nb\nx/a\n', 'b\nc\n"x/a"\n').match(/"x\/a"/g).length, 1);
 });
 
+test("a clash in one place leaves the run's other changes where they belong", () => {
+  const [was, wanted] = ["a\nb\nc\nd\ne\nf\ng\nh\ni\nj\n", "A\nb\nc\nd\nE\nf\ng\nh\nj\n"];
+  const once = merged(was, wanted, was.replace("a", "mine"));
+  assert.is(once, "mine\nb\nc\nd\nE\nf\ng\nh\nj\nA\n");
+  assert.is(merged(was, wanted, once), once);
+});
+
+test("what is added after a clash is whole, with its blank lines and closing fence", () => {
+  const was = "```\nmake\n```\nTest it.\n";
+  const block = "Test it so:\n\n```sh\nmake test\n```\n";
+  const mine = was.replace("Test it.", "Test it twice.");
+  assert.is(merged(was, was.replace("Test it.\n", block), mine), mine + block);
+});
+
+test("a line that the run moved is not lost where its new place clashes", () => {
+  const [was, wanted] = ["a\nb\nc\nd\ne\nf\n", "b\nc\nd\ne\nF\na\n"];
+  assert.is(merged(was, wanted, was.replace("f", "mine")), "b\nc\nd\ne\nmine\nF\na\n");
+});
+
 test.run();
