@@ -7,6 +7,7 @@ import { sum } from "../base/lists.ts";
 import { UserError } from "../base/user-error.ts";
 import { cutShort } from "../base/wording.ts";
 import { diffHarness } from "../harness/diff.ts";
+import { ALWAYS_ON_PATHS } from "../harness/surface.ts";
 import { wholeText } from "./file-views.ts";
 import { type Page, placeOf } from "./paging.ts";
 
@@ -87,13 +88,17 @@ export function changesIn(patch: string, page: number): Changes {
   return paged(filesIn(patch), page);
 }
 
+/** A problem of the always-on text as a whole begins with all its files, or with the words that it lacks. */
+const isPath = (start: string) =>
+  start !== "" && start !== ALWAYS_ON_PATHS.join(", ") && !start.includes(" the words “");
+
 type Between = { before: Digest; after: Digest; page: number };
 
 /** `faulted` has a line for each path that an edit was rejected for. An unsafe file is not stored, so only that names it. */
 export async function harnessChanges(blobs: BlobReader, asked: Between & { faulted: string }): Promise<Changes> {
   const [before, after] = await Promise.all([getFiles(blobs, asked.before), getFiles(blobs, asked.after)]);
   const isKept = (path: string) => [...after.keys()].some((kept) => `${kept}/`.startsWith(path.replace(/\/?$/, "/")));
-  const refused = [...new Set(asked.faulted.split("\n"))].filter((path) => path && !isKept(path));
+  const refused = [...new Set(asked.faulted.split("\n"))].filter((path) => isPath(path) && !isKept(path));
   const stored = filesIn(diffHarness(before, after, SIDES)).filter(({ path }) => !refused.includes(path));
   const unstored = refused.map((path) => ({ path, change: "refused, and not kept", added: 0, removed: 0, lines: [] }));
   return paged([...unstored, ...stored], asked.page);
