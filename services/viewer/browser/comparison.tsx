@@ -1,8 +1,8 @@
 // An eval, or a learning's race or test: the verdict, the plot, and every task.
 import { percent, points } from "../../outputs/report/shares.ts";
 import { Sections, Verdict } from "./account.tsx";
-import { go, here, param, runLink } from "./address.ts";
-import { Empty, Loaded, Notice, Pager, pageWanted, Status, Tabs } from "./parts.tsx";
+import { here, param, runLink } from "./address.ts";
+import { Empty, Loaded, Notice, Pager, pageWanted, Search, Status, Tabs } from "./parts.tsx";
 import { type Answers, useLive } from "./query.ts";
 import { type RankedTask, sidesLink, TaskPlot } from "./task-plot.tsx";
 import type { Tone } from "./wording.ts";
@@ -37,15 +37,7 @@ function Ranking({ launch, isCompared }: Answers["comparison"]) {
           label="Filter"
           tabs={filters.map(([text, name]) => [text, here({ only: name, page: undefined }), name === only])}
         />
-        <input
-          type="search"
-          placeholder="Find a task"
-          aria-label="Find a task"
-          value={find ?? ""}
-          onInput={({ currentTarget }) =>
-            go(here({ find: currentTarget.value || undefined, page: undefined }), { replace: true })
-          }
-        />
+        <Search label="Find a task" />
       </div>
       <Loaded asked={useLive("ranking", { launch, page: pageWanted(), find, only })}>
         {(tasks) => (
