@@ -32,14 +32,18 @@ async function progressOf(run: WatchedRun, at: number, launch: number | undefine
 
 async function raceOf(run: WatchedRun, at: number, { part, outcome, launches }: Part) {
   const winner = outcome?.kind === "raced" ? outcome.winner : undefined;
+  const pinsOf = ({ pins }: Part["launches"][number]) => pins as ComparePins;
+  const first = launches.map(pinsOf).find(({ upcoming }) => upcoming);
   const runners = ("candidates" in part ? part.candidates : []).map(async ({ label }) => {
-    const launch = launches.findLast(({ pins }) => (pins as ComparePins).described[0]?.name === label)?.launch;
+    const launch = launches.findLast((one) => pinsOf(one).described[0]?.name === label)?.launch;
     const result = launch === undefined ? undefined : (await comparisonAt(run, at, launch)).result;
     return {
       label,
       won: label === winner,
       progress: await progressOf(run, at, launch),
       difference: result?.difference,
+      /** The candidate whose launch makes its rollouts too. */
+      rolledOutWith: first?.described[0]?.name,
     };
   });
   return { isDone: winner !== undefined, runners: await Promise.all(runners) };

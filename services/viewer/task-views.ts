@@ -1,5 +1,7 @@
 import type { AttemptRef } from "../../events/call-events.ts";
+import type { CompareInputs } from "../../events/compare/events.ts";
 import { REFINE } from "../../events/refine/terms.ts";
+import { upcomingOf } from "../../machines/compare/task-context.ts";
 import { UserError } from "../base/user-error.ts";
 import { methodOf } from "../decisions/methods.ts";
 import { meaningOf, nextStepAfter, nextStepsOf } from "../projections/next-steps.ts";
@@ -47,6 +49,8 @@ function withPlanAndCosts(pass: PassHistory, isRunning: boolean) {
     ...pass,
     plan,
     calls,
+    /** How the ids of the calls begin that a heat makes for its later candidates. */
+    upcoming: upcomingOf(pass.inputs as unknown as CompareInputs).map(({ side }) => side),
     cost: costOf(calls),
     newCost: costOf(calls.filter(({ reusedFrom }) => reusedFrom === null)),
     meaning: meaningOf(pass.status) ?? null,

@@ -38,6 +38,20 @@ test("a learning's steps are shown as they happen, and its race and test are com
     await sees(page, ".verdict", "on 5 tasks: 5 won");
   }));
 
+test("the heat's later candidates are seen to be rolled out with the first", () =>
+  withViewer(world.project, async (url) => {
+    const page = await open(url, "/runs/l");
+    await page.locator(".step-row", { hasText: /^distil1\s*0\.0/ }).click();
+    await page.locator(".ranked-row").click();
+    await sees(page, "main", "The calls named upcoming1 roll out this heat’s later candidates");
+    await page.getByRole("link", { name: "Its call" }).first().click();
+    await sees(page, ".call h2 .links", /^baseline\/repeat1upcoming1\/repeat1Its machine$/);
+    await page.keyboard.press("0");
+    await page.waitForURL(/at=/);
+    await page.locator(".frame nav a").nth(1).click();
+    await sees(page, ".learn-step", /^Heat.*distil2is rolled out with distil1/);
+  }));
+
 test("on a phone and by keyboard, an edit leads to the practice behind it", () =>
   withViewer(world.project, async (url) => {
     const page = await open(url, "/runs/l", PHONE);

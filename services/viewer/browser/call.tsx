@@ -176,7 +176,9 @@ function OneCall({ pass, call, time }: Subject & { time: number }) {
         {call.id} <Status {...callBadge(call)} />
         <span class="links">
           {siblings.map(({ id }) => (
-            <a key={id} href={callLink(pass, id)}>{`Its ${id.split("/").at(-1)}`}</a>
+            <a key={id} href={callLink(pass, id)}>
+              {id.endsWith(`/${call.label}`) ? id : `Its ${id.split("/").at(-1)}`}
+            </a>
           ))}
           <a href={taskLink(pass.inputs.task.id, "machines", { of: `call ${call.id}` })}>Its machine</a>
         </span>

@@ -55,8 +55,10 @@ function ProgressLine({
   );
 }
 
-function Runner({ label, won, progress, difference, prize }: Race["runners"][number] & { prize: string }) {
-  if (!progress) return <Line name={label} text="waits for its turn" />;
+function Runner(runner: Race["runners"][number] & { prize: string }) {
+  const { label, won, progress, difference, rolledOutWith, prize } = runner;
+  if (!progress)
+    return <Line name={label} text={rolledOutWith ? `is rolled out with ${rolledOutWith}` : "waits for its turn"} />;
   if (!difference) return <ProgressLine name={label} progress={progress} />;
   const { mean, wins, ties, losses } = difference;
   const reach = 50 * Math.abs(mean ?? 0);

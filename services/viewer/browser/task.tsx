@@ -82,6 +82,11 @@ function Heading(answer: TaskAnswer) {
         <p>{facts?.join(" · ") ?? task.domain}</p>
       </header>
       <TaskAdvice {...answer} />
+      {pass && pass.upcoming.length > 0 && (
+        <p class="faint assumption">
+          {`The calls named ${pass.upcoming.join(", ")} roll out this heat’s later candidates, whose own passes reuse them. They count in this pass’s cost, and not in its result.`}
+        </p>
+      )}
     </>
   );
 }
