@@ -6,6 +6,7 @@ import { MAX_LOSSES } from "../../machines/call.ts";
 import { signOfPair } from "../../machines/compare/pairs.ts";
 import { briefFor } from "../../machines/pass.ts";
 import { passOf } from "../../services/decisions/state.ts";
+import { notesOfComparison } from "../../services/projections/compare/method.ts";
 import { outputsToGrade } from "../../services/projections/deliveries.ts";
 import { pinRelay } from "../support/relay-method.ts";
 import { failure, Given } from "./given.ts";
@@ -107,6 +108,7 @@ test("upcoming candidates are rolled out and graded with the first, and their ow
   await run.workedOff({ "a upcoming2/repeat1": crash });
   const toGrade = [...outputsToGrade(run.state.record, run.scope).values()].flat();
   const [[first], [current]] = compared(run).outputs;
+  assert.equal(notesOfComparison(run.state.record.tasks.get("a").pass), []);
   const outputsOf = async (name) => {
     await run.launched({ by: "grades", sides: [name, "old"] });
     assert.equal(run.offered, []);

@@ -52,7 +52,9 @@ function deliverables({ calls }: ComparePass): Map<string, Digest> {
 }
 
 export function notesOfComparison(pass: ComparePass | undefined): Note[] {
+  const upcoming = pass ? idsOf(upcomingOf(pass.inputs), pass.inputs) : [];
   return [...(pass?.calls ?? [])].flatMap(([id, { outcome, role }]): Note[] => {
+    if (upcoming.includes(id)) return [];
     if (outcome?.kind === "failed" && role === "solver" && pass?.compared?.reason === null)
       return [{ kind: "rollouts-lost", text: `${id} failed, and counts as delivering nothing: ${outcome.message}` }];
     const limit = outcome?.kind === "rollout" && outcome.stoppedAt;
