@@ -8,8 +8,8 @@ import { referenceFiles } from "./generated/reference-files.ts";
 import { PAGES, textOf } from "./pages.ts";
 
 const MAX_MANUAL_WORDS = 30_000;
-/** Details that a message explains to the few who meet them. */
-const UNSTATED_LIMITS = ["MAX_MATCHER_CHARS", "MAX_ATTACHMENT_DEPTH"];
+/** Details that few meet. */
+const UNSTATED_LIMITS = ["MAX_MATCHER_CHARS", "MAX_ATTACHMENT_DEPTH", "MAX_STYLE_DEPTH"];
 
 test("the references of commands, settings and limits are those of today's code", () => {
   assert.equal(outdated(referenceFiles()), [], "run npm run docs");

@@ -70,7 +70,7 @@ for (const page of PAGES) {
           .replace(/^(\w+=\S+ )+/, "");
         const [program, ...args] = line.split(" ");
         const script = /^npm run (\S+)/.exec(line)?.[1];
-        const filters = /^npm test -- (.+)/.exec(line)?.[1].split(" ") ?? [];
+        const filters = /^npm test -- (?!--all$)(.+)/.exec(line)?.[1].split(" ") ?? [];
         const file = /^node --import tsx (\S+)/.exec(line)?.[1];
         const problems = [
           program === "harness2" && objectionTo(args, { isMention }),

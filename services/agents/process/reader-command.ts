@@ -6,16 +6,8 @@ import { packagePath } from "../../base/package-path.ts";
 import { quoted } from "../../base/shell-quoting.ts";
 import type { CallFolders } from "../agent.ts";
 
-/** All of our own files that `read-doc` loads. One that is missing here cannot be imported inside a sandbox. */
-const OWN_FILES = [
-  "package.json",
-  "dist/libraries",
-  "dist/services/documents",
-  "dist/services/base/failures.js",
-  "dist/services/base/package-path.js",
-  "dist/services/base/parsing/decode-text.js",
-  "dist/services/base/user-error.js",
-];
+/** All of our own files that `read-doc` may load: its layer, and the one that it imports from. */
+const OWN_FILES = ["package.json", "dist/libraries", "dist/services/documents", "dist/services/base"];
 const LIBRARIES = [
   "@exodus/bytes",
   "@ironcalc/wasm",
