@@ -74,6 +74,8 @@ function mergeText(path: string, place: string, versions: Versions): string | un
   return savedLike(is, subagent || skillName(path) ? withCarriedFields(merged, is) : merged);
 }
 
+const written = (lines: string[]) => lines.filter((line) => line.trim());
+
 function mergeLines({ was, wanted, is }: Versions, isAlwaysOn = false): string | undefined {
   const now = is.split("\n");
   const spelled = speller(was?.split("\n") ?? [], wanted.split("\n"), now);
@@ -81,18 +83,19 @@ function mergeLines({ was, wanted, is }: Versions, isAlwaysOn = false): string |
   if (was === is) return wanted;
   if (old.join("\n").trimEnd() === is.trimEnd()) return next.join("\n");
   const [inOld, inNext, inNow] = [new Set(old), new Set(next), new Set(now)];
-  const added = next.filter((line) => line.trim() && !inOld.has(line));
-  const removed = old.filter((line) => line.trim() && !inNext.has(line));
+  const added = written(next).filter((line) => !inOld.has(line));
+  const removed = written(old).filter((line) => !inNext.has(line));
   const missing = added.filter((line) => !inNow.has(line));
+  const isRearranged = added.length + removed.length === 0 && !isDeepStrictEqual(written(old), written(next));
   // Applying twice must not add the same lines twice.
-  if (missing.length === 0 && !removed.some((line) => inNow.has(line))) return is;
+  if (!isRearranged && missing.length === 0 && !removed.some((line) => inNow.has(line))) return is;
   const options = { context: 1, maxEditLength: MAX_LINE_EDITS };
   // A missing last line break would fail the patch now and let it pass the next time, after the lines were appended.
   const patch =
     was && structuredPatch("", "", withFinalBreak(old.join("\n")), withFinalBreak(next.join("\n")), "", "", options);
   // A replaced line may stand in the project once more, and that copy is the user's.
-  if (patch && added.length > 0 && missing.length === 0 && applyPatch(withFinalBreak(is), reversePatch(patch)))
-    return is;
+  const mayBeMade = isRearranged || (added.length > 0 && missing.length === 0);
+  if (patch && mayBeMade && applyPatch(withFinalBreak(is), reversePatch(patch))) return is;
   const patched = patch && applyPatch(withFinalBreak(is), patch);
   if (patched) return is.endsWith("\n") ? patched : patched.replace(/(?<=[^\n])\n$/, "");
   if (!isAlwaysOn) return undefined;

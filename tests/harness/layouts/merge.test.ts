@@ -42,4 +42,17 @@ test("a line that the run moved is not lost where its new place clashes", () => 
   assert.is(merged(was, wanted, was.replace("f", "mine")), "b\nc\nd\ne\nmine\nF\na\n");
 });
 
+test("an edit that only moves, copies or drops a repeated line merges too, and only once", () => {
+  const [was, mine] = ["a\nb\nc\nd\na\ne\nf\n", "mine\n"];
+  for (const wanted of ["a\nc\nb\nd\na\ne\nf\n", "a\nb\nc\nb\nd\na\ne\nf\n", "a\nb\nc\nd\ne\nf\n"]) {
+    assert.is(merged(was, wanted, was + mine), wanted + mine);
+    assert.is(merged(was, wanted, wanted + mine), wanted + mine);
+  }
+});
+
+test("a move that clashes in a script is reported, not passed over", () => {
+  const [was, wanted, is] = ["a\nb\nc\n", "b\na\nc\n", "a\nmine\nb\nc\n"].map((text) => Buffer.from(text));
+  assert.is(mergeFile("scripts/run.sh", "scripts/run.sh", { was, wanted, is }), undefined);
+});
+
 test.run();
