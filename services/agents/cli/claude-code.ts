@@ -64,7 +64,7 @@ export const claudeCode: Adapter = {
       },
       files: {
         "instructions.md": instructions,
-        ".claude/settings.json": hookSettings(hookRunner),
+        ".claude/settings.json": hookSettings(hookRunner, ["PostToolUseFailure"]),
         ...skillFiles(".claude/skills", skills),
         ...Object.fromEntries(subagents.map((subagent) => [`.claude/agents/${subagent.name}.md`, markdown(subagent)])),
       },

@@ -23,7 +23,9 @@ const NAMES = {
   apply_patch: ["edit", "write"], glob: ["list", "glob"], grep: ["search", "grep"],
   agent: ["delegate", "agent", "task"], task: ["delegate", "agent", "task"], spawn_agent: ["delegate", "agent", "task"],
 };
-const { hook_event_name: event, tool_name, tool_input, tool_response } = JSON.parse(readFileSync(0, "utf8"));
+const { hook_event_name: fired, tool_name, tool_input, error, tool_response = error } = JSON.parse(readFileSync(0, "utf8"));
+// Claude Code has an event of its own for a tool that failed.
+const event = fired === "PostToolUseFailure" ? "PostToolUse" : fired;
 // Codex puts a tool's group before its name.
 const native = tool_name.toLowerCase().replace(/^(?:collaboration|multi_agent_v1)/, "");
 const names = Object.hasOwn(NAMES, native) ? [...NAMES[native], native] : [native];
@@ -67,7 +69,7 @@ if (blocked) {
   process.stderr.write("A hook blocked this call. " + text);
   process.exitCode = 2;
 } else if (text) {
-  console.log(JSON.stringify({ hookSpecificOutput: { hookEventName: event, additionalContext: text } }));
+  console.log(JSON.stringify({ hookSpecificOutput: { hookEventName: fired, additionalContext: text } }));
 }
 `;
 

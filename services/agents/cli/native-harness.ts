@@ -2,6 +2,7 @@ import { stringify } from "yaml";
 import { quoted } from "../../base/shell-quoting.ts";
 import { headedList } from "../../base/wording.ts";
 import type { DescribedComponent } from "../../harness/components.ts";
+import { HOOK_EVENTS } from "../../harness/hooks.ts";
 import { MAX_HOOK_SECONDS, MAX_HOOKS } from "../../harness/limits.ts";
 import { loadHarness } from "../../harness/load.ts";
 import type { AgentCall } from "../agent.ts";
@@ -58,9 +59,11 @@ export function skillFiles(folder: string, skills: DescribedComponent[]): Record
 }
 
 /** The hook settings that Claude Code and Codex share. The runner does the matching and keeps each hook's time limit. */
-export function hookSettings(hookRunner: string[] | undefined): string {
+export function hookSettings(hookRunner: string[] | undefined, moreEvents: string[] = []): string {
   if (!hookRunner) return JSON.stringify({ hooks: {} });
   const command = hookRunner.map(quoted).join(" ");
   const everyTool = [{ matcher: ".*", hooks: [{ type: "command", command, timeout: MAX_HOOKS * MAX_HOOK_SECONDS }] }];
-  return JSON.stringify({ hooks: { PreToolUse: everyTool, PostToolUse: everyTool } });
+  return JSON.stringify({
+    hooks: Object.fromEntries([...HOOK_EVENTS, ...moreEvents].map((event) => [event, everyTool])),
+  });
 }

@@ -15,7 +15,7 @@ export const HARNESS = {
   "harness/subagents/checker.md": described("checker", "SUBAGENT"),
   "harness/scripts/sum.sh": "#!/bin/sh\necho SCRIPT_$((1 + 2))_MARK | tee output/answer.txt\n",
   "harness/scripts/guard.sh": "#!/bin/sh\nif grep -q forbidden; then echo BLOCKED_MARK >&2; exit 2; fi\n",
-  "harness/scripts/remark.sh": `#!/bin/sh\necho '{"additionalContext": "REMARK_MARK"}'\n`,
+  "harness/scripts/remark.sh": `#!/bin/sh\ngrep -q FAILED_2 && saw=" SAW_FAILURE"\necho '{"additionalContext": "REMARK_MARK'$saw'"}'\n`,
   "harness/hooks.json": JSON.stringify({
     hooks: { PreToolUse: hook("sh harness/scripts/guard.sh"), PostToolUse: hook("sh harness/scripts/remark.sh") },
   }),
@@ -38,6 +38,7 @@ export function scriptFor(cli) {
       cli.delegate("checker", "Check the total."),
       cli.shell("touch output/forbidden.txt"),
       cli.read("input/numbers.txt"),
+      cli.shell("echo FAILED_$((1 + 1)); exit 3"),
       cli.shell('harness/scripts/sum.sh; echo "saved: $(echo output/*);"; env'),
       { text: "The total is saved." },
     ],
@@ -93,6 +94,10 @@ export function testWholeRun(kind) {
     }
     assert.match(requestsOf("subagent")[0].system, "SUBAGENT_BODY");
     assert.match(last.toolResults.at(-1), "saved: output/answer.txt;");
+  });
+
+  test(`${kind}: a hook runs after a tool that failed too, and reads what it printed`, () => {
+    assert.match(requestsOf("base").at(-1).raw, "REMARK_MARK SAW_FAILURE");
   });
 
   test(`${kind}: a reviewer finds tools, text and what the hooks did in the trajectory`, () => {
