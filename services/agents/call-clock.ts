@@ -3,6 +3,12 @@ import { timerMs } from "./ending.ts";
 
 export const DEFAULT_IDLE_SECONDS = 300;
 
+/** How long one request may be silent, and the setting that makes it so. */
+export interface SilenceLimit {
+  seconds: number;
+  setting: "idleSeconds" | "timeoutSeconds";
+}
+
 /** One request to a model, as the clock sees it. */
 export interface RequestWatch {
   /** Fires when the request has been silent for too long, or the call is over. */
@@ -18,8 +24,7 @@ export interface RequestWatch {
 export class CallClock {
   /** Fires at the deadline, or when the call is stopped from outside. */
   readonly signal: AbortSignal;
-  /** How long one request may be silent. */
-  readonly idleSeconds: number;
+  readonly silence: SilenceLimit;
   readonly #stop = new AbortController();
   readonly #limitMs: number;
   readonly #startedMs = performance.now();
@@ -33,7 +38,10 @@ export class CallClock {
 
   constructor({ timeoutSeconds, idleSeconds = DEFAULT_IDLE_SECONDS }: AgentSettings, outside: AbortSignal) {
     this.signal = AbortSignal.any([outside, this.#stop.signal]);
-    this.idleSeconds = Math.min(idleSeconds, timeoutSeconds);
+    this.silence =
+      timeoutSeconds < idleSeconds
+        ? { seconds: timeoutSeconds, setting: "timeoutSeconds" }
+        : { seconds: idleSeconds, setting: "idleSeconds" };
     this.#limitMs = timeoutSeconds * 1000;
     this.#arm();
   }
@@ -51,7 +59,7 @@ export class CallClock {
   watchRequest(): RequestWatch {
     const decide = this.#suspend();
     const stall = new AbortController();
-    const idle = setTimeout(() => stall.abort(), timerMs(this.idleSeconds));
+    const idle = setTimeout(() => stall.abort(), timerMs(this.silence.seconds));
     let hasEnded = false;
     return {
       signal: AbortSignal.any([this.signal, stall.signal]),

@@ -2,6 +2,7 @@ import type { Outage } from "../../events/agent.ts";
 import { MIN_SECRET_CHARS } from "../base/secrets/secrets.ts";
 import { messageOf } from "../base/user-error.ts";
 import type { Endpoint } from "./builtin/endpoint.ts";
+import type { SilenceLimit } from "./call-clock.ts";
 import { type Failure, failed } from "./ending.ts";
 
 const CREDENTIALS_STATUSES = [401, 402, 403];
@@ -115,7 +116,7 @@ export function causesOf(error: unknown, depth = MAX_CAUSES): string {
   return `${"code" in error ? error.code : ""} ${error.message} ${causesOf(error.cause, depth - 1)}`;
 }
 
-export function stallFault(idleSeconds: number): RequestFault {
-  const message = `it sent nothing for ${idleSeconds} s; if the model thinks that long in silence, raise idleSeconds`;
+export function stallFault({ seconds, setting }: SilenceLimit): RequestFault {
+  const message = `it sent nothing for ${seconds} s; if the model thinks that long in silence, raise ${setting}`;
   return { kind: "transient", message, maybeBilled: true, outage: "likely" };
 }

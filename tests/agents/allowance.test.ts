@@ -119,13 +119,18 @@ test("patience is brief before the first answer, and then lasts to its limit", a
   assert.equal(await waitsFor(http(429, { "retry-after": "20" }), false), []);
   assert.equal(await waitsFor(http(429, { "retry-after": "20" }), true), [20, 20]);
   assert.equal(await waitsFor(http(400), true), []);
-  const afterLosses = await waitsFor(stallFault(9), true, 600);
+  const stall = stallFault(newClock({ idleSeconds: 9 }).silence);
+  const afterLosses = await waitsFor(stall, true, 600);
   assert.equal(
     [afterLosses.length, afterLosses.reduce((sum, seconds) => sum + seconds) > 60],
     [MAX_LOST_REQUESTS - 1, true],
   );
-  const { outage, message } = endingOf(stallFault(9), { provider: "openai", name: "m" });
+  const { outage, message } = endingOf(stall, { provider: "openai", name: "m" });
   assert.equal([outage, /9 s.*raise idleSeconds/.test(message)], ["likely", true]);
+});
+
+test("a silence cut short by the call's time limit names that setting", () => {
+  assert.match(stallFault(newClock({ timeoutSeconds: 20 }).silence).message, /20 s.*raise timeoutSeconds/);
 });
 
 test.run();

@@ -118,7 +118,7 @@ export class Model {
     try {
       reply = await this.wire.send(request, watch, this.#streams);
     } catch (error) {
-      const fault = watch.hasStalled ? stallFault(clock.idleSeconds) : faultOfError(error);
+      const fault = watch.hasStalled ? stallFault(clock.silence) : faultOfError(error);
       watch.end("failed");
       if (fault.maybeBilled) {
         hold.chargeUnreported();

@@ -58,7 +58,7 @@ export async function relay(exchange: Exchange, upstream: Upstream): Promise<Rel
   const watch = clock.watchRequest();
   const signal = AbortSignal.any([exchange.signal, watch.signal]);
   const broken = (error: unknown) => {
-    if (watch.hasStalled) return stallFault(clock.idleSeconds);
+    if (watch.hasStalled) return stallFault(clock.silence);
     return signal.aborted ? undefined : connectionFaultOf(error);
   };
   const relayed: Relayed = await send({ ...exchange, signal }, upstream)
