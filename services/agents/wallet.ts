@@ -28,8 +28,8 @@ export interface Hold {
   charge(tokens: Tokens): void;
   /** The request named another model. Its spend is unknown, and the call's limit counts it at the configured price. */
   chargeOtherModel(tokens: Tokens): void;
-  /** The request may have been served, and reported no usage. */
-  chargeUnreported(): void;
+  /** The request may have been served, and reported no usage. `loss` is given where the provider failed it. */
+  chargeUnreported(loss?: Ending): void;
   /** The request was refused or never sent. */
   release(): void;
 }
@@ -45,6 +45,7 @@ export class Wallet {
   readonly #held = new Set<{ usd: number; settled: Promise<void> }>();
   #lastInLine: Promise<unknown> = Promise.resolve();
   #longestAnswerTokens: number;
+  #lastLoss: Ending | undefined;
 
   constructor(
     private readonly call: Pick<AgentCall, "settings" | "askForSlice">,
@@ -73,9 +74,12 @@ export class Wallet {
     return maxUsd && this.#price ? 1 - this.#spend.usd / maxUsd : 1;
   }
 
-  /** How a call ends that gets no hold, or whose answer the money cut short. */
+  /**
+   * How a call ends that gets no hold, or whose answer the money cut short. If a lost request took some of `maxUsd`,
+   * the call fails: "stopped at its limit" would blame the agent.
+   */
   get endingWhenEmpty(): Ending {
-    return this.call.askForSlice ? OUT_OF_BUDGET : { kind: "stopped", limit: "maxUsd" };
+    return this.call.askForSlice ? OUT_OF_BUDGET : (this.#lastLoss ?? { kind: "stopped", limit: "maxUsd" });
   }
 
   /** The model refused this limit as above its own. So money that buys this many tokens need set no limit. */
@@ -141,7 +145,10 @@ export class Wallet {
       byMoney,
       charge: (tokens) => settle(priced(tokens)),
       chargeOtherModel: (tokens) => settle(spendOf(tokens, undefined), priced(tokens).usd),
-      chargeUnreported: () => settle({ ...NO_SPEND, unknown: !this.#price }, lostUsd()),
+      chargeUnreported: (loss) => {
+        this.#lastLoss = loss ?? this.#lastLoss;
+        settle({ ...NO_SPEND, unknown: !this.#price }, lostUsd());
+      },
       release: () => settle(NO_SPEND),
     };
   }

@@ -79,7 +79,7 @@ export async function converse(context: LoopContext, actor: Actor, opening: Open
       if (!objection || allowance.isOver) return text;
       conversation.show(objection);
     }
-    if (cutBy === "maxUsd") throw new Halt(model.endingWhenEmpty);
+    if (cutBy === "maxUsd") throw new Halt(allowance.wallet.endingWhenEmpty);
     cutAnswers = cutBy ? cutAnswers + 1 : 0;
     if (cutAnswers > MAX_CUT_ANSWERS) throw fault(call, "keeps running past its output limit: raise maxOutputTokens");
     if (cutBy) conversation.show(ASK_FOR_SHORTER);

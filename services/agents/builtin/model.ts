@@ -1,5 +1,5 @@
 import { logger } from "../../base/logger.ts";
-import type { AgentCall, Ending } from "../agent.ts";
+import type { AgentCall } from "../agent.ts";
 import { type Allowance, Halt } from "../allowance.ts";
 import { Patience } from "../patience.ts";
 import { endingOf, type RequestFault, stallFault } from "../provider-fault.ts";
@@ -45,7 +45,6 @@ export class Model {
   #temperature: number | undefined;
   #streams = true;
   #asksForCache = true;
-  #lastLoss: RequestFault | undefined;
 
   constructor(
     private readonly call: AgentCall,
@@ -62,12 +61,6 @@ export class Model {
 
   get bindsThinking(): boolean {
     return this.connection.bindsThinking ?? false;
-  }
-
-  /** If a lost request took some of `maxUsd`, the call fails: "stopped at its limit" would blame the agent. */
-  get endingWhenEmpty(): Ending {
-    const ending = this.allowance.wallet.endingWhenEmpty;
-    return ending.kind === "stopped" && this.#lastLoss ? endingOf(this.#lastLoss, this.endpoint) : ending;
   }
 
   /** Adds the model's next answer to the conversation. */
@@ -100,7 +93,7 @@ export class Model {
     const hold = await wallet.hold(conversation.mostInputTokens, this.#limit.wantedAfter(conversation.likelyTokens));
     if (clock.signal.aborted) hold?.release();
     this.allowance.haltIfOver();
-    if (!hold) throw new Halt(this.endingWhenEmpty);
+    if (!hold) throw new Halt(wallet.endingWhenEmpty);
     return hold;
   }
 
@@ -120,10 +113,8 @@ export class Model {
     } catch (error) {
       const fault = watch.hasStalled ? stallFault(clock.silence) : faultOfError(error);
       watch.end("failed");
-      if (fault.maybeBilled) {
-        hold.chargeUnreported();
-        this.#lastLoss = fault;
-      } else hold.release();
+      if (fault.maybeBilled) hold.chargeUnreported(endingOf(fault, this.endpoint));
+      else hold.release();
       return fault;
     }
     const tokens = tokensOf(reply.usage);

@@ -87,18 +87,14 @@ export class Meter {
     while (true) {
       const hold = await this.#hold(pieces, wanted, signal);
       if (signal.aborted) return CALL_ENDED;
-      if (!hold) {
-        // If lost requests used up `maxUsd`, "stopped at its limit" would blame the agent.
-        const lost = !this.call.askForSlice && faults.findLast(({ maybeBilled }) => maybeBilled);
-        return this.#stopWith(lost ? endingOf(lost, model) : wallet.endingWhenEmpty);
-      }
+      if (!hold) return this.#stopWith(wallet.endingWhenEmpty);
       // Money that buys more than the model can give needs no limit.
       const limit = refusedLimit && (hold.outputTokens ?? 0) >= refusedLimit ? undefined : hold.outputTokens;
       const metered = meteredBody(route.format, body, limit, this.endpoint);
       const relayed = await relay({ ...exchange, body: metered }, this.#upstream);
       const { reply = CALL_ENDED, tokens, fault } = relayed;
       if (tokens) this.#inputBound.remember(pieces, tokens.input);
-      settle(hold, relayed, isOwnModel);
+      settle(hold, relayed, isOwnModel, fault && endingOf(fault, model));
 
       if (!fault) {
         this.#answered += 1;
@@ -144,11 +140,11 @@ export class Meter {
   }
 }
 
-function settle(hold: Hold, { tokens, fault }: Relayed, isOwnModel: boolean): void {
+function settle(hold: Hold, { tokens, fault }: Relayed, isOwnModel: boolean, loss: Ending | undefined): void {
   if (tokens && isOwnModel) hold.charge(tokens);
   else if (tokens) hold.chargeOtherModel(tokens);
   else if (fault && !fault.maybeBilled) hold.release();
-  else hold.chargeUnreported();
+  else hold.chargeUnreported(loss);
 }
 
 function isCutByMoney({ byMoney, outputTokens = 0 }: Hold, { tokens, isTruncated = false }: Relayed): boolean {

@@ -91,6 +91,13 @@ test("when lost requests use up maxUsd, the provider is blamed", () =>
     assert.equal([gateway.ending().failure, gateway.ending().outage], ["error", "likely"]);
   }));
 
+test("the provider is blamed too when maxUsd runs out some turns after a lost request", () =>
+  withGateway({ maxUsd: 0.9, script: byRequest({ ...LOST, cut: true }, GOOD) }, async ({ gateway, ask }) => {
+    let answers = 0;
+    while ((await ask()).status === 200) answers += 1;
+    assert.equal([answers > 1, gateway.ending().failure, gateway.ending().outage], [true, "error", "likely"]);
+  }));
+
 test("a model that keeps talking uses the call's own time", () => {
   const script = () => ({ ...GOOD, pings: { count: 10_000, everyMs: 10 } });
   return withGateway({ script, timeoutSeconds: 0.5 }, async ({ gateway, ask }) => {
