@@ -1,6 +1,6 @@
 import { structuredPatch } from "diff";
 import type { Files } from "../base/blobs/folder.ts";
-import { changedPaths, isText } from "./texts.ts";
+import { changedPaths, isText, savedText } from "./texts.ts";
 
 /**
  * The work (lines times edits) allowed for all files together. It is no time limit, so that every machine gives the
@@ -33,8 +33,7 @@ function changesIn(before: Uint8Array | undefined, after: Uint8Array | undefined
   if ([before, after].some((bytes) => bytes && !isText(bytes))) {
     return [`Binary files differ: ${before?.length ?? 0} bytes before, ${after?.length ?? 0} after`];
   }
-  const decoder = new TextDecoder();
-  return hunks(decoder.decode(before), decoder.decode(after), maxSteps);
+  return hunks(savedText(before), savedText(after), maxSteps);
 }
 
 /** A file with too many changes to align is shown as removed whole and added whole. */

@@ -54,6 +54,11 @@ test("applying the diff gives the new text", () => {
   );
 });
 
+test("the diff of a file that starts with a byte-order mark fits that file", () => {
+  const [before, after] = ["\ufeffRules\na\n", "\ufeffRules\nb\n"];
+  assert.is(applyPatch(before, diff({ "system.md": before }, { "system.md": after })), after);
+});
+
 test("in a long file one edit stays small, and too many to align replace it whole", () => {
   const lines = (prefix) => Array.from({ length: 30_000 }, (_, index) => `${prefix}${index}\n`).join("");
   const from = (after) => diff({ "scripts/a.txt": lines("a") }, { "scripts/a.txt": after });
