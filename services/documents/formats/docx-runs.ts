@@ -21,15 +21,21 @@ const indented = (line: string) => line.replace(/^ +(?=- )/, (spaces) => "\u00a0
 
 export function element(name: string, content: Element[] = []): Element {
   const made = parseXml(`<${name}/>`).children[0] as Element;
+  detach(content);
   for (const inner of content) DomUtils.appendChild(made, inner);
   return made;
+}
+
+/** From the last, since the library searches the siblings from their end. */
+function detach(content: Element[]): void {
+  for (const inner of content.toReversed()) DomUtils.removeElement(inner);
 }
 
 export const run = (text: string): Element => element("w:r", runContent(text));
 
 /** The library would search the siblings for each piece. A chart's text can have many thousand lines, and a body as many siblings. */
 export function replace(old: Element, content: Element[]): void {
-  for (const inner of content.toReversed()) DomUtils.removeElement(inner);
+  detach(content);
   const { parent, prev, next } = old;
   if (!parent) return;
   const at = parent.children.indexOf(old);
@@ -52,9 +58,9 @@ export function writeOutRuns(xml: Parent, styles: Parent): void {
   for (const ruby of all(xml, "ruby")) {
     replace(ruby, runContent(`${textOf(child(ruby, "rubyBase"))}(${textOf(child(ruby, "rt"))})`));
   }
-  for (const gap of all(xml, "ptab")) replace(gap, [element("w:tab")]);
+  for (const gap of all(xml, "ptab")) Object.assign(gap, { name: "w:tab", attribs: {} });
   // Mammoth drops a break of page or column, which would join the words on its two sides.
-  for (const gap of [...all(xml, "cr"), ...all(xml, "br")]) replace(gap, [element("w:br")]);
+  for (const gap of [...all(xml, "cr"), ...all(xml, "br")]) Object.assign(gap, { name: "w:br", attribs: {} });
   for (const field of all(xml, "fldChar")) {
     const list = child(field, "ffData", "ddList");
     const chosen = children(list, "listEntry")[Number(child(list, "result")?.attribs["w:val"] ?? 0)];
