@@ -41,6 +41,12 @@ test("a slide that is listed again is shown once", async () => {
   assert.is((await read(file)).trim(), "## Slide 1");
 });
 
+test("a sheet that is listed again is shown once", async () => {
+  const list = `<workbook><sheets>${'<sheet name="Sums" r:id="s"/>'.repeat(3)}</sheets></workbook>`;
+  const file = officeFile("again.xlsx", { "book.xml": [list, { s: "worksheet a.xml" }], "a.xml": "<worksheet/>" });
+  assert.is((await read(file)).trim(), "## Sheet 1: Sums\n\n[No cells.]");
+});
+
 test("a cell cannot span a table of any width", async () => {
   assert.match(await read(saved("wide.html", '<table><tr><td colspan="2000000000">a</td></tr></table>')), "| a |");
 });

@@ -89,8 +89,12 @@ export function readSheets(xlsx: OfficePackage, root: Element, date1904: boolean
   const styles = cellStyles(child(xlsx.relatedXml(xlsx.main, "styles"), "styleSheet"));
   const paths = xlsx.related(xlsx.main);
   let cellsLeft = MAX_CELLS;
-  return children(child(root, "sheets")).map((entry) => {
+  const read = new Set<string>();
+  return children(child(root, "sheets")).flatMap((entry) => {
     const path = paths.get(relationId(entry)) ?? "";
+    // A sheet is read once, or a small file could ask for any amount of work.
+    if (path && read.has(path)) return [];
+    read.add(path);
     const xml = xlsx.source(path);
     const { name = "", state = "" } = entry.attribs;
     const [frame] = children(parseXml(xml.replace(SHEET_DATA, "")));
