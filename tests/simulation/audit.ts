@@ -10,7 +10,7 @@ import type { TaskEvent, TaskEventOf } from "../../events/task-events.ts";
 import type { Grant } from "../../events/work.ts";
 import { MAX_LOSSES } from "../../machines/call.ts";
 import type { Ledger } from "../../services/projections/ledger.ts";
-import { emptyTally } from "../../services/projections/spend.ts";
+import { emptyTally, roundUsd } from "../../services/projections/spend.ts";
 import { isDeadly, isDoomed, type Project, RETRY } from "./scenario.ts";
 
 export function check(holds: unknown, invariant: string, detail: string): asserts holds {
@@ -101,8 +101,9 @@ export class Audit {
     const attempts = [...this.#attempts];
     for (const [id, { reportStored, counted }] of attempts) check(!reportStored || counted, "spend counts once", id);
     const tokens = attempts.reduce((sum, [, { counted, spend }]) => sum + (counted ? (spend?.inputTokens ?? 0) : 0), 0);
-    const expected = [this.#atRiskUsd, attempts.length, tokens, 0].join();
-    const found = [...["usd", "calls", "inputTokens"].map((sum) => total[sum] - charged[sum]), inFlight.size].join();
+    const expected = [roundUsd(this.#atRiskUsd), attempts.length, tokens, 0].join();
+    const [usd, ...counts] = ["usd", "calls", "inputTokens"].map((sum) => total[sum] - charged[sum]);
+    const found = [roundUsd(usd), ...counts, inFlight.size].join();
     check(found === expected, "spend counts once", `dollars, calls, tokens, in flight: ${found}, not ${expected}`);
   }
 

@@ -57,7 +57,10 @@ export class LearningAudit {
       if (event.type === "call.reported" && event.outcome.kind !== "failed") this.answered.add(key);
     }
     const claim = site === this.main ? events.find(({ type }) => type === "call.claimed") : undefined;
-    this.#checkMoney(pinsOfLaunch(this.main.record, claim?.launch ?? launchNumber(this.main.record)));
+    const pins = pinsOfLaunch(this.main.record, claim?.launch ?? launchNumber(this.main.record));
+    // The test spends what was held for it, also while a rival launcher is at an earlier step.
+    const isOfTest = events.every((event) => this.#unseen.has(task ?? event.task));
+    this.#checkMoney(pins && isOfTest ? { ...pins, heldBackUsd: 0 } : pins);
   }
 
   /** What is held back is worked out anew for each step, so it binds only what that launch grants. A claim may land after the next has begun. */
