@@ -74,7 +74,9 @@ export function agendaOf(state: State, scope: Scope, cursors: Cursors): Agenda {
   const { ledger } = state.record;
   const leases = leasesIn(ledger);
   const commands = taskCommands(state, scope, leases);
-  const runEvents = slicesAnswered(ledger, uncommittedUsd(state, capOf(scope)));
+  // An interrupted launch grants nothing more: the run's other log may already be spending what is left.
+  const mayGrant = snapshot.hasTag("startsCalls") || snapshot.hasTag("awaitsCalls");
+  const runEvents = mayGrant ? slicesAnswered(ledger, uncommittedUsd(state, capOf(scope))) : [];
   const funded = sliceAnswersIn(ledger);
   const quiet: Agenda = { turns: [], commands, runEvents, offers: [], revoke: [], funded };
   if (!snapshot.hasTag("startsCalls")) {

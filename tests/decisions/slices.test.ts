@@ -87,6 +87,15 @@ test("a call in flight is still funded while the run pauses", async () => {
   assert.equal([told(run), run.agenda.end], [{ "a leg1 1": 2 }, undefined]);
 });
 
+test("an interrupted launch grants no slice, since judging may now spend what is left, and the next launch does", async () => {
+  const run = await sliced(3);
+  const a = run.holding("a leg1");
+  await ask(run.stopping("interrupted"), a, 1, 0, 0.1, 2);
+  assert.equal([told(run), run.agenda.end], [{}, "interrupted"]);
+  await run.launched({ budgetUsd: 3, solver: { maxUsd: undefined } });
+  assert.equal(told(run), { "a leg1 1": 2 });
+});
+
 test("a request that comes twice is logged once, and gets the same answer", async () => {
   const run = await sliced(3);
   const a = run.holding("a leg1");
