@@ -138,11 +138,14 @@ class Coordinator {
     this.#chores.add(waited.then(() => this.#tick()));
   }
 
+  get #isLive(): boolean {
+    const { record } = this.#parts.journal.state;
+    return launchNumber(record) === this.#parts.scope.launch && isLive(record);
+  }
+
   #agenda(): Agenda | undefined {
     const { journal, scope } = this.#parts;
-    const { record } = journal.state;
-    const live = launchNumber(record) === scope.launch && isLive(record);
-    return live ? agendaOf(journal.state, scope, this.#cursors) : undefined;
+    return this.#isLive ? agendaOf(journal.state, scope, this.#cursors) : undefined;
   }
 
   #tick(): void {
@@ -226,7 +229,12 @@ class Coordinator {
 
   async #hear({ value, done, decline }: Received<WorkerCommand>): Promise<void> {
     const { dispatch, journal, scope, leaks } = this.#parts;
-    if (value.type === "askForSlice") return (await this.#funding.hear(value)) ? done() : decline();
+    if (value.type === "askForSlice") {
+      if (await this.#funding.hear(value)) return done();
+      // The request waits for the next launch, so the inbox would never be drained for this one.
+      if (!this.#isLive) this.#stopped.abort();
+      return decline();
+    }
     const command = await screened(leaks, await this.#pinnedTask(value.task), value);
     if (!(await this.#batches.carryOut(command))) {
       // A refusal counts only on the whole log: another coordinator may have written what the command answers.
@@ -249,6 +257,7 @@ class Coordinator {
     const { signal } = this.#stopped;
     const { ledger } = journal.state.record;
     await dispatch.drained(signal);
+    if (signal.aborted) return;
     this.#inboxDrained = true;
     if (this.#parts.abandoned) await this.#lose(leasesIn(ledger).filter(({ attached }) => attached));
     this.#wake();

@@ -5,14 +5,19 @@ import { NO_SPEND } from "../../events/agent.ts";
 import { putText, putValue } from "../../services/base/blobs/blobs.ts";
 import { putFiles } from "../../services/base/blobs/folder.ts";
 import { MemoryBlobs } from "../../services/base/blobs/memory-blobs.ts";
+import { realClock } from "../../services/base/clock.ts";
 import { following } from "../../services/base/signals.ts";
+import { coordinate } from "../../services/coordinator/coordinator.ts";
 import { Offering } from "../../services/coordinator/offering.ts";
 import { screened, storedLeakScreen } from "../../services/coordinator/screening.ts";
 import { BlobStore } from "../../services/store/blob-store.ts";
+import { dispatchIn } from "../../services/store/dispatch.ts";
 import { OutageError } from "../../services/store/errors.ts";
+import { Journal } from "../../services/store/journal/journal.ts";
 import { consumers, streams } from "../../services/store/names.ts";
 import { createWorkStreams, inbox } from "../../services/store/work.ts";
 import { RunBlobs } from "../../services/worker/run-blobs.ts";
+import { given } from "../decisions/given.ts";
 import { withStore } from "../support/damage.ts";
 import { newServedProject } from "../support/project.ts";
 
@@ -39,6 +44,24 @@ test("a report that takes longer than the server waits is handed out once, until
     for await (const { value } of inbox.receive(store, "slow", AbortSignal.timeout(20_000)))
       return assert.equal(value, report);
     assert.unreachable("it did not come again");
+  }));
+
+test("a coordinator that comes after its launch's end leaves, and a request for money waits for the next", () =>
+  withStore(project, async (store) => {
+    const run = await given({ budgetUsd: 3, solver: { maxUsd: undefined } });
+    const { launch, attached, ...claim } = run.holding("a leg1");
+    const seal = await putText(run.blobs, "");
+    run.stopping("interrupted").logged([{ type: "launch.ended", launch, status: "interrupted", seal }]);
+    const journal = new Journal({ run: "given", kind: "main", read: ({ from }) => run.messages.slice(from - 1) });
+    await Promise.all([journal.read(), createWorkStreams(store)]);
+    const asked = { ...claim, type: "askForSlice", slice: 1, usedUsd: 0, leastUsd: 0.1, wantedUsd: 2 };
+    await inbox.send(store, "given", asked);
+
+    const givingUp = AbortSignal.timeout(30_000);
+    await coordinate({ journal, scope: run.scope, dispatch: dispatchIn(store, "given"), clock: realClock }, givingUp);
+    assert.not.ok(givingUp.aborted);
+    for await (const { value } of inbox.receive(store, "given", givingUp)) return assert.equal(value, asked);
+    assert.unreachable("the request was dropped");
   }));
 
 test("screening gives other work its turns, and finds text wherever a slice ends", () =>

@@ -29,10 +29,10 @@ export class Given {
   readonly blobs = new MemoryBlobs();
   readonly state = newState("given");
   readonly events = [];
+  readonly messages = [];
   leaks = async () => false;
   scope;
   #cursors;
-  #seq = 0;
 
   /** `pin` gives the pins and tasks of a launch with some settings. */
   constructor(readonly pin = pinRelay) {}
@@ -48,7 +48,8 @@ export class Given {
       task,
       events,
     });
-    apply(this.state, parseLogged(++this.#seq, bytes));
+    this.messages.push(parseLogged(this.messages.length + 1, bytes));
+    apply(this.state, this.messages.at(-1));
     this.events.push(...events.map((event) => ({ task, ...event })));
     return events;
   }
