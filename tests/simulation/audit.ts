@@ -92,7 +92,8 @@ export class Audit {
       if (event.type !== "launch.started") continue;
       this.#capUsd = (event.pins.budgetUsd ?? Number.POSITIVE_INFINITY) - (event.pins.spentElsewhereUsd ?? 0);
     }
-    check(this.#atRiskUsd <= this.#capUsd, "the cap holds", `$${this.#atRiskUsd} of $${this.#capUsd} may be spent`);
+    const detail = `$${this.#atRiskUsd} of $${this.#capUsd} may be spent`;
+    check(roundUsd(this.#atRiskUsd - this.#capUsd) <= 0, "the cap holds", detail);
   }
 
   /** Once the inbox is empty. An attempt that never reported is charged its maximum. */

@@ -4,6 +4,7 @@ import type { LaunchPins } from "../../../events/launch.ts";
 import type { LoggedMessage } from "../../../events/message.ts";
 import type { Grant } from "../../../events/work.ts";
 import { launchNumber, pinsOfLaunch } from "../../../services/projections/run-record.ts";
+import { roundUsd } from "../../../services/projections/spend.ts";
 import type { Stocked } from "../../learn-world/course.ts";
 import { check } from "../audit.ts";
 import type { Site } from "../site.ts";
@@ -71,6 +72,6 @@ export class LearningAudit {
     const { budgetUsd = null, heldBackUsd = 0 } = pins ?? {};
     if (budgetUsd === null || this.#atRiskUsd <= before) return;
     const detail = `$${this.#atRiskUsd} of $${budgetUsd} may be spent, and $${heldBackUsd} is held back`;
-    check(this.#atRiskUsd <= budgetUsd - heldBackUsd, "the test's money is left", detail);
+    check(roundUsd(this.#atRiskUsd + heldBackUsd) <= budgetUsd, "the test's money is left", detail);
   }
 }
