@@ -50,7 +50,7 @@ export class Site {
     return this.#workers.some(({ isBusy }) => isBusy);
   }
 
-  /** Whether a worker has a call, and is not only waiting for an answer to its claim. */
+  /** Whether a worker has a call, and is not only waiting for an answer to its claim or to its request for a slice. */
   get isWorking(): boolean {
     return this.#workers.some(({ isWorking }) => isWorking);
   }

@@ -35,6 +35,7 @@ export class Worker {
     | { claim: string; steps: Steps; answer?: Answer; revoked?: boolean; slices?: Map<number, number | null> }
     | undefined;
   #claims = 0;
+  #waitsForSlice = false;
 
   constructor(
     readonly world: World,
@@ -57,7 +58,7 @@ export class Worker {
   }
 
   get isWorking(): boolean {
-    return this.alive && this.#job?.answer !== undefined;
+    return this.alive && this.#job?.answer !== undefined && !this.#waitsForSlice;
   }
 
   #step(): void {
@@ -117,7 +118,9 @@ export class Worker {
       const [usedUsd, nextUsd] = [spend.usd, costUsd / REQUESTS_PER_CALL];
       const need = { usedUsd, leastUsd: usedUsd + nextUsd, wantedUsd: usedUsd + MAX_USD / REQUESTS_PER_CALL };
       const asked = { type: "askForSlice", task, generation, call, attempt, slice, worker: this.name, claim, ...need };
+      this.#waitsForSlice = true;
       yield* this.#insist(asked, () => slices.has(slice) || this.#job?.revoked);
+      this.#waitsForSlice = false;
       if (!slices.get(slice)) return false;
       spend.usd += nextUsd;
       this.site.audit.spent(asked, spend.usd);

@@ -103,7 +103,8 @@ export class LearningCluster {
     const { standing } = this.#launchers.at(-1) ?? {};
     // A result that comes after the end waits in the inbox for another launch.
     if (standing?.status === "done" && !isLive(main.record) && main.server.inbox.size === 0) {
-      // After the last judging nobody answers a claim on a stale offer.
+      // After the last judging nobody answers a claim on a stale offer, or a lost attempt's request for a slice.
+      // A real worker gives up on each in time.
       this.#isOver = !main.isBusy && !grades.isWorking;
       return;
     }
