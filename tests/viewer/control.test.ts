@@ -153,14 +153,12 @@ test("an observer's page is told of new, killed and deleted runs, lists nothing 
     // A follower asks after its reader whenever a pull has brought nothing, which is the clock here.
     const idleRounds = (count) =>
       until(() => asked.filter((subject) => /CONSUMER.INFO.H2_LOG_e/.test(subject)).length >= count, "idle pulls");
-    for (const rounds of [1, 2]) {
+    // The page may show the kill before a ping has noticed it, and that ping makes it ask once more.
+    await until(async () => {
       asked.length = 0;
-      await idleRounds(rounds);
-    }
-    assert.equal(
-      asked.filter((subject) => !/CONSUMER.(INFO|MSG.NEXT)|beacon/.test(subject)),
-      [],
-    );
+      await idleRounds(3);
+      return asked.every((subject) => /CONSUMER.(INFO|MSG.NEXT)|beacon/.test(subject));
+    }, "the open page to ask for nothing");
 
     await page.locator(".run-row", { hasText: "interrupted" }).click();
     await press(page, "Resume…");
