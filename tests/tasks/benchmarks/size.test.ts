@@ -12,6 +12,8 @@ const DOCUMENT_BYTES = 24_000;
 const CRITERIA = 60;
 const LIMIT_BYTES = 300e6;
 const TELL_PEAK = 'process.on("exit", () => console.error("peak", process.resourceUsage().maxRSS));';
+/** With Node 20's room for new objects. Node 24 takes up to 100 MB more for them, whatever the program keeps. */
+const NODE_OPTIONS = "--require ./peak.cjs --max-semi-space-size=16";
 
 test("plan takes a set of LAB's size in under 300 MB, though its documents alone are more", async () => {
   const cwd = project({ "peak.cjs": TELL_PEAK });
@@ -25,7 +27,7 @@ test("plan takes a set of LAB's size in under 300 MB, though its documents alone
     writeFiles(join(cwd, "benchmarks/lab/tasks", id), files);
   }
   const args = ["plan", "--bench", "lab", "--model", "anthropic/m", "--k", "2", "--mode", "agg,seq", "--json"];
-  const { code, stdout, stderr } = await start(cwd, args, { env: { NODE_OPTIONS: "--require ./peak.cjs" } }).ended;
+  const { code, stdout, stderr } = await start(cwd, args, { env: { NODE_OPTIONS } }).ended;
   assert.is(code, 0, stderr);
   assert.is(JSON.parse(stdout).tasks.length, TASKS);
   const peakBytes = Number(/peak (\d+)/.exec(stderr)[1]) * 1024;
